@@ -170,7 +170,6 @@
         <configuration>
           <properties>
             <configurationParameters>
-              jqwik.seeds.whenfixed = ALLOW
               jqwik.reporting.onlyfailures = true
               jqwik.database =
             </configurationParameters>

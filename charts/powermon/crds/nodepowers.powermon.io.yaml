@@ -1,0 +1,390 @@
+# Generated from the Java classes by `make generate`.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nodepowers.powermon.io
+  annotations:
+    powermon.io/schema-revision: "1"
+spec:
+  group: powermon.io
+  names:
+    kind: NodePower
+    categories:
+    - powermon
+    plural: nodepowers
+    shortNames:
+    - npow
+    singular: nodepower
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.monitor
+      name: Monitor
+      priority: 0
+      type: string
+    - jsonPath: .status.state
+      name: State
+      priority: 0
+      type: string
+    - jsonPath: .status.watts
+      name: Watts
+      priority: 0
+      type: integer
+    - jsonPath: .status.averageWatts
+      name: Avg
+      priority: 0
+      type: integer
+    - jsonPath: .status.source
+      name: Source
+      priority: 0
+      type: string
+    - jsonPath: .status.scope
+      name: Scope
+      priority: 0
+      type: string
+    - jsonPath: .status.handles.device
+      name: Handles
+      priority: 0
+      type: integer
+    - jsonPath: .status.reportTime
+      name: Updated
+      priority: 0
+      type: date
+    - jsonPath: .status.reason
+      name: Reason
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        properties:
+          spec:
+            properties:
+              fleetIntervalSeconds:
+                description: The shortest report interval that keeps the whole fleet within the write budget.
+                minimum: 1.0
+                type: integer
+              joinTime:
+                description: When the node joined that monitor.
+                type: string
+                format: date-time
+              monitor:
+                description: The monitor that the node belongs to. Absent when none selects it.
+                type: string
+              restarts:
+                description: "Restarts for handle drift. They are recorded here, where the agent cannot write, before they happen."
+                properties:
+                  abandonedPodUid:
+                    description: The pod that the operator has given up on. Deleting that pod lets it try again.
+                    type: string
+                  count:
+                    description: All restarts of this node's agent.
+                    type: integer
+                  lastPodUid:
+                    description: The pod that it evicted.
+                    type: string
+                  lastTime:
+                    description: "When the last restart was decided, on the operator's clock."
+                    type: string
+                    format: date-time
+                  streak:
+                    description: Restarts in a row that followed each other closely. At 3 the operator gives up.
+                    type: integer
+                type: object
+              settings:
+                description: The monitor's settings.
+                properties:
+                  calibrationPermille:
+                    description: "Scale of whole-node readings, in thousandths."
+                    maximum: 2000
+                    minimum: 500
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 500 && self <= 2000
+                      message: must be from 500 to 2000
+                  drift:
+                    description: As in the PowerMonitor.
+                    properties:
+                      action:
+                        default: Restart
+                        description: "Restart evicts a leaking agent. Warn is a dry run: the same condition and Event, and no restart."
+                        enum:
+                        - Restart
+                        - Warn
+                        type: string
+                      coolDownSeconds:
+                        default: 600
+                        description: The shortest time between two restarts of one node's agent.
+                        maximum: 3600
+                        minimum: 10
+                        type: integer
+                        x-kubernetes-validations:
+                        - rule: self >= 10 && self <= 3600
+                          message: must be from 10 to 3600
+                      maxDeviceHandles:
+                        default: 3
+                        description: "An agent that holds this many device handles between reads is leaking, and stops opening devices. The IPMI driver admits 30 for the whole node."
+                        maximum: 16
+                        minimum: 1
+                        type: integer
+                        x-kubernetes-validations:
+                        - rule: self >= 1 && self <= 16
+                          message: must be from 1 to 16
+                      maxHandleGrowth:
+                        default: 64
+                        description: An agent that holds this many more handles of any kind than after warm-up is leaking.
+                        maximum: 65536
+                        minimum: 32
+                        type: integer
+                        x-kubernetes-validations:
+                        - rule: self >= 32 && self <= 65536
+                          message: must be from 32 to 65536
+                    type: object
+                  reportIntervalSeconds:
+                    description: The monitor's floor for the time between routine reports.
+                    maximum: 3600
+                    minimum: 1
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 1 && self <= 3600
+                      message: must be from 1 to 3600
+                  sampleIntervalSeconds:
+                    description: How often to read the hardware.
+                    maximum: 60
+                    minimum: 1
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 1 && self <= 60
+                      message: must be from 1 to 60
+                  sources:
+                    description: As in the PowerMonitor.
+                    properties:
+                      hwmon:
+                        default:
+                          mode: Auto
+                        description: "The kernel's hardware monitors: the ACPI power meter, amd_energy and Grace's meters."
+                        properties:
+                          mode:
+                            default: Auto
+                            description: "Auto uses these where nothing better works, and the ACPI meter only on nodes with no IPMI device. Acpi lifts that limit."
+                            enum:
+                            - Acpi
+                            - Auto
+                            - Disabled
+                            type: string
+                        type: object
+                      ipmi:
+                        default:
+                          mode: Auto
+                        description: "The BMC, through the OpenIPMI device. Covers the whole node."
+                        properties:
+                          mode:
+                            default: Auto
+                            description: "Auto takes the first of DCMI, Lenovo XCC, sensors and enhanced DCMI that works. Any other mode uses that source alone."
+                            enum:
+                            - Auto
+                            - Dcmi
+                            - DcmiEnhanced
+                            - Disabled
+                            - Sensors
+                            - Xcc
+                            type: string
+                          sensors:
+                            description: "Sensors to add up, each by name or by number (\"118\" or \"0x76\"). When set, Auto uses these and nothing else. Empty lets the agent choose."
+                            items:
+                              maxLength: 32
+                              minLength: 1
+                              type: string
+                            maxItems: 16
+                            type: array
+                        type: object
+                        x-kubernetes-validations:
+                        - message: sensors can be named only when mode is Auto or Sensors
+                          rule: "!has(self.sensors) || size(self.sensors) == 0 || self.mode in ['Auto', 'Sensors']"
+                      rapl:
+                        default:
+                          mode: Auto
+                        description: The processors' energy counters. Covers CPU and memory only.
+                        properties:
+                          mode:
+                            default: Auto
+                            description: "Auto uses powercap, or the MSRs where powercap is missing."
+                            enum:
+                            - Auto
+                            - Disabled
+                            - Msr
+                            - Powercap
+                            type: string
+                        type: object
+                    type: object
+                type: object
+            type: object
+            description: "Written by the operator, which undoes any edit. The agent applies changes without a restart."
+          status:
+            properties:
+              agent:
+                description: The process that sent this report.
+                properties:
+                  checkpointProblem:
+                    description: "Why totals cannot be saved on the host, if they cannot. This status then carries them over restarts."
+                    type: string
+                  podUid:
+                    description: The UID of its pod.
+                    type: string
+                  reportIntervalSeconds:
+                    description: The report interval that it is using.
+                    type: integer
+                  startTime:
+                    description: "When the process started, on the node's clock."
+                    type: string
+                    format: date-time
+                  version:
+                    description: Its version.
+                    type: string
+                type: object
+              averageWatts:
+                description: "The average over the last 5 minutes, or since the source changed."
+                type: integer
+              energy:
+                description: The separate totals behind energyJoules.
+                properties:
+                  cpuAndMemoryGapSeconds:
+                    description: Time without a trustworthy reading of CPU and memory.
+                    minimum: 0.0
+                    type: integer
+                  cpuAndMemoryJoules:
+                    description: "Energy of CPU and memory. It overlaps nodeJoules, so do not add the two."
+                    minimum: 0.0
+                    type: integer
+                  gapSeconds:
+                    description: "Time without any trustworthy reading, for which energyJoules holds nothing."
+                    minimum: 0.0
+                    type: integer
+                  joinJoules:
+                    description: energyJoules when the node joined its monitor.
+                    minimum: 0.0
+                    type: integer
+                  joinTime:
+                    description: The spec.joinTime that joinJoules belongs to.
+                    type: string
+                    format: date-time
+                  nodeGapSeconds:
+                    description: Time without a trustworthy whole-node reading.
+                    minimum: 0.0
+                    type: integer
+                  nodeJoules:
+                    description: Energy from whole-node sources.
+                    minimum: 0.0
+                    type: integer
+                type: object
+              energyJoules:
+                description: "The integral of watts: whole-node energy, plus CPU and memory energy for the time when only that was known. It never falls."
+                minimum: 0.0
+                type: integer
+              handles:
+                description: "Open handles, counted by the kernel."
+                properties:
+                  baseline:
+                    description: total after warm-up. Absent until then.
+                    type: integer
+                  device:
+                    description: "The agent's handles on IPMI and MSR devices between reads: the minimum over the last 15 seconds. Normally 0."
+                    type: integer
+                  ipmiLimit:
+                    description: How many the IPMI driver admits.
+                    type: integer
+                  ipmiPressure:
+                    description: Who holds them. Present only when two thirds are taken.
+                    type: string
+                  ipmiUsers:
+                    description: "Handles on the IPMI interface, of all programs. Needs Linux 5.19."
+                    type: integer
+                  total:
+                    description: "All of the agent's handles: the minimum over the same window."
+                    type: integer
+                type: object
+              rawWatts:
+                description: watts before calibration. Present only when calibration applies.
+                type: integer
+              reason:
+                default: no agent has reported yet; the monitor's AgentsRunning condition says why
+                description: "Where the number comes from, or why there is none."
+                type: string
+              reportTime:
+                description: "When the report was sent, on the node's clock."
+                type: string
+                format: date-time
+              scope:
+                description: What watts covers.
+                enum:
+                - CpuAndMemory
+                - Mixed
+                - Node
+                type: string
+              sequence:
+                description: "Rises with each report. The operator judges freshness by this, not by node clocks."
+                type: integer
+              source:
+                description: The name of the source behind watts.
+                type: string
+              sources:
+                description: "Every source, best first, with its state."
+                items:
+                  properties:
+                    flags:
+                      description: "Doubts about a reading that was accepted: NotMeasuring, BelowRapl or Frozen."
+                      items:
+                        type: string
+                      type: array
+                    name:
+                      description: "dcmi, dcmi-enhanced, xcc, sensors, acpi, rapl, msr, amd-energy or grace."
+                      type: string
+                    reason:
+                      description: "Why, and the remedy."
+                      type: string
+                    rejected:
+                      description: Readings rejected as implausible since the agent started.
+                      type: integer
+                    state:
+                      description: Standby means that a better source works.
+                      enum:
+                      - Absent
+                      - Busy
+                      - Denied
+                      - Disabled
+                      - Failing
+                      - Standby
+                      - Starting
+                      - Unsupported
+                      - Working
+                      type: string
+                    watts:
+                      description: "Its latest reading, before calibration."
+                      type: integer
+                  type: object
+                maxItems: 16
+                type: array
+              state:
+                default: Pending
+                description: "Only Measuring comes with watts. Unmeasured: the agent has no reading. Stale: it has stopped reporting. Pending: it has yet to report. Unmonitored: no monitor selects the node."
+                enum:
+                - Measuring
+                - Pending
+                - Stale
+                - Unmeasured
+                - Unmonitored
+                type: string
+              watts:
+                description: "The latest power. Absent when unknown, never 0."
+                minimum: 1.0
+                type: integer
+            type: object
+            description: The agent's latest report. The operator changes it only to mark it Stale or Unmonitored.
+            default: {}
+        type: object
+        description: "The power and energy of the node of the same name. The operator creates it, and the Node owns it."
+    served: true
+    storage: true
+    subresources:
+      status: {}

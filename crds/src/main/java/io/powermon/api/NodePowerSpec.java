@@ -1,0 +1,62 @@
+package io.powermon.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Min;
+import org.jspecify.annotations.Nullable;
+
+@JsonClassDescription("Written by the operator, which undoes any edit. The agent applies changes without a restart.")
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record NodePowerSpec(
+        @JsonPropertyDescription("The monitor that the node belongs to. Absent when none selects it.") @Nullable
+        String monitor,
+
+        @JsonPropertyDescription("When the node joined that monitor.") @Nullable
+        String joinTime,
+
+        @JsonPropertyDescription("The monitor's settings.") @Nullable
+        Settings settings,
+
+        @JsonPropertyDescription("The shortest report interval that keeps the whole fleet within the write budget.")
+        @Min(1)
+        @Nullable
+        Integer fleetIntervalSeconds,
+
+        @JsonPropertyDescription(
+                "Restarts for handle drift. They are recorded here, where the agent cannot write, before they happen.")
+        @Nullable
+        Restarts restarts) {
+
+    public static final NodePowerSpec UNASSIGNED = new NodePowerSpec(null, null, null, null, null);
+
+    /** The time between routine reports. */
+    public int reportIntervalSeconds() {
+        int floor = settings == null ? PowerMonitorSpec.DEFAULT_REPORT_SECONDS : settings.reportIntervalSeconds();
+        return Math.max(floor, requireNonNullElse(fleetIntervalSeconds, 1));
+    }
+
+    public NodePowerSpec withRestarts(Restarts updated) {
+        return new NodePowerSpec(monitor, joinTime, settings, fleetIntervalSeconds, updated);
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Restarts(
+            @JsonPropertyDescription("All restarts of this node's agent.")
+            int count,
+
+            @JsonPropertyDescription("Restarts in a row that followed each other closely. At 3 the operator gives up.")
+            int streak,
+
+            @JsonPropertyDescription("When the last restart was decided, on the operator's clock.") @Nullable
+            String lastTime,
+
+            @JsonPropertyDescription("The pod that it evicted.") @Nullable
+            String lastPodUid,
+
+            @JsonPropertyDescription("The pod that the operator has given up on. Deleting that pod lets it try again.")
+            @Nullable
+            String abandonedPodUid) {}
+}

@@ -1,0 +1,181 @@
+package io.powermon.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Size;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@JsonClassDescription("The agent's latest report. The operator changes it only to mark it Stale or Unmonitored.")
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record NodePowerStatus(
+        @JsonPropertyDescription(
+                "Only Measuring comes with watts. Unmeasured: the agent has no reading. Stale: it has stopped reporting. Pending: it has yet to report. Unmonitored: no monitor selects the node.")
+        @Default("Pending")
+        @Nullable
+        State state,
+
+        @JsonPropertyDescription("Where the number comes from, or why there is none.")
+        @Default("no agent has reported yet; the monitor's AgentsRunning condition says why")
+        @Nullable
+        String reason,
+
+        @JsonPropertyDescription("The latest power. Absent when unknown, never 0.") @Min(1) @Nullable
+        Integer watts,
+
+        @JsonPropertyDescription("watts before calibration. Present only when calibration applies.") @Nullable
+        Integer rawWatts,
+
+        @JsonPropertyDescription("The average over the last 5 minutes, or since the source changed.") @Nullable
+        Integer averageWatts,
+
+        @JsonPropertyDescription("The name of the source behind watts.") @Nullable
+        String source,
+
+        @JsonPropertyDescription("What watts covers.") @Nullable
+        Scope scope,
+
+        @JsonPropertyDescription(
+                "The integral of watts: whole-node energy, plus CPU and memory energy for the time when only that was known. It never falls.")
+        @Min(0)
+        @Nullable
+        Long energyJoules,
+
+        @JsonPropertyDescription("The separate totals behind energyJoules.") @Nullable
+        Energy energy,
+
+        @JsonPropertyDescription("Every source, best first, with its state.") @Size(max = 16)
+        List<Source> sources,
+
+        @JsonPropertyDescription("Open handles, counted by the kernel.") @Nullable
+        Handles handles,
+
+        @JsonPropertyDescription("The process that sent this report.") @Nullable
+        Agent agent,
+
+        @JsonPropertyDescription("Rises with each report. The operator judges freshness by this, not by node clocks.")
+        @Nullable
+        Long sequence,
+
+        @JsonPropertyDescription("When the report was sent, on the node's clock.") @Nullable
+        String reportTime) {
+
+    public NodePowerStatus {
+        sources = requireNonNullElse(sources, List.of());
+    }
+
+    public enum State {
+        Pending,
+        Measuring,
+        Unmeasured,
+        Stale,
+        Unmonitored
+    }
+
+    public enum SourceState {
+        Working,
+        Standby,
+        Starting,
+        Absent,
+        Unsupported,
+        Denied,
+        Busy,
+        Failing,
+        Disabled
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Energy(
+            @JsonPropertyDescription("Energy from whole-node sources.") @Min(0)
+            long nodeJoules,
+
+            @JsonPropertyDescription("Time without a trustworthy whole-node reading.") @Min(0)
+            long nodeGapSeconds,
+
+            @JsonPropertyDescription("Energy of CPU and memory. It overlaps nodeJoules, so do not add the two.") @Min(0)
+            long cpuAndMemoryJoules,
+
+            @JsonPropertyDescription("Time without a trustworthy reading of CPU and memory.") @Min(0)
+            long cpuAndMemoryGapSeconds,
+
+            @JsonPropertyDescription("Time without any trustworthy reading, for which energyJoules holds nothing.")
+            @Min(0)
+            long gapSeconds,
+
+            @JsonPropertyDescription("The spec.joinTime that joinJoules belongs to.") @Nullable
+            String joinTime,
+
+            @JsonPropertyDescription("energyJoules when the node joined its monitor.") @Min(0)
+            long joinJoules) {}
+
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    public record Source(
+            @JsonPropertyDescription("dcmi, dcmi-enhanced, xcc, sensors, acpi, rapl, msr, amd-energy or grace.")
+            String name,
+
+            @JsonPropertyDescription("Standby means that a better source works.") @Nullable
+            SourceState state,
+
+            @JsonPropertyDescription("Why, and the remedy.") @Nullable
+            String reason,
+
+            @JsonPropertyDescription("Its latest reading, before calibration.") @Nullable
+            Integer watts,
+
+            @JsonPropertyDescription("Doubts about a reading that was accepted: NotMeasuring, BelowRapl or Frozen.")
+            @Nullable
+            List<String> flags,
+
+            @JsonPropertyDescription("Readings rejected as implausible since the agent started.") @Nullable
+            Long rejected) {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Handles(
+            @JsonPropertyDescription(
+                    "The agent's handles on IPMI and MSR devices between reads: the minimum over the last 15 seconds. Normally 0.")
+            int device,
+
+            @JsonPropertyDescription("All of the agent's handles: the minimum over the same window.")
+            int total,
+
+            @JsonPropertyDescription("total after warm-up. Absent until then.") @Nullable
+            Integer baseline,
+
+            @JsonPropertyDescription("Handles on the IPMI interface, of all programs. Needs Linux 5.19.") @Nullable
+            Integer ipmiUsers,
+
+            @JsonPropertyDescription("How many the IPMI driver admits.") @Nullable
+            Integer ipmiLimit,
+
+            @JsonPropertyDescription("Who holds them. Present only when two thirds are taken.") @Nullable
+            String ipmiPressure) {
+
+        public int growth() {
+            return baseline == null ? 0 : total - baseline;
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Agent(
+            @JsonPropertyDescription("The UID of its pod.") @Nullable
+            String podUid,
+
+            @JsonPropertyDescription("When the process started, on the node's clock.") @Nullable
+            String startTime,
+
+            @JsonPropertyDescription("Its version.") @Nullable
+            String version,
+
+            @JsonPropertyDescription("The report interval that it is using.")
+            int reportIntervalSeconds,
+
+            @JsonPropertyDescription(
+                    "Why totals cannot be saved on the host, if they cannot. This status then carries them over restarts.")
+            @Nullable
+            String checkpointProblem) {}
+}

@@ -1,0 +1,83 @@
+package io.powermon.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.Map;
+
+@JsonClassDescription("Which nodes to measure, and how. Every field is optional.")
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record PowerMonitorSpec(
+        @JsonPropertyDescription(
+                "Labels that a node must have. Empty selects every node. A node that several monitors select goes to the one with the most labels here, then to the oldest, then to the first by name.")
+        @Size(max = 32)
+        @ValidationRule(
+                value = "!('" + Api.MONITOR_LABEL + "' in self)",
+                message = "must not use " + Api.MONITOR_LABEL + ", which the operator sets")
+        Map<String, String> nodeSelector,
+
+        @JsonPropertyDescription(
+                "How often the agent reads the hardware. At most 60, because an AMD RAPL counter can wrap in under 3 minutes.")
+        @Default("" + DEFAULT_SAMPLE_SECONDS)
+        @Min(1)
+        @Max(60)
+        Integer sampleIntervalSeconds,
+
+        @JsonPropertyDescription(
+                "The shortest time between a node's routine reports. The operator lengthens it on large fleets.")
+        @Default("" + DEFAULT_REPORT_SECONDS)
+        @Min(1)
+        @Max(3600)
+        Integer reportIntervalSeconds,
+
+        @JsonPropertyDescription(
+                "Scales whole-node readings to match a PDU: 1040 adds 4%. The reading before scaling stays visible as rawWatts.")
+        @Default("" + UNCALIBRATED)
+        @Min(500)
+        @Max(2000)
+        Integer calibrationPermille,
+
+        @JsonPropertyDescription("Which hardware interfaces to read.") @Default("{}")
+        Sources sources,
+
+        @JsonPropertyDescription("What counts as a handle leak in an agent, and what to do about it.") @Default("{}")
+        Drift drift,
+
+        @JsonPropertyDescription("Scheduling and resources of the agent pods. A change replaces the pods.")
+        @Default("{}")
+        AgentPod agent) {
+
+    public static final int DEFAULT_SAMPLE_SECONDS = 5;
+    public static final int DEFAULT_REPORT_SECONDS = 10;
+    public static final int UNCALIBRATED = 1000;
+    public static final PowerMonitorSpec DEFAULTS = new PowerMonitorSpec(
+            Map.of(),
+            DEFAULT_SAMPLE_SECONDS,
+            DEFAULT_REPORT_SECONDS,
+            UNCALIBRATED,
+            Sources.DEFAULTS,
+            Drift.DEFAULTS,
+            AgentPod.DEFAULTS);
+
+    public PowerMonitorSpec {
+        nodeSelector = requireNonNullElse(nodeSelector, Map.of());
+        sampleIntervalSeconds = requireNonNullElse(sampleIntervalSeconds, DEFAULT_SAMPLE_SECONDS);
+        reportIntervalSeconds = requireNonNullElse(reportIntervalSeconds, DEFAULT_REPORT_SECONDS);
+        calibrationPermille = requireNonNullElse(calibrationPermille, UNCALIBRATED);
+        sources = requireNonNullElse(sources, Sources.DEFAULTS);
+        drift = requireNonNullElse(drift, Drift.DEFAULTS);
+        agent = requireNonNullElse(agent, AgentPod.DEFAULTS);
+    }
+
+    /** The part that the agent applies without a restart. */
+    public Settings settings() {
+        return new Settings(sampleIntervalSeconds, reportIntervalSeconds, calibrationPermille, sources, drift);
+    }
+}

@@ -1,0 +1,106 @@
+package io.powermon.api;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
+import java.lang.reflect.ParameterizedType;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Generates a CRD from its class, and adds what the generator has no annotation for. */
+final class CrdSchema {
+    private static final YAMLMapper YAML = YAMLMapper.builder()
+            .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES, YAMLGenerator.Feature.ALWAYS_QUOTE_NUMBERS_AS_STRINGS)
+            .disable(YAMLGenerator.Feature.SPLIT_LINES)
+            .build();
+    private static final String QUANTITY = "^[0-9]+(\\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$";
+    private static final Map<String, String> LIST_KEYS = Map.of("conditions", "type");
+
+    private CrdSchema() {}
+
+    static ObjectNode of(Class<? extends HasMetadata> kind, Path scratch) throws IOException {
+        new CRDGenerator()
+                .inOutputDir(scratch.toFile())
+                .withImplicitPreserveUnknownFields(false)
+                .customResourceClasses(List.<Class<? extends HasMetadata>>of(kind))
+                .generate();
+        Path generated = scratch.resolve(HasMetadata.getFullResourceName(kind) + "-v1.yml");
+        ObjectNode crd = YAML.readValue(generated.toFile(), ObjectNode.class);
+        crd.withObject("/metadata/annotations").put(Api.SCHEMA_REVISION_ANNOTATION, "" + Api.SCHEMA_REVISION);
+        orderColumnsAsDeclared(kind, crd.withArray("/spec/versions/0/additionalPrinterColumns"));
+
+        ObjectNode root = crd.withObject("/spec/versions/0/schema/openAPIV3Schema");
+        var parts = ((ParameterizedType) kind.getGenericSuperclass()).getActualTypeArguments();
+        describe(root, kind);
+        describe(root.withObject("/properties/spec"), (Class<?>) parts[0]);
+        describe(root.withObject("/properties/status"), (Class<?>) parts[1]);
+        // An absent spec gets its defaults, and a NodePower that no agent has touched reads Pending.
+        root.withObject(kind == NodePower.class ? "/properties/status" : "/properties/spec")
+                .putObject("default");
+        refine(root.path("properties"));
+        return crd;
+    }
+
+    static String yaml(JsonNode crd) throws IOException {
+        return YAML.writeValueAsString(crd);
+    }
+
+    private static void describe(ObjectNode schema, Class<?> type) {
+        schema.put("description", type.getAnnotation(JsonClassDescription.class).value());
+    }
+
+    private static void orderColumnsAsDeclared(Class<?> kind, ArrayNode columns) {
+        Map<String, JsonNode> byName = new HashMap<>();
+        columns.forEach(column -> byName.put(column.get("name").asText(), column));
+        columns.removeAll();
+        for (var declared : kind.getAnnotationsByType(AdditionalPrinterColumn.class)) {
+            columns.add(byName.get(declared.name()));
+        }
+    }
+
+    private static void refine(JsonNode properties) {
+        for (var property : properties.properties()) {
+            var schema = (ObjectNode) property.getValue();
+            if (LIST_KEYS.containsKey(property.getKey())) {
+                schema.put("x-kubernetes-list-type", "map");
+                schema.putArray("x-kubernetes-list-map-keys").add(LIST_KEYS.get(property.getKey()));
+            }
+            if (property.getKey().endsWith("Time")) {
+                schema.put("format", "date-time");
+            }
+            if (schema.has("x-kubernetes-int-or-string")) {
+                schema.put("pattern", QUANTITY);
+            }
+            if (schema.get("x-kubernetes-validations") instanceof ArrayNode rules) {
+                // The generator finds a record component's rule twice: on the field and on the accessor.
+                List<JsonNode> distinct = rules.valueStream().distinct().toList();
+                rules.removeAll().addAll(distinct);
+            }
+            if (schema.has("minimum") && schema.has("maximum")) {
+                stateWholeRange(schema);
+            }
+            refine(schema.path("properties"));
+            refine(schema.at("/items/properties"));
+        }
+    }
+
+    /** The API server's own message for a bound names only the end that was passed. */
+    private static void stateWholeRange(ObjectNode schema) {
+        long min = schema.get("minimum").asLong();
+        long max = schema.get("maximum").asLong();
+        schema.put("minimum", min).put("maximum", max);
+        schema.withArray("/x-kubernetes-validations")
+                .addObject()
+                .put("rule", "self >= %d && self <= %d".formatted(min, max))
+                .put("message", "must be from %d to %d".formatted(min, max));
+    }
+}

@@ -1,0 +1,50 @@
+package io.powermon.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import org.junit.jupiter.api.Test;
+
+class TolerantReadingTest {
+    private final KubernetesSerialization json = TolerantReading.serialization();
+
+    @Test
+    void missingFieldsGetTheirDefaults() {
+        assertThat(json.unmarshal("{\"spec\": {}}", PowerMonitor.class).getSpec())
+                .isEqualTo(PowerMonitorSpec.DEFAULTS);
+    }
+
+    @Test
+    void unknownFieldsAndEnumValuesAreSkipped() {
+        NodePower power = json.unmarshal("""
+                {"spec": {"later": 1, "settings": {"sources": {"ipmi": {"mode": "Redfish"}}}},
+                 "status": {"watts": 354, "scope": "Gpu", "sources": [{"name": "nvml", "state": "Asleep"}]}}
+                """, NodePower.class);
+
+        assertThat(power.getSpec().settings()).isEqualTo(PowerMonitorSpec.DEFAULTS.settings());
+        assertThat(power.getStatus().watts()).isEqualTo(354);
+        assertThat(power.getStatus().scope()).isNull();
+        assertThat(power.unreadableStatus()).isEmpty();
+    }
+
+    @Test
+    void anUnreadableStatusLeavesTheRest() {
+        NodePower power = json.unmarshal("""
+                {"metadata": {"name": "n1"}, "spec": {"monitor": "all"}, "status": {"watts": 99999999999}}
+                """, NodePower.class);
+
+        assertThat(power.getMetadata().getName()).isEqualTo("n1");
+        assertThat(power.getSpec().monitor()).isEqualTo("all");
+        assertThat(power.getStatus()).isNull();
+        assertThat(power.unreadableStatus()).get().asString().contains("99999999999");
+        assertThat(power.unreadableSpec()).isEmpty();
+    }
+
+    @Test
+    void anUnreadableSpecIsNotTakenForAnEmptyOne() {
+        PowerMonitor monitor = json.unmarshal("{\"spec\": {\"nodeSelector\": [\"a\"]}}", PowerMonitor.class);
+
+        assertThat(monitor.getSpec()).isNull();
+        assertThat(monitor.unreadableSpec()).isPresent();
+    }
+}
