@@ -1,0 +1,18 @@
+package io.powermon.agent.source;
+
+/** A doubt about a reading that is used all the same. Spelled as in the status. */
+public enum Flag {
+    NotMeasuring("the BMC says that it is not measuring, as some firmware does with true values"),
+    BelowRapl("it stays below the power of CPU and memory alone; compare it with a PDU"),
+    Frozen("it stays the same while CPU power swings; the sensor may be dead");
+
+    private final String explanation;
+
+    Flag(String explanation) {
+        this.explanation = explanation;
+    }
+
+    public String explanation() {
+        return explanation;
+    }
+}
