@@ -1,0 +1,102 @@
+package io.powermon.agent.plausibility;
+
+import io.powermon.agent.source.Counter;
+import io.powermon.agent.source.Coverage;
+import io.powermon.agent.source.Reading;
+import io.powermon.agent.source.SourceFault;
+import io.powermon.agent.source.SourceState;
+import java.util.List;
+import java.util.Locale;
+
+/** Rules that reject a reading. Each throws a fault that says what was seen. */
+public final class Plausibility {
+    /** Twice the largest servers, and below the placeholders 32767, 65535 and 4294967. */
+    static final double MAX_WATTS = 30_000;
+
+    /** No socket or memory zone draws this much even for a moment. */
+    static final double MAX_ZONE_WATTS = 2_500;
+
+    /** None keeps this up for the minute or more that a wrap takes. */
+    static final double MAX_SUSTAINED_ZONE_WATTS = 1_000;
+
+    /** A GPU server can go from idle to full load between two samples, which is less than this. */
+    private static final double JUMP_FACTOR = 10;
+
+    private static final double JUMP_WATTS = 1_000;
+
+    private Plausibility() {}
+
+    public static void checkGauge(Reading.Gauge gauge) throws SourceFault {
+        if (gauge.atFullScale()) {
+            throw implausible("%s is at the top of its scale, which is a placeholder or an overflow", gauge.detail());
+        }
+        checkWatts(gauge.watts());
+    }
+
+    public static void checkWatts(double watts) throws SourceFault {
+        if (Double.isNaN(watts) || watts > MAX_WATTS) {
+            throw implausible("%.0f W is a placeholder, not a reading; update the firmware", watts);
+        }
+        if (watts < 0.5) {
+            throw implausible("it reads %d W, which a running host cannot draw", Math.round(watts));
+        }
+    }
+
+    /** Rejects a leap from the last accepted value, until it has been seen twice in a row. */
+    public static void checkJump(double acceptedWatts, double previousWatts, double watts) throws SourceFault {
+        if (isJump(acceptedWatts, watts) && isJump(previousWatts, watts)) {
+            throw implausible("it jumped from %.0f W to %.0f W; waiting for a second reading", acceptedWatts, watts);
+        }
+    }
+
+    private static boolean isJump(double a, double b) {
+        return Math.abs(a - b) > JUMP_WATTS && Math.max(a, b) > JUMP_FACTOR * Math.min(a, b);
+    }
+
+    /** The energy between two reads of the same counters. */
+    public static double joulesBetween(List<Counter> before, List<Counter> after, double seconds, Coverage coverage)
+            throws SourceFault {
+        if (!before.stream()
+                .map(Counter::id)
+                .toList()
+                .equals(after.stream().map(Counter::id).toList())) {
+            throw SourceFault.failing("the set of counters changed; starting again from this read");
+        }
+        double maxWatts = coverage == Coverage.Node ? MAX_WATTS : MAX_ZONE_WATTS;
+        double joules = 0;
+        for (int i = 0; i < after.size(); i++) {
+            joules += joulesBetween(before.get(i), after.get(i), seconds, maxWatts);
+        }
+        return joules;
+    }
+
+    private static double joulesBetween(Counter before, Counter after, double seconds, double maxWatts)
+            throws SourceFault {
+        long range = after.rangeMicrojoules();
+        boolean wraps = range > 0;
+        if (Math.min(before.microjoules(), after.microjoules()) < 0
+                || (wraps && Math.max(before.microjoules(), after.microjoules()) > range)) {
+            throw implausible("the counter of %s is outside its range", after.id());
+        }
+        boolean fell = after.microjoules() < before.microjoules();
+        if (fell && !wraps) {
+            throw implausible("the counter of %s fell, and where it wraps is unknown", after.id());
+        }
+        double joules = (after.microjoules() - before.microjoules() + (fell ? range : 0)) / 1e6;
+        if (joules > maxWatts * seconds) {
+            throw implausible(
+                    "the counter of %s %s: it would mean %.0f W",
+                    after.id(), fell ? "was reset" : "jumped", joules / seconds);
+        }
+        if (wraps && joules + range / 1e6 <= MAX_SUSTAINED_ZONE_WATTS * seconds) {
+            throw implausible("%.0f s between reads could hide a whole wrap of %s", seconds, after.id());
+        }
+        return joules;
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation would be one more dependency
+    private static SourceFault implausible(String format, Object... values) {
+        return new SourceFault(
+                SourceState.Failing, SourceFault.Kind.IMPLAUSIBLE, String.format(Locale.ROOT, format, values));
+    }
+}

@@ -1,0 +1,59 @@
+package io.powermon.agent.sampling;
+
+import static java.util.Comparator.comparingInt;
+
+import io.powermon.agent.source.Coverage;
+import io.powermon.agent.source.SourceState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A snapshot in words. */
+public final class Explanation {
+    /** Trouble says more than absence. */
+    private static final List<SourceState> MOST_TELLING = List.of(
+            SourceState.Failing,
+            SourceState.Busy,
+            SourceState.Denied,
+            SourceState.Starting,
+            SourceState.Unsupported,
+            SourceState.Absent,
+            SourceState.Disabled);
+
+    private Explanation() {}
+
+    /** Where the number comes from and, unless it covers the node, why there is no better one. */
+    public static String of(Snapshot snapshot) {
+        Power power = snapshot.reported();
+        List<SourceReport> sources = snapshot.sources();
+        if (power == null) {
+            return "no source works; " + mostTelling(sources);
+        }
+        int used = sources.stream().map(SourceReport::name).toList().indexOf(power.source());
+        return power.coverage() == Coverage.Node
+                ? sources.get(used).explanation()
+                : "CPU and memory only; " + mostTelling(sources.subList(0, used));
+    }
+
+    private static String mostTelling(List<SourceReport> sources) {
+        return sources.stream()
+                .filter(source -> source.state() != SourceState.Standby)
+                .min(comparingInt(source -> MOST_TELLING.indexOf(source.state())))
+                .map(source -> source.name() + ": "
+                        + (source.state() == SourceState.Working
+                                ? "works again, and is used once it has stayed so"
+                                : source.reason()))
+                .orElse("no source is enabled");
+    }
+
+    /** Each source's reason. The sources that share a BMC share its faults, and only the first spells them out. */
+    public static List<String> withoutRepeats(List<SourceReport> sources) {
+        Map<String, String> firstWith = new HashMap<>();
+        return sources.stream()
+                .map(source -> {
+                    String first = firstWith.putIfAbsent(source.reason(), source.name());
+                    return first == null || source.state() == SourceState.Standby ? source.reason() : "as for " + first;
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,75 @@
+package io.powermon.agent.sampling;
+
+import io.powermon.agent.source.SourceFault;
+import io.powermon.agent.source.SourceState;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** When to ask again after a fault. */
+final class Retry {
+    private static final Duration FIRST_TIMEOUT_PAUSE = Duration.ofSeconds(10);
+    private static final Duration LONGEST_TIMEOUT_PAUSE = Duration.ofMinutes(5);
+    private static final Duration LONGEST_FAILURE_PAUSE = Duration.ofMinutes(2);
+    private static final Duration LONGEST_BUSY_PAUSE = Duration.ofSeconds(20);
+    private static final Duration LONGEST_ABSENCE_PAUSE = Duration.ofMinutes(1);
+    private static final Duration UNSUPPORTED_PAUSE = Duration.ofMinutes(30);
+
+    private final boolean asksFirmware;
+    private @Nullable SourceFault fault;
+    private int faultsInRow;
+    private int timeoutsInRow;
+    private boolean everWorked;
+    private long notBeforeNanos;
+
+    Retry(boolean asksFirmware) {
+        this.asksFirmware = asksFirmware;
+    }
+
+    /** The last fault, for as long as it is too early to ask again. */
+    @Nullable
+    SourceFault standingFault(long nowNanos) {
+        return fault != null && nowNanos - notBeforeNanos < 0 ? fault : null;
+    }
+
+    void succeeded() {
+        fault = null;
+        faultsInRow = 0;
+        timeoutsInRow = 0;
+        everWorked = true;
+    }
+
+    void failed(SourceFault latest, long nowNanos, Duration interval) {
+        fault = latest;
+        faultsInRow = Math.min(faultsInRow + 1, 30);
+        if (latest.kind() == SourceFault.Kind.TIMEOUT) {
+            timeoutsInRow = Math.min(timeoutsInRow + 1, 30);
+        }
+        notBeforeNanos = nowNanos + pause(latest, interval).toNanos();
+    }
+
+    private Duration pause(SourceFault latest, Duration interval) {
+        if (latest.kind() == SourceFault.Kind.TIMEOUT) {
+            // Closing a handle does not cancel its request, and a wedged interface drains one in 55 s.
+            return doubled(FIRST_TIMEOUT_PAUSE, timeoutsInRow - 1, LONGEST_TIMEOUT_PAUSE);
+        }
+        // A source that has worked is not unsupported: BMCs say all sorts of things while they restart.
+        if (latest.state() == SourceState.Unsupported && !everWorked) {
+            return UNSUPPORTED_PAUSE;
+        }
+        int beyondTolerance = faultsInRow - SourceTrack.TOLERATED_MISSES - 1;
+        if (beyondTolerance < 0) {
+            return Duration.ZERO;
+        }
+        return switch (latest.state()) {
+            case Absent, Denied, Disabled -> doubled(interval, beyondTolerance, LONGEST_ABSENCE_PAUSE);
+            case Busy -> doubled(interval, beyondTolerance, LONGEST_BUSY_PAUSE);
+            // A kernel counter costs nothing to read, and could wrap unseen during a pause.
+            default -> asksFirmware ? doubled(interval, beyondTolerance, LONGEST_FAILURE_PAUSE) : Duration.ZERO;
+        };
+    }
+
+    private static Duration doubled(Duration first, int times, Duration longest) {
+        Duration pause = first.multipliedBy(1L << times);
+        return pause.compareTo(longest) < 0 ? pause : longest;
+    }
+}

@@ -1,0 +1,104 @@
+package io.powermon.agent.sampling;
+
+import io.powermon.agent.energy.Baseline;
+import io.powermon.agent.source.Coverage;
+import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.SourceFault;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sources of one coverage, best first. A sample reads down the list until one suffices. */
+final class SourceChain {
+    private final Coverage coverage;
+    private final MonotonicClock clock;
+
+    /** Outlives any change of plan, so that editing the spec cannot hurry requests to a wedged BMC. */
+    private final Retry bmcRetry = new Retry(true);
+
+    private @Nullable Baseline carriedOver;
+    private List<SourceTrack> tracks = List.of();
+    private volatile @Nullable ReadInFlight inFlight;
+
+    record ReadInFlight(PowerSource source, long sinceNanos) {}
+
+    SourceChain(Coverage coverage, MonotonicClock clock, @Nullable Baseline carriedOver) {
+        this.coverage = coverage;
+        this.clock = clock;
+        this.carriedOver = carriedOver;
+    }
+
+    ChainSample sample(List<PowerSource> sources, Duration interval) {
+        tracks = sources.stream().map(this::trackOf).toList();
+        carriedOver = null;
+
+        SourceTrack chosen = null;
+        SourceFault bmcFault = bmcRetry.standingFault(clock.nanos());
+        for (SourceTrack track : tracks) {
+            if (chosen != null) {
+                track.standByFor(chosen.source());
+            } else if (!track.isBackingOff(clock.nanos())) {
+                if (track.source().responder() == PowerSource.Responder.BMC) {
+                    bmcFault = askBmc(track, bmcFault, interval);
+                } else {
+                    read(track, interval);
+                }
+                chosen = track.suffices() ? track : null;
+            }
+        }
+        return outcome(chosen);
+    }
+
+    /** Returns the fault that holds for the BMC's remaining sources in this sample, if any. */
+    private @Nullable SourceFault askBmc(SourceTrack track, @Nullable SourceFault standing, Duration interval) {
+        if (standing != null) {
+            track.miss(standing);
+            return standing;
+        }
+        SourceFault fault = read(track, interval);
+        if (fault == null) {
+            bmcRetry.succeeded();
+        } else if (fault.concernsDevice()) {
+            bmcRetry.failed(fault, clock.nanos(), interval);
+            return fault;
+        }
+        return null;
+    }
+
+    private @Nullable SourceFault read(SourceTrack track, Duration interval) {
+        inFlight = new ReadInFlight(track.source(), clock.nanos());
+        try {
+            return track.read(clock, interval);
+        } finally {
+            inFlight = null;
+        }
+    }
+
+    /** A source on probation is better than none. */
+    private ChainSample outcome(@Nullable SourceTrack chosen) {
+        List<SourceReport> reports = tracks.stream().map(SourceTrack::report).toList();
+        SourceTrack used = chosen != null
+                ? chosen
+                : tracks.stream()
+                        .filter(track -> track.power() != null)
+                        .findFirst()
+                        .orElse(null);
+        return used == null
+                ? new ChainSample(reports, null, false, null, null)
+                : new ChainSample(reports, used.power(), used.proven(), used.span(), used.baseline());
+    }
+
+    private SourceTrack trackOf(PowerSource source) {
+        return tracks.stream()
+                .filter(track -> track.source().equals(source))
+                .findFirst()
+                .orElseGet(() -> new SourceTrack(source, coverage, carriedOver));
+    }
+
+    /** Safe to call from any thread. */
+    @Nullable
+    ReadInFlight inFlight() {
+        return inFlight;
+    }
+}

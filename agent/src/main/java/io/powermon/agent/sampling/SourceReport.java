@@ -1,0 +1,49 @@
+package io.powermon.agent.sampling;
+
+import static java.util.stream.Collectors.joining;
+
+import io.powermon.agent.source.Flag;
+import io.powermon.agent.source.Printable;
+import io.powermon.agent.source.SourceState;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one source.
+ *
+ * @param watts this sample's reading, before calibration
+ * @param rejected implausible readings since the agent started
+ */
+public record SourceReport(
+        String name,
+        SourceState state,
+        String reason,
+        @Nullable Double watts,
+        Set<Flag> flags,
+        long rejected) {
+    public SourceReport {
+        reason = Printable.of(reason);
+    }
+
+    static SourceReport starting(String name) {
+        return new SourceReport(name, SourceState.Starting, "waiting for its first reading", null, Set.of(), 0);
+    }
+
+    SourceReport withoutReading(SourceState newState, String newReason) {
+        return new SourceReport(name, newState, newReason, null, Set.of(), rejected);
+    }
+
+    SourceReport flagged(Set<Flag> more) {
+        Set<Flag> all = EnumSet.noneOf(Flag.class);
+        all.addAll(flags);
+        all.addAll(more);
+        return new SourceReport(name, state, reason, watts, Collections.unmodifiableSet(all), rejected);
+    }
+
+    /** The reason, followed by any doubts. */
+    public String explanation() {
+        return reason + flags.stream().map(flag -> "; " + flag.explanation()).collect(joining());
+    }
+}

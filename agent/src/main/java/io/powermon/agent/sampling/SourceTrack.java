@@ -1,0 +1,169 @@
+package io.powermon.agent.sampling;
+
+import io.powermon.agent.energy.Baseline;
+import io.powermon.agent.energy.Integrator;
+import io.powermon.agent.energy.Span;
+import io.powermon.agent.source.Coverage;
+import io.powermon.agent.source.Flag;
+import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.Reading;
+import io.powermon.agent.source.SourceFault;
+import io.powermon.agent.source.SourceState;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One source and its history: whether it can be believed, and when to ask it again. */
+final class SourceTrack {
+    /** Some BMCs fail one request now and then. That is no reason to change source. */
+    static final int TOLERATED_MISSES = 2;
+
+    /** Good readings in a row that a source needs to return after a fall. It doubles with each further fall. */
+    static final int PROBATION = 3;
+
+    private static final int MAX_COUNTED_FALLS = 5;
+    private static final int READINGS_THAT_FORGIVE = 120;
+
+    private final PowerSource source;
+    private final Coverage coverage;
+    private final Integrator integrator;
+    private final Retry retry;
+    private SourceReport report;
+    private @Nullable Power power;
+    private @Nullable Span span;
+    private int misses;
+    private int goodInRow;
+    private int falls;
+    private boolean proven = true;
+    private long rejected;
+
+    SourceTrack(PowerSource source, Coverage coverage, @Nullable Baseline carriedOver) {
+        this.source = source;
+        this.coverage = coverage;
+        integrator = new Integrator(source.name(), coverage, carriedOver);
+        retry = new Retry(source.responder() != PowerSource.Responder.KERNEL);
+        report = SourceReport.starting(source.name());
+    }
+
+    /** Whether it is too early to ask again. The report then repeats the last fault. */
+    boolean isBackingOff(long nowNanos) {
+        SourceFault fault = retry.standingFault(nowNanos);
+        if (fault != null) {
+            forget();
+            report = report.withoutReading(fault.state(), fault.reason());
+        }
+        return fault != null;
+    }
+
+    /** Reads the source, and returns the fault if there was one. */
+    @Nullable
+    SourceFault read(MonotonicClock clock, Duration interval) {
+        span = null;
+        try {
+            Reading reading = readGuarded();
+            long now = clock.nanos();
+            var measurement = integrator.accept(reading, now, Plan.lifetime(interval));
+            if (measurement.isPresent()) {
+                hit(reading, measurement.get(), now);
+            } else {
+                report = report.withoutReading(SourceState.Starting, "a counter needs two reads");
+            }
+            return null;
+        } catch (SourceFault fault) {
+            if (!fault.concernsDevice()) {
+                retry.failed(fault, clock.nanos(), interval);
+            }
+            miss(fault);
+            return fault;
+        }
+    }
+
+    /** One source's bug, or a native library that will not load, must not take the others down. */
+    private Reading readGuarded() throws SourceFault {
+        try {
+            return source.read();
+        } catch (RuntimeException | LinkageError e) {
+            throw SourceFault.failing("cannot read it: " + e);
+        }
+    }
+
+    private void hit(Reading reading, Integrator.Measurement measurement, long nowNanos) {
+        retry.succeeded();
+        misses = 0;
+        goodInRow = Math.min(goodInRow + 1, READINGS_THAT_FORGIVE);
+        if (goodInRow == READINGS_THAT_FORGIVE) {
+            falls = 0;
+        }
+        proven = proven || goodInRow >= PROBATION << (falls - 1);
+        power = new Power(source.name(), coverage, measurement.watts(), measurement.watts(), nowNanos, false);
+        span = measurement.span();
+        Set<Flag> flags = reading instanceof Reading.Gauge gauge ? gauge.flags() : Set.of();
+        report = new SourceReport(
+                source.name(), SourceState.Working, reading.detail(), measurement.watts(), flags, rejected);
+    }
+
+    /** Notes a sample without a reading. */
+    void miss(SourceFault fault) {
+        span = null;
+        if (fault.kind() == SourceFault.Kind.IMPLAUSIBLE) {
+            rejected++;
+        }
+        report = new SourceReport(source.name(), fault.state(), fault.reason(), null, Set.of(), rejected);
+        if (power == null) {
+            return;
+        }
+        if (++misses <= TOLERATED_MISSES && fault.kind() != SourceFault.Kind.TIMEOUT) {
+            power = power.hold();
+        } else {
+            forget();
+            goodInRow = 0;
+            falls = Math.min(falls + 1, MAX_COUNTED_FALLS);
+            proven = false;
+        }
+    }
+
+    void standByFor(PowerSource better) {
+        forget();
+        integrator.reset();
+        report = report.withoutReading(SourceState.Standby, better.name() + " comes first");
+    }
+
+    private void forget() {
+        power = null;
+        span = null;
+        integrator.interrupt();
+    }
+
+    /** Whether worse sources can be left alone. */
+    boolean suffices() {
+        return proven && (power != null || report.state() == SourceState.Starting);
+    }
+
+    PowerSource source() {
+        return source;
+    }
+
+    SourceReport report() {
+        return report;
+    }
+
+    boolean proven() {
+        return proven;
+    }
+
+    @Nullable
+    Power power() {
+        return power;
+    }
+
+    @Nullable
+    Span span() {
+        return span;
+    }
+
+    @Nullable
+    Baseline baseline() {
+        return integrator.baseline();
+    }
+}
