@@ -1,0 +1,22 @@
+package io.powermon.agent.sdr;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The power sensors that a walk of the SDR repository found.
+ *
+ * @param shortfall why there may be more
+ * @param stamp changes when the repository does; empty if the BMC does not tell
+ */
+public record Repository(List<Sensor> sensors, @Nullable String shortfall, String stamp) {
+    String listing() {
+        return sensors.isEmpty()
+                ? "none"
+                : sensors.stream()
+                        .map(sensor -> "\"%s\" (0x%02x)".formatted(sensor.name(), sensor.number()))
+                        .collect(joining(", "));
+    }
+}

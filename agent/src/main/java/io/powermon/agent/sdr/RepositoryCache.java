@@ -1,0 +1,44 @@
+package io.powermon.agent.sdr;
+
+import io.powermon.agent.ipmi.Bmc;
+import io.powermon.agent.ipmi.Request;
+import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.source.SourceFault;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A walk takes hundreds of commands, so its result is kept across samples and changes of settings. */
+public final class RepositoryCache {
+    private static final long RECHECK_NANOS = Duration.ofMinutes(20).toNanos();
+
+    private final MonotonicClock clock;
+    private @Nullable Repository cached;
+    private long checkedNanos;
+
+    public RepositoryCache(MonotonicClock clock) {
+        this.clock = clock;
+    }
+
+    /**
+     * Walks again only if the repository has changed, as after a firmware update.
+     *
+     * @param wantWhole the last result was of no use, so an unfinished walk is worth repeating
+     */
+    Repository get(Bmc.Session session, boolean wantWhole) throws SourceFault {
+        if (cached != null && wantWhole && cached.shortfall() != null) {
+            cached = null;
+        }
+        if (cached != null && clock.nanos() - checkedNanos > RECHECK_NANOS) {
+            checkedNanos = clock.nanos();
+            String stamp = RepositoryWalk.stamp(session.ask(Request.sdrInfo()));
+            if (!stamp.isEmpty() && !stamp.equals(cached.stamp())) {
+                cached = null;
+            }
+        }
+        if (cached == null) {
+            cached = RepositoryWalk.of(session, clock);
+            checkedNanos = clock.nanos();
+        }
+        return cached;
+    }
+}
