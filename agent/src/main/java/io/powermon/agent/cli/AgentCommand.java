@@ -1,0 +1,77 @@
+package io.powermon.agent.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.agent.source.Printable;
+import java.math.BigDecimal;
+import java.util.Locale;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+
+@Command(
+        name = "powermon-agent",
+        description = "Measures this node's power.",
+        subcommands = {RunCommand.class, ReadCommand.class, SensorsCommand.class},
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        versionProvider = AgentCommand.BuildVersion.class)
+public final class AgentCommand {
+    static final int NO_READING = 1;
+    static final int WRONG_CALL = 2;
+    static final int CRASHED = 70;
+
+    private AgentCommand() {}
+
+    public static void main(String[] args) {
+        Locale.setDefault(Locale.ROOT);
+        // A dead thread would leave the agent half alive. The checkpoint makes a restart cheap.
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            try {
+                LoggerFactory.getLogger(AgentCommand.class)
+                        .error("thread {} failed; exiting", thread.getName(), failure);
+            } finally {
+                Runtime.getRuntime().halt(CRASHED);
+            }
+        });
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new AgentCommand())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setExitCodeExceptionMapper(failure -> CRASHED)
+                .setParameterExceptionHandler((wrong, args) -> {
+                    CommandLine command = wrong.getCommandLine();
+                    command.getErr()
+                            .println(Printable.of("powermon-agent: " + wrong.getMessage() + " (see `"
+                                    + command.getCommandSpec().qualifiedName() + " --help`)"));
+                    return WRONG_CALL;
+                });
+    }
+
+    static String version() {
+        return requireNonNullElse(AgentCommand.class.getPackage().getImplementationVersion(), "unpackaged");
+    }
+
+    static void requireRange(CommandSpec command, String option, double value, double min, double max) {
+        if (!(value >= min && value <= max)) {
+            throw new ParameterException(
+                    command.commandLine(), "%s must be from %s to %s".formatted(option, plain(min), plain(max)));
+        }
+    }
+
+    private static String plain(double number) {
+        return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+    }
+
+    static final class BuildVersion implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"powermon-agent " + version()};
+        }
+    }
+}

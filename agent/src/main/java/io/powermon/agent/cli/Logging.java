@@ -1,0 +1,64 @@
+package io.powermon.agent.cli;
+
+import io.powermon.agent.source.Printable;
+import io.powermon.api.Api;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Arrays;
+import java.util.logging.ConsoleHandler;
+import java.util.logging.Formatter;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+
+/** One line for each message, on stderr. */
+final class Logging {
+    /** Held, because java.util.logging forgets the level of a logger that nobody holds. */
+    private static final java.util.logging.Logger CLIENT = java.util.logging.Logger.getLogger("io.fabric8");
+
+    enum Threshold {
+        debug(Level.FINE),
+        info(Level.INFO),
+        warn(Level.WARNING),
+        error(Level.SEVERE);
+
+        @SuppressWarnings("ImmutableEnumChecker") // a Level never changes
+        private final Level level;
+
+        Threshold(Level level) {
+            this.level = level;
+        }
+    }
+
+    private Logging() {}
+
+    static void configure(Threshold threshold) {
+        var handler = new ConsoleHandler();
+        handler.setLevel(Level.ALL);
+        handler.setFormatter(new Formatter() {
+            @Override
+            public String format(LogRecord entry) {
+                return line(entry);
+            }
+        });
+        var root = java.util.logging.Logger.getLogger("");
+        Arrays.stream(root.getHandlers()).forEach(root::removeHandler);
+        root.addHandler(handler);
+        root.setLevel(threshold.level);
+        // The client would log each failed reconnect. The reporter says it once.
+        CLIENT.setLevel(threshold == Threshold.debug ? Level.FINE : Level.OFF);
+    }
+
+    private static String line(LogRecord entry) {
+        var text = new StringWriter();
+        text.append(Api.timestamp(entry.getInstant()))
+                .append(' ')
+                .append(entry.getLevel().getName())
+                .append(' ')
+                .append(Printable.of(String.valueOf(entry.getMessage()), 1000))
+                .append('\n');
+        if (entry.getThrown() != null) {
+            entry.getThrown().printStackTrace(new PrintWriter(text));
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,140 @@
+package io.powermon.agent.cli;
+
+import io.powermon.agent.checkpoint.CheckpointStore;
+import io.powermon.agent.daemon.SamplingLoop;
+import io.powermon.agent.handles.IpmiPressure;
+import io.powermon.agent.http.BoundedServer;
+import io.powermon.agent.http.Response;
+import io.powermon.agent.linux.Host;
+import io.powermon.agent.metrics.AgentMetrics;
+import io.powermon.agent.report.Identity;
+import io.powermon.agent.report.Reporter;
+import io.powermon.agent.source.MonotonicClock;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(name = "run", description = "Samples for ever and reports into this node's NodePower. The DaemonSet's mode.")
+@SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // picocli sets the fields
+final class RunCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private HostOptions hostOptions;
+
+    @Option(
+            names = "--node-name",
+            paramLabel = "NAME",
+            defaultValue = "${env:NODE_NAME}",
+            required = true,
+            description = "The Node's name. Default: $$NODE_NAME")
+    private String node;
+
+    @Option(
+            names = "--pod-uid",
+            paramLabel = "UID",
+            defaultValue = "${env:POD_UID}",
+            description = "The UID of the agent's pod. Default: $$POD_UID")
+    private @Nullable String podUid;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description = "Where totals are kept. Default: /var/lib/powermon")
+    private Path stateFolder = Path.of("/var/lib/powermon");
+
+    @Option(names = "--port", paramLabel = "PORT", description = "Port of /metrics, /livez and /readyz. Default: 9747")
+    private int port = 9747;
+
+    @Option(names = "--address", paramLabel = "IP", description = "Address to listen on. Default: all")
+    private @Nullable InetAddress address;
+
+    @Option(names = "--log-level", paramLabel = "LEVEL", description = "${COMPLETION-CANDIDATES}. Default: info")
+    private Logging.Threshold logLevel = Logging.Threshold.info;
+
+    private interface Task {
+        void run() throws InterruptedException;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        AgentCommand.requireRange(command, "--port", port, 1, 65_535);
+        if (node == null || node.isBlank()) {
+            throw new ParameterException(command.commandLine(), "--node-name or NODE_NAME must be set");
+        }
+        Logging.configure(logLevel);
+        MonotonicClock clock = MonotonicClock.SYSTEM;
+        var identity = new Identity(node, podUid, Instant.now(), AgentCommand.version());
+        Host host = hostOptions.host(command);
+        var pressure = new IpmiPressure(host, clock, search -> start("holder-search", search::run));
+        var sampling = new SamplingLoop(
+                node,
+                host,
+                hostOptions.catalog(command),
+                new CheckpointStore(stateFolder),
+                pressure,
+                clock,
+                InstantSource.system());
+        var reporter = new Reporter(identity, sampling, clock, InstantSource.system());
+        BoundedServer server = listen(Map.of(
+                "/metrics", () -> AgentMetrics.scrape(sampling.state(), identity.version(), clock.nanos()),
+                "/livez", () -> probe(sampling.isAlive(), "the sampling loop is stuck"),
+                // A version whose reports are refused must not be rolled out to the whole fleet.
+                "/readyz", () -> probe(reporter.hasReported(), "no report has been accepted yet")));
+
+        // Everything published is already in the checkpoint, so there is nothing to do on the way out.
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(0)));
+        LoggerFactory.getLogger(RunCommand.class)
+                .info("powermon-agent {} on node {}, port {}", identity.version(), node, port);
+        runToDeath(() -> {
+            start("http", server::serve);
+            start("reporter", () -> reporter.run(Reporter.newClient()));
+            sampling.run(reporter::stateChanged);
+        });
+        return AgentCommand.CRASHED;
+    }
+
+    private BoundedServer listen(Map<String, Supplier<Response>> routes) {
+        try {
+            return new BoundedServer(new InetSocketAddress(address, port), routes);
+        } catch (IOException e) {
+            throw new ParameterException(
+                    command.commandLine(), "cannot listen on --port " + port + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static Response probe(boolean healthy, String otherwise) {
+        return healthy ? Response.text(200, "ok") : Response.text(503, otherwise);
+    }
+
+    private static void start(String name, Task task) {
+        Thread thread = new Thread(() -> runToDeath(task), name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Any failure goes to the handler that ends the process, past picocli and the hook that exits with 0. */
+    private static void runToDeath(Task task) {
+        try {
+            task.run();
+        } catch (InterruptedException | RuntimeException | Error e) {
+            Thread.getDefaultUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), e);
+        }
+    }
+}

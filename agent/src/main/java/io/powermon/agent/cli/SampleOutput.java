@@ -1,0 +1,95 @@
+package io.powermon.agent.cli;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import io.powermon.agent.sampling.Power;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.sampling.SourceReport;
+import io.powermon.agent.source.Flag;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import org.jspecify.annotations.Nullable;
+
+/** One sample, as {@code read} prints it. */
+final class SampleOutput {
+    private static final JsonFactory JSON =
+            JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+
+    private final Snapshot snapshot;
+    private final @Nullable Power power;
+
+    SampleOutput(Snapshot snapshot) {
+        this.snapshot = snapshot;
+        Power reported = snapshot.reported();
+        // Each line speaks of its own sample, so a reading held over from the last one is not repeated.
+        power = reported == null || reported.held() ? null : reported;
+    }
+
+    boolean hasWatts() {
+        return power != null;
+    }
+
+    String json() {
+        var text = new StringWriter();
+        try (JsonGenerator json = JSON.createGenerator(text)) {
+            json.writeStartObject();
+            writeNumber(json, "watts", power == null ? null : power.watts());
+            writeNumber(json, "joules", snapshot.totals().reported().joules());
+            json.writeStringField(
+                    "scope", power == null ? null : power.coverage().name());
+            json.writeStringField("source", power == null ? null : power.source());
+            json.writeArrayFieldStart("sources");
+            for (SourceReport source : snapshot.sources()) {
+                json.writeStartObject();
+                json.writeStringField("name", source.name());
+                json.writeStringField("state", source.state().name());
+                json.writeStringField("reason", source.explanation());
+                writeNumber(json, "watts", source.watts());
+                json.writeArrayFieldStart("flags");
+                for (Flag flag : source.flags()) {
+                    json.writeString(flag.name());
+                }
+                json.writeEndArray();
+                json.writeNumberField("rejected", source.rejected());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    private static void writeNumber(JsonGenerator json, String name, @Nullable Double value) throws IOException {
+        json.writeFieldName(name);
+        if (value == null) {
+            json.writeNull();
+        } else {
+            json.writeNumber(BigDecimal.valueOf(value)
+                    .setScale(3, RoundingMode.HALF_UP)
+                    .stripTrailingZeros()
+                    .toPlainString());
+        }
+    }
+
+    String table() {
+        var table = new Table("SOURCE", "STATE", "WATTS", "REASON");
+        for (SourceReport source : snapshot.sources()) {
+            table.add(source.name(), source.state().name(), Table.watts(source.watts()), source.explanation());
+        }
+        String headline = power == null
+                ? "No reading in this sample."
+                : "%s W from %s, scope %s. %.0f J since the start."
+                        .formatted(
+                                Table.watts(power.watts()),
+                                power.source(),
+                                power.coverage(),
+                                snapshot.totals().reported().joules());
+        return headline + "\n" + table;
+    }
+}

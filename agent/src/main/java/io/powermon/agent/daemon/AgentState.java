@@ -1,0 +1,36 @@
+package io.powermon.agent.daemon;
+
+import io.powermon.agent.handles.HandleCounts;
+import io.powermon.agent.handles.IpmiUsers;
+import io.powermon.agent.sampling.Power;
+import io.powermon.agent.sampling.Snapshot;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that scrapes and reports know.
+ *
+ * @param totalsRestored false while the totals might be lower than ones that an earlier process published
+ * @param caughtUp the totals have been checked against the NodePower's status
+ * @param drifting the agent's handles are past the limits in its settings
+ */
+public record AgentState(
+        Snapshot snapshot,
+        HandleCounts handles,
+        @Nullable IpmiUsers ipmiUsers,
+        @Nullable String checkpointProblem,
+        boolean totalsRestored,
+        boolean caughtUp,
+        boolean drifting) {
+
+    /** Changes when there is something that should not wait for the next routine report. */
+    public List<Object> news() {
+        Power reported = snapshot.reported();
+        String pressure = ipmiUsers == null ? null : ipmiUsers.pressure();
+        // Counts creep, and only the holder is news.
+        return List.of(
+                reported == null ? "" : reported.source(),
+                drifting,
+                pressure == null ? "" : pressure.replaceAll("\\d", ""));
+    }
+}

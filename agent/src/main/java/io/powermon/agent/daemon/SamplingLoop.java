@@ -1,0 +1,227 @@
+package io.powermon.agent.daemon;
+
+import static java.util.Objects.requireNonNull;
+
+import io.powermon.agent.catalog.SourceCatalog;
+import io.powermon.agent.checkpoint.Checkpoint;
+import io.powermon.agent.checkpoint.CheckpointStore;
+import io.powermon.agent.energy.Balances;
+import io.powermon.agent.energy.Totals;
+import io.powermon.agent.handles.HandleCounts;
+import io.powermon.agent.handles.HandleWindow;
+import io.powermon.agent.handles.IpmiPressure;
+import io.powermon.agent.handles.IpmiUsers;
+import io.powermon.agent.linux.Host;
+import io.powermon.agent.sampling.Meter;
+import io.powermon.agent.sampling.Plan;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.source.Printable;
+import io.powermon.api.Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Samples, saves and then publishes, for ever. It needs nothing of the API server but, once, its settings. */
+public final class SamplingLoop {
+    private static final Logger LOG = LoggerFactory.getLogger(SamplingLoop.class);
+
+    /** A counter needs two reads, so the second sample comes early. */
+    private static final Duration SECOND_SAMPLE = Duration.ofSeconds(1);
+
+    private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(2);
+    private static final long LONGEST_SLEEP_NANOS = Duration.ofSeconds(5).toNanos();
+    private static final long STUCK_NANOS = Duration.ofSeconds(60).toNanos();
+
+    private final String node;
+    private final Host host;
+    private final SourceCatalog catalog;
+    private final CheckpointStore store;
+    private final IpmiPressure pressure;
+    private final MonotonicClock clock;
+    private final InstantSource wallClock;
+    private final Signal wake = new Signal();
+    private final ChangeLog changes = new ChangeLog(LOG);
+    private final AtomicReference<@Nullable Settings> settings = new AtomicReference<>();
+    private volatile @Nullable Published published;
+    private volatile @Nullable AgentState state;
+    private volatile @Nullable Long heartbeatNanos;
+
+    /** Totals from the NodePower's status, and when they were sent. */
+    private record Published(Totals totals, Optional<Instant> reportTime) {}
+
+    public SamplingLoop(
+            String node,
+            Host host,
+            SourceCatalog catalog,
+            CheckpointStore store,
+            IpmiPressure pressure,
+            MonotonicClock clock,
+            InstantSource wallClock) {
+        this.node = node;
+        this.host = host;
+        this.catalog = catalog;
+        this.store = store;
+        this.pressure = pressure;
+        this.clock = clock;
+        this.wallClock = wallClock;
+    }
+
+    /** Takes effect at the next sample, so a storm of edits causes no extra reads. */
+    public void apply(Settings latest) {
+        if (!latest.equals(settings.getAndSet(latest))) {
+            wake.raise();
+        }
+    }
+
+    /** Hands over the totals that an earlier process reported. {@link AgentState#caughtUp} then turns true. */
+    public void catchUpWith(Totals totals, Optional<Instant> reportTime) {
+        published = new Published(totals, reportTime);
+        wake.raise();
+    }
+
+    /** Null until the second sample. */
+    public @Nullable AgentState state() {
+        return state;
+    }
+
+    /** Waiting for the lock or for settings counts as alive: a restart would not end either wait. */
+    public boolean isAlive() {
+        Long beat = heartbeatNanos;
+        return beat == null || clock.nanos() - beat < STUCK_NANOS;
+    }
+
+    /** Calls {@code onState} after each new state. */
+    public void run(Runnable onState) throws InterruptedException {
+        try {
+            store.lock();
+        } catch (IOException e) {
+            LOG.warn("cannot lock the state folder, and goes on without: {}", e.toString());
+        }
+        Optional<Checkpoint> saved = store.load(node);
+        saved.ifPresent(checkpoint -> settings.compareAndSet(null, checkpoint.settings()));
+        // Without settings it is not known which sources are allowed.
+        while (settings.get() == null) {
+            wake.await(LONGEST_SLEEP_NANOS);
+        }
+        new Session(saved).run(onState);
+    }
+
+    private final class Session {
+        private final @Nullable String bootId = host.bootId().orElse(null);
+        private final Instant opened = wallClock.instant();
+        private final HandleWindow window = new HandleWindow(clock.nanos());
+        private final Meter meter;
+        private boolean checkpointCurrent;
+        private boolean caughtUp;
+        private @Nullable String checkpointProblem;
+        private HandleCounts handles = new HandleCounts(0, 0, null);
+
+        Session(Optional<Checkpoint> saved) {
+            long now = clock.nanos();
+            meter = new Meter(
+                    saved.map(checkpoint -> checkpoint.resume(bootId, now, opened))
+                            .orElse(Balances.zero(now)),
+                    clock);
+            checkpointCurrent = saved.isPresent();
+        }
+
+        void run(Runnable onState) throws InterruptedException {
+            heartbeatNanos = clock.nanos();
+            Snapshot snapshot = sample();
+            TimeUnit.NANOSECONDS.sleep(SECOND_SAMPLE.toNanos());
+            long sampledNanos = clock.nanos() - interval().toNanos();
+            while (true) {
+                heartbeatNanos = clock.nanos();
+                boolean changed = catchUp();
+                if (clock.nanos() - sampledNanos >= interval().toNanos()) {
+                    sampledNanos = clock.nanos();
+                    snapshot = sample();
+                    changed = true;
+                }
+                if (changed) {
+                    save();
+                }
+                publish(snapshot.withTotals(meter.totals()));
+                onState.run();
+                wake.await(
+                        Math.min(LONGEST_SLEEP_NANOS, sampledNanos + interval().toNanos() - clock.nanos()));
+            }
+        }
+
+        private Snapshot sample() throws InterruptedException {
+            Settings current = settings();
+            catalog.handles().setLimit(current.drift().maxDeviceHandles());
+            Plan plan = catalog.plan(current.sources(), interval(), current.calibrationPermille());
+            Duration patience = Collections.min(
+                    List.of(LONGEST_PATIENCE, plan.interval().multipliedBy(4).dividedBy(5)));
+            Snapshot snapshot = meter.sample(plan, patience);
+            changes.sources(snapshot);
+            return snapshot;
+        }
+
+        private boolean catchUp() {
+            Published earlier = published;
+            if (earlier == null || caughtUp) {
+                return false;
+            }
+            long unreportedMillis = earlier.reportTime
+                    .map(time -> Duration.between(time, opened).toMillis())
+                    .orElse(0L);
+            meter.catchUpWith(earlier.totals, Math.max(0, unreportedMillis) / 1e3);
+            caughtUp = true;
+            return true;
+        }
+
+        private void save() {
+            try {
+                store.save(new Checkpoint(
+                        Checkpoint.VERSION, node, bootId, wallClock.millis(), meter.balances(), settings()));
+                checkpointProblem = null;
+            } catch (IOException e) {
+                checkpointProblem = Printable.of("cannot save the checkpoint: " + e, 160);
+                checkpointCurrent = false; // the last process may have had the same trouble
+            }
+            changes.problem("checkpoint", checkpointProblem);
+        }
+
+        private void publish(Snapshot snapshot) {
+            try {
+                handles = window.observe(catalog.handles().count(), meter.readsInFlight(), clock.nanos());
+            } catch (IOException e) {
+                throw new UncheckedIOException(
+                        "cannot count handles", e); // none are left, and only a restart frees them
+            }
+            IpmiUsers users = pressure.observe(handles.device()).orElse(null);
+            Optional<String> drift = settings().drift().evidence(handles.device(), handles.growth());
+            changes.problem("handle drift", drift.orElse(null));
+            changes.problem("IPMI handles", users == null ? null : users.pressure());
+            state = new AgentState(
+                    snapshot,
+                    handles,
+                    users,
+                    checkpointProblem,
+                    caughtUp || checkpointCurrent,
+                    caughtUp,
+                    drift.isPresent());
+        }
+
+        private Settings settings() {
+            return requireNonNull(settings.get());
+        }
+
+        private Duration interval() {
+            return Duration.ofSeconds(settings().sampleIntervalSeconds());
+        }
+    }
+}
