@@ -1,0 +1,153 @@
+package io.powermon.operator.cluster;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.powermon.api.Api;
+import io.powermon.api.NodePower;
+import io.powermon.api.PowerMonitor;
+import io.powermon.operator.config.OperatorConfig;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Informers over all that the operator reads. Lists are paged and objects trimmed, so that 5,000 nodes fit. */
+@Singleton
+public class ClusterCache {
+    private static final long PAGE = 500;
+    private static final long OWN_WRITE_NANOS = Duration.ofSeconds(30).toNanos();
+
+    private final String namespace;
+    private final List<SharedIndexInformer<?>> informers = new ArrayList<>();
+    private final SharedIndexInformer<PowerMonitor> monitors;
+    private final SharedIndexInformer<NodePower> nodePowers;
+    private final SharedIndexInformer<Node> nodes;
+    private final SharedIndexInformer<Pod> agentPods;
+    private final SharedIndexInformer<DaemonSet> daemonSets;
+    private final SharedIndexInformer<Event> podRefusals;
+    private final Map<String, OwnWrite> ownWrites = new ConcurrentHashMap<>();
+
+    private record OwnWrite(NodePower object, long atNanos) {}
+
+    ClusterCache(KubernetesClient client, OperatorConfig config) {
+        namespace = config.namespace();
+        monitors = informer(client.resources(PowerMonitor.class), UnaryOperator.identity());
+        nodePowers = informer(client.resources(NodePower.class), UnaryOperator.identity());
+        nodes = informer(client.nodes(), Trimming::node);
+        agentPods = informer(client.pods().inNamespace(namespace).withLabel(Api.MONITOR_LABEL), Trimming::pod);
+        daemonSets = informer(client.apps().daemonSets().inNamespace(namespace), UnaryOperator.identity());
+        podRefusals = informer(
+                client.v1()
+                        .events()
+                        .inNamespace(namespace)
+                        .withField("involvedObject.kind", "DaemonSet")
+                        .withField("reason", "FailedCreate"),
+                UnaryOperator.identity());
+    }
+
+    private <T extends HasMetadata> SharedIndexInformer<T> informer(Informable<T> source, UnaryOperator<T> trim) {
+        SharedIndexInformer<T> informer = source.withLimit(PAGE)
+                .runnableInformer(0)
+                .exceptionHandler((started, failure) -> true)
+                .removeNamespaceIndex()
+                .itemStore(new BasicItemStore<T>(Cache::metaNamespaceKeyFunc) {
+                    @Override
+                    public T put(String key, T object) {
+                        object.getMetadata().setManagedFields(null);
+                        return super.put(key, trim.apply(object));
+                    }
+                });
+        informers.add(informer);
+        return informer;
+    }
+
+    /** Returns at once. The informers keep trying until the API server answers. */
+    public void start() {
+        informers.forEach(SharedIndexInformer::start);
+    }
+
+    public void stop() {
+        informers.forEach(SharedIndexInformer::stop);
+    }
+
+    /** Nothing may be concluded from an object's absence before this is true. */
+    public boolean hasSynced() {
+        return informers.stream().allMatch(SharedIndexInformer::hasSynced);
+    }
+
+    boolean isWatching() {
+        return informers.stream().allMatch(SharedIndexInformer::isWatching);
+    }
+
+    public boolean hasDeadInformer() {
+        return informers.stream()
+                .anyMatch(informer -> informer.stopped().toCompletableFuture().isDone());
+    }
+
+    public List<PowerMonitor> monitors() {
+        return monitors.getStore().list().stream()
+                .filter(monitor -> !monitor.isMarkedForDeletion())
+                .toList();
+    }
+
+    public List<Node> nodes() {
+        return nodes.getStore().list();
+    }
+
+    /** Includes the operator's own latest write, which the watch may not have delivered yet. */
+    public @Nullable NodePower nodePower(String node) {
+        NodePower cached = nodePowers.getStore().getByKey(node);
+        OwnWrite own = ownWrites.get(node);
+        if (own == null) {
+            return cached;
+        }
+        boolean delivered = cached != null
+                && cached.getMetadata().getGeneration()
+                        >= own.object.getMetadata().getGeneration();
+        if (delivered || System.nanoTime() - own.atNanos > OWN_WRITE_NANOS) {
+            ownWrites.remove(node);
+            return cached;
+        }
+        return own.object;
+    }
+
+    public void wrote(NodePower object) {
+        object.getMetadata().setManagedFields(null);
+        ownWrites.put(object.getMetadata().getName(), new OwnWrite(object, System.nanoTime()));
+    }
+
+    public List<Pod> agentPods() {
+        return agentPods.getStore().list();
+    }
+
+    public @Nullable DaemonSet daemonSet(String name) {
+        return daemonSets.getStore().getByKey(Cache.namespaceKeyFunc(namespace, name));
+    }
+
+    /** Why the DaemonSet's pods were last refused. An admission refusal leaves no other trace. */
+    public Optional<String> lastPodRefusal(DaemonSet daemonSet) {
+        return podRefusals.getStore().list().stream()
+                .filter(event -> daemonSet
+                        .getMetadata()
+                        .getUid()
+                        .equals(event.getInvolvedObject().getUid()))
+                .max(comparing(event -> requireNonNullElse(event.getLastTimestamp(), "")))
+                .map(Event::getMessage);
+    }
+}

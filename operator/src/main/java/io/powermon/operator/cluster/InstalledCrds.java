@@ -1,0 +1,80 @@
+package io.powermon.operator.cluster;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.powermon.api.Api;
+import io.powermon.api.NodePower;
+import io.powermon.api.PowerMonitor;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the cluster's CRDs mean for this operator. Helm never upgrades them, so they may be behind. */
+@Singleton
+public class InstalledCrds {
+    public static final Duration CHECK_PERIOD = Duration.ofSeconds(10);
+
+    private static final Logger LOG = LoggerFactory.getLogger(InstalledCrds.class);
+    private static final String KEPLER = "powermonitors.kepler.system.sustainable.computing.io";
+    private static final List<Class<? extends HasMetadata>> KINDS = List.of(PowerMonitor.class, NodePower.class);
+
+    private final KubernetesClient client;
+    private volatile @Nullable Finding finding;
+
+    /**
+     * What the last check found.
+     *
+     * @param outdated why no agent may be rolled out
+     * @param clash why {@code kubectl get powermonitors} may show something else
+     */
+    public record Finding(Optional<String> outdated, Optional<String> clash) {}
+
+    InstalledCrds(KubernetesClient client) {
+        this.client = client;
+    }
+
+    /** Empty until the first check. */
+    public Optional<Finding> finding() {
+        return Optional.ofNullable(finding);
+    }
+
+    public void check() {
+        try {
+            Optional<String> outdated = KINDS.stream()
+                    .map(HasMetadata::getFullResourceName)
+                    .filter(name -> revision(name) < Api.SCHEMA_REVISION)
+                    .findFirst()
+                    .map(
+                            name -> "the CRD " + name
+                                    + " is older than this operator, so agents are left as they are; run `kubectl apply --server-side --force-conflicts -f crds/`");
+            Optional<String> clash = Optional.ofNullable(find(KEPLER))
+                    .map(
+                            crd ->
+                                    "Kepler's operator also defines PowerMonitor, so `kubectl get powermonitors` shows Kepler's; use `kubectl get pmon`");
+            finding = new Finding(outdated, clash);
+        } catch (KubernetesClientException e) {
+            LOG.debug("cannot read the CRDs", e);
+        }
+    }
+
+    private int revision(String name) {
+        CustomResourceDefinition crd = find(name);
+        String revision =
+                crd == null ? "" : crd.getMetadata().getAnnotations().getOrDefault(Api.SCHEMA_REVISION_ANNOTATION, "");
+        return revision.matches("\\d{1,9}") ? Integer.parseInt(revision) : 0;
+    }
+
+    private @Nullable CustomResourceDefinition find(String name) {
+        return client.apiextensions()
+                .v1()
+                .customResourceDefinitions()
+                .withName(name)
+                .get();
+    }
+}

@@ -1,0 +1,24 @@
+package io.powermon.operator.config;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.util.Optional;
+
+@ConfigMapping(prefix = "powermon")
+public interface OperatorConfig {
+    /** Where the operator and its agents run. */
+    String namespace();
+
+    /** This replica's name in the leader election. */
+    String podName();
+
+    /** The budget for API writes from the whole product. */
+    @WithDefault("50")
+    int writesPerSecond();
+
+    /** A monitor to create on first use. `kubectl apply -k` cannot create one in the same run as its CRD. */
+    Optional<String> firstMonitor();
+
+    /** An {@link AgentTemplate} as JSON, in Base64 so that nothing in it is taken for an expression. */
+    String agentTemplate();
+}

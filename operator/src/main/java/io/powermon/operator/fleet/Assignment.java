@@ -1,0 +1,66 @@
+package io.powermon.operator.fleet;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.toMap;
+
+import io.powermon.api.Api;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.PowerMonitor;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each node to one monitor: the most specific that selects it, then the oldest, then the first by name. */
+public final class Assignment {
+    private final List<PowerMonitor> ranked;
+    private final Map<String, PowerMonitor> unreadable;
+
+    public Assignment(List<PowerMonitor> monitors) {
+        ranked = monitors.stream()
+                .filter(monitor -> monitor.getSpec() != null)
+                .sorted(comparingInt((PowerMonitor monitor) ->
+                                -monitor.getSpec().nodeSelector().size())
+                        .thenComparing(monitor -> monitor.getMetadata().getCreationTimestamp())
+                        .thenComparing(monitor -> monitor.getMetadata().getName()))
+                .toList();
+        unreadable = monitors.stream()
+                .filter(monitor -> monitor.getSpec() == null)
+                .collect(toMap(monitor -> monitor.getMetadata().getName(), monitor -> monitor));
+    }
+
+    /** A monitor whose spec cannot be read keeps the nodes that it has. */
+    public @Nullable PowerMonitor monitorOf(Map<String, String> nodeLabels) {
+        if (!nodeLabels.getOrDefault("kubernetes.io/os", "linux").equals("linux")) {
+            return null;
+        }
+        PowerMonitor frozen = unreadable.get(nodeLabels.getOrDefault(Api.MONITOR_LABEL, ""));
+        if (frozen != null) {
+            return frozen;
+        }
+        for (PowerMonitor monitor : ranked) {
+            if (nodeLabels
+                    .entrySet()
+                    .containsAll(monitor.getSpec().nodeSelector().entrySet())) {
+                return monitor;
+            }
+        }
+        return null;
+    }
+
+    /** What a node's NodePower should say. Its restarts stay on record whatever happens to the monitor. */
+    static NodePowerSpec specFor(
+            @Nullable PowerMonitor monitor, NodePowerSpec current, int fleetIntervalSeconds, Instant now) {
+        if (monitor == null) {
+            return new NodePowerSpec(null, null, null, null, current.restarts());
+        }
+        if (monitor.getSpec() == null) {
+            return current;
+        }
+        String name = monitor.getMetadata().getName();
+        String joinTime =
+                name.equals(current.monitor()) && current.joinTime() != null ? current.joinTime() : Api.timestamp(now);
+        return new NodePowerSpec(
+                name, joinTime, monitor.getSpec().settings(), fleetIntervalSeconds, current.restarts());
+    }
+}

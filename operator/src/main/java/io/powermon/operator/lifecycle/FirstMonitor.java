@@ -1,0 +1,37 @@
+package io.powermon.operator.lifecycle;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.powermon.api.PowerMonitor;
+import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.fleet.Fleet;
+import io.powermon.operator.sweep.Sweep;
+import io.powermon.operator.sweep.Sweeper;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+
+/** Creates a catch-all monitor for installs without Helm. NodePowers show earlier use, so a deleted one stays deleted. */
+@Singleton
+class FirstMonitor {
+    private final KubernetesClient client;
+    private final Sweeper sweeper;
+    private Optional<String> name;
+
+    FirstMonitor(KubernetesClient client, Sweeper sweeper, OperatorConfig config) {
+        this.client = client;
+        this.sweeper = sweeper;
+        this.name = config.firstMonitor();
+    }
+
+    void createIfUnused() {
+        Fleet fleet = sweeper.latest().map(Sweep::fleet).orElse(null);
+        if (name.isEmpty() || fleet == null) {
+            return;
+        }
+        if (fleet.monitorCount() == 0 && fleet.nodes().stream().allMatch(member -> member.power() == null)) {
+            var monitor = new PowerMonitor();
+            monitor.getMetadata().setName(name.get());
+            client.resource(monitor).create();
+        }
+        name = Optional.empty();
+    }
+}

@@ -1,0 +1,35 @@
+package io.powermon.operator.lifecycle;
+
+import io.powermon.operator.cluster.ClusterCache;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Liveness;
+import org.eclipse.microprofile.health.Readiness;
+
+/** Liveness does not depend on the API server: a restart would not bring it back. */
+@Singleton
+class HealthChecks {
+    @Produces
+    @Liveness
+    @Singleton
+    HealthCheck backgroundWork(Background background, ClusterCache cache) {
+        return () -> {
+            Optional<String> stuck = cache.hasDeadInformer() ? Optional.of("an informer") : background.stuckTask();
+            return HealthCheckResponse.named("background work")
+                    .status(stuck.isEmpty())
+                    .withData("stuck", stuck.orElse("nothing"))
+                    .build();
+        };
+    }
+
+    @Produces
+    @Readiness
+    @Singleton
+    HealthCheck caches(ClusterCache cache) {
+        return () ->
+                HealthCheckResponse.named("caches").status(cache.hasSynced()).build();
+    }
+}

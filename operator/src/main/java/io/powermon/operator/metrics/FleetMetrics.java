@@ -1,0 +1,127 @@
+package io.powermon.operator.metrics;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.Scope;
+import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.cluster.Leadership;
+import io.powermon.operator.drift.Verdict;
+import io.powermon.operator.fleet.Member;
+import io.powermon.operator.fleet.Standing;
+import io.powermon.operator.fleet.Tally;
+import io.powermon.operator.sweep.Sweep;
+import io.powermon.operator.sweep.Sweeper;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/** Per-monitor figures. Only the leader has them, so that a sum over replicas is right. An unknown one is absent. */
+@Singleton
+public class FleetMetrics {
+    private final MeterRegistry registry;
+    private final ClusterCache cache;
+    private final Sweeper sweeper;
+    private final Leadership leadership;
+    private final Map<String, MultiGauge> families = new HashMap<>();
+    private final Map<String, List<MultiGauge.Row<?>>> rows = new HashMap<>();
+
+    FleetMetrics(MeterRegistry registry, ClusterCache cache, Sweeper sweeper, Leadership leadership) {
+        this.registry = registry;
+        this.cache = cache;
+        this.sweeper = sweeper;
+        this.leadership = leadership;
+    }
+
+    public void refresh() {
+        rows.clear();
+        add("operator_leader", "1 on the replica that leads.", Tags.empty(), leadership.isLeader() ? 1 : 0);
+        sweeper.latest().ifPresent(sweep -> {
+            for (PowerMonitor monitor : cache.monitors()) {
+                sweep.fleet()
+                        .membersOf(monitor)
+                        .ifPresent(members -> addMonitor(
+                                Tags.of("monitor", monitor.getMetadata().getName()), members, sweep));
+            }
+        });
+        families.forEach((name, family) -> family.register(rows.getOrDefault(name, List.of()), true));
+    }
+
+    private void addMonitor(Tags monitor, List<Member> members, Sweep sweep) {
+        Tally tally = Tally.of(members);
+        for (Standing standing : Standing.values()) {
+            add(
+                    "monitor_nodes",
+                    "A monitor's nodes, by what is known of their power.",
+                    monitor.and("state", standing.name().toLowerCase(Locale.ROOT)),
+                    tally.count(standing));
+        }
+        add(
+                "monitor_agent_restarts",
+                "Restarts for handle drift, of the monitor's current members.",
+                monitor,
+                members.stream()
+                        .map(member -> member.spec().restarts())
+                        .filter(Objects::nonNull)
+                        .mapToInt(NodePowerSpec.Restarts::count)
+                        .sum());
+        if (!tally.isSettled()) {
+            return;
+        }
+        String power = "Power of the nodes with a fresh reading. Each node counts under one scope.";
+        if (tally.count(Standing.WHOLE_NODE) > 0) {
+            add("monitor_power_watts", power, monitor.and("scope", Scope.Node.name()), tally.wholeNodeWatts());
+        }
+        if (tally.count(Standing.CPU_AND_MEMORY) > 0) {
+            add(
+                    "monitor_power_watts",
+                    power,
+                    monitor.and("scope", Scope.CpuAndMemory.name()),
+                    tally.cpuAndMemoryWatts());
+        }
+        long joules = members.stream().mapToLong(Member::joulesSinceJoining).sum();
+        if (joules > 0) {
+            add(
+                    "monitor_energy_joules",
+                    "Energy of the current members since each joined. It falls when a node leaves.",
+                    monitor,
+                    joules);
+        }
+        List<Verdict> verdicts = members.stream()
+                .map(member -> sweep.verdicts().get(member.name()))
+                .filter(Objects::nonNull)
+                .toList();
+        for (Verdict.Action action : Verdict.Action.values()) {
+            add(
+                    "monitor_drifting_nodes",
+                    "Nodes whose agent leaks handles, by what the operator is doing about it.",
+                    monitor.and("action", action.name()),
+                    verdicts.stream()
+                            .filter(verdict -> verdict.action() == action)
+                            .count());
+        }
+        add(
+                "monitor_ipmi_pressure_nodes",
+                "Nodes that are short of IPMI handles.",
+                monitor,
+                members.stream()
+                        .filter(member -> member.handles()
+                                .map(NodePowerStatus.Handles::ipmiPressure)
+                                .isPresent())
+                        .count());
+    }
+
+    private void add(String name, String help, Tags tags, long value) {
+        families.computeIfAbsent(
+                name,
+                key -> MultiGauge.builder("powermon_" + name).description(help).register(registry));
+        rows.computeIfAbsent(name, key -> new ArrayList<>()).add(MultiGauge.Row.of(tags, value));
+    }
+}

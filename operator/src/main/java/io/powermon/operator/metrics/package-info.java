@@ -1,0 +1,5 @@
+/** The operator's own figures, for Prometheus. */
+@NullMarked
+package io.powermon.operator.metrics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,124 @@
+package io.powermon.operator.monitor;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.api.NodePower;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.api.PowerMonitorStatus.NodeProblem;
+import io.powermon.operator.conditions.Conditions;
+import io.powermon.operator.drift.Verdict;
+import io.powermon.operator.fleet.Member;
+import io.powermon.operator.fleet.Standing;
+import io.powermon.operator.rollout.PodTrouble;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is wrong on a monitor's nodes, by kind. Each list is in the order of node names. */
+record Findings(
+        List<NodeProblem> stuckPods,
+        List<NodeProblem> startingPods,
+        List<NodeProblem> unmeasured,
+        List<NodeProblem> drift,
+        List<NodeProblem> pressure,
+        List<NodeProblem> doubts) {
+
+    static Findings of(List<Member> members, Map<String, Verdict> verdicts, Optional<String> podRefusal) {
+        var found = new Findings(
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>());
+        members.forEach(member -> found.add(member, verdicts.get(member.name()), podRefusal));
+        return found;
+    }
+
+    private void add(Member member, @Nullable Verdict verdict, Optional<String> podRefusal) {
+        String node = member.name();
+        // A report from the pod says that it runs, sooner than the kubelet does.
+        Optional<PodTrouble> trouble = PodTrouble.of(member.pod(), podRefusal)
+                .filter(pod -> !(pod.passing() && member.standing().isReporting()));
+        trouble.ifPresent(
+                pod -> (pod.passing() ? startingPods : stuckPods).add(problem(node, pod.reason(), pod.message())));
+        if (!member.standing().hasReading() && member.standing() != Standing.UNCONFIRMED) {
+            unmeasured.add(whyUnmeasured(member, trouble));
+        }
+        if (verdict != null) {
+            drift.add(problem(node, verdict.action().name(), verdict.message()));
+        }
+        member.handles()
+                .map(NodePowerStatus.Handles::ipmiPressure)
+                .ifPresent(holder -> pressure.add(problem(node, "IpmiHandlePressure", holder)));
+        NodePowerStatus report = member.report();
+        if (report != null && member.standing().hasReading()) {
+            addDoubts(node, report);
+        }
+    }
+
+    private static NodeProblem whyUnmeasured(Member member, Optional<PodTrouble> trouble) {
+        String node = member.name();
+        if (member.writeProblem() != null) {
+            return problem(node, "WriteRefused", member.writeProblem());
+        }
+        Optional<String> unreadable = Optional.ofNullable(member.power()).flatMap(NodePower::unreadableStatus);
+        if (unreadable.isPresent()) {
+            return problem(node, "UnreadableReport", "the operator cannot read its report: " + unreadable.get());
+        }
+        NodePowerStatus report = member.report();
+        if (member.standing() == Standing.UNMEASURED && report != null) {
+            return report.state() == NodePowerStatus.State.Unmeasured
+                    ? problem(node, "Unmeasured", requireNonNullElse(report.reason(), "the agent gives no reason"))
+                    : problem(
+                            node,
+                            "UnreadableReport",
+                            "its report has a state or scope that this operator does not know; upgrade the operator");
+        }
+        boolean stale = member.standing() == Standing.STALE;
+        return trouble.filter(pod -> !(stale && pod.passing()))
+                .map(pod -> problem(node, pod.reason(), pod.message()))
+                .orElseGet(() -> stale
+                        ? problem(node, "Stale", "it has stopped reporting; check the node and its agent pod")
+                        : problem(node, "Pending", "its first report is due"));
+    }
+
+    private void addDoubts(String node, NodePowerStatus report) {
+        for (NodePowerStatus.Source source : report.sources()) {
+            if (source.flags() != null && !source.flags().isEmpty()) {
+                doubts.add(problem(
+                        node, "DoubtfulReading", source.name() + " is flagged " + String.join(", ", source.flags())));
+            }
+        }
+        if (report.agent() != null && report.agent().checkpointProblem() != null) {
+            doubts.add(problem(node, "CheckpointFailing", report.agent().checkpointProblem()));
+        }
+    }
+
+    private static NodeProblem problem(String node, String reason, String message) {
+        return new NodeProblem(node, reason, Conditions.shortened(message));
+    }
+
+    /** The gravest problem of each of the first few nodes. */
+    List<NodeProblem> firstFew() {
+        Map<String, NodeProblem> byNode = new TreeMap<>();
+        Stream.of(drift, pressure, unmeasured, stuckPods, doubts)
+                .flatMap(problems -> problems.stream().limit(PowerMonitorStatus.LISTED_NODES))
+                .forEach(problem -> {
+                    if (byNode.size() < PowerMonitorStatus.LISTED_NODES) {
+                        byNode.putIfAbsent(problem.node(), problem);
+                    }
+                });
+        return List.copyOf(byNode.values());
+    }
+
+    /** One problem in full, and a count of the rest. */
+    static String summary(NodeProblem shown, List<NodeProblem> all) {
+        return shown.node() + (all.size() > 1 ? " (and " + (all.size() - 1) + " more)" : "") + ": " + shown.message();
+    }
+}

@@ -1,0 +1,112 @@
+package io.powermon.operator.monitor;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.MaxReconciliationInterval;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import io.powermon.api.Condition;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.cluster.Events;
+import io.powermon.operator.cluster.InstalledCrds;
+import io.powermon.operator.fleet.Member;
+import io.powermon.operator.rollout.AgentDaemonSet;
+import io.powermon.operator.rollout.DaemonSetKeeper;
+import io.powermon.operator.sweep.Sweep;
+import io.powermon.operator.sweep.Sweeper;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/**
+ * Keeps a monitor's DaemonSet and status. Reports do not trigger it: it comes round every few seconds and reads the
+ * latest sweep, so its writes are bounded however many nodes report.
+ */
+@ControllerConfiguration(
+        name = "powermonitor",
+        maxReconciliationInterval = @MaxReconciliationInterval(interval = 10, timeUnit = TimeUnit.SECONDS))
+@GradualRetry(maxAttempts = -1, initialInterval = 1000, maxInterval = 10_000)
+public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
+    private static final Duration NOT_YET = Duration.ofMillis(500);
+
+    private final Sweeper sweeper;
+    private final DaemonSetKeeper daemonSets;
+    private final ClusterCache cache;
+    private final InstalledCrds crds;
+    private final Events events;
+    private final AtomicBoolean clashAnnounced = new AtomicBoolean();
+
+    PowerMonitorReconciler(
+            Sweeper sweeper, DaemonSetKeeper daemonSets, ClusterCache cache, InstalledCrds crds, Events events) {
+        this.sweeper = sweeper;
+        this.daemonSets = daemonSets;
+        this.cache = cache;
+        this.crds = crds;
+        this.events = events;
+    }
+
+    @Override
+    public UpdateControl<PowerMonitor> reconcile(PowerMonitor monitor, Context<PowerMonitor> context) {
+        Sweep sweep = sweeper.latest().orElse(null);
+        InstalledCrds.Finding installed = crds.finding().orElse(null);
+        List<Member> members =
+                sweep == null ? null : sweep.fleet().membersOf(monitor).orElse(null);
+        if (sweep == null || installed == null || members == null) {
+            return UpdateControl.<PowerMonitor>noUpdate().rescheduleAfter(NOT_YET);
+        }
+        if (installed.clash().isPresent() && !clashAnnounced.getAndSet(true)) {
+            events.warning(monitor, "KindClash", installed.clash().get());
+        }
+
+        Optional<Blocker> blocker = monitor.unreadableSpec()
+                .map(problem -> new Blocker(
+                        "UnreadableSpec",
+                        "this operator cannot read the spec, and leaves the agents as they are: " + problem))
+                .or(() -> installed.outdated().map(cure -> new Blocker("CrdsOutdated", cure)))
+                .or(() -> daemonSets.keep(monitor).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
+        Findings findings = Findings.of(members, sweep.verdicts(), podRefusal(monitor));
+        PowerMonitorStatus status = new StatusFold(monitor, members, findings, blocker)
+                .status(sweep.fleet().intervalSeconds(), Instant.now());
+        if (status.equals(monitor.getStatus())) {
+            return UpdateControl.<PowerMonitor>noUpdate().rescheduleAfter(period(sweep));
+        }
+        announcePressure(monitor, status);
+        var patch = new PowerMonitor();
+        patch.getMetadata().setName(monitor.getMetadata().getName());
+        patch.setStatus(status);
+        return UpdateControl.patchStatus(patch).rescheduleAfter(period(sweep));
+    }
+
+    /** All monitors together write about twice a second at most. */
+    private static Duration period(Sweep sweep) {
+        return Duration.ofMillis(Math.max(2000, 500L * sweep.fleet().monitorCount()));
+    }
+
+    /** An Event outlives its cause, so it counts only while the DaemonSet is short of pods. */
+    private Optional<String> podRefusal(PowerMonitor monitor) {
+        return Optional.ofNullable(cache.daemonSet(AgentDaemonSet.nameOf(monitor)))
+                .filter(set -> set.getStatus() == null
+                        || requireNonNullElse(set.getStatus().getDesiredNumberScheduled(), 0) == 0
+                        || set.getStatus().getCurrentNumberScheduled()
+                                < set.getStatus().getDesiredNumberScheduled())
+                .flatMap(cache::lastPodRefusal);
+    }
+
+    private void announcePressure(PowerMonitor monitor, PowerMonitorStatus next) {
+        Function<PowerMonitorStatus, Optional<Condition>> raised = status -> status.condition(StatusFold.IPMI_PRESSURE)
+                .filter(condition -> condition.status().equals("True"));
+        if (Optional.ofNullable(monitor.getStatus()).flatMap(raised).isEmpty()) {
+            raised.apply(next)
+                    .ifPresent(condition -> events.warning(monitor, StatusFold.IPMI_PRESSURE, condition.message()));
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package io.powermon.operator.monitor;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
+
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.api.PowerMonitorStatus.NodeProblem;
+import io.powermon.api.PowerMonitorStatus.NodeWatts;
+import io.powermon.api.Scope;
+import io.powermon.operator.conditions.Conditions;
+import io.powermon.operator.drift.Verdict;
+import io.powermon.operator.fleet.Member;
+import io.powermon.operator.fleet.Standing;
+import io.powermon.operator.fleet.Tally;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Folds a monitor's members into its status. */
+final class StatusFold {
+    private static final String READY = "Ready";
+    private static final String AGENTS_RUNNING = "AgentsRunning";
+    private static final String ALL_MEASURED = "AllNodesMeasured";
+    private static final String HANDLE_DRIFT = "HandleDrift";
+    static final String IPMI_PRESSURE = "IpmiHandlePressure";
+
+    private final PowerMonitor monitor;
+    private final List<Member> members;
+    private final Tally tally;
+    private final Findings findings;
+    private final Optional<Blocker> blocker;
+
+    StatusFold(PowerMonitor monitor, List<Member> members, Findings findings, Optional<Blocker> blocker) {
+        this.monitor = monitor;
+        this.members = members;
+        this.tally = Tally.of(members);
+        this.findings = findings;
+        this.blocker = blocker;
+    }
+
+    PowerMonitorStatus status(int fleetIntervalSeconds, Instant now) {
+        PowerMonitorStatus old = monitor.getStatus();
+        long generation = monitor.getMetadata().getGeneration();
+        var conditions = new Conditions(old == null ? List.of() : old.conditions(), generation, now);
+        boolean withhold = old != null && !tally.isSettled();
+        addConditions(conditions, withhold);
+
+        Integer interval = monitor.getSpec() == null
+                ? null
+                : Math.max(monitor.getSpec().reportIntervalSeconds(), fleetIntervalSeconds);
+        int restarts = members.stream()
+                .map(member -> member.spec().restarts())
+                .filter(Objects::nonNull)
+                .mapToInt(NodePowerSpec.Restarts::count)
+                .sum();
+        if (old != null && withhold) {
+            return new PowerMonitorStatus(
+                    generation,
+                    old.watts(),
+                    old.scope(),
+                    old.energyJoules(),
+                    old.energyKilowattHours(),
+                    old.nodes(),
+                    restarts,
+                    interval,
+                    old.topNodes(),
+                    old.problems(),
+                    conditions.build());
+        }
+        long joules = members.stream().mapToLong(Member::joulesSinceJoining).sum();
+        boolean known = joules > 0 || tally.measured() > 0;
+        return new PowerMonitorStatus(
+                generation,
+                tally.watts(),
+                tally.scope(),
+                known ? joules : null,
+                known ? String.format(Locale.ROOT, "%.1f", joules / 3.6e6) : null,
+                nodeCounts(),
+                restarts,
+                interval,
+                topNodes(),
+                findings.firstFew(),
+                conditions.build());
+    }
+
+    private PowerMonitorStatus.Nodes nodeCounts() {
+        return new PowerMonitorStatus.Nodes(
+                tally.measured() + "/" + tally.total(),
+                tally.total(),
+                tally.count(Standing.WHOLE_NODE),
+                tally.count(Standing.CPU_AND_MEMORY),
+                tally.count(Standing.UNMEASURED),
+                tally.count(Standing.STALE),
+                tally.count(Standing.PENDING) + tally.count(Standing.UNCONFIRMED));
+    }
+
+    private List<NodeWatts> topNodes() {
+        return members.stream()
+                .filter(member -> member.standing().hasReading())
+                .sorted(comparingInt(Member::watts).reversed())
+                .limit(PowerMonitorStatus.LISTED_NODES)
+                .map(member -> new NodeWatts(
+                        member.name(),
+                        member.watts(),
+                        member.standing() == Standing.WHOLE_NODE ? Scope.Node : Scope.CpuAndMemory))
+                .toList();
+    }
+
+    private void addConditions(Conditions conditions, boolean withhold) {
+        if (blocker.isPresent()) {
+            conditions.set(READY, false, blocker.get().reason(), blocker.get().message());
+        } else if (!withhold || !conditions.keep(READY)) {
+            addReady(conditions);
+        }
+        List<NodeProblem> notRunning = findings.stuckPods().isEmpty() ? findings.startingPods() : findings.stuckPods();
+        addUnless(conditions, AGENTS_RUNNING, notRunning, true, "AllRunning", "every node has a running agent");
+        if (withhold) {
+            conditions.setUnknown(
+                    ALL_MEASURED,
+                    "Confirming",
+                    "the operator has just started or reconnected; totals stay as they were until it has heard from "
+                            + tally.count(Standing.UNCONFIRMED) + " more nodes");
+            conditions.keep(HANDLE_DRIFT);
+            conditions.keep(IPMI_PRESSURE);
+            return;
+        }
+        addUnless(
+                conditions, ALL_MEASURED, findings.unmeasured(), true, "AllMeasured", "every node has a fresh reading");
+        // A node that the operator gave up on needs a person, so it is the one to name.
+        List<NodeProblem> drift = findings.drift().stream()
+                .sorted(comparing(problem -> !problem.reason().equals(Verdict.Action.GaveUp.name())))
+                .toList();
+        addUnless(conditions, HANDLE_DRIFT, drift, false, "NoDrift", "no agent is leaking handles");
+        addUnless(
+                conditions,
+                IPMI_PRESSURE,
+                findings.pressure(),
+                false,
+                "NoPressure",
+                "no node is short of IPMI handles");
+    }
+
+    private void addReady(Conditions conditions) {
+        if (members.isEmpty()) {
+            conditions.set(
+                    READY,
+                    false,
+                    "NoNodes",
+                    "spec.nodeSelector matches no Linux node, or other monitors have all that it matches");
+        } else if (tally.measured() > 0) {
+            // The wide table shows this message, so a leak takes one `kubectl get` to find.
+            String worst = Stream.of(findings.drift(), findings.pressure(), findings.stuckPods(), findings.unmeasured())
+                    .filter(problems -> !problems.isEmpty())
+                    .findFirst()
+                    .map(problems -> "; " + Findings.summary(problems.get(0), problems))
+                    .orElse("");
+            conditions.set(
+                    READY,
+                    true,
+                    "Measuring",
+                    "measuring %d of %d nodes%s".formatted(tally.measured(), tally.total(), worst));
+        } else {
+            List<NodeProblem> causes = findings.stuckPods().isEmpty() ? findings.unmeasured() : findings.stuckPods();
+            conditions.set(
+                    READY,
+                    false,
+                    causes.isEmpty() ? "Pending" : causes.get(0).reason(),
+                    causes.isEmpty() ? "waiting for the first reports" : Findings.summary(causes.get(0), causes));
+        }
+    }
+
+    private static void addUnless(
+            Conditions conditions,
+            String type,
+            List<NodeProblem> problems,
+            boolean whenWell,
+            String wellReason,
+            String wellMessage) {
+        if (problems.isEmpty()) {
+            conditions.set(type, whenWell, wellReason, wellMessage);
+        } else {
+            conditions.set(type, !whenWell, problems.get(0).reason(), Findings.summary(problems.get(0), problems));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.powermon.operator.rollout;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.apps.DaemonSetBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.powermon.api.PowerMonitor;
+import io.powermon.operator.cluster.ApiErrors;
+import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.config.AgentTemplate;
+import io.powermon.operator.config.OperatorConfig;
+import jakarta.inject.Singleton;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps each DaemonSet as its monitor wants it. It replaces the whole spec, because server-side apply would leave in
+ * whatever someone else added, such as a container. The generation tells when that is needed, with no comparison that
+ * the API server's defaults could upset.
+ */
+@Singleton
+public class DaemonSetKeeper {
+    private static final String RESTARTED_AT = "kubectl.kubernetes.io/restartedAt";
+    private static final long REFUSAL_PAUSE_NANOS = Duration.ofSeconds(30).toNanos();
+
+    private final KubernetesClient client;
+    private final ClusterCache cache;
+    private final AgentDaemonSet agents;
+    private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
+
+    /** The last write of {@code wanted}: its result, or why it was refused. */
+    private record Attempt(
+            DaemonSet wanted,
+            @Nullable ObjectMeta result,
+            @Nullable String refusal,
+            long atNanos) {}
+
+    DaemonSetKeeper(KubernetesClient client, ClusterCache cache, OperatorConfig config) {
+        this.client = client;
+        this.cache = cache;
+        this.agents = new AgentDaemonSet(AgentTemplate.of(config), config.namespace());
+    }
+
+    /** Returns why the API server refuses the DaemonSet, if it does. */
+    public Optional<String> keep(PowerMonitor monitor) {
+        DaemonSet wanted = agents.of(monitor);
+        String name = wanted.getMetadata().getName();
+        DaemonSet live = cache.daemonSet(name);
+        Attempt last = attempts.get(name);
+        if (last != null && last.wanted.equals(wanted)) {
+            if (last.refusal != null && System.nanoTime() - last.atNanos < REFUSAL_PAUSE_NANOS) {
+                return Optional.of(last.refusal);
+            }
+            if (last.result != null
+                    && live != null
+                    && isUntouched(live.getMetadata(), last.result, wanted.getMetadata())) {
+                return Optional.empty();
+            }
+        }
+        attempts.keySet()
+                .retainAll(cache.monitors().stream().map(AgentDaemonSet::nameOf).collect(toSet()));
+        try {
+            DaemonSet result = live == null
+                    ? client.resource(wanted).create()
+                    : client.resource(replacing(live, wanted)).update();
+            attempts.put(name, new Attempt(wanted, result.getMetadata(), null, System.nanoTime()));
+            return Optional.empty();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == HttpURLConnection.HTTP_CONFLICT || e.getCode() <= 0) {
+                return Optional.empty();
+            }
+            attempts.put(name, new Attempt(wanted, null, ApiErrors.message(e), System.nanoTime()));
+            return Optional.of(ApiErrors.message(e));
+        }
+    }
+
+    /** A generation below the written one is only the cache catching up. */
+    private static boolean isUntouched(ObjectMeta live, ObjectMeta written, ObjectMeta wanted) {
+        return live.getUid().equals(written.getUid())
+                && live.getGeneration() <= written.getGeneration()
+                && live.getOwnerReferences().equals(wanted.getOwnerReferences())
+                && live.getLabels().entrySet().containsAll(wanted.getLabels().entrySet());
+    }
+
+    private static DaemonSet replacing(DaemonSet live, DaemonSet wanted) {
+        DaemonSet next = new DaemonSetBuilder(wanted)
+                .withMetadata(new ObjectMetaBuilder(live.getMetadata())
+                        .addToLabels(wanted.getMetadata().getLabels())
+                        .withOwnerReferences(wanted.getMetadata().getOwnerReferences())
+                        .build())
+                .build();
+        // `kubectl rollout restart` is no tampering, and undoing it would restart the agents twice.
+        String restartedAt =
+                live.getSpec().getTemplate().getMetadata().getAnnotations().get(RESTARTED_AT);
+        if (restartedAt != null) {
+            next.getSpec().getTemplate().getMetadata().getAnnotations().put(RESTARTED_AT, restartedAt);
+        }
+        return next;
+    }
+}

@@ -1,0 +1,79 @@
+package io.powermon.operator.sweep;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.cluster.Events;
+import io.powermon.operator.cluster.Leadership;
+import io.powermon.operator.cluster.Sight;
+import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.drift.DriftGuard;
+import io.powermon.operator.drift.Verdict;
+import io.powermon.operator.fleet.Fleet;
+import io.powermon.operator.fleet.FleetKeeper;
+import io.powermon.operator.fleet.NodeWriter;
+import io.powermon.operator.fleet.WritePace;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Goes over the cached nodes once a second. Acting on the whole state, not on each event, makes the cost of a report
+ * that of parsing it, and puts every per-node write behind one pace.
+ */
+@Singleton
+public class Sweeper {
+    public static final Duration PERIOD = Duration.ofSeconds(1);
+
+    private final Sight sight;
+    private final Leadership leadership;
+    private final WritePace pace;
+    private final FleetKeeper keeper;
+    private final DriftGuard driftGuard;
+    private volatile @Nullable Sweep latest;
+
+    Sweeper(
+            KubernetesClient client,
+            ClusterCache cache,
+            Sight sight,
+            Leadership leadership,
+            Events events,
+            OperatorConfig config) {
+        this.sight = sight;
+        this.leadership = leadership;
+        var writer = new NodeWriter(client);
+        pace = new WritePace(config.writesPerSecond(), System.nanoTime());
+        keeper = new FleetKeeper(cache, writer, pace, config.writesPerSecond());
+        driftGuard = new DriftGuard(client, cache, writer, events, pace);
+    }
+
+    /** Empty unless this replica leads and can see the cluster. */
+    public Optional<Sweep> latest() {
+        return leadership.isLeader() && sight.clearSince().isPresent() ? Optional.ofNullable(latest) : Optional.empty();
+    }
+
+    public void sweep() {
+        OptionalLong clearSince = sight.clearSince();
+        if (clearSince.isEmpty()) {
+            latest = null;
+            return;
+        }
+        long nowNanos = System.nanoTime();
+        Fleet fleet = keeper.survey(clearSince.getAsLong(), nowNanos);
+        if (!leadership.isLeader()) {
+            latest = null;
+            return;
+        }
+        Instant now = Instant.now();
+        pace.refill(fleet.reportsPerSecond(), nowNanos);
+        Map<String, Verdict> verdicts = driftGuard.review(fleet, now, nowNanos);
+        if (!keeper.markSilentNodes(fleet, nowNanos)) {
+            fleet = keeper.survey(clearSince.getAsLong(), nowNanos);
+        }
+        latest = new Sweep(fleet, verdicts);
+        keeper.assign(fleet, now, nowNanos);
+    }
+}
