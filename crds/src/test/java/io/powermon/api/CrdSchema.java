@@ -54,6 +54,20 @@ final class CrdSchema {
         return YAML.writeValueAsString(crd);
     }
 
+    /** A CRD's schema as strict JSON Schema, for the chart's values. */
+    static ObjectNode jsonSchema(JsonNode openApi) {
+        ObjectNode schema = openApi.<ObjectNode>deepCopy()
+                .retain("type", "anyOf", "enum", "minimum", "maximum", "pattern", "maxItems", "additionalProperties");
+        if (openApi.has("items")) {
+            schema.set("items", jsonSchema(openApi.get("items")));
+        }
+        if (openApi.has("properties")) {
+            ObjectNode properties = schema.put("additionalProperties", false).putObject("properties");
+            openApi.get("properties").forEachEntry((name, field) -> properties.set(name, jsonSchema(field)));
+        }
+        return schema;
+    }
+
     private static void describe(ObjectNode schema, Class<?> type) {
         schema.put("description", type.getAnnotation(JsonClassDescription.class).value());
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,6 +36,20 @@ class GeneratedFilesTest {
                     folder + "/" + crd.at("/metadata/name").asText() + ".yaml",
                     "# Generated from the Java classes by `make generate`.\n" + CrdSchema.yaml(crd));
         }
+    }
+
+    @Test
+    void theChartAcceptsTheSameSpecAsTheCrd() throws IOException {
+        String name = "charts/powermon/values.schema.json";
+        var json = new ObjectMapper();
+        ObjectNode values = json.readValue(PROJECT.resolve(name).toFile(), ObjectNode.class);
+        values.withObject("/definitions")
+                .set(
+                        "generatedMonitorSpec",
+                        CrdSchema.jsonSchema(
+                                CRDS.get(0).at("/spec/versions/0/schema/openAPIV3Schema/properties/spec")));
+
+        check(name, json.writerWithDefaultPrettyPrinter().writeValueAsString(values) + "\n");
     }
 
     @Test

@@ -1,10 +1,12 @@
 package io.powermon.agent.cli;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.powermon.agent.source.Printable;
 import io.powermon.api.Api;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Formatter;
 import java.util.logging.Level;
@@ -31,13 +33,13 @@ final class Logging {
 
     private Logging() {}
 
-    static void configure(Threshold threshold) {
+    static void configure(Threshold threshold, OutputFormat format) {
         var handler = new ConsoleHandler();
         handler.setLevel(Level.ALL);
         handler.setFormatter(new Formatter() {
             @Override
             public String format(LogRecord entry) {
-                return line(entry);
+                return (format == OutputFormat.json ? json(entry) : text(entry)) + "\n";
             }
         });
         var root = java.util.logging.Logger.getLogger("");
@@ -48,17 +50,31 @@ final class Logging {
         CLIENT.setLevel(threshold == Threshold.debug ? Level.FINE : Level.OFF);
     }
 
-    private static String line(LogRecord entry) {
-        var text = new StringWriter();
-        text.append(Api.timestamp(entry.getInstant()))
-                .append(' ')
-                .append(entry.getLevel().getName())
-                .append(' ')
-                .append(Printable.of(String.valueOf(entry.getMessage()), 1000))
-                .append('\n');
-        if (entry.getThrown() != null) {
-            entry.getThrown().printStackTrace(new PrintWriter(text));
-        }
-        return text.toString();
+    private static String text(LogRecord entry) {
+        return String.join(
+                        " ",
+                        Api.timestamp(entry.getInstant()),
+                        entry.getLevel().getName(),
+                        Printable.of(String.valueOf(entry.getMessage()), 1000))
+                + stackTrace(entry).map(trace -> "\n" + trace).orElse("");
+    }
+
+    private static String json(LogRecord entry) {
+        var line = JsonNodeFactory.instance
+                .objectNode()
+                .put("timestamp", entry.getInstant().toString())
+                .put("level", entry.getLevel().getName())
+                .put("loggerName", entry.getLoggerName())
+                .put("message", entry.getMessage());
+        stackTrace(entry).ifPresent(trace -> line.put("stackTrace", trace));
+        return line.toString();
+    }
+
+    private static Optional<String> stackTrace(LogRecord entry) {
+        return Optional.ofNullable(entry.getThrown()).map(thrown -> {
+            var trace = new StringWriter();
+            thrown.printStackTrace(new PrintWriter(trace));
+            return trace.toString();
+        });
     }
 }

@@ -33,11 +33,6 @@ final class ReadCommand implements Callable<Integer> {
 
     private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(1);
 
-    enum Format {
-        text,
-        json
-    }
-
     @Spec
     private CommandSpec command;
 
@@ -57,7 +52,7 @@ final class ReadCommand implements Callable<Integer> {
             names = "--output",
             paramLabel = "FORMAT",
             description = "text, or json for one line a sample. Default: text")
-    private Format format = Format.text;
+    private OutputFormat format = OutputFormat.text;
 
     @Option(names = "--ipmi-mode", paramLabel = "MODE", description = "${COMPLETION-CANDIDATES}. Default: Auto")
     private Sources.IpmiMode ipmiMode = Sources.IpmiMode.Auto;
@@ -93,7 +88,7 @@ final class ReadCommand implements Callable<Integer> {
             }
             long sampledNanos = System.nanoTime();
             var output = new SampleOutput(snapshot);
-            out.println(format == Format.json ? output.json() : output.table());
+            out.println(format == OutputFormat.json ? output.json() : output.table());
             out.flush();
             anyWatts |= output.hasWatts();
             if (taken < samples) {

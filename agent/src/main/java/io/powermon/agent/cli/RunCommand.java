@@ -67,6 +67,9 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--log-level", paramLabel = "LEVEL", description = "${COMPLETION-CANDIDATES}. Default: info")
     private Logging.Threshold logLevel = Logging.Threshold.info;
 
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text")
+    private OutputFormat logFormat = OutputFormat.text;
+
     private interface Task {
         void run() throws InterruptedException;
     }
@@ -77,7 +80,7 @@ final class RunCommand implements Callable<Integer> {
         if (node == null || node.isBlank()) {
             throw new ParameterException(command.commandLine(), "--node-name or NODE_NAME must be set");
         }
-        Logging.configure(logLevel);
+        Logging.configure(logLevel, logFormat);
         MonotonicClock clock = MonotonicClock.SYSTEM;
         var identity = new Identity(node, podUid, Instant.now(), AgentCommand.version());
         Host host = hostOptions.host(command);

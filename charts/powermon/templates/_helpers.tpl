@@ -1,0 +1,106 @@
+{{/* Object names are fixed, not derived from the release: a cluster has room for one powermon. */}}
+
+{{- define "powermon.labels" -}}
+{{- $own := dict "app.kubernetes.io/part-of" "powermon" "app.kubernetes.io/instance" .Release.Name }}
+{{- toYaml (merge $own .Values.commonLabels) }}
+{{- end }}
+
+{{/* The rest of an object's metadata. Takes the root, and optionally labels and annotations of its own. */}}
+{{- define "powermon.metadata" -}}
+labels:
+  {{- merge (dict) (.labels | default dict) (include "powermon.labels" .root | fromYaml) | toYaml | nindent 2 }}
+{{- with merge (dict) (.annotations | default dict) .root.Values.commonAnnotations }}
+annotations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/* Takes the root and one component's image values. */}}
+{{- define "powermon.image" -}}
+{{- $name := list (trimSuffix "/" .root.Values.image.registry) .image.repository | compact | join "/" }}
+{{- if .image.digest }}
+{{- printf "%s@%s" $name .image.digest }}
+{{- else }}
+{{- printf "%s:%s" $name (.image.tag | default .root.Values.image.tag | default .root.Chart.AppVersion) }}
+{{- end }}
+{{- end }}
+
+{{- define "powermon.pullSecrets" -}}
+{{- $secrets := list }}
+{{- range .Values.image.pullSecrets }}{{ $secrets = append $secrets (dict "name" .) }}{{ end }}
+{{- toJson $secrets }}
+{{- end }}
+
+{{/* The operator's AgentTemplate. */}}
+{{- define "powermon.agentTemplate" -}}
+{{- dict
+  "image" (include "powermon.image" (dict "root" . "image" .Values.agent.image))
+  "imagePullPolicy" .Values.image.pullPolicy
+  "imagePullSecrets" (include "powermon.pullSecrets" . | fromJsonArray)
+  "serviceAccountName" "powermon-agent"
+  "stateDirectory" .Values.agent.stateDirectory
+  "priorityClassName" .Values.agent.priorityClassName
+  "resources" (.Values.agent.resources | default dict)
+  "labels" (merge (dict) .Values.agent.podLabels (include "powermon.labels" . | fromYaml))
+  "annotations" (merge (dict) .Values.agent.podAnnotations .Values.commonAnnotations)
+  "logLevel" .Values.logging.level
+  "logFormat" .Values.logging.format
+  | toJson }}
+{{- end }}
+
+{{/* A pod of the operator's image that fits the restricted Pod Security profile. Takes the root, an account and args. */}}
+{{- define "powermon.operatorPod" -}}
+{{- $values := .root.Values -}}
+serviceAccountName: {{ .account }}
+enableServiceLinks: false
+{{- if $values.image.pullSecrets }}
+imagePullSecrets: {{ include "powermon.pullSecrets" .root }}
+{{- end }}
+nodeSelector:
+  {{- merge (dict) $values.operator.nodeSelector (dict "kubernetes.io/os" "linux") | toYaml | nindent 2 }}
+{{- with $values.operator.priorityClassName }}
+priorityClassName: {{ quote . }}
+{{- end }}
+{{- with $values.operator.tolerations }}
+tolerations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+volumes:
+  - name: tmp
+    emptyDir: {sizeLimit: 64Mi}
+containers:
+  - name: operator
+    image: {{ include "powermon.image" (dict "root" .root "image" $values.operator.image) | quote }}
+    imagePullPolicy: {{ $values.image.pullPolicy }}
+    {{- with .args }}
+    args: {{ toJson . }}
+    {{- end }}
+    env:
+      - name: POWERMON_NAMESPACE
+        valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+      - name: POWERMON_POD_NAME
+        valueFrom: {fieldRef: {fieldPath: metadata.name}}
+      - name: POWERMON_WRITES_PER_SECOND
+        value: {{ $values.writesPerSecond | quote }}
+      - name: POWERMON_AGENT_TEMPLATE
+        value: {{ include "powermon.agentTemplate" .root | b64enc | quote }}
+      {{- if and $values.defaultMonitor.enabled (eq $values.defaultMonitor.createdBy "Operator") }}
+      - name: POWERMON_FIRST_MONITOR
+        value: {{ $values.defaultMonitor.name | quote }}
+      {{- end }}
+      - name: QUARKUS_LOG_LEVEL
+        value: {{ $values.logging.level | upper | quote }}
+      - name: QUARKUS_LOG_CONSOLE_JSON_ENABLED
+        value: {{ eq $values.logging.format "json" | quote }}
+    resources:
+      {{- toYaml $values.operator.resources | nindent 6 }}
+    securityContext:
+      allowPrivilegeEscalation: false
+      readOnlyRootFilesystem: true
+      capabilities: {drop: [ALL]}
+    volumeMounts:
+      - {name: tmp, mountPath: /tmp}
+{{- end }}

@@ -1,0 +1,47 @@
+{{- $account := dict "root" . "name" "powermon-agent" }}
+{{- include "powermon.serviceAccount" $account }}
+{{- include "powermon.boundRole" (merge (dict "kind" "ClusterRole") $account) }}
+rules:
+  - apiGroups: [powermon.io]
+    resources: [nodepowers]
+    verbs: [list, watch]
+  - apiGroups: [powermon.io]
+    resources: [nodepowers/status]
+    verbs: [patch]
+---
+# RBAC cannot say "its own node only".
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: powermon-agent-own-node
+  {{- include "powermon.metadata" (dict "root" .) | nindent 2 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [powermon.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [nodepowers, nodepowers/status]
+  matchConditions:
+    - name: is-an-agent
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:powermon-agent"
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?"authentication.kubernetes.io/node-name"][?0].orValue("")
+  validations:
+    - expression: variables.node != ""
+      message: an agent's token must be bound to a pod or a node
+      reason: Forbidden
+    - expression: variables.node == "" || variables.node == request.name
+      messageExpression: '"the agent of node " + variables.node + " may write only its own NodePower"'
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: powermon-agent-own-node
+  {{- include "powermon.metadata" (dict "root" .) | nindent 2 }}
+spec:
+  policyName: powermon-agent-own-node
+  validationActions: [Deny]

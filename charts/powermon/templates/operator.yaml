@@ -1,0 +1,43 @@
+{{- $selector := dict "app.kubernetes.io/name" "powermon-operator" }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: powermon-operator
+  namespace: {{ .Release.Namespace }}
+  {{- include "powermon.metadata" (dict "root" . "labels" $selector) | nindent 2 }}
+spec:
+  replicas: {{ .Values.operator.replicas }}
+  selector:
+    matchLabels:
+      {{- toYaml $selector | nindent 6 }}
+  template:
+    metadata:
+      {{- include "powermon.metadata" (dict "root" . "labels" (merge (dict) $selector .Values.operator.podLabels) "annotations" .Values.operator.podAnnotations) | nindent 6 }}
+    spec:
+      affinity:
+        {{- with .Values.operator.affinity }}
+        {{- toYaml . | nindent 8 }}
+        {{- else }}
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector: {matchLabels: {{ toJson $selector }}}
+        {{- end }}
+      {{- include "powermon.operatorPod" (dict "root" . "account" "powermon-operator") | nindent 6 }}
+          ports:
+            - {name: metrics, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /q/health/started, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: metrics}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5

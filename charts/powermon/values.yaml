@@ -1,0 +1,63 @@
+image:
+  # Where `make images` pushed to, such as registry.example.com/platform.
+  registry: localhost
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets in the release's namespace.
+  pullSecrets: []
+
+# Added to every object, and to every pod.
+commonLabels: {}
+commonAnnotations: {}
+
+logging:
+  # debug, info, warn or error.
+  level: info
+  # text or json.
+  format: text
+
+# API writes a second from the whole product. Reports slow down to keep a large fleet within it.
+writesPerSecond: 50
+
+operator:
+  # A second replica stands by, and takes over when the leader ends.
+  replicas: 1
+  image:
+    repository: powermon-operator
+    # A digest beats a tag, and a tag here beats image.tag.
+    tag: ""
+    digest: ""
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 512Mi}
+  podLabels: {}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
+agent:
+  image:
+    repository: powermon-agent
+    tag: ""
+    digest: ""
+  # A PowerMonitor can override the resources and the priority class, and sets the tolerations.
+  resources:
+    requests: {cpu: 10m, memory: 96Mi}
+    limits: {memory: 128Mi}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  # Where each node keeps its energy totals.
+  stateDirectory: /var/lib/powermon
+
+# A PowerMonitor for every node that no other monitor selects.
+defaultMonitor:
+  enabled: true
+  name: default
+  # Helm, or Operator where rendered YAML is applied in the same run as the CRDs. The operator takes no spec.
+  createdBy: Helm
+  # Any fields of a PowerMonitor's spec. Helm manages only those set here, so kubectl may edit the rest.
+  spec: {}

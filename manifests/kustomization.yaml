@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - namespace.yaml
+  - crds/nodepowers.powermon.io.yaml
+  - crds/powermonitors.powermon.io.yaml
+  - powermon.yaml

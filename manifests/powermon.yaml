@@ -1,0 +1,274 @@
+# Rendered from charts/powermon by `make generate`.
+---
+# Source: powermon/templates/agent-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: powermon-agent
+  namespace: powermon-system
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+---
+# Source: powermon/templates/operator-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: powermon-operator
+  namespace: powermon-system
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+---
+# Source: powermon/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: powermon-agent
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+rules:
+  - apiGroups: [powermon.io]
+    resources: [nodepowers]
+    verbs: [list, watch]
+  - apiGroups: [powermon.io]
+    resources: [nodepowers/status]
+    verbs: [patch]
+---
+# Source: powermon/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: powermon-operator
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+rules:
+  - apiGroups: [powermon.io]
+    resources: [powermonitors, powerbudgets]
+    verbs: [get, list, watch]
+  - apiGroups: [powermon.io]
+    resources: [powermonitors]
+    verbs: [create]
+  - apiGroups: [powermon.io]
+    resources: [nodepowers]
+    verbs: [list, watch, create, update]
+  - apiGroups: [powermon.io]
+    resources: [powermonitors/status, nodepowers/status, powerbudgets/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch, patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - powermonitors.powermon.io
+      - nodepowers.powermon.io
+      - powerbudgets.powermon.io
+      - powermonitors.kepler.system.sustainable.computing.io
+    verbs: [get]
+---
+# Source: powermon/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: powermon-agent
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: powermon-agent}
+subjects:
+  - kind: ServiceAccount
+    name: powermon-agent
+    namespace: powermon-system
+---
+# Source: powermon/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: powermon-operator
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: powermon-operator}
+subjects:
+  - kind: ServiceAccount
+    name: powermon-operator
+    namespace: powermon-system
+---
+# Source: powermon/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: powermon-operator
+  namespace: powermon-system
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+rules:
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    verbs: [list, watch, create, update]
+  - apiGroups: [""]
+    resources: [pods, events]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [powermon-operator]
+    verbs: [get, update, patch]
+
+---
+# Source: powermon/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: powermon-operator
+  namespace: powermon-system
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: powermon-operator}
+subjects:
+  - kind: ServiceAccount
+    name: powermon-operator
+    namespace: powermon-system
+---
+# Source: powermon/templates/operator.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: powermon-operator
+  namespace: powermon-system
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/name: powermon-operator
+    app.kubernetes.io/part-of: powermon
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: powermon-operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: powermon
+        app.kubernetes.io/name: powermon-operator
+        app.kubernetes.io/part-of: powermon
+    spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector: {matchLabels: {"app.kubernetes.io/name":"powermon-operator"}}
+      serviceAccountName: powermon-operator
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 64Mi}
+      containers:
+        - name: operator
+          image: "localhost/powermon-operator:0.1.0"
+          imagePullPolicy: IfNotPresent
+          env:
+            - name: POWERMON_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - name: POWERMON_POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: POWERMON_WRITES_PER_SECOND
+              value: "50"
+            - name: POWERMON_AGENT_TEMPLATE
+              value: "eyJhbm5vdGF0aW9ucyI6e30sImltYWdlIjoibG9jYWxob3N0L3Bvd2VybW9uLWFnZW50OjAuMS4wIiwiaW1hZ2VQdWxsUG9saWN5IjoiSWZOb3RQcmVzZW50IiwiaW1hZ2VQdWxsU2VjcmV0cyI6W10sImxhYmVscyI6eyJhcHAua3ViZXJuZXRlcy5pby9pbnN0YW5jZSI6InBvd2VybW9uIiwiYXBwLmt1YmVybmV0ZXMuaW8vcGFydC1vZiI6InBvd2VybW9uIn0sImxvZ0Zvcm1hdCI6InRleHQiLCJsb2dMZXZlbCI6ImluZm8iLCJwcmlvcml0eUNsYXNzTmFtZSI6IiIsInJlc291cmNlcyI6eyJsaW1pdHMiOnsibWVtb3J5IjoiMTI4TWkifSwicmVxdWVzdHMiOnsiY3B1IjoiMTBtIiwibWVtb3J5IjoiOTZNaSJ9fSwic2VydmljZUFjY291bnROYW1lIjoicG93ZXJtb24tYWdlbnQiLCJzdGF0ZURpcmVjdG9yeSI6Ii92YXIvbGliL3Bvd2VybW9uIn0="
+            - name: POWERMON_FIRST_MONITOR
+              value: "default"
+            - name: QUARKUS_LOG_LEVEL
+              value: "INFO"
+            - name: QUARKUS_LOG_CONSOLE_JSON_ENABLED
+              value: "false"
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 100m
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+          ports:
+            - {name: metrics, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /q/health/started, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: metrics}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+
+---
+# Source: powermon/templates/agent-rbac.yaml
+# RBAC cannot say "its own node only".
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: powermon-agent-own-node
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [powermon.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [nodepowers, nodepowers/status]
+  matchConditions:
+    - name: is-an-agent
+      expression: request.userInfo.username == "system:serviceaccount:powermon-system:powermon-agent"
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?"authentication.kubernetes.io/node-name"][?0].orValue("")
+  validations:
+    - expression: variables.node != ""
+      message: an agent's token must be bound to a pod or a node
+      reason: Forbidden
+    - expression: variables.node == "" || variables.node == request.name
+      messageExpression: '"the agent of node " + variables.node + " may write only its own NodePower"'
+      reason: Forbidden
+---
+# Source: powermon/templates/agent-rbac.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: powermon-agent-own-node
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+spec:
+  policyName: powermon-agent-own-node
+  validationActions: [Deny]
