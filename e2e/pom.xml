@@ -41,7 +41,7 @@
   </dependencies>
 
   <profiles>
-    <!-- e2e/bin/test turns this on once the tools are installed; -Dgroups picks the tiers. -->
+    <!-- e2e/bin/run-tests turns this on once the tools are installed; -Dgroups picks the tiers. -->
     <profile>
       <id>e2e</id>
       <build>

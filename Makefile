@@ -1,0 +1,30 @@
+MVN := mvn --batch-mode --no-transfer-progress
+
+.PHONY: help build test demo demo-leak demo-down images generate
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+build: ## Compile and package, without tests
+	$(MVN) --quiet package -Dmaven.test.skip
+
+test: ## Run every check; TIERS="api driver" picks some
+	e2e/bin/run-tests $(TIERS)
+
+demo: ## Start a three-node cluster with simulated hardware, and install powermon
+	e2e/bin/demo up
+
+demo-leak: ## Make the agent on NODE=node1 leak IPMI handles
+	e2e/bin/demo leak $(NODE)
+
+demo-down: ## Stop the demo and remove its files
+	e2e/bin/demo down
+
+images: build ## Build both images; REGISTRY=... PUSH=1 pushes them
+	src/main/docker/build-images
+
+generate: ## Format the Java, and rewrite the CRDs, the API reference and manifests/
+	e2e/bin/setup lint
+	$(MVN) --quiet spotless:apply
+	$(MVN) --quiet test --projects crds -Dgenerate
+	e2e/bin/render-manifests >manifests/powermon.yaml
