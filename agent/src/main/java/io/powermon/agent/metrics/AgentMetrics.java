@@ -13,6 +13,7 @@ import io.powermon.agent.sampling.SourceReport;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -36,7 +37,6 @@ public final class AgentMetrics {
 
     public static Response scrape(@Nullable AgentState state, String version, long nowNanos) {
         var metrics = new AgentMetrics();
-        metrics.gauge("agent_build_info", "The agent's version.", 1, "version", version);
         if (state != null) {
             if (nowNanos - state.snapshot().expiresNanos() < 0) {
                 metrics.addPower(state.snapshot());
@@ -52,7 +52,7 @@ public final class AgentMetrics {
             }
             metrics.addHealth(state);
         }
-        return new Response(200, PrometheusTextFormatWriter.CONTENT_TYPE, metrics.text());
+        return new Response(200, PrometheusTextFormatWriter.CONTENT_TYPE, metrics.text(version));
     }
 
     private void addPower(Snapshot snapshot) {
@@ -156,8 +156,15 @@ public final class AgentMetrics {
                         .build());
     }
 
-    private String text() {
+    private String text(String version) {
         List<MetricSnapshot> families = new ArrayList<>();
+        families.add(InfoSnapshot.builder()
+                .name("powermon_agent_build")
+                .help("The agent's version.")
+                .dataPoint(InfoSnapshot.InfoDataPointSnapshot.builder()
+                        .labels(Labels.of("version", version))
+                        .build())
+                .build());
         gauges.values().forEach(family -> families.add(family.build()));
         counters.values().forEach(family -> families.add(family.build()));
         var out = new ByteArrayOutputStream();

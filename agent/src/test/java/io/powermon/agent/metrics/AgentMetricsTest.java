@@ -1,0 +1,57 @@
+package io.powermon.agent.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.handles.HandleCounts;
+import io.powermon.agent.sampling.FakeSource;
+import io.powermon.agent.sampling.MeterRig;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.source.FakeClock;
+import io.powermon.agent.source.PowerSource;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class AgentMetricsTest {
+    private final FakeClock clock = new FakeClock();
+    private final Snapshot raplOnly = new MeterRig(
+                    clock, null, List.of(new PowerSource.Disabled("dcmi", "off")), List.of(FakeSource.rapl(clock, 70)))
+            .run(3);
+
+    private String scrape(boolean totalsRestored) {
+        return AgentMetrics.scrape(
+                        new AgentState(
+                                raplOnly,
+                                new HandleCounts(0, 60, null),
+                                null,
+                                null,
+                                totalsRestored,
+                                totalsRestored,
+                                false),
+                        "0.1.0",
+                        clock.nanos())
+                .body();
+    }
+
+    @Test
+    void whatIsUnknownIsAbsent() {
+        assertThat(scrape(true))
+                .contains(
+                        "powermon_cpu_memory_power_watts{source=\"rapl\"} 70.0",
+                        "powermon_cpu_memory_energy_joules_total 700.0",
+                        "powermon_source_state{source=\"dcmi\",state=\"Disabled\"} 1.0")
+                .doesNotContain("powermon_node_power_watts", "powermon_node_energy_joules_total", "baseline");
+    }
+
+    @Test
+    void totalsThatMightBeBehindAreWithheld() {
+        assertThat(scrape(false)).contains("power_watts").doesNotContain("joules");
+    }
+
+    @Test
+    void aStuckLoopsLastReadingIsNotRepeated() {
+        clock.advance(30);
+
+        assertThat(scrape(true)).contains("joules").doesNotContain("power_watts");
+    }
+}

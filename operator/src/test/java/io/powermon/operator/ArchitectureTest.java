@@ -1,0 +1,35 @@
+package io.powermon.operator;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.junit.AnalyzeClasses;
+import com.tngtech.archunit.junit.ArchTest;
+import com.tngtech.archunit.lang.ArchRule;
+import io.powermon.operator.fleet.NodeWriter;
+import io.powermon.operator.fleet.WritePace;
+
+@AnalyzeClasses(packages = "io.powermon.operator", importOptions = ImportOption.DoNotIncludeTests.class)
+class ArchitectureTest {
+    @ArchTest
+    static final ArchRule packagesFormNoCycle =
+            slices().matching("io.powermon.operator.(*)..").should().beFreeOfCycles();
+
+    @ArchTest
+    static final ArchRule decisionsHaveNoClient = noClasses()
+            .that()
+            .haveNameMatching(
+                    ".*\\.(Assignment|FleetInterval|Freshness|Tally|DriftPolicy|Suspicion|AgentDaemonSet|PodTrouble|Findings|StatusFold|Budget(Judge|Fold))")
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage("io.fabric8.kubernetes.client", "..operator.cluster..");
+
+    @ArchTest
+    static final ArchRule onlyTheSweepWritesForNodes = noClasses()
+            .that()
+            .resideOutsideOfPackages("..fleet..", "..drift..", "..sweep..", "..lifecycle..")
+            .should()
+            .dependOnClassesThat()
+            .belongToAnyOf(NodeWriter.class, WritePace.class);
+}

@@ -1,0 +1,60 @@
+package io.powermon.operator.fleet;
+
+import static io.powermon.operator.fleet.Fixtures.NOW;
+import static io.powermon.operator.fleet.Fixtures.monitor;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.powermon.api.Api;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.PowerMonitor;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class AssignmentTest {
+    private final Assignment assignment = new Assignment(List.of(
+            monitor("all", 1, "{}"),
+            monitor("young", 9, "{nodeSelector: {gpu: a100}}"),
+            monitor("z-old", 2, "{nodeSelector: {pool: compute}}"),
+            monitor("b-old", 2, "{nodeSelector: {rack: r1}}"),
+            monitor("specific", 9, "{nodeSelector: {pool: compute, rack: r2}}"),
+            monitor("garbled", 9, "{nodeSelector: [1]}")));
+
+    private String ownerOf(Map<String, String> labels) {
+        PowerMonitor monitor = assignment.monitorOf(labels);
+        return monitor == null ? null : monitor.getMetadata().getName();
+    }
+
+    @Test
+    void theMostSpecificWinsThenTheOldestThenTheFirstByName() {
+        assertThat(ownerOf(Map.of())).isEqualTo("all");
+        assertThat(ownerOf(Map.of("pool", "compute", "rack", "r2"))).isEqualTo("specific");
+        assertThat(ownerOf(Map.of("pool", "compute", "gpu", "a100"))).isEqualTo("z-old");
+        assertThat(ownerOf(Map.of("pool", "compute", "rack", "r1"))).isEqualTo("b-old");
+    }
+
+    @Test
+    void aMonitorThatCannotBeReadKeepsItsNodesAndGainsNone() {
+        assertThat(ownerOf(Map.of(Api.MONITOR_LABEL, "garbled", "pool", "compute")))
+                .isEqualTo("garbled");
+    }
+
+    @Test
+    void windowsNodesAreLeftAlone() {
+        assertThat(ownerOf(Map.of("kubernetes.io/os", "windows"))).isNull();
+    }
+
+    @Test
+    void theJoinTimeMovesOnlyWithTheMonitorAndRestartsAreNeverForgotten() {
+        var restarts = new NodePowerSpec.Restarts(2, 2, null, null, null);
+        var current = new NodePowerSpec("all", "yesterday", null, 1, restarts);
+
+        assertThat(Assignment.specFor(monitor("all", 1, "{}"), current, 1, NOW).joinTime())
+                .isEqualTo("yesterday");
+        assertThat(Assignment.specFor(monitor("other", 1, "{}"), current, 1, NOW)
+                        .joinTime())
+                .isEqualTo(NOW.toString());
+        assertThat(Assignment.specFor(null, current, 1, NOW))
+                .isEqualTo(NodePowerSpec.UNASSIGNED.withRestarts(restarts));
+    }
+}

@@ -1,0 +1,124 @@
+package io.powermon.operator.monitor;
+
+import static io.powermon.operator.fleet.Fixtures.NOW;
+import static io.powermon.operator.fleet.Fixtures.member;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.powermon.api.Condition;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.api.Scope;
+import io.powermon.operator.fleet.Fixtures;
+import io.powermon.operator.fleet.Member;
+import io.powermon.operator.fleet.Standing;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class StatusFoldTest {
+    private final PowerMonitor monitor = Fixtures.monitor("all", 1, "{}");
+    private final Member dcmi = member(
+            "n1",
+            Standing.WHOLE_NODE,
+            "{watts: 354, energyJoules: 9000000, energy: {joinTime: today, joinJoules: 1800000}}");
+    private final Member rapl = member(
+            "n2",
+            Standing.CPU_AND_MEMORY,
+            "{watts: 74, energyJoules: 500, energy: {joinTime: earlier, joinJoules: 0}}");
+    private final Member bare = member("n3", Standing.UNMEASURED, "{state: Unmeasured, reason: no source works}");
+    private final Member dead =
+            member("n4", Standing.STALE, "{watts: 999, energyJoules: 360000, energy: {joinTime: today}}");
+
+    private PowerMonitorStatus fold(List<Member> members, Instant now) {
+        monitor.setStatus(
+                new StatusFold(monitor, members, Findings.of(members, Map.of(), Optional.empty()), Optional.empty())
+                        .status(1, now));
+        return monitor.getStatus();
+    }
+
+    @Test
+    void sumsFreshReadingsAndSaysWhatTheyCover() {
+        PowerMonitorStatus status = fold(List.of(dcmi, rapl, bare, dead), NOW);
+
+        assertThat(status.watts()).isEqualTo(428);
+        assertThat(status.scope()).isEqualTo(Scope.Mixed);
+        assertThat(status.nodes()).isEqualTo(new PowerMonitorStatus.Nodes("2/4", 4, 1, 1, 1, 1, 0));
+        assertThat(status.energyKilowattHours()).isEqualTo("2.1");
+        assertThat(status.problems())
+                .extracting(problem -> problem.node() + " " + problem.reason())
+                .containsExactly("n3 Unmeasured", "n4 Stale");
+        assertThat(status.condition("Ready").orElseThrow().message())
+                .isEqualTo("measuring 2 of 4 nodes; n3 (and 1 more): no source works");
+    }
+
+    @Test
+    void noReadingIsNoNumber() {
+        PowerMonitorStatus status = fold(List.of(bare), NOW);
+
+        assertThat(status).extracting("watts", "scope", "energyJoules").containsOnlyNulls();
+        assertThat(status.condition("Ready").orElseThrow())
+                .extracting(Condition::status, Condition::message)
+                .containsExactly("False", "n3: no source works");
+    }
+
+    @Test
+    void totalsStayAsTheyWereWhileANodeIsUnconfirmed() {
+        fold(List.of(dcmi, rapl), NOW);
+        PowerMonitorStatus status = fold(List.of(member("n1", Standing.UNCONFIRMED, "{watts: 1}"), rapl), NOW);
+
+        assertThat(status.watts()).isEqualTo(428);
+        assertThat(status.condition("AllNodesMeasured").orElseThrow().status()).isEqualTo("Unknown");
+    }
+
+    @Test
+    void timePassingChangesNothingAndOnlyAFlipMovesATransition() {
+        PowerMonitorStatus first = fold(List.of(dcmi), NOW);
+        assertThat(fold(List.of(dcmi), NOW.plusSeconds(60))).isEqualTo(first);
+
+        PowerMonitorStatus later = fold(List.of(dcmi, bare), NOW.plusSeconds(90));
+        assertThat(later.condition("Ready").orElseThrow().lastTransitionTime()).isEqualTo(NOW.toString());
+        assertThat(later.condition("AllNodesMeasured").orElseThrow().lastTransitionTime())
+                .isEqualTo(NOW.plusSeconds(90).toString());
+    }
+
+    @Test
+    void aForeignLeakIsNamed() {
+        Member crowded = member(
+                "n1",
+                Standing.WHOLE_NODE,
+                "{watts: 354, handles: {ipmiPressure: slurmd (pid 34160) holds 29 of 30 IPMI handles}}");
+        PowerMonitorStatus status = fold(List.of(crowded), NOW);
+
+        assertThat(status.condition("IpmiHandlePressure").orElseThrow().message())
+                .isEqualTo("n1: slurmd (pid 34160) holds 29 of 30 IPMI handles");
+        assertThat(status.condition("HandleDrift").orElseThrow().status()).isEqualTo("False");
+    }
+
+    @Test
+    void theStatusIsBoundedAtFiveThousandTalkativeNodes() {
+        Member talkative = member("n", Standing.UNMEASURED, "{state: Unmeasured, reason: " + "x".repeat(50_000) + "}");
+        List<Member> members = IntStream.range(0, 5000)
+                .mapToObj(i -> {
+                    Member like = i % 2 == 0 ? dcmi : talkative;
+                    return new Member(
+                            new NodeBuilder()
+                                    .withNewMetadata()
+                                    .withName("n".repeat(240) + i)
+                                    .endMetadata()
+                                    .build(),
+                            monitor,
+                            like.power(),
+                            like.pod(),
+                            like.standing(),
+                            null);
+                })
+                .toList();
+
+        assertThat(new KubernetesSerialization().asJson(fold(members, NOW))).hasSizeLessThan(20_000);
+    }
+}
