@@ -1,0 +1,204 @@
+package io.powermon.e2e;
+
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.powermon.api.NodePower;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.e2e.hardware.DriverStandIn;
+import io.powermon.e2e.hardware.SimulatedBmc.Answer;
+import io.powermon.e2e.rig.ControlPlane;
+import io.powermon.e2e.rig.Daemon;
+import io.powermon.e2e.rig.EnergyAudit;
+import io.powermon.e2e.rig.Kube;
+import io.powermon.e2e.rig.NodeHardware;
+import io.powermon.e2e.rig.Project;
+import io.powermon.e2e.rig.Scrapers;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The shipped agent as a process, against a real API server and with no operator. Each test has a node of its own. */
+@Tag("api")
+class AgentIT {
+    private static final AtomicInteger NODES = new AtomicInteger();
+
+    @AutoClose
+    static ControlPlane kube;
+
+    private final String node = "n" + NODES.incrementAndGet();
+    private NodeHardware hardware;
+    private EnergyAudit audit;
+    private Daemon agent;
+
+    @BeforeAll
+    static void install() {
+        kube = ControlPlane.withChart();
+    }
+
+    @BeforeEach
+    void start() throws IOException {
+        kube.addNode(node, Map.of());
+        kube.apply(Kube.resource(
+                "NodePower", node, "{monitor: all, settings: {sampleIntervalSeconds: 1, reportIntervalSeconds: 1}}"));
+        hardware = new NodeHardware(kube.hostRoot(node));
+        audit = new EnergyAudit(kube, node, NodeHardware.WATTS);
+        agent = kube.startAgent(node);
+        eventually(() -> assertThat(kube.report(node).watts()).isEqualTo(NodeHardware.WATTS));
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        agent.kill();
+        audit.close();
+        hardware.close();
+    }
+
+    private void setSettings(String yaml) {
+        kube.patch(NodePower.class, node, "{spec: {settings: " + yaml + "}}");
+    }
+
+    private Path checkpoint() {
+        return kube.stateFolder(node).resolve("checkpoint.json");
+    }
+
+    @Test
+    void aLeakStopsAtTheLimitWithNoOperator() {
+        hardware.driver.leak(DriverStandIn.Leak.DEVICE_HANDLES);
+
+        eventually(() -> assertThat(kube.report(node).handles().device()).isEqualTo(3));
+        assertThat(hardware.driver.mostUsers()).isEqualTo(3);
+        assertThat(kube.report(node).reason()).contains("CPU and memory only", "leaked 3 handles");
+        audit.assertContinues();
+    }
+
+    @Test
+    void aBmcWithoutDcmiCostsOneLogLineAndOneProbe() throws IOException {
+        agent.kill();
+        hardware.bmc.setPower(() -> Answer.hex("c1"));
+        int before = hardware.bmc.powerReadings();
+        agent.start();
+
+        assertThat(kube.awaitReports(node, 6).source()).isEqualTo("rapl");
+        assertThat(agent.log().lines())
+                .filteredOn(line -> line.contains("dcmi is Unsupported"))
+                .hasSize(1);
+        assertThat(hardware.bmc.powerReadings() - before).isEqualTo(1);
+    }
+
+    @Test
+    void aThousandIdleConnectionsAndAStormOfEditsAndScrapesLeaveItFlat() throws Exception {
+        kube.awaitReports(node, 2);
+        long threads = agent.status("Threads");
+        long handles = agent.handles();
+        List<Socket> idle = new ArrayList<>();
+        try {
+            for (int i = 0; i < 1000; i++) {
+                idle.add(new Socket(InetAddress.getLoopbackAddress(), agent.port));
+                idle.get(i).getOutputStream().write((i % 2 == 0 ? "" : "GET /met").getBytes(US_ASCII));
+            }
+            assertThat(agent.get("/livez")).isEqualTo("ok\n");
+            assertThat(agent.handles()).isLessThan(handles + 32);
+        } finally {
+            for (Socket socket : idle) {
+                socket.close();
+            }
+        }
+
+        var random = new Random(1);
+        hardware.bmc.setPower(() -> random.nextInt(4) == 0 ? Answer.hex("ff") : Answer.watts(NodeHardware.WATTS));
+        try (var scrapers = new Scrapers(agent)) {
+            for (int edit = 0; edit < Project.length(1000, 100); edit++) {
+                setSettings("{sources: {ipmi: {mode: %s}, rapl: {mode: %s}}}"
+                        .formatted(
+                                List.of("Dcmi", "Sensors", "Disabled", "Auto").get(edit % 4),
+                                edit % 2 == 0 ? "Disabled" : "Auto"));
+            }
+            kube.awaitReports(node, 2);
+            assertThat(scrapers.wattsSeen()).containsOnly((double) NodeHardware.WATTS);
+        }
+        assertThat(agent.status("Threads")).isLessThan(threads + 16);
+        assertThat(agent.status("VmRSS")).isLessThan(128 * 1024);
+        assertThat(hardware.driver.mostUsers()).isEqualTo(1);
+        assertThat(agent.log()).doesNotContain("handle drift");
+        audit.assertContinues();
+    }
+
+    @Test
+    void stopsAndKillsAtAnyMomentCauseNoCrashNoFalseReadingAndNoDoubling() throws Exception {
+        var random = new Random(2);
+        try (var scrapers = new Scrapers(agent)) {
+            for (int restart = 0; restart < Project.length(300, 6); restart++) {
+                setSettings("{drift: {maxHandleGrowth: " + (64 + restart) + "}}");
+                if (restart % 2 == 0) {
+                    agent.kill();
+                } else {
+                    assertThat(agent.terminate())
+                            .as("0, or the signal's code before the JVM has started")
+                            .isIn(0, 143);
+                }
+                agent.start();
+                Thread.sleep(random.nextInt(4000)); // picks the moment; nothing is waited for
+                assertThat(agent.isAlive()).isTrue();
+            }
+            kube.awaitReports(node, 2);
+            assertThat(scrapers.wattsSeen()).containsOnly((double) NodeHardware.WATTS);
+            assertThat(scrapers.sawEnergyFall()).isFalse();
+        }
+        assertThat(agent.log()).doesNotContain("SEVERE", "Exception", "cannot use");
+        audit.assertContinues();
+        NodePowerStatus.Energy energy = kube.report(node).energy();
+        assertThat(energy.nodeGapSeconds()).isPositive();
+        assertThat((double) energy.cpuAndMemoryJoules()).isLessThanOrEqualTo(hardware.rapl.joules());
+    }
+
+    @Test
+    void theStatusCarriesTheTotalsOverATruncatedCheckpointANewerOneAndAFullDisk() throws IOException {
+        for (String content : List.of("{\"version\":1,\"node\":\"n", "{\"version\":2}")) {
+            agent.kill();
+            Files.writeString(checkpoint(), content);
+            long gap = kube.report(node).energy().gapSeconds();
+            agent.start();
+            assertThat(kube.awaitReports(node, 1).energy().gapSeconds()).isGreaterThanOrEqualTo(gap);
+            audit.assertContinues();
+        }
+        agent.kill();
+        Path draft = Path.of(checkpoint() + ".new");
+        Files.deleteIfExists(draft);
+        Files.createSymbolicLink(draft, Path.of("/dev/full"));
+        agent.start();
+        assertThat(kube.awaitReports(node, 3).agent().checkpointProblem()).contains("No space left on device");
+
+        agent.kill();
+        agent.start();
+        kube.awaitReports(node, 1);
+        audit.assertContinues();
+    }
+
+    @Test
+    void aSecondAgentWaitsForTheLock() throws IOException {
+        try (Daemon second = kube.startAgent(node)) {
+            eventually(() -> assertThat(second.log()).contains("another agent holds"));
+            assertThat(second.get("/livez")).isEqualTo("ok\n");
+            assertThat(second.metrics().sum("powermon_node_power_watts")).isNull();
+
+            agent.kill();
+            eventually(() -> second.get("/readyz"));
+            audit.assertContinues();
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.powermon.e2e;
+
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.powermon.api.PowerMonitorSpec;
+import io.powermon.e2e.rig.ControlPlane;
+import io.powermon.e2e.rig.Kube;
+import io.powermon.e2e.rig.Project;
+import io.powermon.e2e.rig.Samples;
+import io.powermon.e2e.rig.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the API server and Helm accept and refuse, before any operator runs. */
+@Tag("api")
+class ApiRulesIT {
+    @AutoClose
+    static ControlPlane kube;
+
+    @BeforeAll
+    static void install() {
+        kube = ControlPlane.withChart();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {sampleIntervalSeconds: 0}                          | spec.sampleIntervalSeconds | must be from 1 to 60
+            {sampleIntervalSeconds: 61}                         | spec.sampleIntervalSeconds | must be from 1 to 60
+            {sampleIntervalSeconds: 5s}                         | spec.sampleIntervalSeconds | integer
+            {drift: {maxDeviceHandles: 30}}                     | spec.drift.maxDeviceHandles | must be from 1 to 16
+            {sources: {ipmi: {mode: dcmi}}}                     | spec.sources.ipmi.mode | "Auto", "Dcmi"
+            {sources: {ipmi: {mode: Dcmi, sensors: [a]}}}       | spec.sources.ipmi | only when mode is Auto or Sensors
+            {nodeSelector: {powermon.io/monitor: a}}            | spec.nodeSelector | which the operator sets
+            {agent: {resources: {limits: {memory: lots}}}}      | spec.agent.resources.limits.memory | should match
+            {agent: {tolerations: [{value: a}]}}                | spec.agent.tolerations[0] | operator must be Exists
+            {agent: {image: evil}}                              | spec.agent.image | unknown field
+            """)
+    void anInvalidSpecIsRefusedWithItsFieldAndRange(String spec, String field, String allowed) {
+        assertThat(kube.shell.refusal(
+                        "---\n" + Kube.resource("PowerMonitor", "bad", spec), "kubectl", "apply", "-f", "-"))
+                .contains(field, allowed);
+    }
+
+    @Test
+    void aNameMustFitInALabel() {
+        assertThat(kube.shell.refusal(
+                        "---\n" + Kube.resource("PowerMonitor", "n".repeat(64), "{}"), "kubectl", "apply", "-f", "-"))
+                .contains("at most 63 characters");
+    }
+
+    @Test
+    void theSchemasDefaultsAreTheClasses() throws IOException {
+        kube.apply("{apiVersion: powermon.io/v1alpha1, kind: PowerMonitor, metadata: {name: empty}}");
+
+        assertThat(Samples.parse(kube.kubectl("get pmon empty -o jsonpath={.spec}")))
+                .isEqualTo(Samples.parse(new ObjectMapper().writeValueAsString(PowerMonitorSpec.DEFAULTS))
+                        .<ObjectNode>deepCopy()
+                        .without("nodeSelector"));
+    }
+
+    @Test
+    void everyExampleApplies() throws IOException {
+        try (Stream<Path> examples = Files.list(Project.ROOT.resolve("manifests/examples"))) {
+            assertThat(kube.kubectl("apply --dry-run=server --validate=strict -f manifests/examples"))
+                    .hasLineCount((int) examples.count());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "operator.replica=2, replica",
+        "logging.level=loud, /logging/level",
+        "defaultMonitor.spec.sampleIntervalSeconds=99, sampleIntervalSeconds",
+        "agent.image.digest=abc, /agent/image/digest"
+    })
+    void aWrongChartValueIsNamed(String setting, String name) {
+        assertThat(kube.shell
+                        .refusal("", "helm", "template", Project.CHART, "--set", setting)
+                        .lines()
+                        .filter(line -> line.startsWith("- at ")))
+                .singleElement()
+                .asString()
+                .contains(name);
+    }
+
+    @Test
+    void anAgentsTokenWritesOnlyItsOwnNodesStatus() {
+        for (String node : List.of("mine", "other")) {
+            kube.addNode(node, Map.of());
+            kube.apply(Kube.resource("NodePower", node, "{}"));
+        }
+        Shell agent = kube.asAgentOf("mine");
+        String[] writeOther = apply("--subresource=status");
+
+        eventually(() -> assertThat(agent.refusal(status("other"), writeOther))
+                .contains("the agent of node mine may write only its own NodePower"));
+        assertThat(kube.as("powermon-agent", "").refusal(status("mine"), apply("--subresource=status")))
+                .contains("must be bound to a pod or a node");
+        assertThat(agent.refusal(status("mine"), apply("--validate=false")))
+                .contains("cannot patch resource \"nodepowers\"");
+        assertThat(agent.refusal("", "kubectl", "get", "pods,nodes,pmon"))
+                .contains("pods is forbidden", "nodes is forbidden", "powermonitors.powermon.io is forbidden");
+
+        agent.feed(status("mine"), apply("--subresource=status"));
+        assertThat(kube.report("mine").watts()).isEqualTo(5);
+    }
+
+    private static String status(String node) {
+        return "---\n{apiVersion: powermon.io/v1alpha1, kind: NodePower, metadata: {name: " + node
+                + "}, status: {watts: 5}}";
+    }
+
+    private static String[] apply(String option) {
+        return new String[] {"kubectl", "apply", "--server-side", "--validate=false", option, "-f", "-"};
+    }
+}

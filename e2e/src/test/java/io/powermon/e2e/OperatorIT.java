@@ -1,0 +1,230 @@
+package io.powermon.e2e;
+
+import static io.powermon.e2e.rig.FakeAgents.measuring;
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.powermon.api.Api;
+import io.powermon.api.NodePower;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.Scope;
+import io.powermon.e2e.rig.ControlPlane;
+import io.powermon.e2e.rig.Daemon;
+import io.powermon.e2e.rig.FakeAgents;
+import io.powermon.e2e.rig.Metrics;
+import io.powermon.e2e.rig.Project;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The packaged operator under its shipped RBAC, installed without Helm. Each test has a pool of its own. */
+@Tag("api")
+class OperatorIT {
+    @AutoClose
+    static ControlPlane kube;
+
+    @AutoClose
+    static FakeAgents agents;
+
+    static Daemon operator;
+
+    @BeforeAll
+    static void installWithKustomize() {
+        kube = new ControlPlane();
+        kube.kubectl("apply -k manifests/");
+        kube.kubectl("wait --for condition=Established -f crds/");
+        kube.control("start-controllers");
+        operator = kube.startOperator("operator");
+        agents = new FakeAgents(kube);
+        eventually(() -> assertThat(kube.condition("default", "Ready")).startsWith("False NoNodes"));
+        kube.kubectl("delete pmon default");
+    }
+
+    private static void pool(String name, String... nodes) {
+        kube.applyMonitor(name, "{nodeSelector: {pool: " + name + "}, reportIntervalSeconds: 1}");
+        Stream.of(nodes).forEach(node -> kube.addNode(node, Map.of("pool", name)));
+        eventually(() -> assertThat(kube.monitor(name).nodes().total()).isEqualTo(nodes.length));
+    }
+
+    private static String label(String node) {
+        return kube.client
+                .nodes()
+                .withName(node)
+                .require()
+                .getMetadata()
+                .getLabels()
+                .get(Api.MONITOR_LABEL);
+    }
+
+    private static DaemonSet daemonSet(String monitor) {
+        return kube.client
+                .apps()
+                .daemonSets()
+                .inNamespace(Project.NAMESPACE)
+                .withName("powermon-agent-" + monitor)
+                .get();
+    }
+
+    @AfterEach
+    void removeThePool() {
+        kube.client.resources(PowerMonitor.class).delete();
+    }
+
+    @Test
+    void followsEditsRelabellingAndDeletions() {
+        pool("a", "a1", "a2");
+        agents.report("a1", measuring(300, Scope.Node) + ", energyJoules: 77");
+        agents.report("a2", measuring(70, Scope.CpuAndMemory));
+        eventually(
+                () -> assertThat(kube.monitor("a")).extracting("watts", "scope").containsExactly(370L, Scope.Mixed));
+        assertThat(label("a1")).isEqualTo("a");
+
+        kube.patch(PowerMonitor.class, "a", "{spec: {sampleIntervalSeconds: 7, agent: {priorityClassName: high}}}");
+        eventually(() -> assertThat(kube.nodePower("a1").getSpec().settings().sampleIntervalSeconds())
+                .isEqualTo(7));
+        eventually(() -> assertThat(
+                        daemonSet("a").getSpec().getTemplate().getSpec().getPriorityClassName())
+                .isEqualTo("high"));
+
+        kube.applyMonitor("gpu", "{nodeSelector: {pool: a, gpu: 'yes'}}");
+        kube.kubectl("label node a2 gpu=yes");
+        eventually(() -> assertThat(kube.monitor("gpu").watts()).isEqualTo(70));
+        eventually(
+                () -> assertThat(kube.monitor("a")).extracting("watts", "scope").containsExactly(300L, Scope.Node));
+        assertThat(label("a2")).isEqualTo("gpu");
+
+        kube.kubectl("delete node a2");
+        eventually(() -> assertThat(kube.condition("gpu", "Ready")).startsWith("False NoNodes"));
+        eventually(() -> assertThat(kube.kubectl("get npow")).doesNotContain("a2"));
+
+        agents.silence("a1");
+        kube.kubectl("delete pmon a");
+        eventually(() -> assertThat(kube.report("a1"))
+                .extracting("state", "watts", "energyJoules")
+                .containsExactly(NodePowerStatus.State.Unmonitored, null, 77L));
+        assertThat(label("a1")).isNull();
+        eventually(() -> assertThat(daemonSet("a")).isNull());
+    }
+
+    @Test
+    void undoesTamperingAndThenWritesNothing() throws IOException {
+        pool("b", "b1");
+        DaemonSet original = daemonSet("b");
+        kube.shell.run(
+                "kubectl",
+                "-n",
+                Project.NAMESPACE,
+                "patch",
+                "ds",
+                "powermon-agent-b",
+                "-p",
+                kube.json(
+                        "{spec: {template: {spec: {containers: [{name: agent, command: [sh]}, {name: miner, image: miner}]}}}}"));
+        kube.kubectl("label node b1 " + Api.MONITOR_LABEL + "-");
+        kube.patch(NodePower.class, "b1", "{spec: {settings: {sampleIntervalSeconds: 59}}}");
+        eventually(() -> assertThat(daemonSet("b").getSpec()).isEqualTo(original.getSpec()));
+        eventually(() -> assertThat(label("b1")).isEqualTo("b"));
+        eventually(() -> assertThat(kube.nodePower("b1").getSpec().settings().sampleIntervalSeconds())
+                .isEqualTo(5));
+
+        kube.client.resource(original).delete();
+        eventually(() -> assertThat(daemonSet("b").getMetadata().getUid())
+                .isNotEqualTo(original.getMetadata().getUid()));
+
+        awaitReconciles(1);
+        double before = writes();
+        awaitReconciles(3);
+        assertThat(writes()).isEqualTo(before);
+    }
+
+    private static void awaitReconciles(int more) throws IOException {
+        String counter = "operator_sdk_reconciliations_success_total";
+        double before = operator.metrics().sum(counter);
+        eventually(() -> assertThat(operator.metrics().sum(counter)).isGreaterThanOrEqualTo(before + more));
+    }
+
+    /** Write requests as the API server counts them, even those that change nothing. */
+    private static double writes() {
+        var metrics = new Metrics(kube.client.raw("/metrics"));
+        return Stream.of("daemonsets", "nodes", "nodepowers", "powermonitors")
+                .flatMap(resource -> Stream.of("POST", "PUT", "PATCH", "APPLY")
+                        .map(verb -> metrics.sum(
+                                "apiserver_request_total", "resource=\"" + resource + "\"", "verb=\"" + verb + "\"")))
+                .filter(Objects::nonNull)
+                .reduce(0.0, Double::sum);
+    }
+
+    @Test
+    void aDaemonSetThatTheApiServerRefusesIsACondition() {
+        kube.applyMonitor("c", "{agent: {resources: {requests: {memory: 1Gi}}}}");
+
+        eventually(() -> assertThat(kube.condition("c", "Ready"))
+                .startsWith("False DaemonSetRefused")
+                .contains("memory limit"));
+    }
+
+    @Test
+    void aNodeThatDiesBeforeTheOperatorRestartsReadsStaleAndLeavesTheTotal() {
+        pool("d", "d1", "d2");
+        agents.report("d1", measuring(300, Scope.Node));
+        agents.report("d2", measuring(200, Scope.Node));
+        eventually(() -> assertThat(kube.monitor("d").watts()).isEqualTo(500));
+
+        operator.kill();
+        agents.silence("d2");
+        Set<Long> totalsShown = new LinkedHashSet<>();
+        operator.start();
+        eventually(() -> {
+            totalsShown.add(kube.monitor("d").watts());
+            assertThat(kube.monitor("d").nodes().stale()).isEqualTo(1);
+        });
+
+        assertThat(kube.monitor("d").watts()).isEqualTo(300);
+        assertThat(totalsShown).isSubsetOf(500L, 300L);
+        assertThat(kube.kubectl("get npow d2")).containsPattern("d2 +d +Stale *\n");
+
+        agents.report("d2", measuring(250, Scope.Node));
+        eventually(() -> assertThat(kube.monitor("d").watts()).isEqualTo(550));
+        assertThat(kube.report("d2").reason()).isEqualTo("fine");
+        Stream.of("d1", "d2").forEach(agents::silence);
+    }
+
+    @Test
+    void objectsFromANewerVersionBlockNothing() {
+        String schema = "/spec/versions/0/schema/openAPIV3Schema/properties";
+        kube.shell.run(
+                "kubectl",
+                "patch",
+                "crd",
+                "nodepowers.powermon.io",
+                "--type=json",
+                "-p",
+                kube.json("""
+                {ops: [{op: add, path: %1$s/status/properties/scope/enum/-, value: Gpu}, {op: add, path: %1$s/status/properties/volts, value: {type: integer}},
+                       {op: replace, path: %1$s/status/properties/averageWatts, value: {type: string}}]}""".formatted(schema)).replaceAll("^\\{\"ops\":|}$", ""));
+        pool("e", "e1", "e2", "e3");
+        agents.report("e1", measuring(300, Scope.Node) + ", volts: 230");
+        agents.report("e2", "state: Measuring, watts: 900, scope: Gpu");
+        agents.report("e3", measuring(500, Scope.Node) + ", averageWatts: lots");
+
+        eventually(() -> assertThat(kube.monitor("e").problems())
+                .extracting("node", "reason")
+                .containsExactly(tuple("e2", "UnreadableReport"), tuple("e3", "UnreadableReport")));
+        eventually(() -> assertThat(kube.monitor("e").watts()).isEqualTo(300));
+
+        agents.report("e3", measuring(500, Scope.Node));
+        eventually(() -> assertThat(kube.monitor("e").watts()).isEqualTo(800));
+        Stream.of("e1", "e2", "e3").forEach(agents::silence);
+    }
+}

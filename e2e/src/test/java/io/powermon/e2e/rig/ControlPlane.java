@@ -1,0 +1,145 @@
+package io.powermon.e2e.rig;
+
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/** A real etcd and API server with the chart installed, and no kubelet. The product runs as local processes. */
+public final class ControlPlane extends Kube {
+    private final Deque<Daemon> daemons = new ConcurrentLinkedDeque<>();
+
+    public ControlPlane() {
+        super(Project.scratch(), folder -> Shell.plain().run("control-plane", "up", folder.toString()));
+    }
+
+    public static ControlPlane withChart() {
+        var plane = new ControlPlane();
+        plane.shell.run(
+                "helm",
+                "install",
+                "powermon",
+                Project.CHART,
+                "-n",
+                Project.NAMESPACE,
+                "--create-namespace",
+                "--set",
+                "defaultMonitor.enabled=false");
+        return plane;
+    }
+
+    public void control(String command) {
+        shell.run("control-plane", command, folder.toString());
+    }
+
+    public void addNode(String name, Map<String, String> labels) {
+        client.resource(new NodeBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .withLabels(labels)
+                        .endMetadata()
+                        .build())
+                .create();
+    }
+
+    /** A shell whose kubeconfig has a service account's token, and so only the shipped RBAC. */
+    public Shell as(String account, String tokenOptions) {
+        String token = kubectl(
+                        ("-n " + Project.NAMESPACE + " create token " + account + " --duration 6h " + tokenOptions)
+                                .strip())
+                .strip();
+        try {
+            Path kubeconfig = Files.createTempFile(folder, account, ".conf");
+            Files.writeString(
+                    kubeconfig,
+                    Files.readString(folder.resolve("admin.conf"))
+                            .replaceFirst("user: \\{client-certificate[^}]*}", "user: {token: " + token + "}"));
+            return shell.with("KUBECONFIG", kubeconfig);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Shell asAgentOf(String node) {
+        return as("powermon-agent", "--bound-object-kind Node --bound-object-name " + node);
+    }
+
+    /** The packaged operator, with the environment that its Deployment would give it. */
+    public Daemon startOperator(String podName, String... jvmOptions) {
+        Shell operator = as("powermon-operator", "")
+                .with("POWERMON_NAMESPACE", Project.NAMESPACE)
+                .with("POWERMON_POD_NAME", podName)
+                .with("QUARKUS_HTTP_HOST", "127.0.0.1")
+                .with("MALLOC_ARENA_MAX", 2);
+        var deployment = client.apps()
+                .deployments()
+                .inNamespace(Project.NAMESPACE)
+                .withName("powermon-operator")
+                .require();
+        for (EnvVar variable : deployment
+                .getSpec()
+                .getTemplate()
+                .getSpec()
+                .getContainers()
+                .get(0)
+                .getEnv()) {
+            operator = variable.getValue() == null ? operator : operator.with(variable.getName(), variable.getValue());
+        }
+        Shell configured = operator.with("JDK_JAVA_OPTIONS", "-XX:MaxRAM=512m " + String.join(" ", jvmOptions));
+        return track(new Daemon(
+                folder.resolve(podName + ".log"),
+                port -> configured
+                        .with("QUARKUS_HTTP_PORT", port)
+                        .builder(
+                                Project.JDK + "/bin/java",
+                                "@src/main/docker/operator.jvm-options",
+                                "-jar",
+                                "operator/target/quarkus-app/quarkus-run.jar")));
+    }
+
+    public Path hostRoot(String node) {
+        return folder.resolve(node);
+    }
+
+    public Path stateFolder(String node) {
+        return hostRoot(node).resolve("state");
+    }
+
+    /** The shipped launcher, on the simulated hardware under {@link #hostRoot}. */
+    public Daemon startAgent(String node) {
+        Shell agent = asAgentOf(node).with("LD_PRELOAD", Project.STAND_IN).with("JAVA_HOME", Project.JDK);
+        return track(new Daemon(
+                folder.resolve(node + ".log"),
+                port -> agent.builder(
+                        Project.AGENT,
+                        "run",
+                        "--node-name",
+                        node,
+                        "--host-root",
+                        hostRoot(node).toString(),
+                        "--state-dir",
+                        stateFolder(node).toString(),
+                        "--address",
+                        "127.0.0.1",
+                        "--port",
+                        "" + port)));
+    }
+
+    private Daemon track(Daemon daemon) {
+        daemons.add(daemon);
+        return daemon;
+    }
+
+    @Override
+    public void close() {
+        daemons.forEach(Daemon::kill);
+        client.close();
+        control("down");
+        Project.discard(folder);
+    }
+}

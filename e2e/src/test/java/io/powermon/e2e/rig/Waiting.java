@@ -1,0 +1,19 @@
+package io.powermon.e2e.rig;
+
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Tests wait on conditions. The limit only ends a test that has already failed. */
+public final class Waiting {
+    private Waiting() {}
+
+    public static void eventually(ThrowingRunnable assertion) {
+        await().atMost(Duration.ofMinutes(Project.length(10, 3)))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(400))
+                .ignoreExceptions()
+                .untilAsserted(assertion);
+    }
+}
