@@ -21,35 +21,27 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.monitor
       name: Monitor
-      priority: 0
       type: string
     - jsonPath: .status.state
       name: State
-      priority: 0
       type: string
     - jsonPath: .status.watts
       name: Watts
-      priority: 0
       type: integer
     - jsonPath: .status.averageWatts
       name: Avg
-      priority: 0
       type: integer
     - jsonPath: .status.source
       name: Source
-      priority: 0
       type: string
     - jsonPath: .status.scope
       name: Scope
-      priority: 0
       type: string
     - jsonPath: .status.handles.device
       name: Handles
-      priority: 0
       type: integer
     - jsonPath: .status.reportTime
       name: Updated
-      priority: 0
       type: date
     - jsonPath: .status.reason
       name: Reason
@@ -63,7 +55,7 @@ spec:
             properties:
               fleetIntervalSeconds:
                 description: The shortest report interval that keeps the whole fleet within the write budget.
-                minimum: 1.0
+                minimum: 1
                 type: integer
               joinTime:
                 description: When the node joined that monitor.
@@ -251,19 +243,19 @@ spec:
                 properties:
                   cpuAndMemoryGapSeconds:
                     description: Time without a trustworthy reading of CPU and memory.
-                    minimum: 0.0
+                    minimum: 0
                     type: integer
                   cpuAndMemoryJoules:
                     description: "Energy of CPU and memory. It overlaps nodeJoules, so do not add the two."
-                    minimum: 0.0
+                    minimum: 0
                     type: integer
                   gapSeconds:
                     description: "Time without any trustworthy reading, for which energyJoules holds nothing."
-                    minimum: 0.0
+                    minimum: 0
                     type: integer
                   joinJoules:
                     description: energyJoules when the node joined its monitor.
-                    minimum: 0.0
+                    minimum: 0
                     type: integer
                   joinTime:
                     description: The spec.joinTime that joinJoules belongs to.
@@ -271,16 +263,16 @@ spec:
                     format: date-time
                   nodeGapSeconds:
                     description: Time without a trustworthy whole-node reading.
-                    minimum: 0.0
+                    minimum: 0
                     type: integer
                   nodeJoules:
                     description: Energy from whole-node sources.
-                    minimum: 0.0
+                    minimum: 0
                     type: integer
                 type: object
               energyJoules:
                 description: "The integral of watts: whole-node energy, plus CPU and memory energy for the time when only that was known. It never falls."
-                minimum: 0.0
+                minimum: 0
                 type: integer
               handles:
                 description: "Open handles, counted by the kernel."
@@ -377,7 +369,7 @@ spec:
                 type: string
               watts:
                 description: "The latest power. Absent when unknown, never 0."
-                minimum: 1.0
+                minimum: 1
                 type: integer
             type: object
             description: The agent's latest report. The operator changes it only to mark it Stale or Unmonitored.

@@ -3,5 +3,6 @@ kind: Kustomization
 resources:
   - namespace.yaml
   - crds/nodepowers.powermon.io.yaml
+  - crds/powerbudgets.powermon.io.yaml
   - crds/powermonitors.powermon.io.yaml
   - powermon.yaml

@@ -21,31 +21,24 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.nodes.summary
       name: Nodes
-      priority: 0
       type: string
     - jsonPath: .status.watts
       name: Watts
-      priority: 0
       type: integer
     - jsonPath: .status.scope
       name: Scope
-      priority: 0
       type: string
     - jsonPath: .status.energyKilowattHours
       name: Energy-kWh
-      priority: 0
       type: string
     - jsonPath: .status.restarts
       name: Restarts
-      priority: 0
       type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Generates a CRD from its class, and adds what the generator has no annotation for. */
 final class CrdSchema {
@@ -23,7 +24,7 @@ final class CrdSchema {
             .disable(YAMLGenerator.Feature.SPLIT_LINES)
             .build();
     private static final String QUANTITY = "^[0-9]+(\\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$";
-    private static final Map<String, String> LIST_KEYS = Map.of("conditions", "type");
+    private static final Map<String, String> LIST_KEYS = Map.of("conditions", "type", "overrides", "group");
 
     private CrdSchema() {}
 
@@ -43,9 +44,13 @@ final class CrdSchema {
         describe(root, kind);
         describe(root.withObject("/properties/spec"), (Class<?>) parts[0]);
         describe(root.withObject("/properties/status"), (Class<?>) parts[1]);
-        // An absent spec gets its defaults, and a NodePower that no agent has touched reads Pending.
-        root.withObject(kind == NodePower.class ? "/properties/status" : "/properties/spec")
-                .putObject("default");
+        if (kind == PowerBudget.class) {
+            root.putArray("required").add("spec");
+        } else {
+            // An absent spec gets its defaults, and a NodePower that no agent has touched reads Pending.
+            root.withObject(kind == NodePower.class ? "/properties/status" : "/properties/spec")
+                    .putObject("default");
+        }
         refine(root.path("properties"));
         return crd;
     }
@@ -77,7 +82,9 @@ final class CrdSchema {
         columns.forEach(column -> byName.put(column.get("name").asText(), column));
         columns.removeAll();
         for (var declared : kind.getAnnotationsByType(AdditionalPrinterColumn.class)) {
-            columns.add(byName.get(declared.name()));
+            // The API server drops a priority of 0. Helm would take that for a conflict with `kubectl apply -f crds/`.
+            var column = (ObjectNode) byName.get(declared.name());
+            columns.add(declared.priority() == 0 ? column.<ObjectNode>without("priority") : column);
         }
     }
 
@@ -99,6 +106,9 @@ final class CrdSchema {
                 List<JsonNode> distinct = rules.valueStream().distinct().toList();
                 rules.removeAll().addAll(distinct);
             }
+            Stream.of("minimum", "maximum")
+                    .filter(schema::has)
+                    .forEach(bound -> schema.put(bound, schema.get(bound).asLong()));
             if (schema.has("minimum") && schema.has("maximum")) {
                 stateWholeRange(schema);
             }
@@ -111,7 +121,7 @@ final class CrdSchema {
     private static void stateWholeRange(ObjectNode schema) {
         long min = schema.get("minimum").asLong();
         long max = schema.get("maximum").asLong();
-        schema.put("minimum", min).put("maximum", max);
+
         schema.withArray("/x-kubernetes-validations")
                 .addObject()
                 .put("rule", "self >= %d && self <= %d".formatted(min, max))

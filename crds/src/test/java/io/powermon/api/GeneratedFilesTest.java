@@ -26,6 +26,7 @@ class GeneratedFilesTest {
     static void generate(@TempDir Path scratch) throws IOException {
         CRDS.add(CrdSchema.of(PowerMonitor.class, scratch));
         CRDS.add(CrdSchema.of(NodePower.class, scratch));
+        CRDS.add(CrdSchema.of(PowerBudget.class, scratch));
     }
 
     @ParameterizedTest

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
+import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
 import jakarta.inject.Singleton;
@@ -36,6 +37,7 @@ public class ClusterCache {
     private final String namespace;
     private final List<SharedIndexInformer<?>> informers = new ArrayList<>();
     private final SharedIndexInformer<PowerMonitor> monitors;
+    private final SharedIndexInformer<PowerBudget> budgets;
     private final SharedIndexInformer<NodePower> nodePowers;
     private final SharedIndexInformer<Node> nodes;
     private final SharedIndexInformer<Pod> agentPods;
@@ -48,6 +50,7 @@ public class ClusterCache {
     ClusterCache(KubernetesClient client, OperatorConfig config) {
         namespace = config.namespace();
         monitors = informer(client.resources(PowerMonitor.class), UnaryOperator.identity());
+        budgets = informer(client.resources(PowerBudget.class), UnaryOperator.identity());
         nodePowers = informer(client.resources(NodePower.class), UnaryOperator.identity());
         nodes = informer(client.nodes(), Trimming::node);
         agentPods = informer(client.pods().inNamespace(namespace).withLabel(Api.MONITOR_LABEL), Trimming::pod);
@@ -104,6 +107,10 @@ public class ClusterCache {
         return monitors.getStore().list().stream()
                 .filter(monitor -> !monitor.isMarkedForDeletion())
                 .toList();
+    }
+
+    public List<PowerBudget> budgets() {
+        return budgets.getStore().list();
     }
 
     public List<Node> nodes() {

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
+import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerMonitor;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -22,7 +23,8 @@ public class InstalledCrds {
 
     private static final Logger LOG = LoggerFactory.getLogger(InstalledCrds.class);
     private static final String KEPLER = "powermonitors.kepler.system.sustainable.computing.io";
-    private static final List<Class<? extends HasMetadata>> KINDS = List.of(PowerMonitor.class, NodePower.class);
+    private static final List<Class<? extends HasMetadata>> KINDS =
+            List.of(PowerMonitor.class, NodePower.class, PowerBudget.class);
 
     private final KubernetesClient client;
     private volatile @Nullable Finding finding;

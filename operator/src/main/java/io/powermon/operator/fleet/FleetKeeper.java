@@ -147,7 +147,7 @@ public final class FleetKeeper {
         String monitor =
                 member.monitor() == null ? null : member.monitor().getMetadata().getName();
         NodePowerStatus report = member.report();
-        if (!Objects.equals(monitor, member.node().getMetadata().getLabels().get(Api.MONITOR_LABEL))) {
+        if (!Objects.equals(monitor, member.labels().get(Api.MONITOR_LABEL))) {
             attempt(member, nowNanos, () -> writer.label(member.node(), monitor));
         } else if (specIsRight
                 && monitor == null

@@ -8,6 +8,7 @@ import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,10 @@ public record Member(
         return node.getMetadata().getName();
     }
 
+    public Map<String, String> labels() {
+        return node.getMetadata().getLabels();
+    }
+
     public NodePowerSpec spec() {
         return power == null || power.getSpec() == null ? NodePowerSpec.UNASSIGNED : power.getSpec();
     }
@@ -42,6 +47,16 @@ public record Member(
     public int watts() {
         NodePowerStatus report = report();
         return standing.hasReading() && report != null ? requireNonNullElse(report.watts(), 0) : 0;
+    }
+
+    /** A frozen sensor, or one that reads below the node's own CPUs, must not look like a saving. */
+    public boolean hasSoundWholeNodeReading() {
+        NodePowerStatus report = report();
+        return standing == Standing.WHOLE_NODE
+                && report != null
+                && report.sources().stream()
+                        .map(NodePowerStatus.Source::flags)
+                        .noneMatch(flags -> flags != null && (flags.contains("Frozen") || flags.contains("BelowRapl")));
     }
 
     /** Empty unless the agent is reporting. */

@@ -5,8 +5,10 @@ import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.Scope;
+import io.powermon.operator.budget.BudgetOutcome;
 import io.powermon.operator.cluster.ClusterCache;
 import io.powermon.operator.cluster.Leadership;
 import io.powermon.operator.drift.Verdict;
@@ -23,7 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 
-/** Per-monitor figures. Only the leader has them, so that a sum over replicas is right. An unknown one is absent. */
+/** Per-monitor and per-budget figures. Only the leader has them, so that a sum over replicas is right. An unknown one is absent. */
 @Singleton
 public class FleetMetrics {
     private final MeterRegistry registry;
@@ -44,6 +46,7 @@ public class FleetMetrics {
         rows.clear();
         add("operator_leader", "1 on the replica that leads.", Tags.empty(), leadership.isLeader() ? 1 : 0);
         sweeper.latest().ifPresent(sweep -> {
+            sweep.budgets().forEach((name, outcome) -> addBudget(Tags.of("budget", name), outcome));
             for (PowerMonitor monitor : cache.monitors()) {
                 sweep.fleet()
                         .membersOf(monitor)
@@ -116,6 +119,44 @@ public class FleetMetrics {
                                 .map(NodePowerStatus.Handles::ipmiPressure)
                                 .isPresent())
                         .count());
+    }
+
+    private void addBudget(Tags budget, BudgetOutcome outcome) {
+        add(
+                "budget_unlabelled_nodes",
+                "Selected nodes that lack the budget's perLabel label.",
+                budget,
+                outcome.unlabelledNodes());
+        if (outcome.groups().isEmpty()) {
+            addState(budget.and("group", ""), PowerBudgetStatus.State.Unknown);
+        }
+        for (PowerBudgetStatus.Group group : outcome.groups()) {
+            Tags tags = budget.and("group", group.name());
+            addState(tags, group.state());
+            add("budget_limit_watts", "A group's limit.", tags, group.limitWatts());
+            add(
+                    "budget_uncertain_nodes",
+                    "A group's members without a sound whole-node reading.",
+                    tags,
+                    group.uncertainNodes());
+            if (group.watts() != null) {
+                add(
+                        "budget_power_watts",
+                        "A group's power. It is a lower bound while it has uncertain nodes.",
+                        tags,
+                        group.watts());
+            }
+        }
+    }
+
+    private void addState(Tags group, PowerBudgetStatus.State current) {
+        for (PowerBudgetStatus.State state : PowerBudgetStatus.State.values()) {
+            add(
+                    "budget_state",
+                    "1 for the state that a group is in.",
+                    group.and("state", state.name()),
+                    state == current ? 1 : 0);
+        }
     }
 
     private void add(String name, String help, Tags tags, long value) {

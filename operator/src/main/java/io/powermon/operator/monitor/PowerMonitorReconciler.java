@@ -8,6 +8,8 @@ import io.javaoperatorsdk.operator.api.reconciler.MaxReconciliationInterval;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.powermon.api.Condition;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
@@ -43,10 +45,19 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
     private final ClusterCache cache;
     private final InstalledCrds crds;
     private final Events events;
+    private final Counter reconciles;
     private final AtomicBoolean clashAnnounced = new AtomicBoolean();
 
     PowerMonitorReconciler(
-            Sweeper sweeper, DaemonSetKeeper daemonSets, ClusterCache cache, InstalledCrds crds, Events events) {
+            Sweeper sweeper,
+            DaemonSetKeeper daemonSets,
+            ClusterCache cache,
+            InstalledCrds crds,
+            Events events,
+            MeterRegistry registry) {
+        reconciles = Counter.builder("powermon_operator_reconciles")
+                .description("Completed reconciles of PowerMonitors.")
+                .register(registry);
         this.sweeper = sweeper;
         this.daemonSets = daemonSets;
         this.cache = cache;
@@ -76,19 +87,15 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
         Findings findings = Findings.of(members, sweep.verdicts(), podRefusal(monitor));
         PowerMonitorStatus status = new StatusFold(monitor, members, findings, blocker)
                 .status(sweep.fleet().intervalSeconds(), Instant.now());
+        reconciles.increment();
         if (status.equals(monitor.getStatus())) {
-            return UpdateControl.<PowerMonitor>noUpdate().rescheduleAfter(period(sweep));
+            return UpdateControl.<PowerMonitor>noUpdate().rescheduleAfter(sweep.statusPeriod());
         }
         announcePressure(monitor, status);
         var patch = new PowerMonitor();
         patch.getMetadata().setName(monitor.getMetadata().getName());
         patch.setStatus(status);
-        return UpdateControl.patchStatus(patch).rescheduleAfter(period(sweep));
-    }
-
-    /** All monitors together write about twice a second at most. */
-    private static Duration period(Sweep sweep) {
-        return Duration.ofMillis(Math.max(2000, 500L * sweep.fleet().monitorCount()));
+        return UpdateControl.patchStatus(patch).rescheduleAfter(sweep.statusPeriod());
     }
 
     /** An Event outlives its cause, so it counts only while the DaemonSet is short of pods. */

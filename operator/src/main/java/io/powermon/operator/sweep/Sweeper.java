@@ -1,6 +1,7 @@
 package io.powermon.operator.sweep;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.powermon.operator.budget.BudgetJudge;
 import io.powermon.operator.cluster.ClusterCache;
 import io.powermon.operator.cluster.Events;
 import io.powermon.operator.cluster.Leadership;
@@ -33,6 +34,8 @@ public class Sweeper {
     private final WritePace pace;
     private final FleetKeeper keeper;
     private final DriftGuard driftGuard;
+    private final ClusterCache cache;
+    private final BudgetJudge budgets = new BudgetJudge();
     private volatile @Nullable Sweep latest;
 
     Sweeper(
@@ -42,6 +45,7 @@ public class Sweeper {
             Leadership leadership,
             Events events,
             OperatorConfig config) {
+        this.cache = cache;
         this.sight = sight;
         this.leadership = leadership;
         var writer = new NodeWriter(client);
@@ -65,6 +69,7 @@ public class Sweeper {
         Fleet fleet = keeper.survey(clearSince.getAsLong(), nowNanos);
         if (!leadership.isLeader()) {
             latest = null;
+            budgets.forget();
             return;
         }
         Instant now = Instant.now();
@@ -73,7 +78,7 @@ public class Sweeper {
         if (!keeper.markSilentNodes(fleet, nowNanos)) {
             fleet = keeper.survey(clearSince.getAsLong(), nowNanos);
         }
-        latest = new Sweep(fleet, verdicts);
+        latest = new Sweep(fleet, verdicts, budgets.judge(cache.budgets(), fleet.nodes(), now, nowNanos));
         keeper.assign(fleet, now, nowNanos);
     }
 }

@@ -1,0 +1,244 @@
+# Generated from the Java classes by `make generate`.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: powerbudgets.powermon.io
+  annotations:
+    powermon.io/schema-revision: "1"
+spec:
+  group: powermon.io
+  names:
+    kind: PowerBudget
+    categories:
+    - powermon
+    plural: powerbudgets
+    shortNames:
+    - pbud
+    singular: powerbudget
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.state
+      name: State
+      type: string
+    - jsonPath: .status.watts
+      name: Watts
+      type: integer
+    - jsonPath: .status.limitWatts
+      name: Limit
+      type: integer
+    - jsonPath: .status.headroomWatts
+      name: Headroom
+      type: integer
+    - jsonPath: .status.worstGroup
+      name: Worst
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: ".status.conditions[?(@.type==\"WithinBudget\")].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        properties:
+          spec:
+            properties:
+              holdSeconds:
+                default: 10
+                description: How long the power must stay past a threshold to raise or clear its alert.
+                maximum: 3600
+                minimum: 0
+                type: integer
+                x-kubernetes-validations:
+                - rule: self >= 0 && self <= 3600
+                  message: must be from 0 to 3600
+              hysteresisPercent:
+                default: 3
+                description: "How far below a threshold the power must fall to clear its alert, as a share of the limit."
+                maximum: 50
+                minimum: 0
+                type: integer
+                x-kubernetes-validations:
+                - rule: self >= 0 && self <= 50
+                  message: must be from 0 to 50
+              limitWatts:
+                description: "The limit for all selected nodes together or, with perLabel, for each group."
+                maximum: 1000000000
+                minimum: 1
+                type: integer
+                x-kubernetes-validations:
+                - rule: self >= 1 && self <= 1000000000
+                  message: must be from 1 to 1000000000
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: Labels that a node must have. Empty selects every node.
+                maxProperties: 32
+                type: object
+              overrides:
+                description: Groups with another limit.
+                items:
+                  properties:
+                    group:
+                      description: A value of the perLabel label.
+                      maxLength: 63
+                      type: string
+                    limitWatts:
+                      description: That group's limit.
+                      maximum: 1000000000
+                      minimum: 1
+                      type: integer
+                      x-kubernetes-validations:
+                      - rule: self >= 1 && self <= 1000000000
+                        message: must be from 1 to 1000000000
+                  required:
+                  - group
+                  - limitWatts
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - group
+              perLabel:
+                description: "A node label, such as the rack's. Each of its values is a group with a budget of its own."
+                maxLength: 317
+                pattern: "^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$"
+                type: string
+              warningPercent:
+                default: 90
+                description: The share of the limit at which the state becomes Warning.
+                maximum: 100
+                minimum: 1
+                type: integer
+                x-kubernetes-validations:
+                - rule: self >= 1 && self <= 100
+                  message: must be from 1 to 100
+            required:
+            - limitWatts
+            type: object
+            x-kubernetes-validations:
+            - message: overrides need perLabel
+              rule: '!has(self.overrides) || size(self.overrides) == 0 || has(self.perLabel)'
+            - message: hysteresisPercent must be less than warningPercent
+              rule: self.hysteresisPercent < self.warningPercent
+            description: "Which nodes, and how much they may draw. Only limitWatts is required."
+          status:
+            properties:
+              conditions:
+                description: "Ready: the budget can be judged. WithinBudget: False for Warning and Over."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                      format: date-time
+                    message:
+                      description: "The cause and its remedy, for people."
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that this was judged against.
+                      type: integer
+                    reason:
+                      description: "The cause, as one CamelCase word."
+                      type: string
+                    status:
+                      description: "True, False or Unknown."
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              groupCount:
+                description: "How many groups there are, listed or not."
+                type: integer
+              groups:
+                description: "The worst groups: Over, Warning, Unknown and Within, each by share of its limit. Without perLabel there is one, named all."
+                items:
+                  properties:
+                    firstUncertainNode:
+                      description: "The first of those, by name."
+                      type: string
+                    headroomWatts:
+                      description: As for the budget.
+                      type: integer
+                    limitWatts:
+                      description: As for the budget.
+                      type: integer
+                    name:
+                      description: The label's value.
+                      type: string
+                    nodes:
+                      description: Its members.
+                      type: integer
+                    peakTime:
+                      description: When that was.
+                      type: string
+                      format: date-time
+                    peakWatts:
+                      description: The highest watts seen.
+                      type: integer
+                    state:
+                      description: As for the budget.
+                      enum:
+                      - Over
+                      - Unknown
+                      - Warning
+                      - Within
+                      type: string
+                    uncertainNodes:
+                      description: "Members without a fresh, unflagged whole-node reading."
+                      type: integer
+                    watts:
+                      description: As for the budget.
+                      type: integer
+                  type: object
+                maxItems: 50
+                type: array
+              headroomWatts:
+                description: "The limit less the power. Absent when only a lower bound is known, unless that is already over."
+                type: integer
+              limitWatts:
+                description: The limit that applies.
+                type: integer
+              observedGeneration:
+                description: The generation of the spec that the operator last saw.
+                type: integer
+              state:
+                description: "Within needs a fresh whole-node reading from every member. Without one the state is Unknown, or the alert that it was."
+                enum:
+                - Over
+                - Unknown
+                - Warning
+                - Within
+                type: string
+              unlabelledNodes:
+                description: "Selected nodes that lack the perLabel label, and so count towards no group."
+                type: integer
+              watts:
+                description: The sum of fresh readings. It is a lower bound while a member has no whole-node reading.
+                type: integer
+              worstGroup:
+                description: "With perLabel, the name of the first group."
+                type: string
+            type: object
+            description: "With perLabel, the figures at the top are those of the worst group."
+        type: object
+        description: "A power limit for some nodes, or for each rack of them. It only observes, and spans monitors."
+        required:
+        - spec
+    served: true
+    storage: true
+    subresources:
+      status: {}

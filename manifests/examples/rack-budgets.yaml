@@ -1,0 +1,13 @@
+# One budget for each rack. A rack is Warning from 90% of its limit.
+apiVersion: powermon.io/v1alpha1
+kind: PowerBudget
+metadata:
+  name: racks
+spec:
+  perLabel: example.com/rack
+  limitWatts: 11000
+  overrides:
+    - group: gpu-1
+      limitWatts: 32000
+  warningPercent: 90
+  holdSeconds: 10

@@ -1,0 +1,83 @@
+package io.powermon.operator.budget;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetStatus.Group;
+import io.powermon.operator.fleet.Member;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Judges every budget on each sweep, and remembers what hold times and peaks need. */
+public final class BudgetJudge {
+    private static final String ONLY_GROUP = "all";
+    private static final Comparator<Group> WORST_FIRST = comparing(Group::state)
+            .thenComparingDouble(group -> -requireNonNullElse(group.watts(), 0L) / (double) group.limitWatts())
+            .thenComparing(Group::name);
+
+    private Map<String, Map<String, GroupJudgement>> byBudgetUid = Map.of();
+
+    /** Returns the outcomes by the budget's name. */
+    public Map<String, BudgetOutcome> judge(List<PowerBudget> budgets, List<Member> nodes, Instant now, long nowNanos) {
+        Map<String, Map<String, GroupJudgement>> remembered = new HashMap<>();
+        Map<String, BudgetOutcome> outcomes = new HashMap<>();
+        for (PowerBudget budget : budgets) {
+            PowerBudgetSpec spec = budget.getSpec();
+            if (spec == null) {
+                outcomes.put(budget.getMetadata().getName(), new BudgetOutcome(budget, List.of(), 0));
+                continue;
+            }
+            List<Member> selected = nodes.stream()
+                    .filter(node -> node.labels()
+                            .entrySet()
+                            .containsAll(spec.nodeSelector().entrySet()))
+                    .toList();
+            Map<String, List<Member>> groups = selected.stream()
+                    .filter(node -> spec.perLabel() == null || node.labels().containsKey(spec.perLabel()))
+                    .collect(groupingBy(node -> spec.perLabel() == null
+                            ? ONLY_GROUP
+                            : requireNonNull(node.labels().get(spec.perLabel()))));
+            Map<String, GroupJudgement> before = history(budget);
+            Map<String, GroupJudgement> after = new HashMap<>();
+            groups.forEach((name, members) ->
+                    after.put(name, GroupJudgement.of(name, members, spec, before.get(name), now, nowNanos)));
+            remembered.put(budget.getMetadata().getUid(), after);
+
+            int unlabelled = selected.size()
+                    - groups.values().stream().mapToInt(List::size).sum();
+            outcomes.put(
+                    budget.getMetadata().getName(),
+                    new BudgetOutcome(
+                            budget,
+                            after.values().stream()
+                                    .map(GroupJudgement::group)
+                                    .sorted(WORST_FIRST)
+                                    .toList(),
+                            unlabelled));
+        }
+        byBudgetUid = remembered;
+        return outcomes;
+    }
+
+    private Map<String, GroupJudgement> history(PowerBudget budget) {
+        Map<String, GroupJudgement> known = byBudgetUid.get(budget.getMetadata().getUid());
+        if (known != null || budget.getStatus() == null) {
+            return requireNonNullElse(known, Map.of());
+        }
+        return budget.getStatus().groups().stream()
+                .collect(toMap(Group::name, GroupJudgement::resumed, (first, repeat) -> first));
+    }
+
+    /** Another replica is judging, so its statuses are the history to go on from. */
+    public void forget() {
+        byBudgetUid = Map.of();
+    }
+}

@@ -1,0 +1,137 @@
+package io.powermon.operator.budget;
+
+import static io.powermon.api.PowerBudgetStatus.State.Over;
+import static io.powermon.api.PowerBudgetStatus.State.Unknown;
+import static io.powermon.api.PowerBudgetStatus.State.Warning;
+import static io.powermon.api.PowerBudgetStatus.State.Within;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerBudgetStatus;
+import io.powermon.operator.fleet.Fixtures;
+import io.powermon.operator.fleet.Member;
+import io.powermon.operator.fleet.Standing;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class BudgetJudgeTest {
+    private final BudgetJudge judge = new BudgetJudge();
+    private PowerBudget budget = budget("{limitWatts: 1000}");
+    private BudgetOutcome outcome;
+    private long second;
+
+    private static PowerBudget budget(String spec) {
+        return Fixtures.parse("{metadata: {name: b, uid: b}, spec: " + spec + "}", PowerBudget.class);
+    }
+
+    private static Member node(Standing standing, int watts) {
+        return Fixtures.member("n", standing, "{watts: " + watts + "}");
+    }
+
+    private static Member whole(int watts) {
+        return node(Standing.WHOLE_NODE, watts);
+    }
+
+    private static Member inRack(String rack, int watts) {
+        return Fixtures.member("n", Standing.WHOLE_NODE, "{watts: " + watts + "}", Map.of("rack", rack, "site", "x"));
+    }
+
+    /** Judges once a second for that long, and returns the worst group's state at the end. */
+    private PowerBudgetStatus.State after(int seconds, Member... nodes) {
+        for (int i = 0; i < seconds; i++) {
+            outcome = judge.judge(
+                            List.of(budget), List.of(nodes), Fixtures.NOW.plusSeconds(second), second++ * 1_000_000_000)
+                    .get("b");
+        }
+        return outcome.groups().get(0).state();
+    }
+
+    @Test
+    void aSpikeShorterThanTheHoldTimeIsOnlyAPeak() {
+        assertThat(after(1, whole(500))).isEqualTo(Within);
+        assertThat(after(10, whole(1200))).isEqualTo(Within);
+        assertThat(after(1, whole(500))).isEqualTo(Within);
+
+        assertThat(outcome.groups().get(0))
+                .extracting("peakWatts", "peakTime", "headroomWatts")
+                .containsExactly(1200L, Fixtures.NOW.plusSeconds(1).toString(), 500L);
+    }
+
+    @Test
+    void passingTheWarningDoesNotDelayTheLimit() {
+        after(1, whole(500));
+        after(2, whole(950));
+
+        assertThat(after(10, whole(1001))).isEqualTo(Warning);
+        assertThat(after(1, whole(1001))).isEqualTo(Over);
+    }
+
+    @Test
+    void anAlertClearsOnlyWellBelowItsThreshold() {
+        assertThat(after(1, whole(1100))).isEqualTo(Over);
+        assertThat(after(99, whole(971))).isEqualTo(Over);
+        assertThat(after(11, whole(970))).isEqualTo(Warning);
+        assertThat(after(99, whole(870))).isEqualTo(Warning);
+        assertThat(after(11, whole(869))).isEqualTo(Within);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CPU_AND_MEMORY", "UNMEASURED", "STALE", "PENDING"})
+    void anUncertainMemberNeverYieldsWithinAndNeverClearsAnAlert(Standing standing) {
+        after(1, whole(100), whole(100));
+        assertThat(after(1, whole(100), node(standing, 50))).isEqualTo(Unknown);
+        assertThat(outcome.groups().get(0).headroomWatts()).isNull();
+
+        assertThat(after(11, whole(1001), node(standing, 50))).isEqualTo(Over);
+        assertThat(after(999, whole(100), node(standing, 50))).isEqualTo(Over);
+    }
+
+    @Test
+    void raplCountsTowardsAPartialSum() {
+        assertThat(after(1, whole(900), node(Standing.CPU_AND_MEMORY, 101))).isEqualTo(Over);
+    }
+
+    @Test
+    void aFrozenSensorIsNoProof() {
+        assertThat(after(
+                        1,
+                        Fixtures.member(
+                                "n", Standing.WHOLE_NODE, "{watts: 100, sources: [{name: dcmi, flags: [Frozen]}]}")))
+                .isEqualTo(Unknown);
+    }
+
+    @Test
+    void aNewLeaderGoesOnFromTheStatusAndLeavesItWhileNodesAreUnconfirmed() {
+        budget.setStatus(Fixtures.parse(
+                "{groups: [{name: all, state: Over, watts: 1100, limitWatts: 1000, peakWatts: 1300}]}",
+                PowerBudgetStatus.class));
+
+        assertThat(after(99, node(Standing.UNCONFIRMED, 0))).isEqualTo(Over);
+        assertThat(outcome.groups()).isEqualTo(budget.getStatus().groups());
+        assertThat(after(99, node(Standing.STALE, 0))).isEqualTo(Over);
+        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(1300);
+    }
+
+    @Test
+    void groupsHaveTheirOwnLimitsAndComeWorstFirst() {
+        budget = budget(
+                "{nodeSelector: {site: x}, perLabel: rack, limitWatts: 1000, overrides: [{group: small, limitWatts: 200}]}");
+        after(
+                1,
+                inRack("a", 300),
+                inRack("b", 400),
+                inRack("b", 400),
+                inRack("small", 201),
+                Fixtures.member("bare", Standing.WHOLE_NODE, "{watts: 9}", Map.of("site", "x")),
+                whole(5000));
+
+        assertThat(outcome.groups())
+                .extracting("name", "state", "headroomWatts")
+                .containsExactly(tuple("small", Over, -1L), tuple("b", Within, 200L), tuple("a", Within, 700L));
+        assertThat(outcome.unlabelledNodes()).isEqualTo(1);
+    }
+}
