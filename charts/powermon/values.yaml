@@ -61,3 +61,32 @@ defaultMonitor:
   createdBy: Helm
   # Any fields of a PowerMonitor's spec. Helm manages only those set here, so kubectl may edit the rest.
   spec: {}
+
+# These two need the Prometheus Operator's CRDs.
+podMonitor:
+  enabled: false
+  labels: {}
+  intervalSeconds: 30
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Also record ipmi_dcmi_power_consumption_watts and node_rapl_package_joules_total, for existing dashboards.
+  compatibility: false
+
+# A ConfigMap for Grafana's dashboard sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+
+# Admits nothing to powermon's pods but scrapes from these NetworkPolicy peers.
+networkPolicy:
+  enabled: false
+  scrapeFrom:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+
+uninstall:
+  # The limit for the hook that removes agents and node labels. Keep it below Helm's --timeout.
+  timeoutSeconds: 280

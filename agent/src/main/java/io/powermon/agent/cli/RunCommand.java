@@ -95,7 +95,8 @@ final class RunCommand implements Callable<Integer> {
                 InstantSource.system());
         var reporter = new Reporter(identity, sampling, clock, InstantSource.system());
         BoundedServer server = listen(Map.of(
-                "/metrics", () -> AgentMetrics.scrape(sampling.state(), identity.version(), clock.nanos()),
+                "/metrics",
+                        () -> AgentMetrics.scrape(sampling.state(), identity.version(), clock.nanos(), Instant.now()),
                 "/livez", () -> probe(sampling.isAlive(), "the sampling loop is stuck"),
                 // A version whose reports are refused must not be rolled out to the whole fleet.
                 "/readyz", () -> probe(reporter.hasReported(), "no report has been accepted yet")));

@@ -26,11 +26,7 @@ public record AgentState(
     /** Changes when there is something that should not wait for the next routine report. */
     public List<Object> news() {
         Power reported = snapshot.reported();
-        String pressure = ipmiUsers == null ? null : ipmiUsers.pressure();
-        // Counts creep, and only the holder is news.
-        return List.of(
-                reported == null ? "" : reported.source(),
-                drifting,
-                pressure == null ? "" : pressure.replaceAll("\\d", ""));
+
+        return List.of(reported == null ? "" : reported.source(), drifting, ipmiUsers == null ? "" : ipmiUsers.gist());
     }
 }

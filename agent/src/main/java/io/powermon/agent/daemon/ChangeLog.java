@@ -38,8 +38,13 @@ public final class ChangeLog {
 
     /** Logs when a problem begins and when it ends. */
     public void problem(String subject, @Nullable String problem) {
+        problem(subject, problem, "");
+    }
+
+    /** Also logs when its gist changes. */
+    void problem(String subject, @Nullable String problem, String gist) {
         states.putIfAbsent(subject, false);
-        if (!changed(subject, problem != null)) {
+        if (!changed(subject, problem == null ? false : gist)) {
             return;
         }
         if (problem == null) {

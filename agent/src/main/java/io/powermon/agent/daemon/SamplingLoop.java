@@ -205,7 +205,7 @@ public final class SamplingLoop {
             IpmiUsers users = pressure.observe(handles.device()).orElse(null);
             Optional<String> drift = settings().drift().evidence(handles.device(), handles.growth());
             changes.problem("handle drift", drift.orElse(null));
-            changes.problem("IPMI handles", users == null ? null : users.pressure());
+            changes.problem("IPMI handles", users == null ? null : users.pressure(), users == null ? "" : users.gist());
             state = new AgentState(
                     snapshot,
                     handles,

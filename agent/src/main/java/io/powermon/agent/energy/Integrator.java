@@ -6,6 +6,7 @@ import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -66,9 +67,10 @@ public final class Integrator {
             return Optional.empty();
         }
         double seconds = secondsBetween(last, baseline);
-        double joules = Plausibility.joulesBetween(last.counters(), reading.counters(), seconds, coverage);
+        Map<String, Double> parts = Plausibility.joulesBetween(last.counters(), reading.counters(), seconds, coverage);
+        double joules = parts.values().stream().mapToDouble(Double::doubleValue).sum();
         Plausibility.checkWatts(joules / seconds);
-        return Optional.of(new Measurement(joules / seconds, new Span(last.atNanos(), nowNanos, joules)));
+        return Optional.of(new Measurement(joules / seconds, new Span(last.atNanos(), nowNanos, joules, parts)));
     }
 
     /** A device that latches its counter knows the interval best, unless its clock was stepped. */

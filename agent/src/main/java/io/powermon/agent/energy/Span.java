@@ -1,9 +1,18 @@
 package io.powermon.agent.energy;
 
 import io.powermon.agent.source.MonotonicClock;
+import java.util.Map;
 
-/** Energy measured between two moments of the monotonic clock. */
-public record Span(long fromNanos, long toNanos, double joules) {
+/**
+ * Energy measured between two moments of the monotonic clock.
+ *
+ * @param byCounter its parts, if it comes straight from counters
+ */
+public record Span(long fromNanos, long toNanos, double joules, Map<String, Double> byCounter) {
+    public Span(long fromNanos, long toNanos, double joules) {
+        this(fromNanos, toNanos, joules, Map.of());
+    }
+
     public double seconds() {
         return MonotonicClock.seconds(toNanos - fromNanos);
     }

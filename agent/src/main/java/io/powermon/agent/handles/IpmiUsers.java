@@ -7,4 +7,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pressure who holds them, once two thirds are taken
  */
-public record IpmiUsers(int users, int limit, @Nullable String pressure) {}
+public record IpmiUsers(int users, int limit, @Nullable String pressure) {
+    /** The pressure without its counts, which creep. Only a change in this is news. */
+    public String gist() {
+        return pressure == null ? "" : pressure.replaceAll("\\d", "");
+    }
+}

@@ -20,6 +20,7 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,12 +36,12 @@ public final class AgentMetrics {
 
     private AgentMetrics() {}
 
-    public static Response scrape(@Nullable AgentState state, String version, long nowNanos) {
+    public static Response scrape(@Nullable AgentState state, String version, long nowNanos, Instant now) {
         var metrics = new AgentMetrics();
         if (state != null) {
             if (nowNanos - state.snapshot().expiresNanos() < 0) {
                 metrics.addPower(state.snapshot());
-                state.snapshot().sources().forEach(metrics::addSource);
+                state.snapshot().sources().forEach(source -> metrics.addSource(source, nowNanos, now));
             }
             if (state.totalsRestored()) {
                 metrics.addEnergy(
@@ -50,6 +51,14 @@ public final class AgentMetrics {
                         "CPU and memory",
                         state.snapshot().totals().cpuAndMemory());
             }
+            state.snapshot()
+                    .zoneJoules()
+                    .forEach((zone, joules) -> metrics.counter(
+                            "zone_energy_joules",
+                            "Energy of each package and memory zone since the agent started. The zones do not overlap.",
+                            joules,
+                            "zone",
+                            zone));
             metrics.addHealth(state);
         }
         return new Response(200, PrometheusTextFormatWriter.CONTENT_TYPE, metrics.text(version));
@@ -84,8 +93,23 @@ public final class AgentMetrics {
         counter(prefix + "_gap_seconds", "Time without a trustworthy reading of " + subject + ".", total.gapSeconds());
     }
 
-    private void addSource(SourceReport source) {
+    private void addSource(SourceReport source, long nowNanos, Instant now) {
         String name = source.name();
+        gauge(
+                "source_success",
+                "1 if the source gave a reading in the last sample.",
+                source.watts() == null ? 0 : 1,
+                "source",
+                name);
+        if (source.lastReadingNanos() != null) {
+            gauge(
+                    "source_last_success_timestamp_seconds",
+                    "When the source last gave a reading.",
+                    (double)
+                            now.minusNanos(nowNanos - source.lastReadingNanos()).getEpochSecond(),
+                    "source",
+                    name);
+        }
         gauge(
                 "source_state",
                 "1 for the state that each source is in.",

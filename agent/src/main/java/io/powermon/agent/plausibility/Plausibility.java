@@ -5,8 +5,10 @@ import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
 import io.powermon.agent.source.SourceState;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Rules that reject a reading. Each throws a fault that says what was seen. */
 public final class Plausibility {
@@ -53,9 +55,9 @@ public final class Plausibility {
         return Math.abs(a - b) > JUMP_WATTS && Math.max(a, b) > JUMP_FACTOR * Math.min(a, b);
     }
 
-    /** The energy between two reads of the same counters. */
-    public static double joulesBetween(List<Counter> before, List<Counter> after, double seconds, Coverage coverage)
-            throws SourceFault {
+    /** Each counter's energy between two reads, by its id. */
+    public static Map<String, Double> joulesBetween(
+            List<Counter> before, List<Counter> after, double seconds, Coverage coverage) throws SourceFault {
         if (!before.stream()
                 .map(Counter::id)
                 .toList()
@@ -63,9 +65,9 @@ public final class Plausibility {
             throw SourceFault.failing("the set of counters changed; starting again from this read");
         }
         double maxWatts = coverage == Coverage.Node ? MAX_WATTS : MAX_ZONE_WATTS;
-        double joules = 0;
+        Map<String, Double> joules = new HashMap<>();
         for (int i = 0; i < after.size(); i++) {
-            joules += joulesBetween(before.get(i), after.get(i), seconds, maxWatts);
+            joules.put(after.get(i).id(), joulesBetween(before.get(i), after.get(i), seconds, maxWatts));
         }
         return joules;
     }

@@ -11,7 +11,9 @@ import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.Flag;
 import io.powermon.agent.source.MonotonicClock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -31,6 +33,7 @@ public final class Meter {
     private final Account reportedAccount;
     private final RollingAverage average = new RollingAverage();
     private final CrossCheck crossCheck = new CrossCheck();
+    private final Map<String, Double> zoneJoules = new HashMap<>();
     private Set<Flag> doubts = Set.of();
     private @Nullable Baseline cpuBaseline;
 
@@ -86,12 +89,23 @@ public final class Meter {
         book(cpuAccount, cpu.span(), now - lifetime);
         book(reportedAccount, reportedSpan, now - lifetime);
         cpuBaseline = cpu.baseline();
+        if (cpu.span() != null) {
+            cpu.span().byCounter().forEach((zone, joules) -> zoneJoules.merge(zone, joules, Double::sum));
+        }
 
         Double averageWatts =
                 reported == null ? null : average.update(reported.source(), reported.watts(), reportedSpan, now);
         List<SourceReport> sources = Stream.concat(crossChecked(node, cpu).stream(), cpu.sources().stream())
                 .toList();
-        return new Snapshot(reported, averageWatts, nodePower, cpu.power(), sources, totals(), now + lifetime);
+        return new Snapshot(
+                reported,
+                averageWatts,
+                nodePower,
+                cpu.power(),
+                sources,
+                totals(),
+                Map.copyOf(zoneJoules),
+                now + lifetime);
     }
 
     private static void book(Account account, @Nullable Span span, long horizonNanos) {

@@ -3,6 +3,7 @@ package io.powermon.agent.sampling;
 import io.powermon.agent.energy.Totals;
 import io.powermon.agent.source.SourceState;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One sample's outcome. It is immutable, so scrapes and reports read it without a lock.
  *
  * @param reported the better of {@code node} and {@code cpuAndMemory}
+ * @param zoneJoules energy of each package and memory zone since this process started
  * @param expiresNanos after this, the sampling loop must be stuck and the readings are not current
  */
 public record Snapshot(
@@ -19,10 +21,11 @@ public record Snapshot(
         @Nullable Power cpuAndMemory,
         List<SourceReport> sources,
         Totals totals,
+        Map<String, Double> zoneJoules,
         long expiresNanos) {
 
     public Snapshot withTotals(Totals updated) {
-        return new Snapshot(reported, averageWatts, node, cpuAndMemory, sources, updated, expiresNanos);
+        return new Snapshot(reported, averageWatts, node, cpuAndMemory, sources, updated, zoneJoules, expiresNanos);
     }
 
     public boolean hasStartingSource() {

@@ -22,24 +22,26 @@ public record SourceReport(
         String reason,
         @Nullable Double watts,
         Set<Flag> flags,
-        long rejected) {
+        long rejected,
+        @Nullable Long lastReadingNanos) {
     public SourceReport {
         reason = Printable.of(reason);
     }
 
     static SourceReport starting(String name) {
-        return new SourceReport(name, SourceState.Starting, "waiting for its first reading", null, Set.of(), 0);
+        return new SourceReport(name, SourceState.Starting, "waiting for its first reading", null, Set.of(), 0, null);
     }
 
     SourceReport withoutReading(SourceState newState, String newReason) {
-        return new SourceReport(name, newState, newReason, null, Set.of(), rejected);
+        return new SourceReport(name, newState, newReason, null, Set.of(), rejected, lastReadingNanos);
     }
 
     SourceReport flagged(Set<Flag> more) {
         Set<Flag> all = EnumSet.noneOf(Flag.class);
         all.addAll(flags);
         all.addAll(more);
-        return new SourceReport(name, state, reason, watts, Collections.unmodifiableSet(all), rejected);
+        return new SourceReport(
+                name, state, reason, watts, Collections.unmodifiableSet(all), rejected, lastReadingNanos);
     }
 
     /** The reason, followed by any doubts. */

@@ -100,7 +100,7 @@ final class SourceTrack {
         span = measurement.span();
         Set<Flag> flags = reading instanceof Reading.Gauge gauge ? gauge.flags() : Set.of();
         report = new SourceReport(
-                source.name(), SourceState.Working, reading.detail(), measurement.watts(), flags, rejected);
+                source.name(), SourceState.Working, reading.detail(), measurement.watts(), flags, rejected, nowNanos);
     }
 
     /** Notes a sample without a reading. */
@@ -109,7 +109,8 @@ final class SourceTrack {
         if (fault.kind() == SourceFault.Kind.IMPLAUSIBLE) {
             rejected++;
         }
-        report = new SourceReport(source.name(), fault.state(), fault.reason(), null, Set.of(), rejected);
+        report = new SourceReport(
+                source.name(), fault.state(), fault.reason(), null, Set.of(), rejected, report.lastReadingNanos());
         if (power == null) {
             return;
         }

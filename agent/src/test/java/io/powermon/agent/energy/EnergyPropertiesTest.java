@@ -53,10 +53,11 @@ class EnergyPropertiesTest {
             @ForAll @IntRange(min = 1, max = 4000) int seconds) {
         try {
             double joules = Plausibility.joulesBetween(
-                    List.of(new Counter("z", before, range)),
-                    List.of(new Counter("z", after, range)),
-                    seconds,
-                    Coverage.CpuAndMemory);
+                            List.of(new Counter("z", before, range)),
+                            List.of(new Counter("z", after, range)),
+                            seconds,
+                            Coverage.CpuAndMemory)
+                    .get("z");
             assertThat(joules / seconds).isBetween(0.0, 2500.0);
         } catch (SourceFault fault) {
             assertThat(fault.kind()).isEqualTo(SourceFault.Kind.IMPLAUSIBLE);

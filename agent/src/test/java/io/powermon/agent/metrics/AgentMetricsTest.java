@@ -9,6 +9,7 @@ import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.source.PowerSource;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +30,8 @@ class AgentMetricsTest {
                                 totalsRestored,
                                 false),
                         "0.1.0",
-                        clock.nanos())
+                        clock.nanos(),
+                        Instant.ofEpochSecond(500))
                 .body();
     }
 
@@ -39,13 +41,15 @@ class AgentMetricsTest {
                 .contains(
                         "powermon_cpu_memory_power_watts{source=\"rapl\"} 70.0",
                         "powermon_cpu_memory_energy_joules_total 700.0",
+                        "powermon_zone_energy_joules_total{zone=\"package-0\"} 700.0",
+                        "powermon_source_last_success_timestamp_seconds{source=\"rapl\"} 500.0",
                         "powermon_source_state{source=\"dcmi\",state=\"Disabled\"} 1.0")
                 .doesNotContain("powermon_node_power_watts", "powermon_node_energy_joules_total", "baseline");
     }
 
     @Test
     void totalsThatMightBeBehindAreWithheld() {
-        assertThat(scrape(false)).contains("power_watts").doesNotContain("joules");
+        assertThat(scrape(false)).contains("power_watts").doesNotContain("memory_energy_joules");
     }
 
     @Test

@@ -1,0 +1,62 @@
+# Each alert has an entry of its name in docs/troubleshooting.md.
+groups:
+  - name: powermon
+    rules:
+      - alert: PowermonHandleDrift
+        expr: sum by (monitor) (powermon_monitor_drifting_nodes{action!="GaveUp"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} agents of monitor {{ $labels.monitor }} leak handles."
+      - alert: PowermonRestartsFutile
+        expr: sum by (monitor) (powermon_monitor_drifting_nodes{action="GaveUp"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The operator gave up restarting {{ $value }} agents of monitor {{ $labels.monitor }}."
+      - alert: PowermonIpmiHandlePressure
+        expr: sum by (monitor) (powermon_monitor_ipmi_pressure_nodes) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} nodes of monitor {{ $labels.monitor }} are running out of IPMI handles."
+      - alert: PowermonNodesStale
+        expr: sum by (monitor) (powermon_monitor_nodes{state="stale"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} nodes of monitor {{ $labels.monitor }} have stopped reporting."
+      - alert: PowermonSourceLost
+        expr: >-
+          (
+            (group by (node) (last_over_time(powermon_node_power_watts[1d]))
+              unless group by (node) (powermon_node_power_watts))
+            or
+            (group by (node) (last_over_time(powermon_cpu_memory_power_watts[1d]))
+              unless group by (node) (powermon_cpu_memory_power_watts))
+          ) and on (node) powermon_agent_build_info
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Node {{ $labels.node }} has lost a reading that it had within the last day."
+      - alert: PowermonBudgetWarning
+        expr: max by (budget, group) (powermon_budget_state{state="Warning"}) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "Group {{ $labels.group }} of budget {{ $labels.budget }} is near its limit."
+      - alert: PowermonBudgetOver
+        expr: max by (budget, group) (powermon_budget_state{state="Over"}) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "Group {{ $labels.group }} of budget {{ $labels.budget }} is over its limit."
+      - alert: PowermonBudgetUnknown
+        expr: max by (budget, group) (powermon_budget_state{state="Unknown"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Group {{ $labels.group }} of budget {{ $labels.budget }} cannot be judged."
+      - alert: PowermonOperatorAbsent
+        expr: absent(powermon_operator_leader == 1)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No powermon operator leads, so budgets and drift go unwatched.

@@ -1,0 +1,64 @@
+{{- $pods := dict "matchExpressions" (list (dict "key" "app.kubernetes.io/name" "operator" "In" "values" (list "powermon-agent" "powermon-operator"))) }}
+{{- if .Values.podMonitor.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: powermon
+  namespace: {{ .Release.Namespace }}
+  {{- include "powermon.metadata" (dict "root" . "labels" .Values.podMonitor.labels) | nindent 2 }}
+spec:
+  jobLabel: app.kubernetes.io/name
+  selector: {{ toJson $pods }}
+  podMetricsEndpoints:
+    - port: metrics
+      interval: {{ .Values.podMonitor.intervalSeconds }}s
+      relabelings:
+        - sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_name, __meta_kubernetes_pod_node_name]
+          regex: powermon-agent;(.+)
+          targetLabel: node
+        - sourceLabels: [__meta_kubernetes_pod_label_powermon_io_monitor]
+          targetLabel: monitor
+{{- end }}
+{{- if .Values.prometheusRule.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: powermon
+  namespace: {{ .Release.Namespace }}
+  {{- include "powermon.metadata" (dict "root" . "labels" .Values.prometheusRule.labels) | nindent 2 }}
+spec:
+  groups:
+    {{- (.Files.Get "files/alerts.yaml" | fromYaml).groups | toYaml | nindent 4 }}
+    {{- if .Values.prometheusRule.compatibility }}
+    {{- (.Files.Get "files/compatibility.yaml" | fromYaml).groups | toYaml | nindent 4 }}
+    {{- end }}
+{{- end }}
+{{- if .Values.dashboard.enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: powermon-dashboard
+  namespace: {{ .Release.Namespace }}
+  {{- include "powermon.metadata" (dict "root" . "labels" .Values.dashboard.labels) | nindent 2 }}
+data:
+  powermon.json: {{ .Files.Get "files/dashboard.json" | quote }}
+{{- end }}
+{{- if .Values.networkPolicy.enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: powermon
+  namespace: {{ .Release.Namespace }}
+  {{- include "powermon.metadata" (dict "root" .) | nindent 2 }}
+spec:
+  podSelector: {{ toJson $pods }}
+  policyTypes: [Ingress]
+  ingress:
+    - from: {{ toJson .Values.networkPolicy.scrapeFrom }}
+      ports:
+        - port: metrics
+{{- end }}

@@ -1,0 +1,134 @@
+# For `promtool test rules`. Each case has a time at which its alert is quiet, and one at which it fires.
+rule_files:
+  - ../charts/powermon/files/alerts.yaml
+  - ../charts/powermon/files/compatibility.yaml
+evaluation_interval: 1m
+tests:
+  - name: PowermonHandleDrift
+    interval: 1m
+    input_series:
+      - {series: 'powermon_monitor_drifting_nodes{monitor="m",action="CoolingDown"}', values: '0 2x10'}
+      - {series: 'powermon_monitor_drifting_nodes{monitor="m",action="GaveUp"}', values: '1x11'}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: PowermonHandleDrift}
+      - eval_time: 7m
+        alertname: PowermonHandleDrift
+        exp_alerts:
+          - exp_labels: {severity: warning, monitor: m}
+            exp_annotations: {summary: "2 agents of monitor m leak handles."}
+
+  - name: PowermonRestartsFutile
+    interval: 1m
+    input_series:
+      - {series: 'powermon_monitor_drifting_nodes{monitor="m",action="GaveUp"}', values: '0 0 2'}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: PowermonRestartsFutile}
+      - eval_time: 2m
+        alertname: PowermonRestartsFutile
+        exp_alerts:
+          - exp_labels: {severity: warning, monitor: m}
+            exp_annotations: {summary: "The operator gave up restarting 2 agents of monitor m."}
+
+  - name: PowermonIpmiHandlePressure
+    interval: 1m
+    input_series:
+      - {series: 'powermon_monitor_ipmi_pressure_nodes{monitor="m"}', values: '0 3x5'}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: PowermonIpmiHandlePressure}
+      - eval_time: 3m
+        alertname: PowermonIpmiHandlePressure
+        exp_alerts:
+          - exp_labels: {severity: warning, monitor: m}
+            exp_annotations: {summary: "3 nodes of monitor m are running out of IPMI handles."}
+
+  - name: PowermonNodesStale
+    interval: 1m
+    input_series:
+      - {series: 'powermon_monitor_nodes{monitor="m",state="stale"}', values: '0 2x15'}
+      - {series: 'powermon_monitor_nodes{monitor="m",state="unmeasured"}', values: '9x16'}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: PowermonNodesStale}
+      - eval_time: 12m
+        alertname: PowermonNodesStale
+        exp_alerts:
+          - exp_labels: {severity: warning, monitor: m}
+            exp_annotations: {summary: "2 nodes of monitor m have stopped reporting."}
+
+  - name: PowermonSourceLost
+    interval: 1m
+    input_series:
+      - {series: 'powermon_node_power_watts{node="lost",source="dcmi"}', values: '300 300 stale'}
+      - {series: 'powermon_agent_build_info{node="lost"}', values: '1x30'}
+      - {series: 'powermon_node_power_watts{node="fell-back",source="dcmi"}', values: '300 300 stale'}
+      - {series: 'powermon_node_power_watts{node="fell-back",source="sensors"}', values: '_ _ 290x28'}
+      - {series: 'powermon_agent_build_info{node="fell-back"}', values: '1x30'}
+      - {series: 'powermon_node_power_watts{node="removed",source="dcmi"}', values: '300 300 stale'}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PowermonSourceLost}
+      - eval_time: 20m
+        alertname: PowermonSourceLost
+        exp_alerts:
+          - exp_labels: {severity: warning, node: lost}
+            exp_annotations: {summary: "Node lost has lost a reading that it had within the last day."}
+
+  - name: PowermonBudgetWarning
+    interval: 1m
+    input_series:
+      - {series: 'powermon_budget_state{budget="racks",group="a",state="Warning"}', values: '0 1'}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: PowermonBudgetWarning}
+      - eval_time: 1m
+        alertname: PowermonBudgetWarning
+        exp_alerts:
+          - exp_labels: {severity: warning, budget: racks, group: a}
+            exp_annotations: {summary: "Group a of budget racks is near its limit."}
+
+  - name: PowermonBudgetOver
+    interval: 1m
+    input_series:
+      - {series: 'powermon_budget_state{budget="racks",group="a",state="Over"}', values: '0 1'}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: PowermonBudgetOver}
+      - eval_time: 1m
+        alertname: PowermonBudgetOver
+        exp_alerts:
+          - exp_labels: {severity: critical, budget: racks, group: a}
+            exp_annotations: {summary: "Group a of budget racks is over its limit."}
+
+  - name: PowermonBudgetUnknown
+    interval: 1m
+    input_series:
+      - {series: 'powermon_budget_state{budget="racks",group="b",state="Unknown"}', values: '1x20'}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PowermonBudgetUnknown}
+      - eval_time: 16m
+        alertname: PowermonBudgetUnknown
+        exp_alerts:
+          - exp_labels: {severity: warning, budget: racks, group: b}
+            exp_annotations: {summary: "Group b of budget racks cannot be judged."}
+
+  - name: PowermonOperatorAbsent
+    interval: 1m
+    input_series:
+      - {series: 'powermon_operator_leader{pod="a"}', values: '1 1 0x10'}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: PowermonOperatorAbsent}
+      - eval_time: 8m
+        alertname: PowermonOperatorAbsent
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "No powermon operator leads, so budgets and drift go unwatched."}
+
+  - name: compatibility
+    interval: 1m
+    input_series:
+      - {series: 'powermon_node_power_watts{node="n1",instance="pod:9747",source="dcmi"}', values: '354'}
+      - {series: 'powermon_zone_energy_joules_total{node="n1",zone="package-1"}', values: '900'}
+      - {series: 'powermon_zone_energy_joules_total{node="n1",zone="package-1/dram"}', values: '100'}
+    promql_expr_test:
+      - expr: ipmi_dcmi_power_consumption_watts
+        exp_samples:
+          - {labels: 'ipmi_dcmi_power_consumption_watts{node="n1",instance="n1"}', value: 354}
+      - expr: node_rapl_package_joules_total
+        exp_samples:
+          - {labels: 'node_rapl_package_joules_total{node="n1",instance="n1",index="1"}', value: 900}
