@@ -72,6 +72,22 @@ rules:
       - powermonitors.kepler.system.sustainable.computing.io
     verbs: [get]
 ---
+# Source: powermon/templates/view-role.yaml
+# There is no aggregated edit role: a PowerMonitor decides where privileged pods run.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: powermon-view
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [powermon.io]
+    resources: [powermonitors, nodepowers, powerbudgets]
+    verbs: [get, list, watch]
+
+---
 # Source: powermon/templates/agent-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

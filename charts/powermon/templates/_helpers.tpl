@@ -104,3 +104,9 @@ containers:
     volumeMounts:
       - {name: tmp, mountPath: /tmp}
 {{- end }}
+
+{{/* The annotations of an object that exists only while a hook runs. */}}
+{{- define "powermon.hook" -}}
+helm.sh/hook: {{ . }}
+helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+{{- end }}

@@ -29,11 +29,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The shipped agent as a process, against a real API server and with no operator. Each test has a node of its own. */
 @Tag("api")
+@Order(4)
 class AgentIT {
     private static final AtomicInteger NODES = new AtomicInteger();
 

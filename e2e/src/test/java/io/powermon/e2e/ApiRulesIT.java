@@ -1,21 +1,29 @@
 package io.powermon.e2e;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.powermon.api.PowerMonitorSpec;
 import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Kube;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Samples;
 import io.powermon.e2e.rig.Shell;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -94,6 +102,83 @@ class ApiRulesIT {
                 .singleElement()
                 .asString()
                 .contains(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                                       | spec.limitWatts: Required
+            {limitWatts: 0}                                          | must be from 1 to 1000000000
+            {limitWatts: 9, overrides: [{group: a, limitWatts: 1}]}  | overrides need perLabel
+            {limitWatts: 9, warningPercent: 2}                       | less than warningPercent
+            {limitWatts: 9, perLabel: a b}                           | spec.perLabel
+            """)
+    void anInvalidBudgetIsRefused(String spec, String message) {
+        assertThat(kube.shell.refusal(
+                        "---\n" + Kube.resource("PowerBudget", "bad", spec), "kubectl", "apply", "-f", "-"))
+                .contains(message);
+    }
+
+    @Test
+    void aSecondReleaseIsRefused() {
+        assertThat(kube.shell.refusal("", "helm", "install", "again", Project.CHART, "-n", "default"))
+                .contains("powermon is already installed as release powermon-system/powermon");
+    }
+
+    @Test
+    void theChartPassesOnWhatPlatformTeamsSet() {
+        String digest = "sha256:" + "a".repeat(64);
+        String rendered = kube.shell.feed("""
+                image: {registry: registry.example.com/team/, pullSecrets: [pull]}
+                commonLabels: {team: hpc}
+                commonAnnotations: {note: 'a "${quoted}" {{ text }}'}
+                operator: {image: {digest: '%s'}, priorityClassName: high, tolerations: [{operator: Exists}]}
+                agent: {image: {tag: '2'}, podLabels: {tier: node}}
+                """.formatted(digest), "helm", "template", Project.CHART, "-f", "-");
+        List<HasMetadata> objects = kube.client
+                .load(new ByteArrayInputStream(rendered.getBytes(UTF_8)))
+                .items();
+
+        assertThat(objects).allSatisfy(object -> {
+            assertThat(object.getMetadata().getLabels()).containsEntry("team", "hpc");
+            assertThat(object.getMetadata().getAnnotations()).containsEntry("note", "a \"${quoted}\" {{ text }}");
+        });
+        PodSpec pod = objects.stream()
+                .filter(Deployment.class::isInstance)
+                .map(Deployment.class::cast)
+                .findFirst()
+                .orElseThrow()
+                .getSpec()
+                .getTemplate()
+                .getSpec();
+        assertThat(pod.getContainers().get(0).getImage())
+                .isEqualTo("registry.example.com/team/powermon-operator@" + digest);
+        assertThat(pod.getPriorityClassName()).isEqualTo("high");
+        assertThat(pod.getTolerations()).hasSize(1);
+        assertThat(pod.getImagePullSecrets()).containsExactly(new LocalObjectReference("pull"));
+        String agent = pod.getContainers().get(0).getEnv().stream()
+                .filter(variable -> variable.getName().equals("POWERMON_AGENT_TEMPLATE"))
+                .findFirst()
+                .orElseThrow()
+                .getValue();
+        assertThat(new String(Base64.getDecoder().decode(agent), UTF_8))
+                .contains("registry.example.com/team/powermon-agent:2", "\"tier\":\"node\"", "\"name\":\"pull\"");
+    }
+
+    @Test
+    void everyAlertHasARuleTestAndATroubleshootingEntry() throws IOException {
+        String rules = kube.shell.line(
+                "helm template charts/powermon -s templates/monitoring.yaml --set prometheusRule.enabled=true");
+        List<String> alerts = Pattern.compile("alert: (\\w+)")
+                .matcher(rules)
+                .results()
+                .map(alert -> alert.group(1))
+                .toList();
+
+        assertThat(alerts).isNotEmpty();
+        assertThat(Files.readString(Project.ROOT.resolve("e2e/alerts-test.yaml")))
+                .contains(alerts);
+        assertThat(Files.readString(Project.ROOT.resolve("docs/troubleshooting.md")))
+                .contains(alerts);
     }
 
     @Test

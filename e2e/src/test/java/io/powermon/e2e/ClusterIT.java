@@ -6,85 +6,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
-import io.powermon.api.PowerMonitorStatus;
 import io.powermon.e2e.hardware.DriverStandIn;
-import io.powermon.e2e.hardware.SimulatedRapl;
-import io.powermon.e2e.rig.Cluster;
-import io.powermon.e2e.rig.EnergyAudit;
-import io.powermon.e2e.rig.NodeHardware;
 import io.powermon.e2e.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 
-/**
- * The built images and the chart on real kubelets. node1 has DCMI and RAPL, node2 has RAPL only, and node3 has nothing.
- * The tests are one story, and the energy of both measured nodes is audited through all of it.
- */
-@Tag("cluster")
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class ClusterIT {
-    private static final String MONITOR = "default";
-
-    static Cluster cluster;
-    static NodeHardware node1;
-    static SimulatedRapl node2;
-    static List<EnergyAudit> audits = List.of();
-
-    @BeforeAll
-    static void start() throws IOException {
-        cluster = new Cluster();
-        node1 = new NodeHardware(cluster.hardware("node1"));
-        node2 = new SimulatedRapl(cluster.hardware("node2"), 74);
-    }
-
-    @AfterAll
-    static void stop() throws IOException {
-        try {
-            audits.forEach(EnergyAudit::close);
-            node1.close();
-            node2.close();
-        } finally {
-            cluster.close();
-        }
-    }
-
-    private static String helm(String words) {
-        return cluster.shell.line("helm -n " + Project.NAMESPACE + " " + words);
-    }
-
-    private static void assertEnergyContinues() {
-        audits.forEach(EnergyAudit::assertContinues);
-    }
-
-    private static void awaitHealthy() {
-        eventually(() -> {
-            assertThat(cluster.monitor(MONITOR).nodes())
-                    .isEqualTo(new PowerMonitorStatus.Nodes("2/3", 3, 1, 1, 1, 0, 0));
-            for (String node : List.of("node1", "node2", "node3")) {
-                assertThat(cluster.report(node).agent().podUid())
-                        .isEqualTo(cluster.agentOn(node).getMetadata().getUid());
-            }
-        });
-    }
-
+/** From the first install to live watts, and through the faults that need a real kubelet. */
+@Order(2)
+class ClusterIT extends ClusterStory {
     @Test
     @Order(1)
     void aPodSecurityRefusalIsAConditionWithItsCure() {
         cluster.kubectl("apply -f crds/");
         cluster.kubectl("create namespace " + Project.NAMESPACE);
         cluster.kubectl("label namespace " + Project.NAMESPACE + " pod-security.kubernetes.io/enforce=restricted");
-        helm(
-                "install powermon charts/powermon --set defaultMonitor.spec.sampleIntervalSeconds=2,defaultMonitor.spec.reportIntervalSeconds=2");
-        audits = List.of(new EnergyAudit(cluster, "node1", 500), new EnergyAudit(cluster, "node2", 74));
+        cluster.shell.line("helm install powermon charts/powermon -n " + Project.NAMESPACE + " " + QUICK);
+        startAudits();
 
         // The operator that says so is itself running under the restricted profile.
         eventually(() -> assertThat(cluster.condition(MONITOR, "Ready"))

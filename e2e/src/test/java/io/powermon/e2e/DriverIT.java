@@ -26,6 +26,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 
 /** The shipped agent on the real Linux IPMI driver. The tests share a guest, and the last one wedges it for good. */
 @Tag("driver")
+@Order(3)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DriverIT {
     private static final String POWER = "powermon_node_power_watts";

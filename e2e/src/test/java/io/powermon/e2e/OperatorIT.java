@@ -14,6 +14,7 @@ import io.powermon.api.Scope;
 import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.FakeAgents;
+import io.powermon.e2e.rig.Kube;
 import io.powermon.e2e.rig.Metrics;
 import io.powermon.e2e.rig.Project;
 import java.io.IOException;
@@ -120,6 +121,7 @@ class OperatorIT {
     @Test
     void undoesTamperingAndThenWritesNothing() throws IOException {
         pool("b", "b1");
+        eventually(() -> assertThat(label("b1")).isEqualTo("b"));
         DaemonSet original = daemonSet("b");
         kube.shell.run(
                 "kubectl",
@@ -142,14 +144,14 @@ class OperatorIT {
         eventually(() -> assertThat(daemonSet("b").getMetadata().getUid())
                 .isNotEqualTo(original.getMetadata().getUid()));
 
-        awaitReconciles(1);
+        awaitReconciles(2);
         double before = writes();
         awaitReconciles(3);
         assertThat(writes()).isEqualTo(before);
     }
 
     private static void awaitReconciles(int more) throws IOException {
-        String counter = "operator_sdk_reconciliations_success_total";
+        String counter = "powermon_operator_reconciles_total";
         double before = operator.metrics().sum(counter);
         eventually(() -> assertThat(operator.metrics().sum(counter)).isGreaterThanOrEqualTo(before + more));
     }
@@ -198,6 +200,52 @@ class OperatorIT {
         eventually(() -> assertThat(kube.monitor("d").watts()).isEqualTo(550));
         assertThat(kube.report("d2").reason()).isEqualTo("fine");
         Stream.of("d1", "d2").forEach(agents::silence);
+    }
+
+    @Test
+    void aBudgetFollowsItsRacksAndASilentMemberClearsNothing() {
+        pool("f", "f1", "f2", "f3", "f4");
+        kube.kubectl("label node f1 f2 rack=r1");
+        kube.kubectl("label node f3 rack=r2");
+        Map.of("f1", 400, "f2", 400, "f3", 100)
+                .forEach((node, watts) -> agents.report(node, measuring(watts, Scope.Node)));
+        kube.apply(Kube.resource(
+                "PowerBudget", "racks", "{nodeSelector: {pool: f}, perLabel: rack, limitWatts: 1000, holdSeconds: 1}"));
+        eventually(() -> assertThat(kube.kubectl("get powerbudgets"))
+                .containsPattern(
+                        "NAME +STATE +WATTS +LIMIT +HEADROOM +WORST +AGE\nracks +Within +800 +1000 +200 +r1 "));
+
+        agents.report("f2", measuring(700, Scope.Node));
+        eventually(() ->
+                assertThat(kube.kubectl("get powerbudgets")).containsPattern("racks +Over +1100 +1000 +-100 +r1 "));
+        assertThat(kube.events("BudgetOver")).contains("rack=r1: 1100 W of 1000 W");
+        eventually(() -> assertThat(operator.metrics().sum("powermon_budget_state", "r1", "Over"))
+                .isEqualTo(1));
+
+        agents.report("f2", measuring(90, Scope.CpuAndMemory));
+        eventually(() -> assertThat(kube.kubectl("get powerbudgets -o wide"))
+                .containsPattern("racks +Over +490 +1000 +r1 ")
+                .contains("at least 490 W", "first f2", "1 selected nodes lack the label rack"));
+
+        agents.report("f2", measuring(300, Scope.Node));
+        eventually(() -> assertThat(
+                        kube.kubectl("get powerbudget racks -o jsonpath={.status.state},{.status.groups[0].peakWatts}"))
+                .isEqualTo("Within,1100"));
+        Stream.of("f1", "f2", "f3").forEach(agents::silence);
+        kube.kubectl("delete powerbudget racks");
+    }
+
+    @Test
+    void keplersKindOfTheSameNameIsWarnedOf() {
+        pool("g");
+        kube.apply("""
+                {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: powermonitors.kepler.system.sustainable.computing.io},
+                 spec: {group: kepler.system.sustainable.computing.io, scope: Cluster, names: {kind: PowerMonitor, plural: powermonitors},
+                        versions: [{name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}""");
+
+        eventually(() ->
+                assertThat(kube.events("KindClash")).singleElement().asString().contains("kubectl get pmon"));
+        kube.kubectl("delete crd powermonitors.kepler.system.sustainable.computing.io");
     }
 
     @Test

@@ -20,7 +20,7 @@ class ArchitectureTest {
     static final ArchRule decisionsHaveNoClient = noClasses()
             .that()
             .haveNameMatching(
-                    ".*\\.(Assignment|FleetInterval|Freshness|Tally|DriftPolicy|Suspicion|AgentDaemonSet|PodTrouble|Findings|StatusFold|Budget(Judge|Fold))")
+                    ".*\\.(Assignment|FleetInterval|Freshness|Tally|DriftPolicy|Suspicion|AgentDaemonSet|PodTrouble|Findings|StatusFold|GroupJudgement|Budget(Judge|Fold))")
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage("io.fabric8.kubernetes.client", "..operator.cluster..");

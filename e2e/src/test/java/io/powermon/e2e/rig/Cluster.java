@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Three real kubelets, with the built images loaded. */
 public final class Cluster extends Kube {
@@ -22,6 +23,34 @@ public final class Cluster extends Kube {
 
     public Path hardware(String node) {
         return folder.resolve(node).resolve("hardware");
+    }
+
+    /** Gives every node the image under one more tag. */
+    public void tagImage(String component, String tag) {
+        String image = "localhost/powermon-" + component + ":";
+        for (int node = 1; node <= 3; node++) {
+            shell.line("ctr -a %s/node%d/containerd.sock -n k8s.io images tag %s0.1.0 %s%s"
+                    .formatted(folder, node, image, image, tag));
+        }
+    }
+
+    /** From inside the cluster's own network. */
+    public String curl(String... arguments) {
+        return shell.run(Stream.concat(
+                        Stream.of(
+                                "cluster",
+                                "exec",
+                                folder.toString(),
+                                "curl",
+                                "--silent",
+                                "--show-error",
+                                "--fail-with-body",
+                                "--noproxy",
+                                "*",
+                                "--max-time",
+                                "30"),
+                        Stream.of(arguments))
+                .toArray(String[]::new));
     }
 
     /** The pods of one component, in any namespace, that are not on their way out. */

@@ -9,7 +9,6 @@ import io.powermon.operator.cluster.Sight;
 import io.powermon.operator.metrics.FleetMetrics;
 import io.powermon.operator.sweep.Sweeper;
 import io.quarkus.runtime.ShutdownEvent;
-import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -79,7 +78,7 @@ public class Background {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // see Task.run
-    void start(@Observes StartupEvent event) {
+    void start() {
         cache.start();
         for (Task task : tasks) {
             threads.scheduleWithFixedDelay(task, 0, task.period.toMillis(), TimeUnit.MILLISECONDS);

@@ -1,0 +1,90 @@
+package io.powermon.e2e;
+
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.e2e.hardware.SimulatedRapl;
+import io.powermon.e2e.rig.Cluster;
+import io.powermon.e2e.rig.EnergyAudit;
+import io.powermon.e2e.rig.NodeHardware;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/**
+ * The built images and the chart on real kubelets. node1 has DCMI and RAPL, node2 has RAPL only, and node3 has nothing.
+ * A subclass's tests are one story, and the energy of both measured nodes is audited through all of it.
+ */
+@Tag("cluster")
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+abstract class ClusterStory {
+    static final String MONITOR = "default";
+    static final String QUICK =
+            "--set defaultMonitor.spec.sampleIntervalSeconds=2,defaultMonitor.spec.reportIntervalSeconds=2";
+
+    Cluster cluster;
+    NodeHardware node1;
+    SimulatedRapl node2;
+    private List<EnergyAudit> audits = List.of();
+
+    private boolean broken;
+
+    /** Once a step has failed, the later ones would only wait in vain. */
+    @RegisterExtension
+    final AfterTestExecutionCallback noteFailure =
+            context -> broken |= context.getExecutionException().isPresent();
+
+    @BeforeEach
+    void earlierStepsPassed() {
+        assertThat(broken).as("an earlier step failed").isFalse();
+    }
+
+    @BeforeAll
+    void start() throws IOException {
+        cluster = new Cluster();
+        node1 = new NodeHardware(cluster.hardware("node1"));
+        node2 = new SimulatedRapl(cluster.hardware("node2"), 74);
+    }
+
+    @AfterAll
+    void stop() throws IOException {
+        try {
+            audits.forEach(EnergyAudit::close);
+            node1.close();
+            node2.close();
+        } finally {
+            cluster.close();
+        }
+    }
+
+    /** Call it once the CRDs exist. */
+    void startAudits() {
+        audits = List.of(new EnergyAudit(cluster, "node1", 500), new EnergyAudit(cluster, "node2", 74));
+    }
+
+    void assertEnergyContinues() {
+        audits.forEach(EnergyAudit::assertContinues);
+    }
+
+    /** Every node's present pod reports. */
+    void awaitHealthy() {
+        eventually(() -> {
+            for (String node : List.of("node1", "node2", "node3")) {
+                assertThat(cluster.report(node).agent().podUid())
+                        .isEqualTo(cluster.agentOn(node).getMetadata().getUid());
+            }
+            assertThat(cluster.monitor(MONITOR).nodes())
+                    .isEqualTo(new PowerMonitorStatus.Nodes("2/3", 3, 1, 1, 1, 0, 0));
+        });
+    }
+}

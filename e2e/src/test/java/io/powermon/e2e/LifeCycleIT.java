@@ -1,0 +1,203 @@
+package io.powermon.e2e;
+
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.powermon.api.Api;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerMonitor;
+import io.powermon.e2e.rig.Kube;
+import io.powermon.e2e.rig.NodeHardware;
+import io.powermon.e2e.rig.Project;
+import io.powermon.e2e.rig.Prometheus;
+import io.powermon.e2e.rig.Samples;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+/** Install, scrape, upgrade, fail over and uninstall, under another name and namespace, from a packaged chart. */
+@Order(1)
+class LifeCycleIT extends ClusterStory {
+    private String chart;
+
+    private String helm(String words) {
+        return cluster.shell.line("helm -n energy " + words);
+    }
+
+    private void awaitAgentsOf(String tag) {
+        eventually(() -> assertThat(cluster.pods("agent"))
+                .hasSize(3)
+                .allMatch(pod -> pod.getSpec().getContainers().get(0).getImage().endsWith(":" + tag)));
+        awaitHealthy();
+    }
+
+    @Test
+    @Order(1)
+    void helmAloneInstallsAPackagedChartAndItsTestPasses() {
+        chart = cluster.shell
+                .line("helm package charts/powermon -d " + cluster.folder)
+                .strip()
+                .replaceFirst(".* ", "");
+        assertThat(helm("install watts " + chart
+                        + " --create-namespace --set operator.replicas=2,logging.format=json,networkPolicy.enabled=true,dashboard.enabled=true "
+                        + QUICK))
+                .contains("kubectl get powermonitors");
+        startAudits();
+        awaitHealthy();
+
+        assertThat(helm("test watts")).containsPattern("TEST SUITE: +powermon-test\n(.*\n){2}Phase: +Succeeded");
+        for (Pod pod :
+                List.of(cluster.agentOn("node1"), cluster.pods("operator").get(0))) {
+            assertThat(Samples.of(cluster.kubectl(
+                            "-n energy logs " + pod.getMetadata().getName())))
+                    .isNotEmpty()
+                    .allMatch(line -> line.has("message"));
+        }
+        cluster.kubectl("create clusterrolebinding viewer --clusterrole view --user viewer");
+        assertThat(cluster.kubectl("get npow --as viewer")).contains("node1");
+    }
+
+    @Test
+    @Order(2)
+    void prometheusScrapesItAndEveryDashboardQueryReturnsData() throws IOException {
+        cluster.kubectl("label node node1 rack=a");
+        cluster.apply(Kube.resource("PowerBudget", "racks", "{perLabel: rack, limitWatts: 300}"));
+        JsonNode dashboard = Samples.parse(cluster.client
+                .configMaps()
+                .inNamespace("energy")
+                .withName("powermon-dashboard")
+                .require()
+                .getData()
+                .get("powermon.json"));
+        try (var prometheus = new Prometheus(cluster)) {
+            assertThat(dashboard.findValuesAsText("expr")).hasSizeGreaterThan(9);
+            dashboard.findValuesAsText("expr").forEach(query -> {
+                String expanded = query.replace("$monitor", MONITOR)
+                        .replace("$__rate_interval", "1m")
+                        .replace("$__range", "1h");
+                eventually(() ->
+                        assertThat(prometheus.query(expanded)).as(expanded).isNotEmpty());
+            });
+            eventually(() -> {
+                assertThat(prometheus.value("sum(up)")).isEqualTo(5);
+                assertThat(prometheus.value("powermon_monitor_power_watts{scope='Node'}"))
+                        .isEqualTo(NodeHardware.WATTS);
+                assertThat(prometheus.value("ipmi_dcmi_power_consumption_watts{instance='node1'}"))
+                        .isEqualTo(NodeHardware.WATTS);
+                assertThat(prometheus.query("node_rapl_package_joules_total{instance='node2'}"))
+                        .hasSize(2);
+                assertThat(prometheus.value("ALERTS{alertname='PowermonBudgetOver', group='a'}"))
+                        .isEqualTo(1);
+            });
+        }
+        for (Pod pod : Stream.concat(cluster.pods("agent").stream(), cluster.pods("operator").stream())
+                .toList()) {
+            int port = pod.getSpec().getContainers().get(0).getPorts().get(0).getContainerPort();
+            cluster.shell.feed(
+                    cluster.curl("http://" + pod.getStatus().getPodIP() + ":" + port + "/metrics"),
+                    "promtool",
+                    "check",
+                    "metrics");
+        }
+    }
+
+    @Test
+    @Order(3)
+    void killingTheLeaderHandsOverAndRestartsNoAgent() throws IOException {
+        Set<String> agents = cluster.agentProcesses();
+        var lease = cluster.client.leases().inNamespace("energy").withName("powermon-operator");
+        var before = lease.require().getSpec();
+        Pod leader = cluster.client
+                .pods()
+                .inNamespace("energy")
+                .withName(before.getHolderIdentity())
+                .require();
+        // Frozen, it can neither free the lease nor come back to it.
+        Path freezer = cluster.cgroup(leader, "freezer").resolve("freezer.state");
+        Files.writeString(freezer, "FROZEN");
+        try {
+            eventually(() ->
+                    assertThat(lease.require().getSpec().getHolderIdentity()).isNotEqualTo(before.getHolderIdentity()));
+            System.out.println("leader handover took "
+                    + Duration.between(
+                            before.getRenewTime(), lease.require().getSpec().getAcquireTime()));
+            node1.bmc.setWatts(400);
+            eventually(
+                    () -> assertThat(cluster.monitor(MONITOR).topNodes().get(0).watts())
+                            .isEqualTo(400));
+        } finally {
+            Files.writeString(freezer, "THAWED");
+        }
+        assertThat(cluster.agentProcesses()).isEqualTo(agents);
+    }
+
+    @Test
+    @Order(4)
+    void outdatedCrdsHoldAnUpgradeAndThenItAndItsRollbackLoseNoEnergy() {
+        cluster.tagImage("agent", "next");
+        Set<String> agents = cluster.agentProcesses();
+        cluster.kubectl("annotate --overwrite crd nodepowers.powermon.io " + Api.SCHEMA_REVISION_ANNOTATION + "=0");
+        cluster.patch(PowerMonitor.class, MONITOR, "{spec: {drift: {action: Warn}}}");
+        helm("upgrade watts " + chart + " --wait --set agent.image.tag=next " + QUICK);
+        eventually(() -> assertThat(cluster.condition(MONITOR, "Ready"))
+                .startsWith("False CrdsOutdated")
+                .contains("kubectl apply --server-side --force-conflicts -f crds/"));
+        assertThat(cluster.agentProcesses()).isEqualTo(agents);
+
+        cluster.kubectl("apply --server-side --force-conflicts -f crds/");
+        awaitAgentsOf("next");
+        assertEnergyContinues();
+
+        helm("rollback watts");
+        awaitAgentsOf("0.1.0");
+        assertEnergyContinues();
+        assertThat(cluster.report("node2").energy().cpuAndMemoryGapSeconds())
+                .as("RAPL is bridged")
+                .isLessThanOrEqualTo(2);
+    }
+
+    @Test
+    @Order(5)
+    void uninstallingLeavesNothingRunningAndReinstallingResumesTheTotals() {
+        cluster.applyMonitor("own", "{nodeSelector: {kubernetes.io/hostname: node3}}");
+        eventually(() -> assertThat(cluster.monitor("own").nodes().total()).isEqualTo(1));
+
+        helm("uninstall watts");
+        eventually(() -> assertThat(cluster.kubectl("get pods,daemonsets,deployments,jobs,leases -n energy"))
+                .startsWith("No resources found"));
+        assertThat(cluster.kubectl("get nodes --show-labels")).doesNotContain(Api.MONITOR_LABEL);
+        assertThat(cluster.kubectl("get clusterroles,clusterrolebindings,validatingadmissionpolicies"))
+                .doesNotContain("powermon");
+        assertThat(cluster.report("node1"))
+                .extracting("state", "watts")
+                .containsExactly(NodePowerStatus.State.Unmonitored, null);
+        assertThat(cluster.condition("own", "Ready")).startsWith("False Uninstalled");
+        assertThat(cluster.kubectl("get powerbudgets")).containsPattern("racks +Unknown +\\d+[ms]");
+
+        cluster.kubectl("delete pmon own");
+        cluster.shell.line(
+                "helm install powermon " + chart + " -n " + Project.NAMESPACE + " --create-namespace " + QUICK);
+        awaitHealthy();
+        assertEnergyContinues();
+    }
+
+    @Test
+    @Order(6)
+    void anImageThatCannotBeHadIsAConditionAndStopsAtOneNode() {
+        cluster.shell.line("helm upgrade powermon " + chart + " -n " + Project.NAMESPACE
+                + " --set agent.image.tag=missing,image.pullPolicy=Never " + QUICK);
+
+        eventually(() -> assertThat(cluster.condition(MONITOR, "AgentsRunning"))
+                .startsWith("False ImagePullFailed")
+                .contains("powermon-agent:missing")
+                .doesNotContain("more)"));
+    }
+}

@@ -1,0 +1,48 @@
+package io.powermon.operator.lifecycle;
+
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.QuarkusApplication;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import java.util.Set;
+
+/** With no argument, runs the operator. The chart's hooks pass {@code uninstall} or {@code check}. */
+@QuarkusMain
+public class OperatorMain implements QuarkusApplication {
+    private final Background background;
+    private final Uninstaller uninstaller;
+    private final InstallCheck check;
+
+    OperatorMain(Background background, Uninstaller uninstaller, InstallCheck check) {
+        this.background = background;
+        this.uninstaller = uninstaller;
+        this.check = check;
+    }
+
+    public static void main(String... args) {
+        if (args.length > 0) {
+            if (args.length > 1 || !Set.of("uninstall", "check").contains(args[0])) {
+                System.err.println(
+                        "powermon-operator: the only arguments are `uninstall` and `check`; settings come from the environment");
+                System.exit(2);
+            }
+            System.setProperty("quarkus.operator-sdk.start-operator", "false");
+            // A hook has no next pass to repeat a failed request.
+            System.setProperty("quarkus.kubernetes-client.request-retry-backoff-limit", "5");
+        }
+        Quarkus.run(OperatorMain.class, args);
+    }
+
+    @Override
+    public int run(String... args) throws InterruptedException {
+        if (args.length == 0) {
+            background.start();
+            Quarkus.waitForExit();
+            return 0;
+        }
+        if (args[0].equals("check")) {
+            return check.passes() ? 0 : 1;
+        }
+        uninstaller.run();
+        return 0;
+    }
+}
