@@ -203,6 +203,8 @@ spec:
           image: "localhost/powermon-operator:0.1.0"
           imagePullPolicy: IfNotPresent
           env:
+            - name: POWERMON_AGENT_IMAGE
+              value: "localhost/powermon-agent:0.1.0"
             - name: POWERMON_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
             - name: POWERMON_POD_NAME
@@ -210,7 +212,7 @@ spec:
             - name: POWERMON_WRITES_PER_SECOND
               value: "50"
             - name: POWERMON_AGENT_TEMPLATE
-              value: "eyJhbm5vdGF0aW9ucyI6e30sImltYWdlIjoibG9jYWxob3N0L3Bvd2VybW9uLWFnZW50OjAuMS4wIiwiaW1hZ2VQdWxsUG9saWN5IjoiSWZOb3RQcmVzZW50IiwiaW1hZ2VQdWxsU2VjcmV0cyI6W10sImxhYmVscyI6eyJhcHAua3ViZXJuZXRlcy5pby9pbnN0YW5jZSI6InBvd2VybW9uIiwiYXBwLmt1YmVybmV0ZXMuaW8vcGFydC1vZiI6InBvd2VybW9uIn0sImxvZ0Zvcm1hdCI6InRleHQiLCJsb2dMZXZlbCI6ImluZm8iLCJwcmlvcml0eUNsYXNzTmFtZSI6IiIsInJlc291cmNlcyI6eyJsaW1pdHMiOnsibWVtb3J5IjoiMTI4TWkifSwicmVxdWVzdHMiOnsiY3B1IjoiMTBtIiwibWVtb3J5IjoiOTZNaSJ9fSwic2VydmljZUFjY291bnROYW1lIjoicG93ZXJtb24tYWdlbnQiLCJzdGF0ZURpcmVjdG9yeSI6Ii92YXIvbGliL3Bvd2VybW9uIn0="
+              value: "eyJhbm5vdGF0aW9ucyI6e30sImltYWdlUHVsbFBvbGljeSI6IklmTm90UHJlc2VudCIsImltYWdlUHVsbFNlY3JldHMiOltdLCJsYWJlbHMiOnsiYXBwLmt1YmVybmV0ZXMuaW8vaW5zdGFuY2UiOiJwb3dlcm1vbiIsImFwcC5rdWJlcm5ldGVzLmlvL3BhcnQtb2YiOiJwb3dlcm1vbiJ9LCJsb2dGb3JtYXQiOiJ0ZXh0IiwibG9nTGV2ZWwiOiJpbmZvIiwicHJpb3JpdHlDbGFzc05hbWUiOiIiLCJyZXNvdXJjZXMiOnsibGltaXRzIjp7Im1lbW9yeSI6IjEyOE1pIn0sInJlcXVlc3RzIjp7ImNwdSI6IjEwbSIsIm1lbW9yeSI6Ijk2TWkifX0sInNlcnZpY2VBY2NvdW50TmFtZSI6InBvd2VybW9uLWFnZW50Iiwic3RhdGVEaXJlY3RvcnkiOiIvdmFyL2xpYi9wb3dlcm1vbiJ9"
             - name: POWERMON_FIRST_MONITOR
               value: "default"
             - name: QUARKUS_LOG_LEVEL

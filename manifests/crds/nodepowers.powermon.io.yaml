@@ -53,6 +53,9 @@ spec:
         properties:
           spec:
             properties:
+              express:
+                description: "The node may report a large change at once, because a PowerBudget depends on it. Only large fleets need this."
+                type: boolean
               fleetIntervalSeconds:
                 description: The shortest report interval that keeps the whole fleet within the write budget.
                 minimum: 1

@@ -34,7 +34,6 @@ annotations:
 {{/* The operator's AgentTemplate. */}}
 {{- define "powermon.agentTemplate" -}}
 {{- dict
-  "image" (include "powermon.image" (dict "root" . "image" .Values.agent.image))
   "imagePullPolicy" .Values.image.pullPolicy
   "imagePullSecrets" (include "powermon.pullSecrets" . | fromJsonArray)
   "serviceAccountName" "powermon-agent"
@@ -79,6 +78,8 @@ containers:
     args: {{ toJson . }}
     {{- end }}
     env:
+      - name: POWERMON_AGENT_IMAGE
+        value: {{ include "powermon.image" (dict "root" .root "image" $values.agent.image) | quote }}
       - name: POWERMON_NAMESPACE
         valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
       - name: POWERMON_POD_NAME

@@ -26,11 +26,16 @@ public record NodePowerSpec(
         Integer fleetIntervalSeconds,
 
         @JsonPropertyDescription(
+                "The node may report a large change at once, because a PowerBudget depends on it. Only large fleets need this.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean express,
+
+        @JsonPropertyDescription(
                 "Restarts for handle drift. They are recorded here, where the agent cannot write, before they happen.")
         @Nullable
         Restarts restarts) {
 
-    public static final NodePowerSpec UNASSIGNED = new NodePowerSpec(null, null, null, null, null);
+    public static final NodePowerSpec UNASSIGNED = new NodePowerSpec(null, null, null, null, false, null);
 
     /** The time between routine reports. */
     public int reportIntervalSeconds() {
@@ -39,7 +44,7 @@ public record NodePowerSpec(
     }
 
     public NodePowerSpec withRestarts(Restarts updated) {
-        return new NodePowerSpec(monitor, joinTime, settings, fleetIntervalSeconds, updated);
+        return new NodePowerSpec(monitor, joinTime, settings, fleetIntervalSeconds, express, updated);
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)

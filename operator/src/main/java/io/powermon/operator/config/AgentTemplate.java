@@ -10,7 +10,6 @@ import java.util.Map;
 
 /** What only the installer may decide about the agents, and the defaults of what a monitor may override. */
 public record AgentTemplate(
-        String image,
         String imagePullPolicy,
         List<LocalObjectReference> imagePullSecrets,
         String serviceAccountName,

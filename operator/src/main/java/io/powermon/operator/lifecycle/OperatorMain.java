@@ -1,5 +1,6 @@
 package io.powermon.operator.lifecycle;
 
+import io.javaoperatorsdk.operator.Operator;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -8,11 +9,13 @@ import java.util.Set;
 /** With no argument, runs the operator. The chart's hooks pass {@code uninstall} or {@code check}. */
 @QuarkusMain
 public class OperatorMain implements QuarkusApplication {
+    private final Operator reconcilers;
     private final Background background;
     private final Uninstaller uninstaller;
     private final InstallCheck check;
 
-    OperatorMain(Background background, Uninstaller uninstaller, InstallCheck check) {
+    OperatorMain(Operator reconcilers, Background background, Uninstaller uninstaller, InstallCheck check) {
+        this.reconcilers = reconcilers;
         this.background = background;
         this.uninstaller = uninstaller;
         this.check = check;
@@ -25,7 +28,7 @@ public class OperatorMain implements QuarkusApplication {
                         "powermon-operator: the only arguments are `uninstall` and `check`; settings come from the environment");
                 System.exit(2);
             }
-            System.setProperty("quarkus.operator-sdk.start-operator", "false");
+
             // A hook has no next pass to repeat a failed request.
             System.setProperty("quarkus.kubernetes-client.request-retry-backoff-limit", "5");
         }
@@ -36,7 +39,9 @@ public class OperatorMain implements QuarkusApplication {
     public int run(String... args) throws InterruptedException {
         if (args.length == 0) {
             background.start();
+            reconcilers.start(); // with a main class of our own, the SDK leaves this to us
             Quarkus.waitForExit();
+            reconcilers.stop();
             return 0;
         }
         if (args[0].equals("check")) {

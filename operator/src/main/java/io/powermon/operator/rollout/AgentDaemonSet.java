@@ -25,6 +25,7 @@ import io.powermon.api.AgentPod;
 import io.powermon.api.Api;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.AgentTemplate;
+import io.powermon.operator.config.OperatorConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,11 +40,13 @@ public final class AgentDaemonSet {
     private static final String PORT = "metrics";
 
     private final AgentTemplate template;
+    private final String image;
     private final String namespace;
 
-    public AgentDaemonSet(AgentTemplate template, String namespace) {
-        this.template = template;
-        this.namespace = namespace;
+    AgentDaemonSet(OperatorConfig config) {
+        template = AgentTemplate.of(config);
+        image = config.agentImage();
+        namespace = config.namespace();
     }
 
     public static String nameOf(PowerMonitor monitor) {
@@ -122,7 +125,7 @@ public final class AgentDaemonSet {
     private Container container(AgentPod wishes) {
         return new ContainerBuilder()
                 .withName(CONTAINER)
-                .withImage(template.image())
+                .withImage(image)
                 .withImagePullPolicy(template.imagePullPolicy())
                 .withArgs(
                         "run",

@@ -11,7 +11,6 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.cluster.ApiErrors;
 import io.powermon.operator.cluster.ClusterCache;
-import io.powermon.operator.config.AgentTemplate;
 import io.powermon.operator.config.OperatorConfig;
 import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
@@ -46,7 +45,7 @@ public class DaemonSetKeeper {
     DaemonSetKeeper(KubernetesClient client, ClusterCache cache, OperatorConfig config) {
         this.client = client;
         this.cache = cache;
-        this.agents = new AgentDaemonSet(AgentTemplate.of(config), config.namespace());
+        this.agents = new AgentDaemonSet(config);
     }
 
     /** Returns why the API server refuses the DaemonSet, if it does. */
