@@ -13,6 +13,12 @@
   <dependencies>
     <dependency>
       <groupId>io.powermon</groupId>
+      <artifactId>powermon-agent</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.powermon</groupId>
       <artifactId>powermon-crds</artifactId>
       <scope>test</scope>
     </dependency>
@@ -55,6 +61,7 @@
             </configuration>
             <executions>
               <execution>
+                <id>real-parts</id>
                 <goals>
                   <goal>integration-test</goal>
                   <goal>verify</goal>

@@ -155,13 +155,16 @@ class ApiRulesIT {
         assertThat(pod.getPriorityClassName()).isEqualTo("high");
         assertThat(pod.getTolerations()).hasSize(1);
         assertThat(pod.getImagePullSecrets()).containsExactly(new LocalObjectReference("pull"));
+        assertThat(pod.getContainers().get(0).getEnv().get(0).getValue())
+                .as("what the manual's kustomization patches")
+                .isEqualTo("registry.example.com/team/powermon-agent:2");
         String agent = pod.getContainers().get(0).getEnv().stream()
                 .filter(variable -> variable.getName().equals("POWERMON_AGENT_TEMPLATE"))
                 .findFirst()
                 .orElseThrow()
                 .getValue();
         assertThat(new String(Base64.getDecoder().decode(agent), UTF_8))
-                .contains("registry.example.com/team/powermon-agent:2", "\"tier\":\"node\"", "\"name\":\"pull\"");
+                .contains("\"tier\":\"node\"", "\"name\":\"pull\"");
     }
 
     @Test

@@ -116,14 +116,15 @@ class DriverIT {
         guest.run("""
                 mkdir /run/tmp/state
                 echo '{"version":1,"node":"g","settings":{"sampleIntervalSeconds":2},"savedEpochMillis":%d,"balances":{"node":%s,"cpuAndMemory":%2$s,"reported":%2$s}}' >/run/tmp/state/checkpoint.json
-                KUBERNETES_MASTER=http://127.0.0.1:1 setsid -f "$AGENT" run --node-name g --host-root /run/share/host --state-dir /run/tmp/state >/run/share/agent.log 2>&1
+                touch /run/tmp/state/ca.crt
+                setsid -f "$AGENT" run --api-server https://127.0.0.1:1 --credentials /run/tmp/state --node-name g --host-root /run/share/host --state-dir /run/tmp/state >/run/share/agent.log 2>&1
                 """.formatted(System.currentTimeMillis(), zero));
         eventually(() -> assertThat(metrics().sum(POWER)).isEqualTo(354));
 
         String pid = guest.run("""
                 cp /bin/bash /run/tmp/slurmd
-                mkfifo /run/tmp/more
-                /run/tmp/slurmd -c 'take() { until exec {fd}<>/dev/ipmi0; do :; done; }; for i in {1..29}; do take; done; read </run/tmp/more; take; read </run/tmp/more' >/dev/null 2>&1 &
+                mkfifo /run/tmp/more /run/tmp/never
+                /run/tmp/slurmd -c 'take() { until exec {fd}<>/dev/ipmi0; do :; done; }; for i in {1..29}; do take; done; read </run/tmp/more; take; read </run/tmp/never' >/dev/null 2>&1 &
                 echo $!
                 """).strip();
         eventually(() -> assertThat(metrics().sum("powermon_ipmi_open_handles")).isEqualTo(29));

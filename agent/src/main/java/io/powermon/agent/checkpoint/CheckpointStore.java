@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.agent.energy.Balances;
 import io.powermon.agent.energy.Baseline;
 import io.powermon.agent.source.Printable;
-import io.powermon.api.TolerantReading;
+import io.powermon.api.ApiJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class CheckpointStore {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointStore.class);
     private static final int MAX_BYTES = 1 << 20;
-    private static final ObjectMapper JSON = TolerantReading.configure(new ObjectMapper());
+    private static final ObjectMapper JSON = ApiJson.lenient(new ObjectMapper());
 
     private final Path folder;
     private final Path file;

@@ -15,7 +15,7 @@ import java.util.logging.LogRecord;
 /** One line for each message, on stderr. */
 final class Logging {
     /** Held, because java.util.logging forgets the level of a logger that nobody holds. */
-    private static final java.util.logging.Logger CLIENT = java.util.logging.Logger.getLogger("io.fabric8");
+    private static final java.util.logging.Logger OWN = java.util.logging.Logger.getLogger("io.powermon");
 
     enum Threshold {
         debug(Level.FINE),
@@ -45,9 +45,9 @@ final class Logging {
         var root = java.util.logging.Logger.getLogger("");
         Arrays.stream(root.getHandlers()).forEach(root::removeHandler);
         root.addHandler(handler);
-        root.setLevel(threshold.level);
-        // The client would log each failed reconnect. The reporter says it once.
-        CLIENT.setLevel(threshold == Threshold.debug ? Level.FINE : Level.OFF);
+        // The JDK's own debug output would include the token.
+        root.setLevel(Level.WARNING);
+        OWN.setLevel(threshold.level);
     }
 
     private static String text(LogRecord entry) {

@@ -7,12 +7,14 @@ import io.powermon.agent.http.BoundedServer;
 import io.powermon.agent.http.Response;
 import io.powermon.agent.linux.Host;
 import io.powermon.agent.metrics.AgentMetrics;
+import io.powermon.agent.report.ApiServer;
 import io.powermon.agent.report.Identity;
 import io.powermon.agent.report.Reporter;
 import io.powermon.agent.source.MonotonicClock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -53,6 +55,18 @@ final class RunCommand implements Callable<Integer> {
     private @Nullable String podUid;
 
     @Option(
+            names = "--api-server",
+            paramLabel = "URL",
+            description = "The Kubernetes API server. Default: the one that a pod is told of")
+    private @Nullable URI apiServer;
+
+    @Option(
+            names = "--credentials",
+            paramLabel = "DIR",
+            description = "Holds ca.crt and token. Default: a pod's service account")
+    private Path credentials = Path.of("/var/run/secrets/kubernetes.io/serviceaccount");
+
+    @Option(
             names = "--state-dir",
             paramLabel = "DIR",
             description = "Where totals are kept. Default: /var/lib/powermon")
@@ -81,6 +95,7 @@ final class RunCommand implements Callable<Integer> {
             throw new ParameterException(command.commandLine(), "--node-name or NODE_NAME must be set");
         }
         Logging.configure(logLevel, logFormat);
+        ApiServer api = api();
         MonotonicClock clock = MonotonicClock.SYSTEM;
         var identity = new Identity(node, podUid, Instant.now(), AgentCommand.version());
         Host host = hostOptions.host(command);
@@ -108,10 +123,27 @@ final class RunCommand implements Callable<Integer> {
                 .info("powermon-agent {} on node {}, port {}", identity.version(), node, port);
         runToDeath(() -> {
             start("http", server::serve);
-            start("reporter", () -> reporter.run(Reporter.newClient()));
+            start("reporter", () -> reporter.run(api));
             sampling.run(reporter::stateChanged);
         });
         return AgentCommand.CRASHED;
+    }
+
+    private ApiServer api() {
+        String host = System.getenv("KUBERNETES_SERVICE_HOST");
+        URI url = apiServer == null && host != null
+                ? URI.create("https://" + (host.contains(":") ? "[" + host + "]" : host) + ":"
+                        + System.getenv().getOrDefault("KUBERNETES_SERVICE_PORT", "443"))
+                : apiServer;
+        if (url == null || !"https".equals(url.getScheme()) || url.getHost() == null) {
+            throw new ParameterException(command.commandLine(), "outside a pod, --api-server must be an https URL");
+        }
+        try {
+            return ApiServer.at(url, credentials);
+        } catch (IOException e) {
+            throw new ParameterException(
+                    command.commandLine(), "cannot use --credentials " + credentials + ": " + e, e);
+        }
     }
 
     private BoundedServer listen(Map<String, Supplier<Response>> routes) {

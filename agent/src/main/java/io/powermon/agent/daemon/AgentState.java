@@ -24,7 +24,7 @@ public record AgentState(
         boolean drifting) {
 
     /** Changes when there is something that should not wait for the next routine report. */
-    public List<Object> news() {
+    public List<Object> health() {
         Power reported = snapshot.reported();
 
         return List.of(reported == null ? "" : reported.source(), drifting, ipmiUsers == null ? "" : ipmiUsers.gist());

@@ -33,11 +33,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Samples, saves and then publishes, for ever. It needs nothing of the API server but, once, its settings. */
-public final class SamplingLoop {
+public final class SamplingLoop implements Sampling {
     private static final Logger LOG = LoggerFactory.getLogger(SamplingLoop.class);
 
     /** A counter needs two reads, so the second sample comes early. */
-    private static final Duration SECOND_SAMPLE = Duration.ofSeconds(1);
+    private static final Duration SECOND_SAMPLE = Duration.ofMillis(500);
 
     private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(2);
     private static final long LONGEST_SLEEP_NANOS = Duration.ofSeconds(5).toNanos();
@@ -77,20 +77,20 @@ public final class SamplingLoop {
         this.wallClock = wallClock;
     }
 
-    /** Takes effect at the next sample, so a storm of edits causes no extra reads. */
+    @Override
     public void apply(Settings latest) {
         if (!latest.equals(settings.getAndSet(latest))) {
             wake.raise();
         }
     }
 
-    /** Hands over the totals that an earlier process reported. {@link AgentState#caughtUp} then turns true. */
+    @Override
     public void catchUpWith(Totals totals, Optional<Instant> reportTime) {
         published = new Published(totals, reportTime);
         wake.raise();
     }
 
-    /** Null until the second sample. */
+    @Override
     public @Nullable AgentState state() {
         return state;
     }

@@ -1,111 +1,188 @@
 package io.powermon.agent.report;
 
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.Watch;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.powermon.api.NodePower;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.powermon.api.Api;
+import io.powermon.api.ApiJson;
+import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One NodePower in the API server. Its watch never reconnects by itself: the reporter does that, with jitter. */
 final class NodePowerLink {
-    private static final PatchContext APPLY = new PatchContext.Builder()
-            .withPatchType(PatchType.SERVER_SIDE_APPLY)
-            .withFieldManager("powermon-agent")
-            .withForce(true)
-            .build();
+    private static final ObjectMapper JSON = ApiJson.lenient(new ObjectMapper());
+    private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
+    private static final String COLLECTION = "/apis/" + API_VERSION + "/nodepowers";
 
-    private final KubernetesClient client;
+    private final ApiServer api;
     private final String node;
+    private final String ownOnly;
     private final Runnable onChange;
-    private @Nullable NodePower latest;
-    private volatile @Nullable Subscription subscription;
+    private Orders orders = Orders.NONE;
+    private @Nullable Subscription subscription;
 
-    NodePowerLink(KubernetesClient client, String node, Runnable onChange) {
-        this.client = client;
-        this.node = node;
+    /**
+     * The latest spec.
+     *
+     * @param problem why there is none
+     */
+    record Orders(String uid, long generation, @Nullable NodePowerSpec spec, String problem) {
+        static final Orders NONE = new Orders("", 0, null, "the operator has not assigned this node to a monitor");
+    }
+
+    NodePowerLink(ApiServer api, String node, Runnable onChange) {
+        this.api = api;
+        this.node = URLEncoder.encode(node, UTF_8);
+        this.ownOnly = COLLECTION + "?fieldSelector=metadata.name%3D" + this.node;
         this.onChange = onChange;
     }
 
-    boolean isConnected() {
-        Subscription current = subscription;
-        return current != null && !current.ended;
+    boolean isWatching() {
+        return subscription != null && !subscription.ended && System.nanoTime() - subscription.expiresNanos < 0;
     }
 
-    void connect() {
-        disconnect();
-        var own = client.resources(NodePower.class).withField("metadata.name", node);
-        KubernetesResourceList<NodePower> list = own.list();
-        replace(list.getItems().isEmpty() ? null : list.getItems().get(0));
-        var fresh = new Subscription();
-        fresh.watch =
-                own.withResourceVersion(list.getMetadata().getResourceVersion()).watch(fresh);
-        subscription = fresh;
+    void watch() throws IOException, InterruptedException {
+        close();
+        JsonNode list = call(api.request(ownOnly).build());
+        observe(list.at("/items/0"));
+        // The server ends each watch in time, so one that has silently died is replaced too.
+        int seconds = new Random().nextInt(1800, 3600);
+        HttpRequest request = api.request(ownOnly + "&watch=true&timeoutSeconds=" + seconds + "&resourceVersion="
+                        + list.at("/metadata/resourceVersion").asText())
+                .build();
+        subscription = new Subscription(request, seconds + 60);
     }
 
-    void disconnect() {
-        Subscription old = subscription;
-        subscription = null;
-        if (old != null && old.watch != null) {
-            old.ended = true;
-            old.watch.close();
+    void close() {
+        if (subscription != null) {
+            subscription.cancel();
         }
     }
 
-    /** The reply holds the current spec, so a watch that has died silently delays a change by one report at most. */
-    void apply(NodePowerStatus status) {
-        var report = new NodePower();
-        report.getMetadata().setName(node);
-        report.setStatus(status);
-        update(client.resources(NodePower.class)
-                .withName(node)
-                .subresource("status")
-                .patch(APPLY, report));
+    /** What an earlier process left. Only these fields are read, so that no other version's additions can spoil them. */
+    NodePowerStatus lastReport() throws IOException, InterruptedException {
+        ObjectNode status = call(api.request(ownOnly).build()).at("/items/0/status") instanceof ObjectNode found
+                ? found
+                : JSON.createObjectNode();
+        return JSON.treeToValue(
+                status.retain("energyJoules", "energy", "sequence", "reportTime"), NodePowerStatus.class);
     }
 
-    synchronized @Nullable NodePower latest() {
-        return latest;
+    /** The reply holds the current spec, so a watch that has silently died delays a change by one report at most. */
+    void apply(NodePowerStatus status) throws IOException, InterruptedException {
+        byte[] body = JSON.writeValueAsBytes(Map.of(
+                "apiVersion", API_VERSION, "kind", "NodePower", "metadata", Map.of("name", node), "status", status));
+        observe(call(api.request(COLLECTION + "/" + node + "/status?fieldManager=powermon-agent&force=true")
+                .header("Content-Type", "application/apply-patch+yaml")
+                .method("PATCH", HttpRequest.BodyPublishers.ofByteArray(body))
+                .build()));
     }
 
-    private synchronized void replace(@Nullable NodePower object) {
-        latest = object;
-    }
-
-    /** Replies and watch events can overtake each other. */
-    private synchronized void update(NodePower object) {
-        boolean outdated = latest != null
-                && latest.getMetadata().getUid().equals(object.getMetadata().getUid())
-                && latest.getMetadata().getGeneration() > object.getMetadata().getGeneration();
-        if (!outdated) {
-            latest = object;
+    private JsonNode call(HttpRequest request) throws IOException, InterruptedException {
+        HttpResponse<byte[]> reply = api.send(request);
+        if (reply.statusCode() == 200) {
+            return JSON.readTree(reply.body());
         }
+        String message = new String(reply.body(), UTF_8);
+        throw new IOException("%s was answered with %d: %s"
+                .formatted(
+                        request.method(),
+                        reply.statusCode(),
+                        message.startsWith("{")
+                                ? JSON.readTree(message).path("message").asText()
+                                : message));
     }
 
-    private final class Subscription implements Watcher<NodePower> {
+    synchronized Orders orders() {
+        return orders;
+    }
+
+    /** Returns whether the spec is new. Replies and watch events can overtake each other, and most are mere echoes. */
+    private synchronized boolean observe(JsonNode object) {
+        String uid = object.at("/metadata/uid").asText();
+        long generation = object.at("/metadata/generation").asLong();
+        if (uid.equals(orders.uid) && generation <= orders.generation) {
+            return false;
+        }
+        try {
+            orders = new Orders(
+                    uid,
+                    generation,
+                    object.has("spec") ? JSON.treeToValue(object.get("spec"), NodePowerSpec.class) : null,
+                    Orders.NONE.problem);
+        } catch (JsonProcessingException e) {
+            // Going on with the last spec keeps the node measured.
+            orders = new Orders(
+                    uid, generation, orders.spec, "cannot read the NodePower's spec: " + e.getOriginalMessage());
+        }
+        return true;
+    }
+
+    /** A watch is a reply that never ends, with one event on each line. */
+    private final class Subscription implements Flow.Subscriber<String> {
+        private final long expiresNanos;
+        private final CompletableFuture<?> exchange;
         private volatile boolean ended;
-        private @Nullable Watch watch;
 
-        @Override
-        public void eventReceived(Action action, NodePower object) {
-            if (ended) {
-                return;
-            }
-            if (action == Action.DELETED) {
-                replace(null);
-            } else if (action == Action.ADDED || action == Action.MODIFIED) {
-                update(object);
-            }
-            onChange.run();
+        @SuppressWarnings("FutureReturnValueIgnored") // end() cannot fail
+        Subscription(HttpRequest request, int lifetimeSeconds) {
+            expiresNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(lifetimeSeconds);
+            exchange = api.http().sendAsync(request, HttpResponse.BodyHandlers.fromLineSubscriber(this));
+            exchange.whenComplete((reply, failure) -> end());
         }
 
-        @Override
-        public void onClose(WatcherException cause) {
+        void cancel() {
+            ended = true;
+            exchange.cancel(true);
+        }
+
+        private void end() {
             ended = true;
             onChange.run();
+        }
+
+        @Override
+        public void onSubscribe(Flow.Subscription lines) {
+            lines.request(Long.MAX_VALUE);
+        }
+
+        @Override
+        public void onNext(String line) {
+            try {
+                JsonNode event = JSON.readTree(line);
+                String type = event.path("type").asText();
+                if (!Set.of("ADDED", "MODIFIED", "DELETED").contains(type)) {
+                    end();
+                } else if (!ended && observe(type.equals("DELETED") ? JSON.missingNode() : event.path("object"))) {
+                    onChange.run();
+                }
+            } catch (JsonProcessingException e) {
+                end();
+            }
+        }
+
+        @Override
+        public void onError(Throwable failure) {
+            end();
+        }
+
+        @Override
+        public void onComplete() {
+            end();
         }
     }
 }

@@ -1,23 +1,17 @@
 package io.powermon.agent.report;
 
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.daemon.ChangeLog;
-import io.powermon.agent.daemon.SamplingLoop;
+import io.powermon.agent.daemon.Sampling;
 import io.powermon.agent.daemon.Signal;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.api.Api;
-import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
-import io.powermon.api.TolerantReading;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -28,36 +22,24 @@ import org.slf4j.LoggerFactory;
 public final class Reporter {
     private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
     private static final long IDLE_NANOS = Duration.ofSeconds(30).toNanos();
+    private static final long REWATCH_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Identity identity;
-    private final SamplingLoop sampling;
+    private final Sampling sampling;
     private final MonotonicClock clock;
     private final InstantSource wallClock;
     private final Signal wake = new Signal();
     private final ChangeLog changes = new ChangeLog(LOG);
     private final ReportSchedule schedule = new ReportSchedule(new Random());
     private @Nullable StatusWriter writer;
-    private @Nullable List<Object> reportedNews;
-    private volatile boolean hasReported;
+    private @Nullable Long watchDueNanos;
+    private volatile @Nullable AgentState reported;
 
-    public Reporter(Identity identity, SamplingLoop sampling, MonotonicClock clock, InstantSource wallClock) {
+    public Reporter(Identity identity, Sampling sampling, MonotonicClock clock, InstantSource wallClock) {
         this.identity = identity;
         this.sampling = sampling;
         this.clock = clock;
         this.wallClock = wallClock;
-    }
-
-    /** A client that never retries by itself, since its retries have no jitter. */
-    public static KubernetesClient newClient() {
-        Config config = new ConfigBuilder(Config.autoConfigure(null))
-                .withRequestRetryBackoffLimit(0)
-                .withWatchReconnectLimit(0)
-                .withUserAgent("powermon-agent")
-                .build();
-        return new KubernetesClientBuilder()
-                .withConfig(config)
-                .withKubernetesSerialization(TolerantReading.serialization())
-                .build();
     }
 
     public void stateChanged() {
@@ -66,39 +48,55 @@ public final class Reporter {
 
     /** Stays true through later outages. */
     public boolean hasReported() {
-        return hasReported;
+        return reported != null;
     }
 
-    public void run(KubernetesClient client) throws InterruptedException {
-        var link = new NodePowerLink(client, identity.node(), wake::raise);
-        while (true) {
-            try {
-                link.connect();
-                while (link.isConnected()) {
-                    wake.await(step(link));
+    public void run(ApiServer api) throws InterruptedException {
+        var link = new NodePowerLink(api, identity.node(), wake::raise);
+        watchDueNanos = clock.nanos();
+        try {
+            while (true) {
+                try {
+                    wake.await(Math.min(keepWatching(link), report(link)));
+                } catch (IOException e) {
+                    failIfBeyondRepair(e);
+                    changes.problem("API server", String.valueOf(e.getMessage()));
+                    // A watch on a connection that has silently died would not notice for an hour.
+                    link.close();
+                    TimeUnit.NANOSECONDS.sleep(schedule.failed(link.orders().spec()));
+                    watchDueNanos = clock.nanos();
                 }
-            } catch (KubernetesClientException e) {
-                rethrowIfFatal(e);
-                changes.problem(
-                        "API server",
-                        e.getStatus() != null ? e.getStatus().getMessage() : e.getMessage() + " " + rootCause(e));
             }
-            NodePower last = link.latest();
-            TimeUnit.NANOSECONDS.sleep(schedule.failed(last == null ? null : last.getSpec()));
+        } finally {
+            link.close();
         }
     }
 
-    /** Does what is due, and returns how long to wait. */
-    private long step(NodePowerLink link) {
-        NodePower object = link.latest();
-        NodePowerSpec spec = object == null ? null : object.getSpec();
-        if (object == null || spec == null || spec.monitor() == null || spec.settings() == null) {
-            String unreadable = object == null ? null : object.unreadableSpec().orElse(null);
-            changes.problem(
-                    "settings",
-                    unreadable != null
-                            ? "cannot read the NodePower's spec: " + unreadable
-                            : "the operator has not assigned this node to a monitor");
+    /** Returns how long until it needs to be called again. */
+    private long keepWatching(NodePowerLink link) throws IOException, InterruptedException {
+        if (link.isWatching()) {
+            return IDLE_NANOS;
+        }
+        if (watchDueNanos == null) {
+            // An API server that restarts ends every agent's watch at once.
+            watchDueNanos = clock.nanos()
+                    + REWATCH_NANOS
+                    + schedule.spread(link.orders().spec());
+        }
+        long remaining = watchDueNanos - clock.nanos();
+        if (remaining <= 0) {
+            link.watch();
+            watchDueNanos = null;
+        }
+        return remaining;
+    }
+
+    /** Reports if it is time, and returns how long until it needs to be called again. */
+    private long report(NodePowerLink link) throws IOException, InterruptedException {
+        NodePowerLink.Orders orders = link.orders();
+        NodePowerSpec spec = orders.spec();
+        if (spec == null || spec.monitor() == null || spec.settings() == null) {
+            changes.problem("settings", orders.problem());
             return IDLE_NANOS;
         }
         changes.problem("settings", null);
@@ -109,39 +107,34 @@ public final class Reporter {
         if (state == null) {
             return IDLE_NANOS;
         }
+        long remaining =
+                schedule.remaining(spec, reported == null ? News.NONE : News.since(reported, state), clock.nanos());
+        if (remaining > 0) {
+            return remaining;
+        }
         if (writer == null) {
-            NodePowerStatus earlier = object.getStatus();
+            NodePowerStatus earlier = link.lastReport();
             writer = new StatusWriter(identity, earlier);
-            sampling.catchUpWith(
-                    StatusWriter.totalsIn(earlier), Api.instant(earlier == null ? null : earlier.reportTime()));
+            sampling.catchUpWith(StatusWriter.totalsIn(earlier), Api.instant(earlier.reportTime()));
         }
         // If sampling is stuck, silence makes the node Stale. Repeating its last numbers would not.
         if (!state.caughtUp() || clock.nanos() - state.snapshot().expiresNanos() > 0) {
             return IDLE_NANOS;
         }
-        long remaining =
-                schedule.remaining(spec, reportedNews != null && !reportedNews.equals(state.news()), clock.nanos());
-        if (remaining > 0) {
-            return remaining;
-        }
         link.apply(writer.next(state, spec, wallClock.instant()));
-        schedule.sent(clock.nanos());
-        reportedNews = state.news();
-        hasReported = true;
+        schedule.sent(spec, clock.nanos());
+        reported = state;
         changes.problem("API server", null);
         return 0;
     }
 
     /** The JDK's HTTP client does not recover from a lack of memory or threads, and only fails from then on. */
-    private static void rethrowIfFatal(KubernetesClientException e) {
-        Throwable cause = rootCause(e);
-        if (cause instanceof VirtualMachineError
-                || String.valueOf(cause.getMessage()).contains("selector manager closed")) {
-            throw e;
+    private static void failIfBeyondRepair(IOException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof VirtualMachineError
+                    || String.valueOf(cause.getMessage()).contains("selector manager closed")) {
+                throw new UncheckedIOException(failure);
+            }
         }
-    }
-
-    private static Throwable rootCause(Throwable e) {
-        return e.getCause() == null ? e : rootCause(e.getCause());
     }
 }

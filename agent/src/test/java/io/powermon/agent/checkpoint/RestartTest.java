@@ -13,7 +13,6 @@ import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.source.Counter;
 import io.powermon.agent.source.FakeClock;
-import io.powermon.api.PowerMonitorSpec;
 import io.powermon.api.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,7 +53,7 @@ class RestartTest {
                 "boot-a",
                 SAVED.toEpochMilli(),
                 first.meter.balances(),
-                PowerMonitorSpec.DEFAULTS.settings());
+                new Settings(null, null, null, null, null));
     }
 
     private MeterRig rig(Balances opening) {

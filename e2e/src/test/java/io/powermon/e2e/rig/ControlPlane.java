@@ -65,6 +65,25 @@ public final class ControlPlane extends Kube {
         }
     }
 
+    /** A folder like the one that the kubelet would give the agent of a node. */
+    public Path credentialsOf(String node) {
+        String request =
+                json("{spec: {expirationSeconds: 86400, boundObjectRef: {apiVersion: v1, kind: Node, name: %s}}}"
+                        .formatted(node));
+        String reply = client.raw(
+                "/api/v1/namespaces/" + Project.NAMESPACE + "/serviceaccounts/powermon-agent/token", "POST", request);
+        try {
+            Path credentials = Files.createTempDirectory(folder, "credentials");
+            Files.copy(folder.resolve("ca.crt"), credentials.resolve("ca.crt"));
+            return Files.writeString(
+                            credentials.resolve("token"),
+                            Samples.parse(reply).at("/status/token").asText())
+                    .getParent();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     public Shell asAgentOf(String node) {
         return as("powermon-agent", "--bound-object-kind Node --bound-object-name " + node);
     }
@@ -112,7 +131,8 @@ public final class ControlPlane extends Kube {
 
     /** The shipped launcher, on the simulated hardware under {@link #hostRoot}. */
     public Daemon startAgent(String node) {
-        Shell agent = asAgentOf(node).with("LD_PRELOAD", Project.STAND_IN).with("JAVA_HOME", Project.JDK);
+        Path credentials = credentialsOf(node);
+        Shell agent = shell.with("LD_PRELOAD", Project.STAND_IN).with("JAVA_HOME", Project.JDK);
         return track(new Daemon(
                 folder.resolve(node + ".log"),
                 port -> agent.builder(
@@ -120,6 +140,10 @@ public final class ControlPlane extends Kube {
                         "run",
                         "--node-name",
                         node,
+                        "--api-server",
+                        client.getMasterUrl().toString(),
+                        "--credentials",
+                        credentials.toString(),
                         "--host-root",
                         hostRoot(node).toString(),
                         "--state-dir",

@@ -32,7 +32,7 @@ public final class BudgetJudge {
         for (PowerBudget budget : budgets) {
             PowerBudgetSpec spec = budget.getSpec();
             if (spec == null) {
-                outcomes.put(budget.getMetadata().getName(), new BudgetOutcome(budget, List.of(), 0));
+                outcomes.put(budget.getMetadata().getName(), new BudgetOutcome(budget, List.of(), Map.of(), 0));
                 continue;
             }
             List<Member> selected = nodes.stream()
@@ -61,6 +61,7 @@ public final class BudgetJudge {
                                     .map(GroupJudgement::group)
                                     .sorted(WORST_FIRST)
                                     .toList(),
+                            groups,
                             unlabelled));
         }
         byBudgetUid = remembered;

@@ -50,9 +50,13 @@ public final class Assignment {
 
     /** What a node's NodePower should say. Its restarts stay on record whatever happens to the monitor. */
     static NodePowerSpec specFor(
-            @Nullable PowerMonitor monitor, NodePowerSpec current, int fleetIntervalSeconds, Instant now) {
+            @Nullable PowerMonitor monitor,
+            NodePowerSpec current,
+            int fleetIntervalSeconds,
+            boolean express,
+            Instant now) {
         if (monitor == null) {
-            return new NodePowerSpec(null, null, null, null, current.restarts());
+            return new NodePowerSpec(null, null, null, null, false, current.restarts());
         }
         if (monitor.getSpec() == null) {
             return current;
@@ -61,6 +65,6 @@ public final class Assignment {
         String joinTime =
                 name.equals(current.monitor()) && current.joinTime() != null ? current.joinTime() : Api.timestamp(now);
         return new NodePowerSpec(
-                name, joinTime, monitor.getSpec().settings(), fleetIntervalSeconds, current.restarts());
+                name, joinTime, monitor.getSpec().settings(), fleetIntervalSeconds, express, current.restarts());
     }
 }

@@ -1,8 +1,10 @@
 package io.powermon.operator.fleet;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Node;
@@ -129,13 +131,20 @@ public final class FleetKeeper {
         return confirmed;
     }
 
-    public void assign(Fleet fleet, Instant now, long nowNanos) {
-        fleet.nodes().forEach(member -> assign(member, now, nowNanos));
+    /** The nodes in {@code express} get their writes first, in that order. */
+    public void assign(Fleet fleet, Set<String> express, Instant now, long nowNanos) {
+        Map<String, Member> first = fleet.nodes().stream()
+                .filter(member -> express.contains(member.name()))
+                .collect(toMap(Member::name, member -> member));
+        express.forEach(name -> assign(requireNonNull(first.get(name)), true, now, nowNanos));
+        fleet.nodes().stream()
+                .filter(member -> !express.contains(member.name()))
+                .forEach(member -> assign(member, false, now, nowNanos));
     }
 
-    private void assign(Member member, Instant now, long nowNanos) {
+    private void assign(Member member, boolean express, Instant now, long nowNanos) {
         NodePower power = member.power();
-        NodePowerSpec wanted = Assignment.specFor(member.monitor(), member.spec(), intervalSeconds, now);
+        NodePowerSpec wanted = Assignment.specFor(member.monitor(), member.spec(), intervalSeconds, express, now);
         boolean specIsRight = power == null
                 ? member.monitor() == null
                 : wanted.equals(member.spec()) && power.unreadableSpec().isEmpty() && isOwnedByNode(power, member);

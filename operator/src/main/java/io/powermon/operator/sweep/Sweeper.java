@@ -2,6 +2,8 @@ package io.powermon.operator.sweep;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.operator.budget.BudgetJudge;
+import io.powermon.operator.budget.BudgetOutcome;
+import io.powermon.operator.budget.ExpressLane;
 import io.powermon.operator.cluster.ClusterCache;
 import io.powermon.operator.cluster.Events;
 import io.powermon.operator.cluster.Leadership;
@@ -35,6 +37,7 @@ public class Sweeper {
     private final FleetKeeper keeper;
     private final DriftGuard driftGuard;
     private final ClusterCache cache;
+    private final ExpressLane expressLane;
     private final BudgetJudge budgets = new BudgetJudge();
     private volatile @Nullable Sweep latest;
 
@@ -48,6 +51,7 @@ public class Sweeper {
         this.cache = cache;
         this.sight = sight;
         this.leadership = leadership;
+        expressLane = new ExpressLane(config.writesPerSecond());
         var writer = new NodeWriter(client);
         pace = new WritePace(config.writesPerSecond(), System.nanoTime());
         keeper = new FleetKeeper(cache, writer, pace, config.writesPerSecond());
@@ -78,7 +82,8 @@ public class Sweeper {
         if (!keeper.markSilentNodes(fleet, nowNanos)) {
             fleet = keeper.survey(clearSince.getAsLong(), nowNanos);
         }
-        latest = new Sweep(fleet, verdicts, budgets.judge(cache.budgets(), fleet.nodes(), now, nowNanos));
-        keeper.assign(fleet, now, nowNanos);
+        Map<String, BudgetOutcome> outcomes = budgets.judge(cache.budgets(), fleet.nodes(), now, nowNanos);
+        latest = new Sweep(fleet, verdicts, outcomes);
+        keeper.assign(fleet, expressLane.choose(outcomes.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
     }
 }

@@ -47,14 +47,15 @@ class AssignmentTest {
     @Test
     void theJoinTimeMovesOnlyWithTheMonitorAndRestartsAreNeverForgotten() {
         var restarts = new NodePowerSpec.Restarts(2, 2, null, null, null);
-        var current = new NodePowerSpec("all", "yesterday", null, 1, restarts);
+        var current = new NodePowerSpec("all", "yesterday", null, 1, false, restarts);
 
-        assertThat(Assignment.specFor(monitor("all", 1, "{}"), current, 1, NOW).joinTime())
+        assertThat(Assignment.specFor(monitor("all", 1, "{}"), current, 1, false, NOW)
+                        .joinTime())
                 .isEqualTo("yesterday");
-        assertThat(Assignment.specFor(monitor("other", 1, "{}"), current, 1, NOW)
+        assertThat(Assignment.specFor(monitor("other", 1, "{}"), current, 1, false, NOW)
                         .joinTime())
                 .isEqualTo(NOW.toString());
-        assertThat(Assignment.specFor(null, current, 1, NOW))
+        assertThat(Assignment.specFor(null, current, 1, false, NOW))
                 .isEqualTo(NodePowerSpec.UNASSIGNED.withRestarts(restarts));
     }
 }

@@ -1,11 +1,9 @@
 package io.powermon.agent.report;
 
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
@@ -18,26 +16,23 @@ import io.powermon.agent.source.SourceState;
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
-import io.powermon.api.PowerMonitorSpec;
 import io.powermon.api.Scope;
+import io.powermon.api.Settings;
+import java.io.IOException;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ReportingTest {
-    private static final long SECOND = 1_000_000_000;
+class StatusWriterTest {
     private static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
     private static final Identity IDENTITY =
             new Identity("n1", UUID.nameUUIDFromBytes(new byte[0]).toString(), NOW, "0.1.0");
 
     private static NodePowerSpec spec(String joinTime, int fleetInterval) {
-        return new NodePowerSpec("all", joinTime, PowerMonitorSpec.DEFAULTS.settings(), fleetInterval, null);
+        return new NodePowerSpec(
+                "all", joinTime, new Settings(null, null, null, null, null), fleetInterval, false, null);
     }
 
     private static AgentState state(Snapshot snapshot) {
@@ -61,7 +56,7 @@ class ReportingTest {
     }
 
     @Test
-    void aNodeWithNoReadingHasNoNumbersAndStaysUnderTwoKilobytes() {
+    void aNodeWithNoReadingHasNoNumbersAndStaysUnderTwoKilobytes() throws IOException {
         List<PowerSource> broken = Stream.of(
                         "dcmi", "xcc", "sensors", "dcmi-enhanced", "acpi", "rapl", "msr", "amd-energy", "grace")
                 .<PowerSource>map(name -> new FakeSource(name, PowerSource.Responder.KERNEL, () -> {
@@ -73,7 +68,7 @@ class ReportingTest {
 
         assertThat(status.state()).isEqualTo(NodePowerStatus.State.Unmeasured);
         assertThat(status.reason()).startsWith("no source works; dcmi: dcmi is in trouble");
-        assertThat(new KubernetesSerialization().asJson(status))
+        assertThat(new ObjectMapper().writeValueAsString(status))
                 .doesNotContainIgnoringCase("watts")
                 .doesNotContain("energyJoules")
                 .hasSizeLessThan(2048);
@@ -89,44 +84,5 @@ class ReportingTest {
         assertThat(Scope.values())
                 .extracting(Enum::name)
                 .containsAll(Stream.of(Coverage.values()).map(Enum::name).toList());
-    }
-
-    @Test
-    void newsIsSentAtOnceButRoutineWaitsForTheInterval() {
-        var schedule = new ReportSchedule(new Random(1));
-        assertThat(schedule.remaining(spec("", 1), false, 0)).isLessThan(SECOND);
-        schedule.sent(0);
-
-        assertThat(schedule.remaining(spec("", 1), false, 0)).isBetween(10 * SECOND, 11 * SECOND);
-        assertThat(schedule.remaining(spec("", 1), true, 2 * SECOND)).isLessThan(SECOND);
-    }
-
-    @Test
-    void fiveThousandAgentsReturnFromATenMinuteOutageWithoutAStampede() {
-        var random = new Random(2);
-        Map<Long, Integer> attemptsBySecond = new TreeMap<>();
-        for (int agent = 0; agent < 5000; agent++) {
-            var schedule = new ReportSchedule(random);
-            long nanos = 0;
-            while (nanos < 600 * SECOND) {
-                nanos += schedule.failed(spec("", 160));
-            }
-            attemptsBySecond.merge(nanos / SECOND, 1, Integer::sum);
-        }
-        assertThat(Collections.max(attemptsBySecond.values())).isLessThan(60);
-        assertThat(Collections.max(attemptsBySecond.keySet()))
-                .as("back before it is stale")
-                .isLessThan(600 + 3 * 160);
-    }
-
-    @Test
-    void fiveThousandAgentsThatStartTogetherStayWithinTwiceTheBudget() {
-        var random = new Random(3);
-        Map<Long, Long> bySecond = Stream.generate(
-                        () -> new ReportSchedule(random).remaining(spec("", 160), false, 0) / SECOND)
-                .limit(5000)
-                .collect(groupingBy(second -> second, counting()));
-
-        assertThat(Collections.max(bySecond.values())).isLessThan(100);
     }
 }

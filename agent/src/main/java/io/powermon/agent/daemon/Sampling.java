@@ -1,0 +1,20 @@
+package io.powermon.agent.daemon;
+
+import io.powermon.agent.energy.Totals;
+import io.powermon.api.Settings;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the reporter needs of the sampling loop. Any thread may call it. */
+public interface Sampling {
+    /** Takes effect at the next sample, so a storm of edits causes no extra reads. */
+    void apply(Settings latest);
+
+    /** Hands over the totals that an earlier process reported. {@link AgentState#caughtUp} then turns true. */
+    void catchUpWith(Totals totals, Optional<Instant> reportTime);
+
+    /** Null until the second sample. */
+    @Nullable
+    AgentState state();
+}

@@ -1,0 +1,82 @@
+package io.powermon.agent.report;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/**
+ * The API server, through the JDK's HTTP client. The agent makes three kinds of request, for which a full Kubernetes
+ * client would cost every node more memory and start-up time than all the rest.
+ *
+ * @param tokenFile read for each request, since the kubelet rotates it
+ */
+public record ApiServer(HttpClient http, URI address, Path tokenFile) {
+    private static final Duration TIMEOUT = Duration.ofSeconds(15);
+
+    /** {@code credentials} holds {@code ca.crt} and {@code token}, as a pod's service account folder does. */
+    public static ApiServer at(URI address, Path credentials) throws IOException {
+        HttpClient http = HttpClient.newBuilder()
+                // With HTTP/2, requests would go on using a connection that has silently died.
+                .version(HttpClient.Version.HTTP_1_1)
+                .sslContext(trusting(credentials.resolve("ca.crt")))
+                .connectTimeout(TIMEOUT)
+                // No callback blocks, so none needs a thread of its own.
+                .executor(Runnable::run)
+                .build();
+        return new ApiServer(http, address, credentials.resolve("token"));
+    }
+
+    private static SSLContext trusting(Path authorities) throws IOException {
+        try (InputStream pem = Files.newInputStream(authorities)) {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (Certificate authority : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+                store.setCertificateEntry("ca" + store.size(), authority);
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(store);
+            SSLContext tls = SSLContext.getInstance("TLS");
+            tls.init(null, trust.getTrustManagers(), null);
+            return tls;
+        } catch (GeneralSecurityException e) {
+            throw new IOException(authorities + " holds no usable certificate: " + e.getMessage(), e);
+        }
+    }
+
+    /** Its timeout covers the wait for the reply's headers. */
+    HttpRequest.Builder request(String path) throws IOException {
+        return HttpRequest.newBuilder(address.resolve(path))
+                .header("Authorization", "Bearer " + Files.readString(tokenFile).strip())
+                .header("User-Agent", "powermon-agent")
+                .timeout(TIMEOUT);
+    }
+
+    /** Waits for the whole reply, for a limited time. */
+    HttpResponse<byte[]> send(HttpRequest request) throws IOException, InterruptedException {
+        var reply = http.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
+        try {
+            return reply.get(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            throw new IOException("cannot reach " + address + ": " + e.getCause(), e.getCause());
+        } catch (TimeoutException e) {
+            throw new IOException(address + " stopped in the middle of a reply", e);
+        } finally {
+            reply.cancel(true);
+        }
+    }
+}
