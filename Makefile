@@ -1,6 +1,6 @@
 MVN := mvn --batch-mode --no-transfer-progress
 
-.PHONY: help build test demo demo-leak demo-down images generate
+.PHONY: help build test bench demo demo-leak demo-down images generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -10,6 +10,9 @@ build: ## Compile and package, without tests
 
 test: ## Run every check; TIERS="api driver" picks some
 	e2e/bin/run-tests $(TIERS)
+
+bench: ## Measure, and run the soak tests at full length; PARTS="agent fleet" picks some
+	e2e/bin/bench $(PARTS)
 
 demo: ## Start a three-node cluster with simulated hardware, and install powermon
 	e2e/bin/demo up

@@ -9,6 +9,13 @@ say() { echo "==> $*" >&2; }
 die() { echo "$(basename "$0"): $*" >&2 && exit 1; }
 maven() { mvn --batch-mode --no-transfer-progress --file "$PROJECT/pom.xml" "$@"; }
 
+run_on_real_parts() { # MAVEN_OPTION...
+  local more
+  read -ra more <<<"${MAVEN_TEST_OPTIONS:-}"
+  maven --projects crds,agent,e2e -Pe2e test-compile failsafe:integration-test@real-parts failsafe:verify@real-parts \
+    -Dfailsafe.failIfNoSpecifiedTests=false "$@" "${more[@]}"
+}
+
 await() { # DESCRIPTION COMMAND...
   local deadline=$((SECONDS + ${AWAIT_SECONDS:-120}))
   until "${@:2}" &>/dev/null; do

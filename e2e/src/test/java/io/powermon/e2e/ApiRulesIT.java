@@ -143,8 +143,8 @@ class ApiRulesIT {
             assertThat(object.getMetadata().getAnnotations()).containsEntry("note", "a \"${quoted}\" {{ text }}");
         });
         PodSpec pod = objects.stream()
-                .filter(Deployment.class::isInstance)
-                .map(Deployment.class::cast)
+                .filter(object -> object.getKind().equals("Deployment"))
+                .map(object -> kube.client.getKubernetesSerialization().convertValue(object, Deployment.class))
                 .findFirst()
                 .orElseThrow()
                 .getSpec()

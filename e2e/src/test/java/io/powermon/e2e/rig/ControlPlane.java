@@ -131,8 +131,12 @@ public final class ControlPlane extends Kube {
 
     /** The shipped launcher, on the simulated hardware under {@link #hostRoot}. */
     public Daemon startAgent(String node) {
+        return startAgent(node, Project.JDK);
+    }
+
+    public Daemon startAgent(String node, String javaHome) {
         Path credentials = credentialsOf(node);
-        Shell agent = shell.with("LD_PRELOAD", Project.STAND_IN).with("JAVA_HOME", Project.JDK);
+        Shell agent = shell.with("LD_PRELOAD", Project.STAND_IN).with("JAVA_HOME", javaHome);
         return track(new Daemon(
                 folder.resolve(node + ".log"),
                 port -> agent.builder(

@@ -49,26 +49,28 @@ public final class FakeAgents implements AutoCloseable {
         reports.remove(node);
     }
 
+    public static Pod pod(String name, String node, String monitor) {
+        return new PodBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .withNamespace(Project.NAMESPACE)
+                .addToLabels(Api.MONITOR_LABEL, monitor)
+                .endMetadata()
+                .withNewSpec()
+                .withNodeName(node)
+                .withServiceAccountName("powermon-agent")
+                .addNewContainer()
+                .withName("agent")
+                .withImage("agent")
+                .endContainer()
+                .endSpec()
+                .build();
+    }
+
     /** Creates a running agent pod, and returns the status field by which a report says that it comes from there. */
     public String startPod(String name, String node, String monitor) {
         String now = Api.timestamp(Instant.now());
-        Pod pod = kube.client
-                .resource(new PodBuilder()
-                        .withNewMetadata()
-                        .withName(name)
-                        .withNamespace(Project.NAMESPACE)
-                        .addToLabels(Api.MONITOR_LABEL, monitor)
-                        .endMetadata()
-                        .withNewSpec()
-                        .withNodeName(node)
-                        .withServiceAccountName("powermon-agent")
-                        .addNewContainer()
-                        .withName("agent")
-                        .withImage("agent")
-                        .endContainer()
-                        .endSpec()
-                        .build())
-                .create();
+        Pod pod = kube.client.resource(pod(name, node, monitor)).create();
         kube.client
                 .resource(pod)
                 .subresource("status")

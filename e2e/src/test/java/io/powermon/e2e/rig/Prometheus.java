@@ -8,6 +8,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Debian's Prometheus inside the cluster's network, scraping as the chart's PodMonitor says, with the chart's rules. */
 public final class Prometheus implements AutoCloseable {
@@ -35,14 +39,14 @@ public final class Prometheus implements AutoCloseable {
                 rule_files: ['%s/files/*.yaml']
                 scrape_configs:
                   - job_name: powermon
-                    kubernetes_sd_configs:
-                      - {role: pod, api_server: 'https://10.99.0.1:6443', tls_config: {ca_file: ca.crt, cert_file: admin.crt, key_file: admin.key}}
+                    static_configs: %s
                     relabel_configs: [
                       {action: keep, source_labels: [__meta_kubernetes_pod_label_%s], regex: '%s'},
                       {action: keep, source_labels: [__meta_kubernetes_pod_container_port_name], regex: %s},
                       %s]
                 """.formatted(
                 Project.CHART,
+                discover(cluster),
                 selector.get("key").asText().replaceAll("\\W", "_"),
                 selector.get("values").valueStream().map(JsonNode::asText).collect(joining("|")),
                 endpoint.get("port").asText(),
@@ -58,6 +62,30 @@ public final class Prometheus implements AutoCloseable {
                         "--web.listen-address=127.0.0.1:9090")
                 .redirectOutput(cluster.folder.resolve("logs/prometheus.log").toFile())
                 .start();
+    }
+
+    /** Debian's build has no Kubernetes discovery, so this gives each pod the labels that discovery would. */
+    private static String discover(Cluster cluster) {
+        var serialization = cluster.client.getKubernetesSerialization();
+        return serialization.asJson(Stream.concat(cluster.pods("agent").stream(), cluster.pods("operator").stream())
+                .map(pod -> {
+                    var port = pod.getSpec().getContainers().get(0).getPorts().get(0);
+                    Map<String, String> labels = new HashMap<>(Map.of(
+                            "__meta_kubernetes_pod_node_name",
+                            pod.getSpec().getNodeName(),
+                            "__meta_kubernetes_pod_container_port_name",
+                            port.getName()));
+                    pod.getMetadata()
+                            .getLabels()
+                            .forEach((name, value) ->
+                                    labels.put("__meta_kubernetes_pod_label_" + name.replaceAll("\\W", "_"), value));
+                    return Map.of(
+                            "targets",
+                            List.of(pod.getStatus().getPodIP() + ":" + port.getContainerPort()),
+                            "labels",
+                            labels);
+                })
+                .toList());
     }
 
     /** The series of an instant query. */

@@ -1,0 +1,264 @@
+package io.powermon.e2e.bench;
+
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.powermon.api.Api;
+import io.powermon.api.NodePower;
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerBudgetStatus;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.e2e.rig.ControlPlane;
+import io.powermon.e2e.rig.Daemon;
+import io.powermon.e2e.rig.FakeAgents;
+import io.powermon.e2e.rig.Kube;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The packaged operator under its shipped RBAC, with fleets of real reporters. {@code -Dbench.nodes} picks the sizes. */
+@Tag("bench")
+class FleetBench {
+    private static final int RACK = 40;
+    private static final int HOLD_SECONDS = 10;
+
+    @AutoClose
+    final ControlPlane kube = ControlPlane.withChart();
+
+    @AutoClose
+    final Swarm swarm = new Swarm(URI.create(kube.client.getMasterUrl().toString()));
+
+    private final Map<String, Path> credentials = new ConcurrentHashMap<>();
+    private final AtomicInteger mostStale = new AtomicInteger();
+    private volatile PowerMonitorStatus status;
+    private int size;
+    private Daemon operator;
+
+    static IntStream sizes() {
+        return Stream.of(System.getProperty("bench.nodes", "50,500,5000").split(",", -1))
+                .mapToInt(Integer::parseInt);
+    }
+
+    private static String name(int node) {
+        return "n%04d".formatted(node);
+    }
+
+    private String at(String measure) {
+        return size + " nodes: " + measure;
+    }
+
+    @ParameterizedTest
+    @MethodSource("sizes")
+    void fleet(int nodes) throws Exception {
+        size = nodes;
+        java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.SEVERE);
+        createNodesAndPods();
+        operator = kube.startOperator("operator");
+        eventually(() ->
+                assertThat(operator.metrics().sum("powermon_operator_leader")).isEqualTo(1));
+        try (Watch monitor = watch(kube.client.resources(PowerMonitor.class), this::see)) {
+            cover();
+            steady();
+            rackStep();
+            operatorRestart();
+            storm();
+            Figures.record(at("most nodes ever shown Stale"), "%d", mostStale.get());
+            Figures.record(
+                    at("PowerMonitor object"),
+                    "%.1f KB",
+                    kube.kubectl("get --raw /apis/powermon.io/v1alpha1/powermonitors/all")
+                                    .length()
+                            / 1000.0);
+        }
+    }
+
+    private void see(PowerMonitor monitor) {
+        status = monitor.getStatus();
+        if (status != null && status.nodes() != null) {
+            mostStale.accumulateAndGet(status.nodes().stale(), Math::max);
+        }
+    }
+
+    private static <T extends HasMetadata> Watch watch(Informable<T> objects, Consumer<T> onChange) {
+        return objects.inform(new ResourceEventHandler<T>() {
+            @Override
+            public void onAdd(T added) {
+                onChange.accept(added);
+            }
+
+            @Override
+            public void onUpdate(T before, T after) {
+                onChange.accept(after);
+            }
+
+            @Override
+            public void onDelete(T deleted, boolean unknown) {}
+        })::close;
+    }
+
+    /** There is no kubelet, so the pods only weigh on the operator's cache. */
+    private void createNodesAndPods() throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(6);
+        List<Callable<Path>> work = IntStream.range(0, size)
+                .<Callable<Path>>mapToObj(i -> () -> {
+                    Map<String, String> labels =
+                            new HashMap<>(Map.of("rack", "r" + i / RACK, "kubernetes.io/hostname", name(i)));
+                    IntStream.range(0, 20)
+                            .forEach(label -> labels.put("feature.example.com/property-" + label, "true"));
+                    kube.addNode(name(i), labels);
+                    kube.client
+                            .resource(FakeAgents.pod("agent-" + name(i), name(i), "all"))
+                            .create();
+                    return credentials.put(name(i), kube.credentialsOf(name(i)));
+                })
+                .toList();
+        for (Future<Path> done : threads.invokeAll(work)) {
+            done.get();
+        }
+        threads.shutdown();
+    }
+
+    /** Each agent starts when its node is labelled, as the DaemonSet's would. */
+    private void cover() {
+        try (Watch labels = watch(kube.client.nodes().withLabel(Api.MONITOR_LABEL), node -> {
+            try {
+                swarm.start(
+                        node.getMetadata().getName(),
+                        credentials.get(node.getMetadata().getName()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        })) {
+            kube.applyMonitor("all", "{}");
+            kube.apply(Kube.resource(
+                    "PowerBudget",
+                    "racks",
+                    "{perLabel: rack, limitWatts: %d, holdSeconds: %d}".formatted(RACK * 400, HOLD_SECONDS)));
+            Figures.record(
+                    at("a new monitor to full coverage"),
+                    "%.0f s",
+                    Figures.timeUntil(() -> status.nodes().wholeNode() == size));
+        }
+    }
+
+    private void steady() throws Exception {
+        int seconds = Math.max(60, status.reportIntervalSeconds());
+        ApiLoad before = ApiLoad.of(kube);
+        double cpu = Figures.cpuSeconds(operator);
+        TimeUnit.SECONDS.sleep(seconds);
+        cpu = Figures.cpuSeconds(operator) - cpu;
+        ApiLoad after = ApiLoad.of(kube);
+        double reports = after.reports() - before.reports();
+        Figures.record(
+                at("steady writes"),
+                "%.1f a second at an interval of %d s, p99 under %.0f ms; %.0f events delivered for %.0f reports",
+                after.writesPerSecondSince(before),
+                status.reportIntervalSeconds(),
+                after.p99MillisSince(before),
+                after.events() - before.events(),
+                reports);
+        Figures.record(
+                at("operator"),
+                "%d MiB RSS, %.3f cores, %.2f ms a report",
+                operator.status("VmRSS") / 1024,
+                cpu / seconds,
+                1000 * cpu / reports);
+    }
+
+    /** A rack that is far from its limit, and so has no permits beforehand, goes past it. */
+    private void rackStep() {
+        int first = size / 2 / RACK * RACK;
+        var arrivedNanos = new AtomicLong();
+        try (Watch reports = watch(kube.client.resources(NodePower.class).withName(name(first)), power -> {
+            if (Objects.equals(power.getStatus().watts(), 450)) {
+                arrivedNanos.compareAndSet(0, System.nanoTime());
+            }
+        })) {
+            long start = System.nanoTime();
+            IntStream.range(first, first + RACK).forEach(node -> swarm.setWatts(name(node), 450));
+            Figures.timeUntil(() -> arrivedNanos.get() != 0
+                    && status.topNodes().get(0).node().equals(name(first))
+                    && status.topNodes().get(0).watts() == 450);
+            Figures.record(
+                    at("a report's arrival to the monitor's status"),
+                    "%.1f s",
+                    Figures.secondsSince(arrivedNanos.get()));
+            Figures.timeUntil(() -> kube.client
+                            .resources(PowerBudget.class)
+                            .withName("racks")
+                            .require()
+                            .getStatus()
+                            .state()
+                    == PowerBudgetStatus.State.Over);
+            Figures.record(
+                    at("a rack's step to Over"),
+                    "%.1f s plus the hold time",
+                    Figures.secondsSince(start) - HOLD_SECONDS);
+        }
+    }
+
+    private void operatorRestart() throws IOException {
+        long peak = operator.status("VmHWM");
+        operator.kill();
+        swarm.setWatts(name(size - 1), Swarm.WATTS + 1); // so that the old total is no longer right
+        operator.start();
+        Figures.record(
+                at("operator restart to a correct total"),
+                "%.0f s",
+                Figures.timeUntil(() -> status.watts() == swarm.totalWatts()));
+        Figures.record(at("operator's peak RSS"), "%d MiB", Math.max(peak, operator.status("VmHWM")) / 1024);
+    }
+
+    private void storm() throws InterruptedException {
+        ApiLoad first = ApiLoad.of(kube);
+        kube.patch(PowerMonitor.class, "all", "{spec: {sampleIntervalSeconds: 6}}");
+        swarm.restartAll();
+        ApiLoad last = first;
+        double busiest = 0;
+        double slowestRead = 0;
+        while (!swarm.allHaveReported() || swarm.countWith(settings -> settings.sampleIntervalSeconds() == 6) < size) {
+            assertThat(Figures.secondsSince(first.nanos())).isLessThan(1200);
+            for (int second = 0; second < 10; second++) {
+                long start = System.nanoTime();
+                kube.client.namespaces().withName("default").require();
+                slowestRead = Math.max(slowestRead, Figures.secondsSince(start));
+                TimeUnit.SECONDS.sleep(1);
+            }
+            ApiLoad now = ApiLoad.of(kube);
+            busiest = Math.max(busiest, now.writesPerSecondSince(last));
+            last = now;
+        }
+        Figures.record(
+                at("every agent restarts during a spec change"),
+                "done in %.0f s; at most %.0f writes a second over 10 s, p99 under %.0f ms; slowest read %.0f ms",
+                Figures.secondsSince(first.nanos()),
+                busiest,
+                last.p99MillisSince(first),
+                1000 * slowestRead);
+    }
+}

@@ -1,0 +1,84 @@
+package io.powermon.e2e.bench;
+
+import io.powermon.agent.catalog.SourceCatalog;
+import io.powermon.agent.checkpoint.CheckpointStore;
+import io.powermon.agent.daemon.SamplingLoop;
+import io.powermon.agent.handles.IpmiPressure;
+import io.powermon.agent.linux.Host;
+import io.powermon.agent.metrics.AgentMetrics;
+import io.powermon.agent.report.ApiServer;
+import io.powermon.agent.report.Identity;
+import io.powermon.agent.report.Reporter;
+import io.powermon.agent.source.MonotonicClock;
+import io.powermon.api.Settings;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The agent's own loops, on a clock that leaps 5 s ahead as soon as a sample is done. Prints its RSS after each day. */
+final class HurriedAgent {
+    private static final int SAMPLES_A_DAY = 86_400 / 5;
+
+    private HurriedAgent() {}
+
+    /** The arguments are the API server, the credentials, the host's root and the number of days. */
+    public static void main(String[] args) throws Exception {
+        var skipped = new AtomicLong();
+        MonotonicClock clock = () -> System.nanoTime() + skipped.get();
+        var host = new Host(Path.of(args[2]));
+        var sampling = new SamplingLoop(
+                "n1",
+                host,
+                new SourceCatalog(host, null, clock),
+                new CheckpointStore(host.resolve("state")),
+                new IpmiPressure(host, clock, Runnable::run),
+                clock,
+                InstantSource.system());
+        var reporter =
+                new Reporter(new Identity("n1", null, Instant.now(), "bench"), sampling, clock, InstantSource.system());
+        ApiServer api = ApiServer.at(URI.create(args[0]), Path.of(args[1]));
+        var published = new Semaphore(0);
+        ExecutorService threads = Executors.newCachedThreadPool();
+        Future<?> loop = threads.submit(() -> {
+            sampling.run(() -> {
+                reporter.stateChanged();
+                published.release();
+            });
+            return null;
+        });
+        Future<?> reports = threads.submit(() -> {
+            reporter.run(api);
+            return null;
+        });
+
+        for (int sample = 1;
+                sample <= SAMPLES_A_DAY * Integer.parseInt(args[3]) && !loop.isDone() && !reports.isDone();
+                sample++) {
+            published.acquire();
+            published.drainPermits();
+            AgentMetrics.scrape(sampling.state(), "bench", clock.nanos(), Instant.now());
+            long nanos = skipped.addAndGet(5_000_000_000L);
+            Files.writeString(
+                    host.resolve("sys/class/powercap/intel-rapl:0/energy_uj"),
+                    "%012d".formatted(nanos / 10 % 262_143_328_850L),
+                    StandardOpenOption.WRITE);
+            // New settings are what wakes the loop early.
+            sampling.apply(new Settings(5, 11 + sample % 2, null, null, null));
+            if (sample % SAMPLES_A_DAY == 0) {
+                System.out.println(Files.readAllLines(Path.of("/proc/self/status")).stream()
+                        .filter(line -> line.startsWith("VmRSS"))
+                        .findFirst()
+                        .orElseThrow());
+            }
+        }
+        Runtime.getRuntime().halt(0);
+    }
+}

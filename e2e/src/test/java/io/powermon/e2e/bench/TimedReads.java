@@ -1,0 +1,25 @@
+package io.powermon.e2e.bench;
+
+import io.powermon.agent.catalog.SourceCatalog;
+import io.powermon.agent.ipmi.DcmiSource;
+import io.powermon.agent.linux.Host;
+import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.source.SourceFault;
+import java.nio.file.Path;
+
+/** Runs in the guest, and prints the mean milliseconds of a DCMI read: the handle check, open, request and close. */
+final class TimedReads {
+    private static final int READS = 300;
+
+    private TimedReads() {}
+
+    public static void main(String[] args) throws SourceFault {
+        var source = new DcmiSource(new SourceCatalog(new Host(Path.of("/")), null, MonotonicClock.SYSTEM).bmc());
+        long start = 0;
+        for (int read = -READS; read < READS; read++) {
+            start = read == 0 ? System.nanoTime() : start;
+            source.read();
+        }
+        System.out.println((System.nanoTime() - start) / 1e6 / READS);
+    }
+}
