@@ -40,14 +40,14 @@ public final class Account {
 
     /**
      * Goes on from a total that an earlier process published, if that is ahead of the balance that this one opened
-     * with. Energy bridged from the old balance is then dropped, since the published total already holds some of it.
+     * with. What was booked from the old balance is then dropped, since the published total covers that time.
      *
      * @param unreportedSeconds from that report until this account was opened
      */
     public void catchUpWith(Total published, double unreportedSeconds) {
         if (published.joules() + joulesSinceOpened > joules) {
             joules = published.joules() + joulesSinceOpened;
-            gapSeconds = Math.max(gapSeconds, published.gapSeconds() + unreportedSeconds + gapSecondsSinceOpened);
+            gapSeconds = published.gapSeconds() + unreportedSeconds + gapSecondsSinceOpened;
         } else {
             gapSeconds = Math.max(gapSeconds, published.gapSeconds());
         }

@@ -1,11 +1,15 @@
 package io.powermon.agent.energy;
 
+import static java.util.Objects.requireNonNull;
+
 import io.powermon.agent.plausibility.Plausibility;
+import io.powermon.agent.source.Counter;
 import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +20,7 @@ public final class Integrator {
 
     private final String source;
     private final Coverage coverage;
+    private final Map<String, Double> zoneWatts = new HashMap<>();
     private @Nullable Baseline baseline;
     private @Nullable Point accepted;
     private double previousWatts;
@@ -69,7 +74,14 @@ public final class Integrator {
         double seconds = secondsBetween(last, baseline);
         Map<String, Double> parts = Plausibility.joulesBetween(last.counters(), reading.counters(), seconds, coverage);
         double joules = parts.values().stream().mapToDouble(Double::doubleValue).sum();
+        for (int i = 0; i < reading.counters().size(); i++) {
+            Counter counter = reading.counters().get(i);
+            Double usual = zoneWatts.remove(counter.id()); // so that a true rise is doubted only once
+            Plausibility.checkZone(
+                    last.counters().get(i), counter, requireNonNull(parts.get(counter.id())) / seconds, usual);
+        }
         Plausibility.checkWatts(joules / seconds);
+        parts.forEach((zone, zoneJoules) -> zoneWatts.put(zone, zoneJoules / seconds));
         return Optional.of(new Measurement(joules / seconds, new Span(last.atNanos(), nowNanos, joules, parts)));
     }
 

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Rules that reject a reading. Each throws a fault that says what was seen. */
 public final class Plausibility {
@@ -25,6 +26,9 @@ public final class Plausibility {
     private static final double JUMP_FACTOR = 10;
 
     private static final double JUMP_WATTS = 1_000;
+
+    private static final double WRAP_FACTOR = 5;
+    private static final double WRAP_WATTS = 200;
 
     private Plausibility() {}
 
@@ -94,6 +98,27 @@ public final class Plausibility {
             throw implausible("%.0f s between reads could hide a whole wrap of %s", seconds, after.id());
         }
         return joules;
+    }
+
+    /**
+     * Rejects a zone that would spoil the sum unnoticed.
+     *
+     * @param usualWatts the zone's power in the interval before, if that is known
+     */
+    public static void checkZone(Counter before, Counter after, double watts, @Nullable Double usualWatts)
+            throws SourceFault {
+        // A memory zone may be there and never count.
+        if (watts == 0 && !after.id().endsWith("/dram")) {
+            throw implausible("the counter of %s stands still, and a running host cannot draw 0 W", after.id());
+        }
+        // Over a long interval, a reset passes for a wrap at some possible power.
+        if (after.microjoules() < before.microjoules()
+                && usualWatts != null
+                && watts > WRAP_FACTOR * usualWatts + WRAP_WATTS) {
+            throw implausible(
+                    "the counter of %s may have been reset: a wrap would mean %.0f W after %.0f W",
+                    after.id(), watts, usualWatts);
+        }
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // the annotation would be one more dependency

@@ -15,14 +15,25 @@ final class Retry {
     private static final Duration UNSUPPORTED_PAUSE = Duration.ofMinutes(30);
 
     private final boolean asksFirmware;
+    private final int doublingsPerTimeout;
     private @Nullable SourceFault fault;
     private int faultsInRow;
     private int timeoutsInRow;
     private boolean everWorked;
     private long notBeforeNanos;
 
-    Retry(boolean asksFirmware) {
+    private Retry(boolean asksFirmware, int doublingsPerTimeout) {
         this.asksFirmware = asksFirmware;
+        this.doublingsPerTimeout = doublingsPerTimeout;
+    }
+
+    static Retry ofBmc() {
+        return new Retry(true, 1);
+    }
+
+    /** A source that keeps timing out waits longer than its BMC, so that the BMC's other sources get their turn. */
+    static Retry ofSource(boolean asksFirmware) {
+        return new Retry(asksFirmware, 2);
     }
 
     /** The last fault, for as long as it is too early to ask again. */
@@ -42,7 +53,7 @@ final class Retry {
         fault = latest;
         faultsInRow = Math.min(faultsInRow + 1, 30);
         if (latest.kind() == SourceFault.Kind.TIMEOUT) {
-            timeoutsInRow = Math.min(timeoutsInRow + 1, 30);
+            timeoutsInRow = Math.min(timeoutsInRow + 1, 10);
         }
         notBeforeNanos = nowNanos + pause(latest, interval).toNanos();
     }
@@ -50,7 +61,7 @@ final class Retry {
     private Duration pause(SourceFault latest, Duration interval) {
         if (latest.kind() == SourceFault.Kind.TIMEOUT) {
             // Closing a handle does not cancel its request, and a wedged interface drains one in 55 s.
-            return doubled(FIRST_TIMEOUT_PAUSE, timeoutsInRow - 1, LONGEST_TIMEOUT_PAUSE);
+            return doubled(FIRST_TIMEOUT_PAUSE, (timeoutsInRow - 1) * doublingsPerTimeout, LONGEST_TIMEOUT_PAUSE);
         }
         // A source that has worked is not unsupported: BMCs say all sorts of things while they restart.
         if (latest.state() == SourceState.Unsupported && !everWorked) {

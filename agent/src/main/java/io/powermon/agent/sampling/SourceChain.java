@@ -15,7 +15,7 @@ final class SourceChain {
     private final MonotonicClock clock;
 
     /** Outlives any change of plan, so that editing the spec cannot hurry requests to a wedged BMC. */
-    private final Retry bmcRetry = new Retry(true);
+    private final Retry bmcRetry = Retry.ofBmc();
 
     private @Nullable Baseline carriedOver;
     private List<SourceTrack> tracks = List.of();
@@ -57,12 +57,11 @@ final class SourceChain {
             return standing;
         }
         SourceFault fault = read(track, interval);
-        if (fault == null) {
-            bmcRetry.succeeded();
-        } else if (fault.concernsDevice()) {
+        if (fault != null && fault.concernsDevice()) {
             bmcRetry.failed(fault, clock.nanos(), interval);
             return fault;
         }
+        bmcRetry.succeeded(); // a refusal is an answer too
         return null;
     }
 

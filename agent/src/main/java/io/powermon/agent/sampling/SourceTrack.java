@@ -42,7 +42,7 @@ final class SourceTrack {
         this.source = source;
         this.coverage = coverage;
         integrator = new Integrator(source.name(), coverage, carriedOver);
-        retry = new Retry(source.responder() != PowerSource.Responder.KERNEL);
+        retry = Retry.ofSource(source.responder() != PowerSource.Responder.KERNEL);
         report = SourceReport.starting(source.name());
     }
 
@@ -71,7 +71,7 @@ final class SourceTrack {
             }
             return null;
         } catch (SourceFault fault) {
-            if (!fault.concernsDevice()) {
+            if (fault.kind() != SourceFault.Kind.DEVICE) {
                 retry.failed(fault, clock.nanos(), interval);
             }
             miss(fault);

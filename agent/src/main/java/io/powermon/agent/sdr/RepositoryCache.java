@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 public final class RepositoryCache {
     private static final long RECHECK_NANOS = Duration.ofMinutes(20).toNanos();
 
+    private static final int QUICK_REPEATS = 3;
+
     private final MonotonicClock clock;
+    private int unfinishedWalks;
     private @Nullable Repository cached;
     private long checkedNanos;
 
@@ -25,10 +28,12 @@ public final class RepositoryCache {
      * @param wantWhole the last result was of no use, so an unfinished walk is worth repeating
      */
     Repository get(Bmc.Session session, boolean wantWhole) throws SourceFault {
-        if (cached != null && wantWhole && cached.shortfall() != null) {
+        boolean failedLastBefore = cached != null && cached.onlyLastMissing();
+        boolean recheck = clock.nanos() - checkedNanos > RECHECK_NANOS;
+        if (cached != null && wantWhole && cached.shortfall() != null && (unfinishedWalks < QUICK_REPEATS || recheck)) {
             cached = null;
         }
-        if (cached != null && clock.nanos() - checkedNanos > RECHECK_NANOS) {
+        if (cached != null && recheck) {
             checkedNanos = clock.nanos();
             String stamp = RepositoryWalk.stamp(session.ask(Request.sdrInfo()));
             if (!stamp.isEmpty() && !stamp.equals(cached.stamp())) {
@@ -37,6 +42,11 @@ public final class RepositoryCache {
         }
         if (cached == null) {
             cached = RepositoryWalk.of(session, clock);
+            if (failedLastBefore && cached.onlyLastMissing()) {
+                // Some BMCs always fail their last record. That is as whole as their repository gets.
+                cached = new Repository(cached.sensors(), null, false, cached.stamp());
+            }
+            unfinishedWalks = cached.shortfall() == null ? 0 : unfinishedWalks + 1;
             checkedNanos = clock.nanos();
         }
         return cached;

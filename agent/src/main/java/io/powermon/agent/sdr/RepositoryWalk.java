@@ -73,6 +73,7 @@ public final class RepositoryWalk {
         List<Sensor> sensors = new ArrayList<>();
         Set<Integer> visited = new HashSet<>();
         String shortfall = null;
+        boolean onlyLastMissing = false;
         // Coming back to a record ends the walk too: some repositories never reach the end marker.
         for (int id = 0; id != END && visited.add(id); ) {
             if (visited.size() > MAX_RECORDS
@@ -96,13 +97,15 @@ public final class RepositoryWalk {
                 if (id == 0 || fault.kind() == SourceFault.Kind.DEVICE) {
                     throw fault;
                 }
-                // Some BMCs always fail their very last record. That is as whole as their repository gets.
-                boolean wasLast = info.succeeded(4) && visited.size() == info.u16(2);
-                shortfall = wasLast ? shortfall : "the walk stopped at record %04X: %s".formatted(id, fault.reason());
+                onlyLastMissing = shortfall == null
+                        && fault.state() != SourceState.Busy
+                        && info.succeeded(4)
+                        && visited.size() == info.u16(2);
+                shortfall = "the walk stopped at record %04X: %s".formatted(id, fault.reason());
                 break;
             }
         }
-        return new Repository(List.copyOf(sensors), shortfall, stamp(info));
+        return new Repository(List.copyOf(sensors), shortfall, onlyLastMissing, stamp(info));
     }
 
     /** A BMC without reservations takes 0. */

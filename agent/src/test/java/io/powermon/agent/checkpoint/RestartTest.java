@@ -119,8 +119,7 @@ class RestartTest {
         second.meter.catchUpWith(published, 30);
 
         assertTotal(second.meter.totals().cpuAndMemory(), 70 * 190, 0);
-        assertThat(second.meter.totals().node().joules()).isCloseTo(350 * 160, within(0.01));
-        assertThat(second.meter.totals().node().gapSeconds()).isGreaterThanOrEqualTo(30);
+        assertTotal(second.meter.totals().node(), 350 * 160, 30);
     }
 
     @Test

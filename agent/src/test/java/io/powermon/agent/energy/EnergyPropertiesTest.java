@@ -34,7 +34,7 @@ class EnergyPropertiesTest {
             if (read > 0) {
                 int elapsed = 1 + random.nextInt(60);
                 seconds += elapsed;
-                consumed += elapsed * random.nextLong(1_000_000, 900_000_000);
+                consumed += elapsed * random.nextLong(150_000_000, 900_000_000);
             }
             var reading = new Reading.Counters(List.of(new Counter("package-0", (start + consumed) % range, range)));
             counted += integrator

@@ -142,6 +142,27 @@ class PowercapSourceTest {
     }
 
     @Test
+    void oneStuckSocketIsNotHalfTheWatts() {
+        zone("intel-rapl:0", "package-0", INTEL, 1000);
+        zone("intel-rapl:1", "package-1", INTEL, 1000);
+        rig.run(1);
+        count("intel-rapl:0", 1_100_000_000);
+
+        assertThat(rig.report().reason()).contains("package-1 stands still");
+    }
+
+    @Test
+    void aResetDuringALongIntervalIsNotAWrapEither() {
+        zone("intel-rapl:0", "package-0", AMD, 10_000);
+        rig.run(1);
+        count("intel-rapl:0", 14_000_000_000L);
+        rig.sampleAfter(60);
+        count("intel-rapl:0", 1_000_000_000L);
+
+        assertThat(rig.sampleAfter(60).sources().get(0).reason()).contains("may have been reset");
+    }
+
+    @Test
     void oneUnreadableSocketLeavesTheSumUnknown() {
         zone("intel-rapl:0", "package-0", INTEL, 1000);
         zone("intel-rapl:1", "package-1", INTEL, 1000);

@@ -86,14 +86,17 @@ class SelectionTest {
     void aSilentBmcIsAskedRarelyWhileRaplGoesOnAndTheOutageIsAGap() {
         rig.run(3);
         dcmi.fails(SourceState.Failing, SourceFault.Kind.TIMEOUT);
+        sensors.fails(SourceState.Failing, SourceFault.Kind.TIMEOUT);
         Snapshot hourLater = rig.run(720);
 
         assertThat(hourLater.reported())
                 .extracting(Power::source, Power::coverage)
                 .containsExactly("rapl", Coverage.CpuAndMemory);
         assertThat(Explanation.of(hourLater)).isEqualTo("CPU and memory only; dcmi: it is Failing");
-        assertThat(dcmi.reads - 3).as("10 s doubling to 5 minutes").isEqualTo(16);
-        assertThat(sensors.reads).as("the same BMC").isZero();
+        assertThat(dcmi.reads - 3 + sensors.reads)
+                .as("10 s doubling to 5 minutes")
+                .isEqualTo(16);
+
         assertThat(hourLater.totals().node().joules()).isCloseTo(350 * 10, within(1e-6));
         assertThat(hourLater.totals().node().gapSeconds()).isCloseTo(3600, within(30.0));
         assertThat(hourLater.totals().reported().joules()).isCloseTo(350 * 10 + 70 * 3600, within(1.0));
@@ -102,11 +105,29 @@ class SelectionTest {
     @Test
     void changingThePlanDoesNotHurryASilentBmc() {
         dcmi.fails(SourceState.Failing, SourceFault.Kind.TIMEOUT);
-        rig.run(100);
+        rig.run(1);
         rig.plan = new Plan(List.of(sensors), List.of(rapl), Duration.ofSeconds(5), 1);
         rig.run(1);
 
         assertThat(sensors.reads).isZero();
+    }
+
+    @Test
+    void aWorseSourceThatAlwaysTimesOutDoesNotKeepABetterOneDown() {
+        sensors.fails(SourceState.Failing, SourceFault.Kind.TIMEOUT);
+        rig.run(1);
+        dcmi.fails(SourceState.Failing, SourceFault.Kind.SOURCE);
+        rig.run(3);
+        dcmi.reads(350);
+
+        assertThat(rig.run(20).reported().source()).isEqualTo("dcmi");
+    }
+
+    @Test
+    void aBmcThatTimesOutOnDcmiAloneHasItsSensorsTried() {
+        dcmi.fails(SourceState.Failing, SourceFault.Kind.TIMEOUT);
+
+        assertThat(rig.run(8).reported().source()).isEqualTo("sensors");
     }
 
     @Test

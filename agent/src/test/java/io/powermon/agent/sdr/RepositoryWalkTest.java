@@ -72,9 +72,20 @@ class RepositoryWalkTest {
     }
 
     @Test
-    void aLastRecordThatAlwaysTimesOutIsLeft() throws SourceFault {
+    void aLastRecordIsLeftOnceItHasTimedOutInTwoWalks() {
         sdr.quirk = request -> isGet(request) && id(request) == 0x30 ? "c3" : null;
-        assertWhole();
+        MeterRig rig = sdr.rig();
+
+        assertThat(rig.report().watts()).as("it might be a third supply").isNull();
+        assertThat(rig.report().watts()).isEqualTo(250);
+    }
+
+    @Test
+    void aRepositoryThatIsNeverWholeIsNotWalkedOverAndOver() {
+        sdr.quirk = request -> isGet(request) && id(request) == 0x20 ? "ff" : null;
+        sdr.rig().run(720);
+
+        assertThat(sdr.reservation).as("walks in an hour").isEqualTo(5);
     }
 
     @Test
