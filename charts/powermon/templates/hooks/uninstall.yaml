@@ -11,6 +11,10 @@ rules:
   - apiGroups: [powermon.io]
     resources: [powermonitors/status, nodepowers/status, powerbudgets/status]
     verbs: [patch]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterrolebindings]
+    resourceNames: [powermon-agent]
+    verbs: [delete]
 {{- include "powermon.boundRole" (merge (dict "kind" "Role") $account) }}
 rules:
   - apiGroups: [apps]

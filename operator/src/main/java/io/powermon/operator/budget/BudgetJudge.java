@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.operator.fleet.Member;
 import java.time.Instant;
@@ -15,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Judges every budget on each sweep, and remembers what hold times and peaks need. */
 public final class BudgetJudge {
@@ -23,11 +25,13 @@ public final class BudgetJudge {
             .thenComparingDouble(group -> -requireNonNullElse(group.watts(), 0L) / (double) group.limitWatts())
             .thenComparing(Group::name);
 
-    private Map<String, Map<String, GroupJudgement>> byBudgetUid = Map.of();
+    private Map<String, History> byBudgetUid = Map.of();
+
+    private record History(PowerBudgetSpec spec, Map<String, GroupJudgement> groups) {}
 
     /** Returns the outcomes by the budget's name. */
     public Map<String, BudgetOutcome> judge(List<PowerBudget> budgets, List<Member> nodes, Instant now, long nowNanos) {
-        Map<String, Map<String, GroupJudgement>> remembered = new HashMap<>();
+        Map<String, History> remembered = new HashMap<>();
         Map<String, BudgetOutcome> outcomes = new HashMap<>();
         for (PowerBudget budget : budgets) {
             PowerBudgetSpec spec = budget.getSpec();
@@ -49,7 +53,7 @@ public final class BudgetJudge {
             Map<String, GroupJudgement> after = new HashMap<>();
             groups.forEach((name, members) ->
                     after.put(name, GroupJudgement.of(name, members, spec, before.get(name), now, nowNanos)));
-            remembered.put(budget.getMetadata().getUid(), after);
+            remembered.put(budget.getMetadata().getUid(), new History(spec, after));
 
             int unlabelled = selected.size()
                     - groups.values().stream().mapToInt(List::size).sum();
@@ -69,12 +73,27 @@ public final class BudgetJudge {
     }
 
     private Map<String, GroupJudgement> history(PowerBudget budget) {
-        Map<String, GroupJudgement> known = byBudgetUid.get(budget.getMetadata().getUid());
-        if (known != null || budget.getStatus() == null) {
-            return requireNonNullElse(known, Map.of());
+        PowerBudgetSpec spec = budget.getSpec();
+        History known = byBudgetUid.get(budget.getMetadata().getUid());
+        if (known == null) {
+            PowerBudgetStatus status = budget.getStatus();
+            return status == null
+                            || status.observedGeneration()
+                                    != budget.getMetadata().getGeneration()
+                    ? Map.of()
+                    : status.groups().stream()
+                            .collect(toMap(Group::name, GroupJudgement::resumed, (first, repeat) -> first));
         }
-        return budget.getStatus().groups().stream()
-                .collect(toMap(Group::name, GroupJudgement::resumed, (first, repeat) -> first));
+        if (!known.spec.nodeSelector().equals(spec.nodeSelector())
+                || !Objects.equals(known.spec.perLabel(), spec.perLabel())) {
+            return Map.of();
+        }
+        Map<String, GroupJudgement> groups = new HashMap<>(known.groups);
+        groups.replaceAll((name, judged) -> spec.limitWattsOf(name) > known.spec.limitWattsOf(name)
+                        || spec.warningPercent() > known.spec.warningPercent()
+                ? judged.withoutAlerts()
+                : judged);
+        return groups;
     }
 
     /** Another replica is judging, so its statuses are the history to go on from. */

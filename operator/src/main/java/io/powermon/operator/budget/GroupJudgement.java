@@ -23,6 +23,11 @@ record GroupJudgement(Group group, Latch warning, Latch over) {
                 Latch.of(group.state() == State.Over));
     }
 
+    /** An alert about a lower threshold means nothing, and with an uncertain member it could never clear. */
+    GroupJudgement withoutAlerts() {
+        return new GroupJudgement(group, Latch.of(false), Latch.of(false));
+    }
+
     static GroupJudgement of(
             String name,
             List<Member> members,

@@ -1,5 +1,7 @@
 package io.powermon.operator.budgetstatus;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
@@ -9,6 +11,8 @@ import io.powermon.operator.budget.BudgetOutcome;
 import io.powermon.operator.conditions.Conditions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A budget's outcome as its status. */
@@ -46,13 +50,7 @@ final class BudgetFold {
         }
 
         Group worst = outcome.groups().get(0);
-        outcome.groups().stream()
-                .filter(group -> group.uncertainNodes() > 0)
-                .findFirst()
-                .ifPresentOrElse(
-                        group -> conditions.set(READY, false, "MissingReadings", describe(group, spec)),
-                        () -> conditions.set(
-                                READY, true, "AllMeasured", "every member has a fresh whole-node reading"));
+        addReady(conditions, outcome, spec);
         String message = describe(worst, spec)
                 + (outcome.unlabelledNodes() > 0
                         ? "; %d selected nodes lack the label %s".formatted(outcome.unlabelledNodes(), spec.perLabel())
@@ -91,16 +89,40 @@ final class BudgetFold {
                         group.firstUncertainNode());
     }
 
-    /** The listed groups whose state is news. A group that begins as Within is not. */
-    static List<Group> changed(@Nullable PowerBudgetStatus before, PowerBudgetStatus after) {
-        List<Group> known = before == null ? List.of() : before.groups();
-        return after.groups().stream()
-                .filter(group -> group.state()
-                        != known.stream()
-                                .filter(old -> group.name().equals(old.name()))
-                                .findFirst()
-                                .map(Group::state)
-                                .orElse(State.Within))
+    private static void addReady(Conditions conditions, BudgetOutcome outcome, PowerBudgetSpec spec) {
+        Optional<Group> uncertain = outcome.groups().stream()
+                .filter(group -> group.uncertainNodes() > 0)
+                .findFirst();
+        if (!outcome.groups().stream().allMatch(outcome::isSettled)) {
+            conditions.setUnknown(
+                    READY,
+                    "Confirming",
+                    "the operator has just started or reconnected; a group stays as it was until every member has reported");
+        } else if (uncertain.isPresent()) {
+            conditions.set(READY, false, "MissingReadings", describe(uncertain.get(), spec));
+        } else {
+            conditions.set(READY, true, "AllMeasured", "every member has a fresh whole-node reading");
+        }
+    }
+
+    static Map<String, State> statesOf(List<Group> groups) {
+        return groups.stream().collect(toMap(Group::name, Group::state, (first, repeat) -> first));
+    }
+
+    /**
+     * The groups whose state is news, listed or not. One that begins as Within is not.
+     *
+     * @param known the states last written, or null if only the status tells, which may list just some
+     */
+    static List<Group> changed(
+            @Nullable Map<String, State> known, @Nullable PowerBudgetStatus status, List<Group> groups) {
+        Map<String, State> before = known != null ? known : statesOf(status == null ? List.of() : status.groups());
+        boolean partial = known == null
+                && status != null
+                && status.groupCount() > status.groups().size();
+        return groups.stream()
+                .filter(group ->
+                        group.state() != before.getOrDefault(group.name(), partial ? group.state() : State.Within))
                 .toList();
     }
 }

@@ -26,7 +26,9 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
 
     private final Sweeper sweeper;
     private final Events events;
-    private final Map<String, Long> writtenNanos = new ConcurrentHashMap<>();
+    private final Map<String, Written> written = new ConcurrentHashMap<>();
+
+    private record Written(long nanos, Map<String, PowerBudgetStatus.State> states) {}
 
     PowerBudgetReconciler(Sweeper sweeper, Events events) {
         this.sweeper = sweeper;
@@ -44,24 +46,29 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
     private Optional<PowerBudget> update(PowerBudget budget) {
         String name = budget.getMetadata().getName();
         Sweep sweep = sweeper.latest().orElse(null);
+        if (sweep == null) {
+            written.clear(); // another replica may write meanwhile
+        }
         BudgetOutcome outcome = sweep == null ? null : sweep.budgets().get(name);
         if (sweep == null || outcome == null || !isSameSpec(outcome.budget().getMetadata(), budget.getMetadata())) {
             return Optional.empty();
         }
         PowerBudgetStatus before = budget.getStatus();
         PowerBudgetStatus after = BudgetFold.status(budget, outcome, Instant.now());
-        List<PowerBudgetStatus.Group> changed = BudgetFold.changed(before, after);
+        Written last = before == null ? null : written.get(name);
+        List<PowerBudgetStatus.Group> changed =
+                BudgetFold.changed(last == null ? null : last.states, before, outcome.groups());
         boolean urgent =
                 before == null || before.observedGeneration() != after.observedGeneration() || !changed.isEmpty();
-        Long last = writtenNanos.get(name);
-        if (after.equals(before)
+
+        if ((after.equals(before) && changed.isEmpty())
                 || (!urgent
                         && last != null
-                        && System.nanoTime() - last < sweep.statusPeriod().toNanos())) {
+                        && System.nanoTime() - last.nanos < sweep.statusPeriod().toNanos())) {
             return Optional.empty();
         }
-        writtenNanos.keySet().retainAll(sweep.budgets().keySet());
-        writtenNanos.put(name, System.nanoTime());
+        written.keySet().retainAll(sweep.budgets().keySet());
+        written.put(name, new Written(System.nanoTime(), BudgetFold.statesOf(outcome.groups())));
         changed.stream().limit(MAX_EVENTS_AT_ONCE).forEach(group -> announce(budget, group));
 
         var patch = new PowerBudget();

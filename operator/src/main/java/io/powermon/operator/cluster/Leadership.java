@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 @Singleton
 public class Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
-    private static final String LEASE = "powermon-operator";
+    static final String LEASE = "powermon-operator";
 
     private final KubernetesClient client;
     private final OperatorConfig config;

@@ -2,6 +2,7 @@ package io.powermon.operator.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.powermon.operator.config.OperatorConfig;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -19,12 +20,14 @@ public class Sight {
 
     private final KubernetesClient client;
     private final ClusterCache cache;
+    private final String namespace;
     private volatile @Nullable Stretch stretch;
 
-    /** A run of successful probes. */
+    /** A run of probes with no long silence. One failure does not end it, or a flaky link would hide dead nodes for ever. */
     private record Stretch(long sinceNanos, long lastNanos) {}
 
-    Sight(KubernetesClient client, ClusterCache cache) {
+    Sight(KubernetesClient client, ClusterCache cache, OperatorConfig config) {
+        this.namespace = config.namespace();
         this.client = client;
         this.cache = cache;
     }
@@ -32,7 +35,8 @@ public class Sight {
     public void probe() {
         String problem = null;
         try {
-            client.getKubernetesVersion();
+            // Unlike /version, this goes all the way to etcd.
+            client.leases().inNamespace(namespace).withName(Leadership.LEASE).get();
             problem = cache.hasSynced() && cache.isWatching() ? null : "a watch is down";
         } catch (KubernetesClientException e) {
             problem = ApiErrors.message(e);
@@ -40,7 +44,7 @@ public class Sight {
         long now = System.nanoTime();
         if (problem == null) {
             stretch = new Stretch(clearSince().orElse(now), now);
-        } else if (stretch != null) {
+        } else if (stretch != null && clearSince().isEmpty()) {
             LOG.warn("withholding judgement until the API server is back: {}", problem);
             stretch = null;
         }

@@ -9,14 +9,17 @@ import io.powermon.api.PowerMonitor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each node to one monitor: the most specific that selects it, then the oldest, then the first by name. */
 public final class Assignment {
     private final List<PowerMonitor> ranked;
-    private final Map<String, PowerMonitor> unreadable;
+    private final Map<String, PowerMonitor> byName;
+    private final Predicate<PowerMonitor> hasDaemonSet;
 
-    public Assignment(List<PowerMonitor> monitors) {
+    public Assignment(List<PowerMonitor> monitors, Predicate<PowerMonitor> hasDaemonSet) {
+        this.hasDaemonSet = hasDaemonSet;
         ranked = monitors.stream()
                 .filter(monitor -> monitor.getSpec() != null)
                 .sorted(comparingInt((PowerMonitor monitor) ->
@@ -24,25 +27,24 @@ public final class Assignment {
                         .thenComparing(monitor -> monitor.getMetadata().getCreationTimestamp())
                         .thenComparing(monitor -> monitor.getMetadata().getName()))
                 .toList();
-        unreadable = monitors.stream()
-                .filter(monitor -> monitor.getSpec() == null)
-                .collect(toMap(monitor -> monitor.getMetadata().getName(), monitor -> monitor));
+        byName =
+                monitors.stream().collect(toMap(monitor -> monitor.getMetadata().getName(), monitor -> monitor));
     }
 
-    /** A monitor whose spec cannot be read keeps the nodes that it has. */
+    /** A monitor whose spec cannot be read keeps its nodes, and one with no DaemonSet takes none from another. */
     public @Nullable PowerMonitor monitorOf(Map<String, String> nodeLabels) {
         if (!nodeLabels.getOrDefault("kubernetes.io/os", "linux").equals("linux")) {
             return null;
         }
-        PowerMonitor frozen = unreadable.get(nodeLabels.getOrDefault(Api.MONITOR_LABEL, ""));
-        if (frozen != null) {
-            return frozen;
+        PowerMonitor current = byName.get(nodeLabels.getOrDefault(Api.MONITOR_LABEL, ""));
+        if (current != null && current.getSpec() == null) {
+            return current;
         }
         for (PowerMonitor monitor : ranked) {
             if (nodeLabels
                     .entrySet()
                     .containsAll(monitor.getSpec().nodeSelector().entrySet())) {
-                return monitor;
+                return current == null || hasDaemonSet.test(monitor) ? monitor : current;
             }
         }
         return null;

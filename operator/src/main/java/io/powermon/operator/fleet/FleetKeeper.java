@@ -18,6 +18,7 @@ import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.cluster.ApiErrors;
 import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.rollout.AgentDaemonSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,7 +58,11 @@ public final class FleetKeeper {
     /** Only reads, so a standby does it too. */
     public Fleet survey(long sightNanos, long nowNanos) {
         List<PowerMonitor> monitors = cache.monitors();
-        var assignment = new Assignment(monitors);
+        Set<String> deployed = monitors.stream()
+                .map(AgentDaemonSet::nameOf)
+                .filter(name -> cache.daemonSet(name) != null)
+                .collect(toSet());
+        var assignment = new Assignment(monitors, monitor -> deployed.contains(AgentDaemonSet.nameOf(monitor)));
         Map<String, List<Pod>> podsByNode = cache.agentPods().stream()
                 .collect(groupingBy(pod -> pod.getSpec().getNodeName()));
         List<Member> members = new ArrayList<>();
@@ -198,7 +203,7 @@ public final class FleetKeeper {
                 return Outcome.RACED;
             }
             if (e.getCode() <= 0) {
-                throw e; // no answer at all, so the rest of this pass would only wait too
+                pace.drain(); // no answer at all, so the rest of this pass would only wait too
             }
             if (refusals.put(member.name(), new Refusal(ApiErrors.message(e), nowNanos)) == null) {
                 LOG.warn("cannot write for node {}: {}", member.name(), ApiErrors.message(e));

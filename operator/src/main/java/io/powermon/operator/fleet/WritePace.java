@@ -21,6 +21,10 @@ public final class WritePace {
         refilledNanos = nowNanos;
     }
 
+    void drain() {
+        tokens = 0;
+    }
+
     public boolean tryTake(int writes) {
         if (tokens < writes) {
             return false;

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,6 +60,8 @@ class Uninstaller {
                 .patch(MERGE, "{\"spec\": {\"replicas\": 0}}"));
         awaitNoPods(OPERATOR);
         client.leases().inNamespace(namespace).withName(OPERATOR).delete();
+        // A large fleet's pods take minutes to go, and must not report over the marks below.
+        client.rbac().clusterRoleBindings().withName("powermon-agent").delete();
         client.apps()
                 .daemonSets()
                 .inNamespace(namespace)
@@ -67,15 +70,22 @@ class Uninstaller {
         awaitNoPods("powermon-agent");
 
         var writer = new NodeWriter(client);
-        forEach(client.nodes().withLabel(Api.MONITOR_LABEL), node -> writer.label(node, null));
-        forEach(client.resources(PowerMonitor.class), monitor -> replaceStatus(monitor, Map.of()));
+        forEach(client.nodes().withLabel(Api.MONITOR_LABEL), any -> true, node -> writer.label(node, null));
+        forEach(client.resources(PowerMonitor.class), any -> true, monitor -> replaceStatus(monitor, Map.of()));
         forEach(
                 client.resources(PowerBudget.class),
+                any -> true,
                 budget -> replaceStatus(budget, Map.of("state", PowerBudgetStatus.State.Unknown)));
         forEach(
                 client.resources(NodePower.class),
+                Uninstaller::looksMonitored,
                 power -> writer.retire(power, NodePowerStatus.State.Unmonitored, MESSAGE));
         LOG.info("removed the agents and the node labels");
+    }
+
+    /** A hook that ran out of time goes on where it stopped. */
+    private static boolean looksMonitored(NodePower power) {
+        return power.getStatus() == null || power.getStatus().state() != NodePowerStatus.State.Unmonitored;
     }
 
     private void awaitNoPods(String name) throws InterruptedException {
@@ -100,12 +110,13 @@ class Uninstaller {
 
     /** Page by page, and within the write budget. */
     private <T extends HasMetadata> void forEach(
-            Listable<? extends KubernetesResourceList<T>> objects, Consumer<T> write) throws InterruptedException {
+            Listable<? extends KubernetesResourceList<T>> objects, Predicate<T> needsIt, Consumer<T> write)
+            throws InterruptedException {
         String next = null;
         do {
             KubernetesResourceList<T> page = objects.list(
                     new ListOptionsBuilder().withLimit(200L).withContinue(next).build());
-            for (T object : page.getItems()) {
+            for (T object : page.getItems().stream().filter(needsIt).toList()) {
                 long nextWrite = System.nanoTime() + 1_000_000_000L / config.writesPerSecond();
                 ignoringRaces(() -> write.accept(object));
                 TimeUnit.NANOSECONDS.sleep(nextWrite - System.nanoTime());

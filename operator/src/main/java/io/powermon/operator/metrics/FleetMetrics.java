@@ -139,7 +139,7 @@ public class FleetMetrics {
                     "A group's members without a sound whole-node reading.",
                     tags,
                     group.uncertainNodes());
-            if (group.watts() != null) {
+            if (group.watts() != null && outcome.isSettled(group)) {
                 add(
                         "budget_power_watts",
                         "A group's power. It is a lower bound while it has uncertain nodes.",

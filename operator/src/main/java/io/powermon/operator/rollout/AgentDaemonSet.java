@@ -76,7 +76,7 @@ public final class AgentDaemonSet {
                 .withMatchLabels(selector)
                 .endSelector()
                 // No surge, because two agents cannot count on one node. A tenth at a time, so that one dead node
-                // cannot stall it.
+                // cannot stall a fleet.
                 .withNewUpdateStrategy()
                 .withType("RollingUpdate")
                 .withNewRollingUpdate()

@@ -64,6 +64,15 @@ public class Sweeper {
     }
 
     public void sweep() {
+        try {
+            pass();
+        } catch (RuntimeException e) {
+            latest = null; // an old sweep must not pass for a current one
+            throw e;
+        }
+    }
+
+    private void pass() {
         OptionalLong clearSince = sight.clearSince();
         if (clearSince.isEmpty()) {
             latest = null;

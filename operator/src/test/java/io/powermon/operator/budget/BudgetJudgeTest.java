@@ -25,7 +25,7 @@ class BudgetJudgeTest {
     private long second;
 
     private static PowerBudget budget(String spec) {
-        return Fixtures.parse("{metadata: {name: b, uid: b}, spec: " + spec + "}", PowerBudget.class);
+        return Fixtures.parse("{metadata: {name: b, uid: b, generation: 1}, spec: " + spec + "}", PowerBudget.class);
     }
 
     private static Member node(Standing standing, int watts) {
@@ -91,6 +91,14 @@ class BudgetJudgeTest {
     }
 
     @Test
+    void correctingAMistypedLimitEndsItsAlertDespiteAnUncertainMember() {
+        assertThat(after(1, whole(3000), node(Standing.STALE, 0))).isEqualTo(Over);
+        budget = budget("{limitWatts: 10000}");
+
+        assertThat(after(1, whole(3000), node(Standing.STALE, 0))).isEqualTo(Unknown);
+    }
+
+    @Test
     void raplCountsTowardsAPartialSum() {
         assertThat(after(1, whole(900), node(Standing.CPU_AND_MEMORY, 101))).isEqualTo(Over);
     }
@@ -107,7 +115,7 @@ class BudgetJudgeTest {
     @Test
     void aNewLeaderGoesOnFromTheStatusAndLeavesItWhileNodesAreUnconfirmed() {
         budget.setStatus(Fixtures.parse(
-                "{groups: [{name: all, state: Over, watts: 1100, limitWatts: 1000, peakWatts: 1300}]}",
+                "{observedGeneration: 1, groups: [{name: all, state: Over, watts: 1100, limitWatts: 1000, peakWatts: 1300}]}",
                 PowerBudgetStatus.class));
 
         assertThat(after(99, node(Standing.UNCONFIRMED, 0))).isEqualTo(Over);

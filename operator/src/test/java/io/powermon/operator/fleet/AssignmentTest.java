@@ -12,13 +12,16 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class AssignmentTest {
-    private final Assignment assignment = new Assignment(List.of(
-            monitor("all", 1, "{}"),
-            monitor("young", 9, "{nodeSelector: {gpu: a100}}"),
-            monitor("z-old", 2, "{nodeSelector: {pool: compute}}"),
-            monitor("b-old", 2, "{nodeSelector: {rack: r1}}"),
-            monitor("specific", 9, "{nodeSelector: {pool: compute, rack: r2}}"),
-            monitor("garbled", 9, "{nodeSelector: [1]}")));
+    private final Assignment assignment = new Assignment(
+            List.of(
+                    monitor("all", 1, "{}"),
+                    monitor("young", 9, "{nodeSelector: {gpu: a100}}"),
+                    monitor("z-old", 2, "{nodeSelector: {pool: compute}}"),
+                    monitor("b-old", 2, "{nodeSelector: {rack: r1}}"),
+                    monitor("specific", 9, "{nodeSelector: {pool: compute, rack: r2}}"),
+                    monitor("refused", 9, "{nodeSelector: {pool: storage}}"),
+                    monitor("garbled", 9, "{nodeSelector: [1]}")),
+            monitor -> !monitor.getMetadata().getName().equals("refused"));
 
     private String ownerOf(Map<String, String> labels) {
         PowerMonitor monitor = assignment.monitorOf(labels);
@@ -37,6 +40,12 @@ class AssignmentTest {
     void aMonitorThatCannotBeReadKeepsItsNodesAndGainsNone() {
         assertThat(ownerOf(Map.of(Api.MONITOR_LABEL, "garbled", "pool", "compute")))
                 .isEqualTo("garbled");
+    }
+
+    @Test
+    void aMonitorWithNoDaemonSetTakesNoWorkingAgentAway() {
+        assertThat(ownerOf(Map.of(Api.MONITOR_LABEL, "all", "pool", "storage"))).isEqualTo("all");
+        assertThat(ownerOf(Map.of("pool", "storage"))).isEqualTo("refused");
     }
 
     @Test

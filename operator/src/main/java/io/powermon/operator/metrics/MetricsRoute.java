@@ -1,0 +1,27 @@
+package io.powermon.operator.metrics;
+
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.prometheus.client.exporter.common.TextFormat;
+import io.vertx.ext.web.Router;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+
+/** {@code /metrics}, as promtool wants it. The framework's route prefers OpenMetrics, and its names break the rules. */
+@Singleton
+class MetricsRoute {
+    @Produces
+    @Singleton
+    static MeterFilter ownMetricsAndMemory() {
+        return MeterFilter.denyUnless(meter ->
+                meter.getName().startsWith("powermon_") || meter.getName().equals("jvm.memory.used"));
+    }
+
+    void register(@Observes Router router, PrometheusMeterRegistry registry) {
+        router.get("/metrics")
+                .handler(request -> request.response()
+                        .putHeader("Content-Type", TextFormat.CONTENT_TYPE_004)
+                        .end(registry.scrape()));
+    }
+}
