@@ -2,14 +2,14 @@
 
 {{- define "powermon.labels" -}}
 {{- $own := dict "app.kubernetes.io/part-of" "powermon" "app.kubernetes.io/instance" .Release.Name }}
-{{- toYaml (merge $own .Values.commonLabels) }}
+{{- toYaml (merge $own (.Values.commonLabels | default dict)) }}
 {{- end }}
 
 {{/* The rest of an object's metadata. Takes the root, and optionally labels and annotations of its own. */}}
 {{- define "powermon.metadata" -}}
 labels:
   {{- merge (dict) (.labels | default dict) (include "powermon.labels" .root | fromYaml) | toYaml | nindent 2 }}
-{{- with merge (dict) (.annotations | default dict) .root.Values.commonAnnotations }}
+{{- with merge (dict) (.annotations | default dict) (.root.Values.commonAnnotations | default dict) }}
 annotations:
   {{- toYaml . | nindent 2 }}
 {{- end }}
@@ -17,7 +17,7 @@ annotations:
 
 {{/* Takes the root and one component's image values. */}}
 {{- define "powermon.image" -}}
-{{- $name := list (trimSuffix "/" .root.Values.image.registry) .image.repository | compact | join "/" }}
+{{- $name := list (.root.Values.image.registry | default "" | trimSuffix "/") .image.repository | compact | join "/" }}
 {{- if .image.digest }}
 {{- printf "%s@%s" $name .image.digest }}
 {{- else }}
@@ -38,10 +38,10 @@ annotations:
   "imagePullSecrets" (include "powermon.pullSecrets" . | fromJsonArray)
   "serviceAccountName" "powermon-agent"
   "stateDirectory" .Values.agent.stateDirectory
-  "priorityClassName" .Values.agent.priorityClassName
+  "priorityClassName" (.Values.agent.priorityClassName | default "")
   "resources" (.Values.agent.resources | default dict)
-  "labels" (merge (dict) .Values.agent.podLabels (include "powermon.labels" . | fromYaml))
-  "annotations" (merge (dict) .Values.agent.podAnnotations .Values.commonAnnotations)
+  "labels" (merge (dict) (.Values.agent.podLabels | default dict) (include "powermon.labels" . | fromYaml))
+  "annotations" (merge (dict) (.Values.agent.podAnnotations | default dict) (.Values.commonAnnotations | default dict))
   "logLevel" .Values.logging.level
   "logFormat" .Values.logging.format
   | toJson }}
@@ -56,7 +56,7 @@ enableServiceLinks: false
 imagePullSecrets: {{ include "powermon.pullSecrets" .root }}
 {{- end }}
 nodeSelector:
-  {{- merge (dict) $values.operator.nodeSelector (dict "kubernetes.io/os" "linux") | toYaml | nindent 2 }}
+  {{- merge (dict) ($values.operator.nodeSelector | default dict) (dict "kubernetes.io/os" "linux") | toYaml | nindent 2 }}
 {{- with $values.operator.priorityClassName }}
 priorityClassName: {{ quote . }}
 {{- end }}

@@ -12,7 +12,7 @@ spec:
       {{- toYaml $selector | nindent 6 }}
   template:
     metadata:
-      {{- include "powermon.metadata" (dict "root" . "labels" (merge (dict) $selector .Values.operator.podLabels) "annotations" .Values.operator.podAnnotations) | nindent 6 }}
+      {{- include "powermon.metadata" (dict "root" . "labels" (merge (dict) $selector (.Values.operator.podLabels | default dict)) "annotations" .Values.operator.podAnnotations) | nindent 6 }}
     spec:
       affinity:
         {{- with .Values.operator.affinity }}

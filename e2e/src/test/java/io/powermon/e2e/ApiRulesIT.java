@@ -2,6 +2,7 @@ package io.powermon.e2e;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the API server and Helm accept and refuse, before any operator runs. */
 @Tag("api")
@@ -116,6 +118,41 @@ class ApiRulesIT {
         assertThat(kube.shell.refusal(
                         "---\n" + Kube.resource("PowerBudget", "bad", spec), "kubectl", "apply", "-f", "-"))
                 .contains(message);
+    }
+
+    /** In Helm, a key that is left empty deletes its default. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "logging",
+                "logging.format",
+                "agent.stateDirectory",
+                "operator.image.repository",
+                "uninstall.timeoutSeconds"
+            })
+    void anEmptyValueThatIsNeededIsNamed(String key) {
+        assertThat(kube.shell.refusal("", "helm", "template", Project.CHART, "--set", key + "=null"))
+                .contains("missing property '" + key.replaceFirst(".*\\.", "") + "'");
+    }
+
+    @Test
+    void anEmptyOptionalValueIsAsGoodAsNone() {
+        String empties = Stream.of(
+                        "commonLabels",
+                        "commonAnnotations",
+                        "image.tag",
+                        "image.pullSecrets",
+                        "agent.podLabels",
+                        "agent.priorityClassName",
+                        "agent.image.digest",
+                        "operator.nodeSelector",
+                        "operator.podAnnotations",
+                        "defaultMonitor.spec")
+                .map(key -> key + "=null")
+                .collect(joining(","));
+
+        assertThat(kube.shell.line("helm template charts/powermon --set " + empties))
+                .isEqualTo(kube.shell.line("helm template charts/powermon"));
     }
 
     @Test

@@ -32,6 +32,16 @@ class LifeCycleIT extends ClusterStory {
         return cluster.shell.line("helm -n energy " + words);
     }
 
+    /** Shows that the chart needs nothing that git ignores. A source archive has no history, and is as good as a clone. */
+    private String chartOfAFreshClone() {
+        if (!Files.exists(Project.ROOT.resolve(".git"))) {
+            return Project.CHART;
+        }
+        Path clone = cluster.folder.resolve("clone");
+        cluster.shell.run("git", "clone", "--quiet", "file://" + Project.ROOT, clone.toString());
+        return clone.resolve("charts/powermon").toString();
+    }
+
     private void awaitAgentsOf(String tag) {
         eventually(() -> assertThat(cluster.pods("agent"))
                 .hasSize(3)
@@ -183,6 +193,7 @@ class LifeCycleIT extends ClusterStory {
         assertThat(cluster.kubectl("get powerbudgets")).containsPattern("racks +Unknown +\\d+[ms]");
 
         cluster.kubectl("delete pmon own");
+        chart = chartOfAFreshClone();
         cluster.shell.line(
                 "helm install powermon " + chart + " -n " + Project.NAMESPACE + " --create-namespace " + QUICK);
         awaitHealthy();
