@@ -32,11 +32,14 @@ public record OpenHandles(int total, int ipmi, int msr) {
                     continue;
                 }
                 total++;
+                String name = target.toString();
+                boolean device =
+                        name.contains("/dev/"); // this runs before every read, and spares most names the patterns
                 ipmi += ipmiDevices.contains(target)
-                                || IPMI_DEVICE.matcher(target.toString()).matches()
+                                || (device && IPMI_DEVICE.matcher(name).matches())
                         ? 1
                         : 0;
-                msr += MSR_DEVICE.matcher(target.toString()).matches() ? 1 : 0;
+                msr += device && MSR_DEVICE.matcher(name).matches() ? 1 : 0;
             }
         } catch (DirectoryIteratorException e) {
             throw e.getCause();
