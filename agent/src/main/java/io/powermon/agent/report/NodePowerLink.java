@@ -57,7 +57,7 @@ final class NodePowerLink {
 
     void watch() throws IOException, InterruptedException {
         close();
-        JsonNode list = call(api.request(ownOnly).build());
+        JsonNode list = list();
         observe(list.at("/items/0"));
         // The server ends each watch in time, so one that has silently died is replaced too.
         int seconds = new Random().nextInt(1800, 3600);
@@ -75,9 +75,7 @@ final class NodePowerLink {
 
     /** What an earlier process left. Only these fields are read, so that no other version's additions can spoil them. */
     NodePowerStatus lastReport() throws IOException, InterruptedException {
-        ObjectNode status = call(api.request(ownOnly).build()).at("/items/0/status") instanceof ObjectNode found
-                ? found
-                : JSON.createObjectNode();
+        ObjectNode status = list().at("/items/0/status") instanceof ObjectNode found ? found : JSON.createObjectNode();
         return JSON.treeToValue(
                 status.retain("energyJoules", "energy", "sequence", "reportTime"), NodePowerStatus.class);
     }
@@ -86,32 +84,45 @@ final class NodePowerLink {
     void apply(NodePowerStatus status) throws IOException, InterruptedException {
         byte[] body = JSON.writeValueAsBytes(Map.of(
                 "apiVersion", API_VERSION, "kind", "NodePower", "metadata", Map.of("name", node), "status", status));
-        observe(call(api.request(COLLECTION + "/" + node + "/status?fieldManager=powermon-agent&force=true")
+        String reply = call(api.request(COLLECTION + "/" + node + "/status?fieldManager=powermon-agent&force=true")
                 .header("Content-Type", "application/apply-patch+yaml")
                 .method("PATCH", HttpRequest.BodyPublishers.ofByteArray(body))
-                .build()));
+                .build());
+        if (!isEcho(reply)) {
+            observe(JSON.readTree(reply));
+        }
     }
 
-    private JsonNode call(HttpRequest request) throws IOException, InterruptedException {
+    private JsonNode list() throws IOException, InterruptedException {
+        return JSON.readTree(call(api.request(ownOnly).build()));
+    }
+
+    private String call(HttpRequest request) throws IOException, InterruptedException {
         HttpResponse<byte[]> reply = api.send(request);
-        if (reply.statusCode() == 200) {
-            return JSON.readTree(reply.body());
+        String body = new String(reply.body(), UTF_8);
+        if (reply.statusCode() != 200) {
+            throw new IOException("%s was answered with %d: %s"
+                    .formatted(
+                            request.method(),
+                            reply.statusCode(),
+                            body.startsWith("{")
+                                    ? JSON.readTree(body).path("message").asText()
+                                    : body));
         }
-        String message = new String(reply.body(), UTF_8);
-        throw new IOException("%s was answered with %d: %s"
-                .formatted(
-                        request.method(),
-                        reply.statusCode(),
-                        message.startsWith("{")
-                                ? JSON.readTree(message).path("message").asText()
-                                : message));
+        return body;
+    }
+
+    /** Each report comes back twice, as the reply and as an event. With the same spec, neither is worth parsing. */
+    private synchronized boolean isEcho(String json) {
+        return json.contains("\"generation\":" + orders.generation + ",")
+                && json.contains("\"uid\":\"" + orders.uid + "\"");
     }
 
     synchronized Orders orders() {
         return orders;
     }
 
-    /** Returns whether the spec is new. Replies and watch events can overtake each other, and most are mere echoes. */
+    /** Returns whether the spec is new. Replies and watch events can overtake each other. */
     private synchronized boolean observe(JsonNode object) {
         String uid = object.at("/metadata/uid").asText();
         long generation = object.at("/metadata/generation").asLong();
@@ -162,6 +173,9 @@ final class NodePowerLink {
 
         @Override
         public void onNext(String line) {
+            if (line.startsWith("{\"type\":\"MODIFIED\"") && isEcho(line)) {
+                return;
+            }
             try {
                 JsonNode event = JSON.readTree(line);
                 String type = event.path("type").asText();
