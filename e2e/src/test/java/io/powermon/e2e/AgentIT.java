@@ -192,6 +192,22 @@ class AgentIT {
     }
 
     @Test
+    void aSpecFromANewerOperatorBlocksNothing() {
+        kube.changeNodePowerSchema("""
+                {op: add, path: ROOT/spec/properties/settings/properties/sources/properties/ipmi/properties/mode/enum/-, value: Redfish},
+                {op: add, path: ROOT/spec/properties/later, value: {type: integer}},
+                {op: replace, path: ROOT/spec/properties/express, value: {type: string}}""");
+        eventually(() -> setSettings("{calibrationPermille: 2000, sources: {ipmi: {mode: Redfish}}}"));
+        eventually(() -> assertThat(kube.report(node).watts()).isEqualTo(2 * NodeHardware.WATTS));
+
+        kube.patch(NodePower.class, node, "{spec: {later: 1, express: sometimes}}");
+        assertThat(kube.awaitReports(node, 3))
+                .as("the last spec that could be read")
+                .extracting("watts", "rawWatts")
+                .containsExactly(2 * NodeHardware.WATTS, NodeHardware.WATTS);
+    }
+
+    @Test
     void aSecondAgentWaitsForTheLock() throws IOException {
         try (Daemon second = kube.startAgent(node)) {
             eventually(() -> assertThat(second.log()).contains("another agent holds"));

@@ -250,17 +250,10 @@ class OperatorIT {
 
     @Test
     void objectsFromANewerVersionBlockNothing() {
-        String schema = "/spec/versions/0/schema/openAPIV3Schema/properties";
-        kube.shell.run(
-                "kubectl",
-                "patch",
-                "crd",
-                "nodepowers.powermon.io",
-                "--type=json",
-                "-p",
-                kube.json("""
-                {ops: [{op: add, path: %1$s/status/properties/scope/enum/-, value: Gpu}, {op: add, path: %1$s/status/properties/volts, value: {type: integer}},
-                       {op: replace, path: %1$s/status/properties/averageWatts, value: {type: string}}]}""".formatted(schema)).replaceAll("^\\{\"ops\":|}$", ""));
+        kube.changeNodePowerSchema("""
+                {op: add, path: ROOT/status/properties/scope/enum/-, value: Gpu},
+                {op: add, path: ROOT/status/properties/volts, value: {type: integer}},
+                {op: replace, path: ROOT/status/properties/averageWatts, value: {type: string}}""");
         pool("e", "e1", "e2", "e3");
         agents.report("e1", measuring(300, Scope.Node) + ", volts: 230");
         agents.report("e2", "state: Measuring, watts: 900, scope: Gpu");

@@ -13,9 +13,7 @@ import java.util.stream.Stream;
 /** Three real kubelets, with the built images loaded. */
 public final class Cluster extends Kube {
     public Cluster() {
-        super(
-                Path.of(Project.scratch() + "/k8s"),
-                folder -> Shell.plain().run("cluster", "up", folder.toString(), "3"));
+        super("cluster", Project.scratch().resolve("k8s"), "3");
         for (String image : List.of("operator", "agent")) {
             shell.run("cluster", "load-image", folder.toString(), Project.path(".tools/images/" + image + ".tar"));
         }

@@ -15,7 +15,7 @@ public final class ControlPlane extends Kube {
     private final Deque<Daemon> daemons = new ConcurrentLinkedDeque<>();
 
     public ControlPlane() {
-        super(Project.scratch(), folder -> Shell.plain().run("control-plane", "up", folder.toString()));
+        super("control-plane", Project.scratch(), "");
     }
 
     public static ControlPlane withChart() {

@@ -20,7 +20,6 @@ import io.powermon.api.TolerantReading;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /** A cluster, as its admin sees it. */
 public abstract class Kube implements AutoCloseable {
@@ -28,10 +27,14 @@ public abstract class Kube implements AutoCloseable {
     public final Shell shell;
     public final KubernetesClient client;
 
-    /** {@code start} leaves {@code admin.conf} in the folder. */
-    protected Kube(Path folder, Consumer<Path> start) {
+    /** {@code script up FOLDER} leaves {@code admin.conf} there, and {@code script down FOLDER} may be repeated. */
+    protected Kube(String script, Path folder, String upOptions) {
         this.folder = folder;
-        start.accept(folder);
+        // The processes outlive this JVM, so an interrupted run must stop them too.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> Shell.plain().run(script, "down", folder.toString())));
+        Shell.plain()
+                .line(String.join(" ", script, "up", folder.toString(), upOptions)
+                        .strip());
         Path kubeconfig = folder.resolve("admin.conf");
         shell = Shell.plain().with("KUBECONFIG", kubeconfig).with("KUBECACHEDIR", folder.resolve("cache"));
         client = new KubernetesClientBuilder()
@@ -64,6 +67,15 @@ public abstract class Kube implements AutoCloseable {
 
     public void patch(Class<? extends HasMetadata> kind, String name, String yaml) {
         client.resources(kind).withName(name).patch(PatchContext.of(PatchType.JSON_MERGE), json(yaml));
+    }
+
+    /** Gives the NodePower CRD a newer version's fields. Paths in the JSON Patch operations start at {@code ROOT}. */
+    public void changeNodePowerSchema(String operations) {
+        String patch = Samples.parse(json("{all: ["
+                        + operations.replace("ROOT", "/spec/versions/0/schema/openAPIV3Schema/properties") + "]}"))
+                .get("all")
+                .toString();
+        shell.run("kubectl", "patch", "crd", "nodepowers.powermon.io", "--type=json", "-p", patch);
     }
 
     public PowerMonitorStatus monitor(String name) {

@@ -48,9 +48,10 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         Sweep sweep = sweeper.latest().orElse(null);
         if (sweep == null) {
             written.clear(); // another replica may write meanwhile
+            return Optional.empty();
         }
-        BudgetOutcome outcome = sweep == null ? null : sweep.budgets().get(name);
-        if (sweep == null || outcome == null || !isSameSpec(outcome.budget().getMetadata(), budget.getMetadata())) {
+        BudgetOutcome outcome = sweep.budgets().get(name);
+        if (outcome == null || !isSameSpec(outcome.budget().getMetadata(), budget.getMetadata())) {
             return Optional.empty();
         }
         PowerBudgetStatus before = budget.getStatus();
@@ -58,13 +59,10 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         Written last = before == null ? null : written.get(name);
         List<PowerBudgetStatus.Group> changed =
                 BudgetFold.changed(last == null ? null : last.states, before, outcome.groups());
-        boolean urgent =
-                before == null || before.observedGeneration() != after.observedGeneration() || !changed.isEmpty();
-
-        if ((after.equals(before) && changed.isEmpty())
-                || (!urgent
-                        && last != null
-                        && System.nanoTime() - last.nanos < sweep.statusPeriod().toNanos())) {
+        boolean paused = last != null
+                && before.observedGeneration() == after.observedGeneration()
+                && System.nanoTime() - last.nanos < sweep.statusPeriod().toNanos();
+        if (changed.isEmpty() && (paused || after.equals(before))) {
             return Optional.empty();
         }
         written.keySet().retainAll(sweep.budgets().keySet());

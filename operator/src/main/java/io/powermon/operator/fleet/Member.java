@@ -64,6 +64,11 @@ public record Member(
         return Optional.ofNullable(standing.isReporting() ? report() : null).map(NodePowerStatus::handles);
     }
 
+    public int restarts() {
+        NodePowerSpec.Restarts record = spec().restarts();
+        return record == null ? 0 : record.count();
+    }
+
     /** Since it joined its present monitor. A stale node's energy still counts. */
     public long joulesSinceJoining() {
         NodePowerStatus report = report();

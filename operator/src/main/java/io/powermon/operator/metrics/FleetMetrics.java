@@ -3,7 +3,6 @@ package io.powermon.operator.metrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
-import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
@@ -70,11 +69,7 @@ public class FleetMetrics {
                 "monitor_agent_restarts",
                 "Restarts for handle drift, of the monitor's current members.",
                 monitor,
-                members.stream()
-                        .map(member -> member.spec().restarts())
-                        .filter(Objects::nonNull)
-                        .mapToInt(NodePowerSpec.Restarts::count)
-                        .sum());
+                members.stream().mapToInt(Member::restarts).sum());
         if (!tally.isSettled()) {
             return;
         }

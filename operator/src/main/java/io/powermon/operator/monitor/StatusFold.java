@@ -3,7 +3,6 @@ package io.powermon.operator.monitor;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 
-import io.powermon.api.NodePowerSpec;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
@@ -17,7 +16,6 @@ import io.powermon.operator.fleet.Tally;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -53,11 +51,7 @@ final class StatusFold {
         Integer interval = monitor.getSpec() == null
                 ? null
                 : Math.max(monitor.getSpec().reportIntervalSeconds(), fleetIntervalSeconds);
-        int restarts = members.stream()
-                .map(member -> member.spec().restarts())
-                .filter(Objects::nonNull)
-                .mapToInt(NodePowerSpec.Restarts::count)
-                .sum();
+        int restarts = members.stream().mapToInt(Member::restarts).sum();
         if (old != null && withhold) {
             return new PowerMonitorStatus(
                     generation,
