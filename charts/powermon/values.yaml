@@ -28,8 +28,9 @@ operator:
     # A digest beats a tag, and a tag here beats image.tag.
     tag: ""
     digest: ""
+  # Enough for 5,000 nodes. A few hundred need half of the requests.
   resources:
-    requests: {cpu: 100m, memory: 256Mi}
+    requests: {cpu: 150m, memory: 384Mi}
     limits: {memory: 512Mi}
   podLabels: {}
   podAnnotations: {}
@@ -45,7 +46,7 @@ agent:
     digest: ""
   # A PowerMonitor can override the resources and the priority class, and sets the tolerations.
   resources:
-    requests: {cpu: 10m, memory: 96Mi}
+    requests: {cpu: 5m, memory: 80Mi}
     limits: {memory: 128Mi}
   priorityClassName: ""
   podLabels: {}
