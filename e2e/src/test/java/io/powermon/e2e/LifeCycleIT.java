@@ -9,6 +9,7 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
 import io.powermon.e2e.rig.Kube;
+import io.powermon.e2e.rig.Metrics;
 import io.powermon.e2e.rig.NodeHardware;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Prometheus;
@@ -156,7 +157,15 @@ class LifeCycleIT extends ClusterStory {
         Set<String> agents = cluster.agentProcesses();
         cluster.kubectl("annotate --overwrite crd nodepowers.powermon.io " + Api.SCHEMA_REVISION_ANNOTATION + "=0");
         cluster.patch(PowerMonitor.class, MONITOR, "{spec: {drift: {action: Warn}}}");
-        helm("upgrade watts " + chart + " --wait --set agent.image.tag=next " + QUICK);
+        helm("upgrade watts " + chart + " --set agent.image.tag=next " + QUICK);
+        cluster.kubectl("-n energy rollout status deployment/powermon-operator --timeout 3m");
+        eventually(() -> {
+            String operator =
+                    "http://" + cluster.pods("operator").get(0).getStatus().getPodIP() + ":8080/metrics";
+            assertThat(new Metrics(cluster.curl(operator)).sum("powermon_operator_reconciles_total"))
+                    .as("by the new operator")
+                    .isGreaterThan(1);
+        });
         eventually(() -> assertThat(cluster.condition(MONITOR, "Ready"))
                 .startsWith("False CrdsOutdated")
                 .contains("kubectl apply --server-side --force-conflicts -f crds/"));
