@@ -46,7 +46,7 @@ agent:
     digest: ""
   # A PowerMonitor can override the resources and the priority class, and sets the tolerations.
   resources:
-    requests: {cpu: 5m, memory: 80Mi}
+    requests: {cpu: 5m, memory: 96Mi}
     limits: {memory: 128Mi}
   priorityClassName: ""
   podLabels: {}
