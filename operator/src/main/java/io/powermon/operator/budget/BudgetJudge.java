@@ -1,9 +1,7 @@
 package io.powermon.operator.budget;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import io.powermon.api.PowerBudget;
@@ -16,18 +14,18 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Judges every budget on each sweep, and remembers what hold times and peaks need. */
 public final class BudgetJudge {
-    private static final String ONLY_GROUP = "all";
+
     private static final Comparator<Group> WORST_FIRST = comparing(Group::state)
             .thenComparingDouble(group -> -requireNonNullElse(group.watts(), 0L) / (double) group.limitWatts())
             .thenComparing(Group::name);
 
     private Map<String, History> byBudgetUid = Map.of();
 
-    private record History(PowerBudgetSpec spec, Map<String, GroupJudgement> groups) {}
+    private record History(Grouping grouping, Map<String, GroupJudgement> groups) {}
 
     /** Returns the outcomes by the budget's name. */
     public Map<String, BudgetOutcome> judge(List<PowerBudget> budgets, List<Member> nodes, Instant now, long nowNanos) {
@@ -39,24 +37,15 @@ public final class BudgetJudge {
                 outcomes.put(budget.getMetadata().getName(), new BudgetOutcome(budget, List.of(), Map.of(), 0));
                 continue;
             }
-            List<Member> selected = nodes.stream()
-                    .filter(node -> node.labels()
-                            .entrySet()
-                            .containsAll(spec.nodeSelector().entrySet()))
-                    .toList();
-            Map<String, List<Member>> groups = selected.stream()
-                    .filter(node -> spec.perLabel() == null || node.labels().containsKey(spec.perLabel()))
-                    .collect(groupingBy(node -> spec.perLabel() == null
-                            ? ONLY_GROUP
-                            : requireNonNull(node.labels().get(spec.perLabel()))));
-            Map<String, GroupJudgement> before = history(budget);
+            History known = byBudgetUid.get(budget.getMetadata().getUid());
+            Grouping grouping = Grouping.of(spec, nodes, known == null ? null : known.grouping);
+            Map<String, List<Member>> groups = grouping.groups();
+            Map<String, GroupJudgement> before = history(budget, known);
             Map<String, GroupJudgement> after = new HashMap<>();
             groups.forEach((name, members) ->
                     after.put(name, GroupJudgement.of(name, members, spec, before.get(name), now, nowNanos)));
-            remembered.put(budget.getMetadata().getUid(), new History(spec, after));
+            remembered.put(budget.getMetadata().getUid(), new History(grouping, after));
 
-            int unlabelled = selected.size()
-                    - groups.values().stream().mapToInt(List::size).sum();
             outcomes.put(
                     budget.getMetadata().getName(),
                     new BudgetOutcome(
@@ -66,15 +55,14 @@ public final class BudgetJudge {
                                     .sorted(WORST_FIRST)
                                     .toList(),
                             groups,
-                            unlabelled));
+                            grouping.unlabelled()));
         }
         byBudgetUid = remembered;
         return outcomes;
     }
 
-    private Map<String, GroupJudgement> history(PowerBudget budget) {
+    private static Map<String, GroupJudgement> history(PowerBudget budget, @Nullable History known) {
         PowerBudgetSpec spec = budget.getSpec();
-        History known = byBudgetUid.get(budget.getMetadata().getUid());
         if (known == null) {
             PowerBudgetStatus status = budget.getStatus();
             return status == null
@@ -84,15 +72,15 @@ public final class BudgetJudge {
                     : status.groups().stream()
                             .collect(toMap(Group::name, GroupJudgement::resumed, (first, repeat) -> first));
         }
-        if (!known.spec.nodeSelector().equals(spec.nodeSelector())
-                || !Objects.equals(known.spec.perLabel(), spec.perLabel())) {
+        if (!known.grouping.selectsLike(spec)) {
             return Map.of();
         }
+        PowerBudgetSpec earlier = known.grouping.spec();
         Map<String, GroupJudgement> groups = new HashMap<>(known.groups);
-        groups.replaceAll((name, judged) -> spec.limitWattsOf(name) > known.spec.limitWattsOf(name)
-                        || spec.warningPercent() > known.spec.warningPercent()
-                ? judged.withoutAlerts()
-                : judged);
+        groups.replaceAll((name, judged) ->
+                spec.limitWattsOf(name) > earlier.limitWattsOf(name) || spec.warningPercent() > earlier.warningPercent()
+                        ? judged.withoutAlerts()
+                        : judged);
         return groups;
     }
 

@@ -10,6 +10,7 @@ import io.powermon.operator.fleet.Member;
 import io.powermon.operator.fleet.Tally;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +37,8 @@ record GroupJudgement(Group group, Latch warning, Latch over) {
             Instant now,
             long nowNanos) {
         Tally tally = Tally.of(members);
-        List<Member> uncertain = members.stream()
-                .filter(member -> !member.hasSoundWholeNodeReading())
-                .toList();
+        List<Member> uncertain = new ArrayList<>(members);
+        uncertain.removeIf(Member::hasSoundWholeNodeReading);
         boolean whole = uncertain.isEmpty();
         long atLeast = requireNonNullElse(tally.watts(), 0L);
         int limit = spec.limitWattsOf(name);

@@ -11,7 +11,6 @@ import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Informers over all that the operator reads. Lists are paged and objects trimmed, so that 5,000 nodes fit. */
 @Singleton
 public class ClusterCache {
-    private static final long PAGE = 500;
+
     private static final long OWN_WRITE_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final String namespace;
@@ -40,44 +40,65 @@ public class ClusterCache {
     private final SharedIndexInformer<PowerBudget> budgets;
     private final SharedIndexInformer<NodePower> nodePowers;
     private final SharedIndexInformer<Node> nodes;
-    private final SharedIndexInformer<Pod> agentPods;
+
     private final SharedIndexInformer<DaemonSet> daemonSets;
     private final SharedIndexInformer<Event> podRefusals;
     private final Map<String, OwnWrite> ownWrites = new ConcurrentHashMap<>();
+
+    private final Map<String, List<Pod>> podsByNode = new ConcurrentHashMap<>();
+    private final Set<String> changedNodes = ConcurrentHashMap.newKeySet();
 
     private record OwnWrite(NodePower object, long atNanos) {}
 
     ClusterCache(KubernetesClient client, OperatorConfig config) {
         namespace = config.namespace();
-        monitors = informer(client.resources(PowerMonitor.class), UnaryOperator.identity());
-        budgets = informer(client.resources(PowerBudget.class), UnaryOperator.identity());
-        nodePowers = informer(client.resources(NodePower.class), UnaryOperator.identity());
-        nodes = informer(client.nodes(), Trimming::node);
-        agentPods = informer(client.pods().inNamespace(namespace).withLabel(Api.MONITOR_LABEL), Trimming::pod);
-        daemonSets = informer(client.apps().daemonSets().inNamespace(namespace), UnaryOperator.identity());
-        podRefusals = informer(
-                client.v1()
-                        .events()
-                        .inNamespace(namespace)
-                        .withField("involvedObject.kind", "DaemonSet")
-                        .withField("reason", "FailedCreate"),
-                UnaryOperator.identity());
+        monitors = informer(client.resources(PowerMonitor.class));
+        budgets = informer(client.resources(PowerBudget.class));
+        nodePowers = informer(client.resources(NodePower.class), UnaryOperator.identity(), this::nodeChanged);
+        nodes = informer(client.nodes(), Trimming::node, this::nodeChanged);
+        informer(client.pods().inNamespace(namespace).withLabel(Api.MONITOR_LABEL), Trimming::pod, this::podChanged);
+        daemonSets = informer(client.apps().daemonSets().inNamespace(namespace));
+        podRefusals = informer(client.v1()
+                .events()
+                .inNamespace(namespace)
+                .withField("involvedObject.kind", "DaemonSet")
+                .withField("reason", "FailedCreate"));
     }
 
-    private <T extends HasMetadata> SharedIndexInformer<T> informer(Informable<T> source, UnaryOperator<T> trim) {
-        SharedIndexInformer<T> informer = source.withLimit(PAGE)
-                .runnableInformer(0)
-                .exceptionHandler((started, failure) -> true)
-                .removeNamespaceIndex()
-                .itemStore(new BasicItemStore<T>(Cache::metaNamespaceKeyFunc) {
-                    @Override
-                    public T put(String key, T object) {
-                        object.getMetadata().setManagedFields(null);
-                        return super.put(key, trim.apply(object));
-                    }
-                });
+    private <T extends HasMetadata> SharedIndexInformer<T> informer(Informable<T> source) {
+        return informer(source, UnaryOperator.identity(), (object, removed) -> {});
+    }
+
+    private <T extends HasMetadata> SharedIndexInformer<T> informer(
+            Informable<T> source, UnaryOperator<T> trim, TrimmedStore.Listener<T> listener) {
+        SharedIndexInformer<T> informer = TrimmedStore.informer(source, trim, listener);
         informers.add(informer);
         return informer;
+    }
+
+    private void nodeChanged(HasMetadata namedAfterNode, boolean removed) {
+        changedNodes.add(namedAfterNode.getMetadata().getName());
+    }
+
+    private void podChanged(Pod pod, boolean removed) {
+        String node = pod.getSpec().getNodeName();
+        podsByNode.compute(node, (name, before) -> {
+            List<Pod> after = new ArrayList<>(requireNonNullElse(before, List.of()));
+            after.removeIf(other ->
+                    other.getMetadata().getName().equals(pod.getMetadata().getName()));
+            if (!removed) {
+                after.add(pod);
+            }
+            return after.isEmpty() ? null : after;
+        });
+        changedNodes.add(node);
+    }
+
+    /** The nodes whose Node, NodePower or agent pod has changed since the last call. */
+    public List<String> takeChangedNodes() {
+        List<String> taken = List.copyOf(changedNodes);
+        taken.forEach(changedNodes::remove);
+        return taken;
     }
 
     /** Returns at once. The informers keep trying until the API server answers. */
@@ -113,8 +134,8 @@ public class ClusterCache {
         return budgets.getStore().list();
     }
 
-    public List<Node> nodes() {
-        return nodes.getStore().list();
+    public @Nullable Node node(String name) {
+        return nodes.getStore().getByKey(name);
     }
 
     /** Includes the operator's own latest write, which the watch may not have delivered yet. */
@@ -137,10 +158,11 @@ public class ClusterCache {
     public void wrote(NodePower object) {
         object.getMetadata().setManagedFields(null);
         ownWrites.put(object.getMetadata().getName(), new OwnWrite(object, System.nanoTime()));
+        nodeChanged(object, false);
     }
 
-    public List<Pod> agentPods() {
-        return agentPods.getStore().list();
+    public List<Pod> agentPodsOn(String node) {
+        return podsByNode.getOrDefault(node, List.of());
     }
 
     public @Nullable DaemonSet daemonSet(String name) {

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.powermon.api.Api;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The parts of a Node or a pod that the operator reads. */
 final class Trimming {
@@ -17,6 +18,12 @@ final class Trimming {
     static Node node(Node whole) {
         Node node = new Node();
         node.setMetadata(metadata(whole.getMetadata()));
+        // Most labels are the same on every node, so one copy of each will do.
+        node.getMetadata()
+                .setLabels(whole.getMetadata().getLabels().entrySet().stream()
+                        .collect(Collectors.toUnmodifiableMap(
+                                label -> label.getKey().intern(),
+                                label -> label.getValue().intern())));
         return node;
     }
 
@@ -70,7 +77,7 @@ final class Trimming {
         metadata.setResourceVersion(whole.getResourceVersion());
         metadata.setCreationTimestamp(whole.getCreationTimestamp());
         metadata.setDeletionTimestamp(whole.getDeletionTimestamp());
-        metadata.setLabels(whole.getLabels());
+
         return metadata;
     }
 }

@@ -1,5 +1,7 @@
 package io.powermon.operator.drift;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.Api;
@@ -26,15 +28,14 @@ final class Suspicion {
         Map<String, Long> current = new HashMap<>();
         List<Suspect> suspects = new ArrayList<>();
         for (Member member : members) {
-            Settings settings = member.spec().settings();
-            Pod pod = member.pod();
-            NodePowerStatus report = member.report();
-            if (settings == null || pod == null || report == null || report.agent() == null) {
+            Optional<String> evidence = member.drift();
+            if (evidence.isEmpty()) {
                 continue;
             }
-            Optional<String> evidence =
-                    member.handles().flatMap(handles -> settings.drift().evidence(handles.device(), handles.growth()));
-            if (evidence.isPresent() && isRunningIn(pod, report.agent())) {
+            Settings settings = requireNonNull(member.spec().settings());
+            Pod pod = member.pod();
+            NodePowerStatus report = requireNonNull(member.report());
+            if (pod != null && report.agent() != null && isRunningIn(pod, report.agent())) {
                 String process = report.agent().podUid() + "/" + report.agent().startTime();
                 long since = sinceByProcess.getOrDefault(process, nowNanos);
                 current.put(process, since);

@@ -2,6 +2,7 @@ package io.powermon.operator.fleet;
 
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerSpec;
@@ -9,6 +10,7 @@ import io.powermon.api.PowerMonitor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -41,13 +43,22 @@ public final class Assignment {
             return current;
         }
         for (PowerMonitor monitor : ranked) {
-            if (nodeLabels
-                    .entrySet()
-                    .containsAll(monitor.getSpec().nodeSelector().entrySet())) {
+            if (selects(monitor.getSpec().nodeSelector(), nodeLabels)) {
                 return current == null || hasDaemonSet.test(monitor) ? monitor : current;
             }
         }
         return null;
+    }
+
+    public static boolean selects(Map<String, String> selector, Map<String, String> labels) {
+        return labels.entrySet().containsAll(selector.entrySet());
+    }
+
+    /** Equal for two assignments that give every node the same monitor and settings. */
+    Set<String> rules() {
+        return byName.values().stream()
+                .map(monitor -> Fleet.key(monitor) + "/" + hasDaemonSet.test(monitor))
+                .collect(toSet());
     }
 
     /** What a node's NodePower should say. Its restarts stay on record whatever happens to the monitor. */

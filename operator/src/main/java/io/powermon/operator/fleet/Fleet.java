@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.powermon.api.PowerMonitor;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Every node at one moment, by name. */
 public final class Fleet {
@@ -19,14 +21,17 @@ public final class Fleet {
         this.nodes = nodes;
         this.intervalSeconds = intervalSeconds;
         monitors.forEach(monitor -> byMonitor.put(key(monitor), new ArrayList<>()));
+        // Members share a few monitor objects, which spares building a key for each.
+        IdentityHashMap<PowerMonitor, List<Member>> byObject = new IdentityHashMap<>();
+        Function<PowerMonitor, List<Member>> lookUp = monitor -> requireNonNull(byMonitor.get(key(monitor)));
         for (Member member : nodes) {
             if (member.monitor() != null) {
-                requireNonNull(byMonitor.get(key(member.monitor()))).add(member);
+                byObject.computeIfAbsent(member.monitor(), lookUp).add(member);
             }
         }
     }
 
-    private static String key(PowerMonitor monitor) {
+    static String key(PowerMonitor monitor) {
         return monitor.getMetadata().getUid() + "/" + monitor.getMetadata().getGeneration();
     }
 
@@ -52,9 +57,12 @@ public final class Fleet {
     }
 
     public double reportsPerSecond() {
-        return nodes.stream()
-                .filter(member -> member.standing().isReporting() || member.standing() == Standing.UNCONFIRMED)
-                .mapToDouble(member -> 1.0 / member.spec().reportIntervalSeconds())
-                .sum();
+        double rate = 0;
+        for (Member member : nodes) {
+            if (member.standing().isReporting() || member.standing() == Standing.UNCONFIRMED) {
+                rate += 1.0 / member.reportIntervalSeconds();
+            }
+        }
+        return rate;
     }
 }

@@ -1,15 +1,9 @@
 package io.powermon.operator.fleet;
 
-import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.OwnerReference;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
@@ -21,13 +15,14 @@ import io.powermon.operator.cluster.ClusterCache;
 import io.powermon.operator.rollout.AgentDaemonSet;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,6 +39,12 @@ public final class FleetKeeper {
     private final int writesPerSecond;
     private final Freshness freshness = new Freshness();
     private final Map<String, Refusal> refusals = new HashMap<>();
+    private final Roster roster;
+
+    /** The nodes whose objects may need a write. */
+    private final Set<String> unchecked = new TreeSet<>();
+
+    private Set<String> express = Set.of();
     private int intervalSeconds;
 
     private record Refusal(String message, long atNanos) {}
@@ -53,6 +54,12 @@ public final class FleetKeeper {
         this.writer = writer;
         this.pace = pace;
         this.writesPerSecond = writesPerSecond;
+        roster = new Roster(
+                cache,
+                freshness,
+                node -> Optional.ofNullable(refusals.get(node))
+                        .map(Refusal::message)
+                        .orElse(null));
     }
 
     /** Only reads, so a standby does it too. */
@@ -63,40 +70,17 @@ public final class FleetKeeper {
                 .filter(name -> cache.daemonSet(name) != null)
                 .collect(toSet());
         var assignment = new Assignment(monitors, monitor -> deployed.contains(AgentDaemonSet.nameOf(monitor)));
-        Map<String, List<Pod>> podsByNode = cache.agentPods().stream()
-                .collect(groupingBy(pod -> pod.getSpec().getNodeName()));
-        List<Member> members = new ArrayList<>();
-        for (Node node : cache.nodes()) {
-            String name = node.getMetadata().getName();
-            PowerMonitor monitor = assignment.monitorOf(node.getMetadata().getLabels());
-            Refusal refusal = refusals.get(name);
-            var member = new Member(
-                    node,
-                    monitor,
-                    cache.nodePower(name),
-                    agentPod(podsByNode.getOrDefault(name, List.of()), monitor),
-                    Standing.PENDING,
-                    refusal == null ? null : refusal.message);
-            members.add(member.withStanding(Standing.of(
-                    member.power(), freshness.judge(name, member.spec(), member.report(), sightNanos, nowNanos))));
+        for (String name : roster.update(assignment, sightNanos, nowNanos)) {
+            if (roster.member(name) == null) {
+                refusals.remove(name);
+                unchecked.remove(name);
+            } else {
+                unchecked.add(name);
+            }
         }
-        members.sort(comparing(Member::name));
-        Set<String> names = members.stream().map(Member::name).collect(toSet());
-        freshness.retain(names);
-        refusals.keySet().retainAll(names);
+        List<Member> members = roster.members();
         updateInterval(members);
         return new Fleet(members, monitors, intervalSeconds);
-    }
-
-    private static @Nullable Pod agentPod(List<Pod> onNode, @Nullable PowerMonitor monitor) {
-        return monitor == null
-                ? null
-                : onNode.stream()
-                        .filter(pod -> monitor.getMetadata()
-                                .getName()
-                                .equals(pod.getMetadata().getLabels().get(Api.MONITOR_LABEL)))
-                        .min(comparing(Pod::isMarkedForDeletion))
-                        .orElse(null);
     }
 
     private void updateInterval(List<Member> members) {
@@ -109,19 +93,25 @@ public final class FleetKeeper {
         }
         int monitored = (int)
                 members.stream().filter(member -> member.monitor() != null).count();
-        intervalSeconds = FleetInterval.seconds(monitored, writesPerSecond, intervalSeconds);
+        int needed = FleetInterval.seconds(monitored, writesPerSecond, intervalSeconds);
+        if (needed != intervalSeconds) {
+            intervalSeconds = needed;
+            members.forEach(member -> unchecked.add(member.name()));
+        }
     }
 
     /** Returns false if the survey turned out to be wrong about some node's silence. */
     public boolean markSilentNodes(Fleet fleet, long nowNanos) {
         boolean confirmed = true;
         for (Member member : fleet.nodes()) {
+            if (member.standing() != Standing.STALE) {
+                continue;
+            }
             NodePower power = member.power();
             NodePowerStatus report = member.report();
             if (power == null
                     || report == null
                     || member.monitor() == null
-                    || member.standing() != Standing.STALE
                     || report.state() == NodePowerStatus.State.Stale) {
                 continue;
             }
@@ -130,33 +120,42 @@ public final class FleetKeeper {
             if (attempt(member, nowNanos, () -> writer.retire(power, NodePowerStatus.State.Stale, reason))
                     == Outcome.RACED) {
                 freshness.extend(member.name(), nowNanos);
+                roster.touch(member.name());
                 confirmed = false;
             }
         }
         return confirmed;
     }
 
-    /** The nodes in {@code express} get their writes first, in that order. */
-    public void assign(Fleet fleet, Set<String> express, Instant now, long nowNanos) {
-        Map<String, Member> first = fleet.nodes().stream()
-                .filter(member -> express.contains(member.name()))
-                .collect(toMap(Member::name, member -> member));
-        express.forEach(name -> assign(requireNonNull(first.get(name)), true, now, nowNanos));
-        fleet.nodes().stream()
-                .filter(member -> !express.contains(member.name()))
-                .forEach(member -> assign(member, false, now, nowNanos));
+    /** The nodes in {@code chosen} are to be express, and get their writes first, in that order. */
+    public void assign(Set<String> chosen, Instant now, long nowNanos) {
+        express.stream().filter(name -> !chosen.contains(name)).forEach(unchecked::add);
+        chosen.stream().filter(name -> !express.contains(name)).forEach(unchecked::add);
+        express = chosen;
+        Stream.concat(
+                        chosen.stream().filter(unchecked::contains),
+                        unchecked.stream().filter(name -> !chosen.contains(name)))
+                .toList()
+                .forEach(name -> {
+                    Member member = roster.member(name);
+                    if (member == null || bringIntoLine(member, now, nowNanos)) {
+                        unchecked.remove(name);
+                    }
+                });
     }
 
-    private void assign(Member member, boolean express, Instant now, long nowNanos) {
+    /** Returns true if there was nothing to do. */
+    private boolean bringIntoLine(Member member, Instant now, long nowNanos) {
         NodePower power = member.power();
-        NodePowerSpec wanted = Assignment.specFor(member.monitor(), member.spec(), intervalSeconds, express, now);
+        NodePowerSpec wanted = Assignment.specFor(
+                member.monitor(), member.spec(), intervalSeconds, express.contains(member.name()), now);
         boolean specIsRight = power == null
                 ? member.monitor() == null
                 : wanted.equals(member.spec()) && power.unreadableSpec().isEmpty() && isOwnedByNode(power, member);
         // The spec goes first, so that the agent finds its settings when the label brings it to the node.
         if (!specIsRight
                 && attempt(member, nowNanos, () -> cache.wrote(writer.writeSpec(member, wanted))) != Outcome.WRITTEN) {
-            return;
+            return false;
         }
         String monitor =
                 member.monitor() == null ? null : member.monitor().getMetadata().getName();
@@ -172,8 +171,18 @@ public final class FleetKeeper {
                     member,
                     nowNanos,
                     () -> writer.retire(power, NodePowerStatus.State.Unmonitored, "no monitor selects this node"));
-        } else if (member.standing() != Standing.STALE) {
-            refusals.remove(member.name());
+        } else {
+            if (member.standing() != Standing.STALE) {
+                clearRefusal(member);
+            }
+            return specIsRight;
+        }
+        return false;
+    }
+
+    private void clearRefusal(Member member) {
+        if (refusals.remove(member.name()) != null) {
+            roster.touch(member.name());
         }
     }
 
@@ -196,7 +205,7 @@ public final class FleetKeeper {
         }
         try {
             write.run();
-            refusals.remove(member.name());
+            clearRefusal(member);
             return Outcome.WRITTEN;
         } catch (KubernetesClientException e) {
             if (ApiErrors.isRace(e)) {
@@ -205,6 +214,7 @@ public final class FleetKeeper {
             if (e.getCode() <= 0) {
                 pace.drain(); // no answer at all, so the rest of this pass would only wait too
             }
+            roster.touch(member.name());
             if (refusals.put(member.name(), new Refusal(ApiErrors.message(e), nowNanos)) == null) {
                 LOG.warn("cannot write for node {}: {}", member.name(), ApiErrors.message(e));
             }

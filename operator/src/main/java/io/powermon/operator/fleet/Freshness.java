@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,11 +24,14 @@ final class Freshness {
         OVERDUE
     }
 
+    /** {@code holdsNanos} is for how long, if no report comes. */
+    record Judgement(Verdict verdict, long holdsNanos) {}
+
     private record Heard(
             @Nullable Long sequence, NodePowerStatus.@Nullable Agent agent, long atNanos, boolean witnessed) {}
 
     /** {@code sightNanos} is since when the operator would have seen a report. */
-    Verdict judge(String node, NodePowerSpec spec, @Nullable NodePowerStatus report, long sightNanos, long nowNanos) {
+    Judgement judge(String node, NodePowerSpec spec, @Nullable NodePowerStatus report, long sightNanos, long nowNanos) {
         Long sequence = report == null ? null : report.sequence();
         NodePowerStatus.Agent agent = report == null ? null : report.agent();
         Heard last = heard.get(node);
@@ -38,11 +40,10 @@ final class Freshness {
             heard.put(node, last);
         }
         boolean inSight = last.atNanos - sightNanos >= 0;
-        if (nowNanos - (inSight ? last.atNanos : sightNanos)
-                > patience(spec, report).toNanos()) {
-            return Verdict.OVERDUE;
-        }
-        return last.witnessed && inSight ? Verdict.FRESH : Verdict.UNCONFIRMED;
+        long left = patience(spec, report).toNanos() - (nowNanos - (inSight ? last.atNanos : sightNanos));
+        return left < 0
+                ? new Judgement(Verdict.OVERDUE, Long.MAX_VALUE)
+                : new Judgement(last.witnessed && inSight ? Verdict.FRESH : Verdict.UNCONFIRMED, left);
     }
 
     /** An agent may still be on the longer interval that it had before a change. */
@@ -59,7 +60,7 @@ final class Freshness {
         heard.computeIfPresent(node, (name, last) -> new Heard(last.sequence, last.agent, nowNanos, false));
     }
 
-    void retain(Set<String> nodes) {
-        heard.keySet().retainAll(nodes);
+    void forget(String node) {
+        heard.remove(node);
     }
 }

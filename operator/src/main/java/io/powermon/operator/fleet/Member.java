@@ -8,80 +8,177 @@ import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
+import io.powermon.api.Settings;
+import io.powermon.operator.rollout.PodTrouble;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node, as one pass over the caches saw it.
- *
- * @param monitor null if none selects it
- * @param pod its monitor's agent pod
- * @param writeProblem why the operator's last write for this node was refused
+ * A node, as the sweep last saw it. It is immutable and is replaced only when something about the node changes, so
+ * what every pass asks of it is worked out once, here.
  */
-public record Member(
-        Node node,
-        @Nullable PowerMonitor monitor,
-        @Nullable NodePower power,
-        @Nullable Pod pod,
-        Standing standing,
-        @Nullable String writeProblem) {
+public final class Member {
+    private final Node node;
+    private final @Nullable PowerMonitor monitor;
+    private final @Nullable NodePower power;
+    private final @Nullable Pod pod;
+    private final Standing standing;
+    private final @Nullable String writeProblem;
+
+    private final String name;
+    private final NodePowerSpec spec;
+    private final int reportIntervalSeconds;
+    private final int watts;
+    private final int restarts;
+    private final long joulesSinceJoining;
+    private final boolean soundWholeNodeReading;
+    private final Optional<NodePowerStatus.Handles> handles;
+    private final Optional<String> drift;
+    private final boolean unremarkable;
+
+    public Member(
+            Node node,
+            @Nullable PowerMonitor monitor,
+            @Nullable NodePower power,
+            @Nullable Pod pod,
+            Standing standing,
+            @Nullable String writeProblem) {
+        this.node = node;
+        this.monitor = monitor;
+        this.power = power;
+        this.pod = pod;
+        this.standing = standing;
+        this.writeProblem = writeProblem;
+
+        NodePowerStatus report = power == null ? null : power.getStatus();
+        name = node.getMetadata().getName();
+        spec = specOf(power);
+        reportIntervalSeconds = spec.reportIntervalSeconds();
+        restarts = spec.restarts() == null ? 0 : spec.restarts().count();
+        watts = standing.hasReading() && report != null ? requireNonNullElse(report.watts(), 0) : 0;
+        joulesSinceJoining = report == null ? 0 : joulesSince(spec.joinTime(), report);
+        List<String> flags = report == null ? List.of() : flagsIn(report);
+        soundWholeNodeReading =
+                standing == Standing.WHOLE_NODE && !flags.contains("Frozen") && !flags.contains("BelowRapl");
+        handles = Optional.ofNullable(standing.isReporting() ? report : null).map(NodePowerStatus::handles);
+        Settings settings = spec.settings();
+        drift = settings == null
+                ? Optional.empty()
+                : handles.flatMap(held -> settings.drift().evidence(held.device(), held.growth()));
+        unremarkable = standing.hasReading()
+                && flags.isEmpty()
+                && drift.isEmpty()
+                && handles.map(NodePowerStatus.Handles::ipmiPressure).isEmpty()
+                && Optional.ofNullable(report)
+                        .map(NodePowerStatus::agent)
+                        .map(NodePowerStatus.Agent::checkpointProblem)
+                        .isEmpty()
+                && pod != null
+                && PodTrouble.of(pod, Optional.empty()).map(PodTrouble::passing).orElse(true);
+    }
+
+    static NodePowerSpec specOf(@Nullable NodePower power) {
+        return power == null || power.getSpec() == null ? NodePowerSpec.UNASSIGNED : power.getSpec();
+    }
+
+    private static List<String> flagsIn(NodePowerStatus report) {
+        return report.sources().stream()
+                .map(NodePowerStatus.Source::flags)
+                .filter(Objects::nonNull)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static long joulesSince(@Nullable String joinTime, NodePowerStatus report) {
+        if (report.energy() == null
+                || report.energyJoules() == null
+                || !Objects.equals(report.energy().joinTime(), joinTime)) {
+            return 0;
+        }
+        return Math.max(0, report.energyJoules() - report.energy().joinJoules());
+    }
+
     public String name() {
-        return node.getMetadata().getName();
+        return name;
+    }
+
+    public Node node() {
+        return node;
     }
 
     public Map<String, String> labels() {
         return node.getMetadata().getLabels();
     }
 
+    /** Null if none selects it. Its status may be out of date. */
+    public @Nullable PowerMonitor monitor() {
+        return monitor;
+    }
+
+    public @Nullable NodePower power() {
+        return power;
+    }
+
     public NodePowerSpec spec() {
-        return power == null || power.getSpec() == null ? NodePowerSpec.UNASSIGNED : power.getSpec();
+        return spec;
     }
 
     public @Nullable NodePowerStatus report() {
         return power == null ? null : power.getStatus();
     }
 
+    /** Its monitor's agent pod. */
+    public @Nullable Pod pod() {
+        return pod;
+    }
+
+    public Standing standing() {
+        return standing;
+    }
+
+    /** Why the operator's last write for this node was refused. */
+    public @Nullable String writeProblem() {
+        return writeProblem;
+    }
+
+    int reportIntervalSeconds() {
+        return reportIntervalSeconds;
+    }
+
     /** Zero without a fresh reading, for sums. */
     public int watts() {
-        NodePowerStatus report = report();
-        return standing.hasReading() && report != null ? requireNonNullElse(report.watts(), 0) : 0;
+        return watts;
     }
 
     /** A frozen sensor, or one that reads below the node's own CPUs, must not look like a saving. */
     public boolean hasSoundWholeNodeReading() {
-        NodePowerStatus report = report();
-        return standing == Standing.WHOLE_NODE
-                && report != null
-                && report.sources().stream()
-                        .map(NodePowerStatus.Source::flags)
-                        .noneMatch(flags -> flags != null && (flags.contains("Frozen") || flags.contains("BelowRapl")));
+        return soundWholeNodeReading;
     }
 
     /** Empty unless the agent is reporting. */
     public Optional<NodePowerStatus.Handles> handles() {
-        return Optional.ofNullable(standing.isReporting() ? report() : null).map(NodePowerStatus::handles);
+        return handles;
+    }
+
+    /** How the agent's handles break its limits, if they do. */
+    public Optional<String> drift() {
+        return drift;
+    }
+
+    /** It is measured, and nothing is wrong with its readings, its handles or its pod. */
+    public boolean isUnremarkable() {
+        return unremarkable;
     }
 
     public int restarts() {
-        NodePowerSpec.Restarts record = spec().restarts();
-        return record == null ? 0 : record.count();
+        return restarts;
     }
 
     /** Since it joined its present monitor. A stale node's energy still counts. */
     public long joulesSinceJoining() {
-        NodePowerStatus report = report();
-        if (report == null
-                || report.energy() == null
-                || report.energyJoules() == null
-                || !Objects.equals(report.energy().joinTime(), spec().joinTime())) {
-            return 0;
-        }
-        return Math.max(0, report.energyJoules() - report.energy().joinJoules());
-    }
-
-    Member withStanding(Standing changed) {
-        return new Member(node, monitor, power, pod, changed, writeProblem);
+        return joulesSinceJoining;
     }
 }

@@ -1,34 +1,48 @@
 package io.powermon.operator.fleet;
 
 import io.powermon.api.Scope;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The sums over some nodes. */
-public record Tally(Map<Standing, Integer> counts, long wholeNodeWatts, long cpuAndMemoryWatts) {
-    public static Tally of(List<Member> members) {
-        Map<Standing, Integer> counts = new EnumMap<>(Standing.class);
-        long wholeNode = 0;
-        long cpuAndMemory = 0;
-        for (Member member : members) {
-            counts.merge(member.standing(), 1, Integer::sum);
-            if (member.standing() == Standing.WHOLE_NODE) {
-                wholeNode += member.watts();
-            } else {
-                cpuAndMemory += member.watts();
-            }
-        }
-        return new Tally(counts, wholeNode, cpuAndMemory);
+public final class Tally {
+    private static final int STANDINGS = Standing.values().length;
+
+    private final int[] counts = new int[STANDINGS];
+    private final int total;
+    private long wholeNodeWatts;
+    private long cpuAndMemoryWatts;
+    private long joules;
+    private int restarts;
+
+    private Tally(List<Member> members) {
+        total = members.size();
+        members.forEach(this::add);
     }
 
+    public static Tally of(List<Member> members) {
+        return new Tally(members);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // an EnumMap would box a count for every node in every pass
+    private void add(Member member) {
+        counts[member.standing().ordinal()]++;
+        joules += member.joulesSinceJoining();
+        restarts += member.restarts();
+        if (member.standing() == Standing.WHOLE_NODE) {
+            wholeNodeWatts += member.watts();
+        } else {
+            cpuAndMemoryWatts += member.watts();
+        }
+    }
+
+    @SuppressWarnings("EnumOrdinal")
     public int count(Standing standing) {
-        return counts.getOrDefault(standing, 0);
+        return counts[standing.ordinal()];
     }
 
     public int total() {
-        return counts.values().stream().mapToInt(Integer::intValue).sum();
+        return total;
     }
 
     public int measured() {
@@ -40,8 +54,25 @@ public record Tally(Map<Standing, Integer> counts, long wholeNodeWatts, long cpu
         return count(Standing.UNCONFIRMED) == 0;
     }
 
+    public long wholeNodeWatts() {
+        return wholeNodeWatts;
+    }
+
+    public long cpuAndMemoryWatts() {
+        return cpuAndMemoryWatts;
+    }
+
     public @Nullable Long watts() {
         return measured() == 0 ? null : wholeNodeWatts + cpuAndMemoryWatts;
+    }
+
+    /** Since each node joined its monitor. */
+    public long joules() {
+        return joules;
+    }
+
+    public int restarts() {
+        return restarts;
     }
 
     public @Nullable Scope scope() {

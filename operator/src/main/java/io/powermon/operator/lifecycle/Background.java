@@ -6,7 +6,6 @@ import io.powermon.operator.cluster.ClusterCache;
 import io.powermon.operator.cluster.InstalledCrds;
 import io.powermon.operator.cluster.Leadership;
 import io.powermon.operator.cluster.Sight;
-import io.powermon.operator.metrics.FleetMetrics;
 import io.powermon.operator.sweep.Sweeper;
 import io.quarkus.runtime.ShutdownEvent;
 import jakarta.enterprise.event.Observes;
@@ -63,7 +62,6 @@ public class Background {
             Sight sight,
             InstalledCrds crds,
             Sweeper sweeper,
-            FleetMetrics metrics,
             FirstMonitor firstMonitor) {
         this.cache = cache;
         this.leadership = leadership;
@@ -72,8 +70,7 @@ public class Background {
                 new Task("the API probe", Sight.PROBE_PERIOD, sight::probe),
                 new Task("the CRD check", InstalledCrds.CHECK_PERIOD, crds::check),
                 new Task("creating the first monitor", Duration.ofSeconds(2), firstMonitor::createIfUnused),
-                new Task("the sweep", Sweeper.PERIOD, sweeper::sweep),
-                new Task("the metrics refresh", Duration.ofSeconds(2), metrics::refresh));
+                new Task("the sweep", Sweeper.PERIOD, sweeper::sweep));
         threads = Executors.newScheduledThreadPool(tasks.size());
     }
 

@@ -26,7 +26,7 @@ import java.util.Objects;
 
 /** Per-monitor and per-budget figures. Only the leader has them, so that a sum over replicas is right. An unknown one is absent. */
 @Singleton
-public class FleetMetrics {
+class FleetMetrics {
     private final MeterRegistry registry;
     private final ClusterCache cache;
     private final Sweeper sweeper;
@@ -41,7 +41,7 @@ public class FleetMetrics {
         this.leadership = leadership;
     }
 
-    public void refresh() {
+    void refresh() {
         rows.clear();
         add("operator_leader", "1 on the replica that leads.", Tags.empty(), leadership.isLeader() ? 1 : 0);
         sweeper.latest().ifPresent(sweep -> {
@@ -69,7 +69,7 @@ public class FleetMetrics {
                 "monitor_agent_restarts",
                 "Restarts for handle drift, of the monitor's current members.",
                 monitor,
-                members.stream().mapToInt(Member::restarts).sum());
+                tally.restarts());
         if (!tally.isSettled()) {
             return;
         }
@@ -84,7 +84,7 @@ public class FleetMetrics {
                     monitor.and("scope", Scope.CpuAndMemory.name()),
                     tally.cpuAndMemoryWatts());
         }
-        long joules = members.stream().mapToLong(Member::joulesSinceJoining).sum();
+        long joules = tally.joules();
         if (joules > 0) {
             add(
                     "monitor_energy_joules",

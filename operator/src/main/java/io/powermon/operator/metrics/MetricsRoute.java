@@ -18,10 +18,15 @@ class MetricsRoute {
                 meter.getName().startsWith("powermon_") || meter.getName().equals("jvm.memory.used"));
     }
 
-    void register(@Observes Router router, PrometheusMeterRegistry registry) {
+    void register(@Observes Router router, PrometheusMeterRegistry registry, FleetMetrics fleet) {
         router.get("/metrics")
-                .handler(request -> request.response()
+                .blockingHandler(request -> request.response()
                         .putHeader("Content-Type", TextFormat.CONTENT_TYPE_004)
-                        .end(registry.scrape()));
+                        .end(scrape(registry, fleet)));
+    }
+
+    private synchronized String scrape(PrometheusMeterRegistry registry, FleetMetrics fleet) {
+        fleet.refresh();
+        return registry.scrape();
     }
 }

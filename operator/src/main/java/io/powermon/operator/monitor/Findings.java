@@ -36,7 +36,11 @@ record Findings(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>());
-        members.forEach(member -> found.add(member, verdicts.get(member.name()), podRefusal));
+        for (Member member : members) {
+            if (!member.isUnremarkable()) {
+                found.add(member, verdicts.get(member.name()), podRefusal);
+            }
+        }
         return found;
     }
 

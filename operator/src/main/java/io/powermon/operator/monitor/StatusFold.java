@@ -1,7 +1,6 @@
 package io.powermon.operator.monitor;
 
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.comparingInt;
 
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
@@ -14,6 +13,7 @@ import io.powermon.operator.fleet.Member;
 import io.powermon.operator.fleet.Standing;
 import io.powermon.operator.fleet.Tally;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -51,7 +51,7 @@ final class StatusFold {
         Integer interval = monitor.getSpec() == null
                 ? null
                 : Math.max(monitor.getSpec().reportIntervalSeconds(), fleetIntervalSeconds);
-        int restarts = members.stream().mapToInt(Member::restarts).sum();
+        int restarts = tally.restarts();
         if (old != null && withhold) {
             return new PowerMonitorStatus(
                     generation,
@@ -66,7 +66,7 @@ final class StatusFold {
                     old.problems(),
                     conditions.build());
         }
-        long joules = members.stream().mapToLong(Member::joulesSinceJoining).sum();
+        long joules = tally.joules();
         boolean known = joules > 0 || tally.measured() > 0;
         return new PowerMonitorStatus(
                 generation,
@@ -94,10 +94,19 @@ final class StatusFold {
     }
 
     private List<NodeWatts> topNodes() {
-        return members.stream()
-                .filter(member -> member.standing().hasReading())
-                .sorted(comparingInt(Member::watts).reversed())
-                .limit(PowerMonitorStatus.LISTED_NODES)
+        List<Member> top = new ArrayList<>();
+        for (Member member : members) {
+            int rank = top.size();
+            while (rank > 0 && top.get(rank - 1).watts() < member.watts()) {
+                rank--;
+            }
+            if (rank < PowerMonitorStatus.LISTED_NODES && member.standing().hasReading()) {
+                top.add(rank, member);
+                top.subList(Math.min(top.size(), PowerMonitorStatus.LISTED_NODES), top.size())
+                        .clear();
+            }
+        }
+        return top.stream()
                 .map(member -> new NodeWatts(
                         member.name(),
                         member.watts(),

@@ -24,8 +24,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes over the cached nodes once a second. Acting on the whole state, not on each event, makes the cost of a report
- * that of parsing it, and puts every per-node write behind one pace.
+ * Goes over the cached nodes once a second. Acting on the whole state, not on each event, puts every per-node
+ * write behind one pace.
  */
 @Singleton
 public class Sweeper {
@@ -93,6 +93,6 @@ public class Sweeper {
         }
         Map<String, BudgetOutcome> outcomes = budgets.judge(cache.budgets(), fleet.nodes(), now, nowNanos);
         latest = new Sweep(fleet, verdicts, outcomes);
-        keeper.assign(fleet, expressLane.choose(outcomes.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
+        keeper.assign(expressLane.choose(outcomes.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
     }
 }

@@ -17,12 +17,14 @@ class FreshnessTest {
     private long sightSecond;
 
     private Freshness.Verdict at(long second, String status) {
-        return freshness.judge(
-                "n1",
-                NodePowerSpec.UNASSIGNED,
-                Fixtures.parse(status, NodePowerStatus.class),
-                sightSecond * 1_000_000_000,
-                second * 1_000_000_000);
+        return freshness
+                .judge(
+                        "n1",
+                        NodePowerSpec.UNASSIGNED,
+                        Fixtures.parse(status, NodePowerStatus.class),
+                        sightSecond * 1_000_000_000,
+                        second * 1_000_000_000)
+                .verdict();
     }
 
     @Test

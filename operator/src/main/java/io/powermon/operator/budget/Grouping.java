@@ -1,0 +1,59 @@
+package io.powermon.operator.budget;
+
+import io.powermon.api.PowerBudgetSpec;
+import io.powermon.operator.fleet.Assignment;
+import io.powermon.operator.fleet.Member;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A budget's nodes, by group. The labels of a member that has not changed since the last pass are not read again.
+ *
+ * @param labels of each of {@code nodes}: its group, {@link #UNLABELLED}, or nothing if it is not selected
+ */
+record Grouping(
+        PowerBudgetSpec spec,
+        List<Member> nodes,
+        List<Optional<String>> labels,
+        Map<String, List<Member>> groups,
+        int unlabelled) {
+    private static final String ONLY_GROUP = "all";
+
+    /** No label can have this value. */
+    private static final String UNLABELLED = "?";
+
+    @SuppressWarnings("ReferenceEquality") // a member is replaced whenever it changes
+    static Grouping of(PowerBudgetSpec spec, List<Member> nodes, @Nullable Grouping last) {
+        Grouping reusable = last != null && last.selectsLike(spec) && last.nodes.size() == nodes.size() ? last : null;
+        List<Optional<String>> labels = new ArrayList<>(nodes.size());
+        Map<String, List<Member>> groups = new HashMap<>();
+        for (int i = 0; i < nodes.size(); i++) {
+            Member node = nodes.get(i);
+            Optional<String> label =
+                    reusable != null && reusable.nodes.get(i) == node ? reusable.labels.get(i) : labelOf(node, spec);
+            labels.add(label);
+            if (label.isPresent()) {
+                groups.computeIfAbsent(label.get(), name -> new ArrayList<>()).add(node);
+            }
+        }
+        List<Member> unlabelled = groups.remove(UNLABELLED);
+        return new Grouping(spec, nodes, labels, groups, unlabelled == null ? 0 : unlabelled.size());
+    }
+
+    private static Optional<String> labelOf(Member node, PowerBudgetSpec spec) {
+        if (!Assignment.selects(spec.nodeSelector(), node.labels())) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                spec.perLabel() == null ? ONLY_GROUP : node.labels().getOrDefault(spec.perLabel(), UNLABELLED));
+    }
+
+    boolean selectsLike(PowerBudgetSpec other) {
+        return spec.nodeSelector().equals(other.nodeSelector()) && Objects.equals(spec.perLabel(), other.perLabel());
+    }
+}
