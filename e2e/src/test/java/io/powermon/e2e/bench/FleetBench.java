@@ -21,6 +21,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,7 @@ class FleetBench {
     private volatile PowerMonitorStatus status;
     private int size;
     private Daemon operator;
+    private Instant operatorStart;
 
     static IntStream sizes() {
         return Stream.of(System.getProperty("bench.nodes", "50,500,5000").split(",", -1))
@@ -79,6 +82,7 @@ class FleetBench {
         java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.SEVERE);
         createNodesAndPods();
         operator = kube.startOperator("operator");
+        operatorStart = Instant.now();
         eventually(() ->
                 assertThat(operator.metrics().sum("powermon_operator_leader")).isEqualTo(1));
         try (Watch monitor = watch(kube.client.resources(PowerMonitor.class), this::see)) {
@@ -167,10 +171,17 @@ class FleetBench {
     }
 
     private void steady() throws Exception {
-        int seconds = Math.max(60, status.reportIntervalSeconds());
+        // The same time at every size, after the same warm-up, so that compilation does not count against small fleets.
+        int seconds = 160;
+        TimeUnit.MILLISECONDS.sleep(Duration.ofMinutes(3)
+                .minus(Duration.between(operatorStart, Instant.now()))
+                .toMillis());
         ApiLoad before = ApiLoad.of(kube);
         double cpu = Figures.cpuSeconds(operator);
-        TimeUnit.SECONDS.sleep(seconds);
+        for (int waited = 0; waited < seconds; waited += 20) {
+            operator.metrics();
+            TimeUnit.SECONDS.sleep(20);
+        }
         cpu = Figures.cpuSeconds(operator) - cpu;
         ApiLoad after = ApiLoad.of(kube);
         double reports = after.reports() - before.reports();

@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The agent's own loops, on a clock that leaps 5 s ahead as soon as a sample is done. Prints its RSS after each day. */
@@ -42,8 +43,12 @@ final class HurriedAgent {
                 new IpmiPressure(host, clock, Runnable::run),
                 clock,
                 InstantSource.system());
-        var reporter =
-                new Reporter(new Identity("n1", null, Instant.now(), "bench"), sampling, clock, InstantSource.system());
+        var reported = new Semaphore(0);
+        // The reporter reads the wall clock once for each report.
+        var reporter = new Reporter(new Identity("n1", null, Instant.now(), "bench"), sampling, clock, () -> {
+            reported.release();
+            return Instant.now();
+        });
         ApiServer api = ApiServer.at(URI.create(args[0]), Path.of(args[1]));
         var published = new Semaphore(0);
         ExecutorService threads = Executors.newCachedThreadPool();
@@ -59,11 +64,17 @@ final class HurriedAgent {
             return null;
         });
 
+        long lastExpiry = 0;
         for (int sample = 1;
                 sample <= SAMPLES_A_DAY * Integer.parseInt(args[3]) && !loop.isDone() && !reports.isDone();
                 sample++) {
-            published.acquire();
-            published.drainPermits();
+            do {
+                published.acquire();
+            } while (sampling.state().snapshot().expiresNanos() == lastExpiry);
+            lastExpiry = sampling.state().snapshot().expiresNanos();
+            if (sample % 2 == 0) {
+                reported.tryAcquire(100, TimeUnit.MILLISECONDS);
+            }
             AgentMetrics.scrape(sampling.state(), "bench", clock.nanos(), Instant.now());
             long nanos = skipped.addAndGet(5_000_000_000L);
             Files.writeString(

@@ -27,7 +27,7 @@ class WeekBench {
     void aWeekOfSamplesAndReports() throws IOException {
         ShippedAgent image = ShippedAgent.unpackInto(kube.folder.resolve("image"));
         kube.addNode("n1", Map.of());
-        kube.apply(Kube.resource("NodePower", "n1", "{monitor: all, settings: {}}"));
+        kube.apply(Kube.resource("NodePower", "n1", "{monitor: all, settings: {reportIntervalSeconds: 5}}"));
         Path zone = Files.createDirectories(kube.hostRoot("n1").resolve("sys/class/powercap/intel-rapl:0"));
         for (var file : Map.of("name", "package-0", "energy_uj", "0", "max_energy_range_uj", "262143328850")
                 .entrySet()) {
