@@ -24,6 +24,21 @@ class ApiOutageIT {
     final ControlPlane kube = ControlPlane.withChart();
 
     @Test
+    void anOperatorThatStartsDuringAnOutageWaitsForItsEnd() throws IOException {
+        kube.addNode("n1", Map.of());
+        Daemon operator = kube.startOperator("operator");
+        operator.kill();
+        kube.applyMonitor("all", "{}");
+        kube.control("stop-api");
+        operator.start();
+        eventually(() ->
+                assertThat(operator.log()).contains("listSyncAndWatch failed for powermon.io/v1alpha1/powermonitors"));
+
+        kube.control("start-api");
+        eventually(() -> assertThat(kube.monitor("all").nodes().total()).isEqualTo(1));
+    }
+
+    @Test
     void nothingRestartsNoEnergyIsLostAndNoNodeTurnsStale() throws IOException {
         kube.addNode("n1", Map.of());
         kube.applyMonitor("all", "{sampleIntervalSeconds: 1, reportIntervalSeconds: 2}");
