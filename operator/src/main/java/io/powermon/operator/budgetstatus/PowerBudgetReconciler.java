@@ -57,8 +57,11 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         PowerBudgetStatus before = budget.getStatus();
         PowerBudgetStatus after = BudgetFold.status(budget, outcome, Instant.now());
         Written last = before == null ? null : written.get(name);
-        List<PowerBudgetStatus.Group> changed =
-                BudgetFold.changed(last == null ? null : last.states, before, outcome.groups());
+        // After a restart, a group that the status did not list is Unknown until it is heard from, which is no news.
+        List<PowerBudgetStatus.Group> judged = outcome.groups().stream()
+                .filter(group -> group.state() != PowerBudgetStatus.State.Unknown || outcome.isSettled(group))
+                .toList();
+        List<PowerBudgetStatus.Group> changed = BudgetFold.changed(last == null ? null : last.states, before, judged);
         boolean paused = last != null
                 && before.observedGeneration() == after.observedGeneration()
                 && System.nanoTime() - last.nanos < sweep.statusPeriod().toNanos();
@@ -66,7 +69,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
             return Optional.empty();
         }
         written.keySet().retainAll(sweep.budgets().keySet());
-        written.put(name, new Written(System.nanoTime(), BudgetFold.statesOf(outcome.groups())));
+        written.put(name, new Written(System.nanoTime(), BudgetFold.statesOf(judged)));
         changed.stream().limit(MAX_EVENTS_AT_ONCE).forEach(group -> announce(budget, group));
 
         var patch = new PowerBudget();
