@@ -53,6 +53,35 @@ spec:
         properties:
           spec:
             properties:
+              accounting:
+                description: As in the PowerMonitor. Present only with accounting on.
+                properties:
+                  idleCpuAndMemoryWatts:
+                    description: The same for nodes whose scope is CpuAndMemory.
+                    maximum: 20000
+                    minimum: 0
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 0 && self <= 20000
+                      message: must be from 0 to 20000
+                  idleWatts:
+                    description: "What a whole node draws when it runs nothing. If absent, each agent learns it."
+                    maximum: 20000
+                    minimum: 0
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 0 && self <= 20000
+                      message: must be from 0 to 20000
+                  spoolMebibytes:
+                    default: 32
+                    description: The most disk space for periods that the ledger has yet to take.
+                    maximum: 128
+                    minimum: 1
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 1 && self <= 128
+                      message: must be from 1 to 128
+                type: object
               express:
                 description: "The node may report a large change at once, because a PowerBudget depends on it. Only large fleets need this."
                 type: boolean
@@ -67,6 +96,16 @@ spec:
               monitor:
                 description: The monitor that the node belongs to. Absent when none selects it.
                 type: string
+              receipt:
+                description: "What the ledger has committed, and the agent may drop from its spool."
+                properties:
+                  epoch:
+                    description: As in the EnergyRecord.
+                    type: string
+                  sequence:
+                    description: The last one committed.
+                    type: integer
+                type: object
               restarts:
                 description: "Restarts for handle drift. They are recorded here, where the agent cannot write, before they happen."
                 properties:
@@ -221,6 +260,9 @@ spec:
               agent:
                 description: The process that sent this report.
                 properties:
+                  accountingProblem:
+                    description: "Why energy is not reaching the ledger, or not being split among pods."
+                    type: string
                   checkpointProblem:
                     description: "Why totals cannot be saved on the host, if they cannot. This status then carries them over restarts."
                     type: string

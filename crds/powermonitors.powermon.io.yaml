@@ -50,6 +50,37 @@ spec:
         properties:
           spec:
             properties:
+              accounting:
+                default:
+                  spoolMebibytes: 32
+                description: How energy is split among pods. It has no effect unless the chart turns accounting on.
+                properties:
+                  idleCpuAndMemoryWatts:
+                    description: The same for nodes whose scope is CpuAndMemory.
+                    maximum: 20000
+                    minimum: 0
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 0 && self <= 20000
+                      message: must be from 0 to 20000
+                  idleWatts:
+                    description: "What a whole node draws when it runs nothing. If absent, each agent learns it."
+                    maximum: 20000
+                    minimum: 0
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 0 && self <= 20000
+                      message: must be from 0 to 20000
+                  spoolMebibytes:
+                    default: 32
+                    description: The most disk space for periods that the ledger has yet to take.
+                    maximum: 128
+                    minimum: 1
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 1 && self <= 128
+                      message: must be from 1 to 128
+                type: object
               agent:
                 default: {}
                 description: Scheduling and resources of the agent pods. A change replaces the pods.

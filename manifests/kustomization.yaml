@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - namespace.yaml
+  - crds/energyrecords.powermon.io.yaml
   - crds/nodepowers.powermon.io.yaml
   - crds/powerbudgets.powermon.io.yaml
   - crds/powermonitors.powermon.io.yaml

@@ -33,9 +33,15 @@ public record NodePowerSpec(
         @JsonPropertyDescription(
                 "Restarts for handle drift. They are recorded here, where the agent cannot write, before they happen.")
         @Nullable
-        Restarts restarts) {
+        Restarts restarts,
 
-    public static final NodePowerSpec UNASSIGNED = new NodePowerSpec(null, null, null, null, false, null);
+        @JsonPropertyDescription("As in the PowerMonitor. Present only with accounting on.") @Nullable
+        Accounting accounting,
+
+        @JsonPropertyDescription("What the ledger has committed, and the agent may drop from its spool.") @Nullable
+        Receipt receipt) {
+
+    public static final NodePowerSpec UNASSIGNED = new NodePowerSpec(null, null, null, null, false, null, null, null);
 
     /** The time between routine reports. */
     public int reportIntervalSeconds() {
@@ -44,7 +50,13 @@ public record NodePowerSpec(
     }
 
     public NodePowerSpec withRestarts(Restarts updated) {
-        return new NodePowerSpec(monitor, joinTime, settings, fleetIntervalSeconds, express, updated);
+        return new NodePowerSpec(
+                monitor, joinTime, settings, fleetIntervalSeconds, express, updated, accounting, receipt);
+    }
+
+    public NodePowerSpec withAccounting(@Nullable Accounting terms, @Nullable Receipt committed) {
+        return new NodePowerSpec(
+                monitor, joinTime, settings, fleetIntervalSeconds, express, restarts, terms, committed);
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -177,5 +177,8 @@ public record NodePowerStatus(
             @JsonPropertyDescription(
                     "Why totals cannot be saved on the host, if they cannot. This status then carries them over restarts.")
             @Nullable
-            String checkpointProblem) {}
+            String checkpointProblem,
+
+            @JsonPropertyDescription("Why energy is not reaching the ledger, or not being split among pods.") @Nullable
+            String accountingProblem) {}
 }

@@ -52,7 +52,12 @@ public record PowerMonitorSpec(
 
         @JsonPropertyDescription("Scheduling and resources of the agent pods. A change replaces the pods.")
         @Default("{}")
-        AgentPod agent) {
+        AgentPod agent,
+
+        @JsonPropertyDescription(
+                "How energy is split among pods. It has no effect unless the chart turns accounting on.")
+        @Default("{}")
+        Accounting accounting) {
 
     public static final int DEFAULT_SAMPLE_SECONDS = 5;
     public static final int DEFAULT_REPORT_SECONDS = 10;
@@ -64,7 +69,8 @@ public record PowerMonitorSpec(
             UNCALIBRATED,
             Sources.DEFAULTS,
             Drift.DEFAULTS,
-            AgentPod.DEFAULTS);
+            AgentPod.DEFAULTS,
+            Accounting.DEFAULTS);
 
     public PowerMonitorSpec {
         nodeSelector = requireNonNullElse(nodeSelector, Map.of());
@@ -74,6 +80,7 @@ public record PowerMonitorSpec(
         sources = requireNonNullElse(sources, Sources.DEFAULTS);
         drift = requireNonNullElse(drift, Drift.DEFAULTS);
         agent = requireNonNullElse(agent, AgentPod.DEFAULTS);
+        accounting = requireNonNullElse(accounting, Accounting.DEFAULTS);
     }
 
     /** The part that the agent applies without a restart. */

@@ -43,8 +43,13 @@ final class CrdSchema {
         var parts = ((ParameterizedType) kind.getGenericSuperclass()).getActualTypeArguments();
         describe(root, kind);
         describe(root.withObject("/properties/spec"), (Class<?>) parts[0]);
-        describe(root.withObject("/properties/status"), (Class<?>) parts[1]);
-        if (kind == PowerBudget.class) {
+        if (parts[1] == Void.class) {
+            root.withObject("/properties").remove("status");
+            crd.withObject("/spec/versions/0").remove("subresources");
+        } else {
+            describe(root.withObject("/properties/status"), (Class<?>) parts[1]);
+        }
+        if (kind == PowerBudget.class || kind == EnergyRecord.class) {
             root.putArray("required").add("spec");
         } else {
             // An absent spec gets its defaults, and a NodePower that no agent has touched reads Pending.

@@ -9,7 +9,6 @@ import io.powermon.agent.source.Printable;
 import io.powermon.api.ApiJson;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -105,18 +104,6 @@ public final class CheckpointStore {
 
     /** On return the checkpoint survives a power cut. On failure the one before it does. */
     public void save(Checkpoint checkpoint) throws IOException {
-        Path draft = folder.resolve("checkpoint.json.new");
-        ByteBuffer bytes = ByteBuffer.wrap(JSON.writeValueAsBytes(checkpoint));
-        try (FileChannel out = FileChannel.open(
-                draft, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
-            while (bytes.hasRemaining()) {
-                out.write(bytes);
-            }
-            out.force(false);
-        }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        try (FileChannel directory = FileChannel.open(folder)) {
-            directory.force(true);
-        }
+        DurableFile.replace(file, JSON.writeValueAsBytes(checkpoint));
     }
 }

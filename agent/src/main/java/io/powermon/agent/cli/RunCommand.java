@@ -1,5 +1,7 @@
 package io.powermon.agent.cli;
 
+import io.powermon.agent.accounting.Accountant;
+import io.powermon.agent.accounting.Courier;
 import io.powermon.agent.checkpoint.CheckpointStore;
 import io.powermon.agent.daemon.SamplingLoop;
 import io.powermon.agent.handles.IpmiPressure;
@@ -11,6 +13,7 @@ import io.powermon.agent.report.ApiServer;
 import io.powermon.agent.report.Identity;
 import io.powermon.agent.report.Reporter;
 import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.spool.Spool;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -108,7 +111,10 @@ final class RunCommand implements Callable<Integer> {
                 pressure,
                 clock,
                 InstantSource.system());
-        var reporter = new Reporter(identity, sampling, clock, InstantSource.system());
+        var spool = new Spool(stateFolder, node);
+        var accountant = new Accountant(host, spool, clock, InstantSource.system());
+        var courier = new Courier(node, accountant, spool, clock);
+        var reporter = new Reporter(identity, sampling, courier, clock, InstantSource.system());
         BoundedServer server = listen(Map.of(
                 "/metrics",
                         () -> AgentMetrics.scrape(sampling.state(), identity.version(), clock.nanos(), Instant.now()),
@@ -124,7 +130,11 @@ final class RunCommand implements Callable<Integer> {
         runToDeath(() -> {
             start("http", server::serve);
             start("reporter", () -> reporter.run(api));
-            sampling.run(reporter::stateChanged);
+            start("courier", () -> courier.run(api));
+            sampling.run((state, metered) -> {
+                reporter.stateChanged();
+                accountant.enter(state, metered, courier.spec());
+            });
         });
         return AgentCommand.CRASHED;
     }

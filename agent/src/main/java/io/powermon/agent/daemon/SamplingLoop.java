@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.powermon.agent.catalog.SourceCatalog;
 import io.powermon.agent.checkpoint.Checkpoint;
 import io.powermon.agent.checkpoint.CheckpointStore;
+import io.powermon.agent.energy.Account;
 import io.powermon.agent.energy.Balances;
 import io.powermon.agent.energy.Totals;
 import io.powermon.agent.handles.HandleCounts;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -101,8 +103,8 @@ public final class SamplingLoop implements Sampling {
         return beat == null || clock.nanos() - beat < STUCK_NANOS;
     }
 
-    /** Calls {@code onState} after each new state. */
-    public void run(Runnable onState) throws InterruptedException {
+    /** Gives {@code onState} each new state, with the saved balance behind its reported energy. */
+    public void run(BiConsumer<AgentState, Account.Balance> onState) throws InterruptedException {
         try {
             store.lock();
         } catch (IOException e) {
@@ -125,7 +127,6 @@ public final class SamplingLoop implements Sampling {
         private boolean checkpointCurrent;
         private boolean caughtUp;
         private @Nullable String checkpointProblem;
-        private HandleCounts handles = new HandleCounts(0, 0, null);
 
         Session(Optional<Checkpoint> saved) {
             long now = clock.nanos();
@@ -136,7 +137,7 @@ public final class SamplingLoop implements Sampling {
             checkpointCurrent = saved.isPresent();
         }
 
-        void run(Runnable onState) throws InterruptedException {
+        void run(BiConsumer<AgentState, Account.Balance> onState) throws InterruptedException {
             heartbeatNanos = clock.nanos();
             Snapshot snapshot = sample();
             TimeUnit.NANOSECONDS.sleep(SECOND_SAMPLE.toNanos());
@@ -144,7 +145,8 @@ public final class SamplingLoop implements Sampling {
             while (true) {
                 heartbeatNanos = clock.nanos();
                 boolean changed = catchUp();
-                if (clock.nanos() - sampledNanos >= interval().toNanos()) {
+                // A jump in the totals gets a pass of its own, so that it is not taken for one sample's energy.
+                if (!changed && clock.nanos() - sampledNanos >= interval().toNanos()) {
                     sampledNanos = clock.nanos();
                     snapshot = sample();
                     changed = true;
@@ -152,8 +154,9 @@ public final class SamplingLoop implements Sampling {
                 if (changed) {
                     save();
                 }
-                publish(snapshot.withTotals(meter.totals()));
-                onState.run();
+                onState.accept(
+                        publish(snapshot.withTotals(meter.totals())),
+                        meter.balances().reported());
                 wake.await(
                         Math.min(LONGEST_SLEEP_NANOS, sampledNanos + interval().toNanos() - clock.nanos()));
             }
@@ -195,18 +198,19 @@ public final class SamplingLoop implements Sampling {
             changes.problem("checkpoint", checkpointProblem);
         }
 
-        private void publish(Snapshot snapshot) {
+        private AgentState publish(Snapshot snapshot) {
+            HandleCounts handles;
             try {
                 handles = window.observe(catalog.handles().count(), meter.readsInFlight(), clock.nanos());
             } catch (IOException e) {
-                throw new UncheckedIOException(
-                        "cannot count handles", e); // none are left, and only a restart frees them
+                // None are left, and only a restart frees them.
+                throw new UncheckedIOException("cannot count handles", e);
             }
             IpmiUsers users = pressure.observe(handles.device()).orElse(null);
             Optional<String> drift = settings().drift().evidence(handles.device(), handles.growth());
             changes.problem("handle drift", drift.orElse(null));
             changes.problem("IPMI handles", users == null ? null : users.pressure(), users == null ? "" : users.gist());
-            state = new AgentState(
+            var latest = new AgentState(
                     snapshot,
                     handles,
                     users,
@@ -214,6 +218,8 @@ public final class SamplingLoop implements Sampling {
                     caughtUp || checkpointCurrent,
                     caughtUp,
                     drift.isPresent());
+            state = latest;
+            return latest;
         }
 
         private Settings settings() {

@@ -1,5 +1,8 @@
 package io.powermon.agent.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -27,6 +30,7 @@ import javax.net.ssl.TrustManagerFactory;
  */
 public record ApiServer(HttpClient http, URI address, Path tokenFile) {
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** {@code credentials} holds {@code ca.crt} and {@code token}, as a pod's service account folder does. */
     public static ApiServer at(URI address, Path credentials) throws IOException {
@@ -66,8 +70,32 @@ public record ApiServer(HttpClient http, URI address, Path tokenFile) {
                 .timeout(TIMEOUT);
     }
 
+    /** Server-side apply. Returns the object as it is now. */
+    public String apply(String path, byte[] json) throws IOException, InterruptedException {
+        return call(request(path + "?fieldManager=powermon-agent&force=true")
+                .header("Content-Type", "application/apply-patch+yaml")
+                .method("PATCH", HttpRequest.BodyPublishers.ofByteArray(json))
+                .build());
+    }
+
+    /** Returns the reply's body, and throws for a refusal. */
+    String call(HttpRequest request) throws IOException, InterruptedException {
+        HttpResponse<byte[]> reply = send(request);
+        String body = new String(reply.body(), UTF_8);
+        if (reply.statusCode() / 100 != 2) {
+            throw new IOException("%s was answered with %d: %s"
+                    .formatted(
+                            request.method(),
+                            reply.statusCode(),
+                            body.startsWith("{")
+                                    ? JSON.readTree(body).path("message").asText()
+                                    : body));
+        }
+        return body;
+    }
+
     /** Waits for the whole reply, for a limited time. */
-    HttpResponse<byte[]> send(HttpRequest request) throws IOException, InterruptedException {
+    private HttpResponse<byte[]> send(HttpRequest request) throws IOException, InterruptedException {
         var reply = http.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
         try {
             return reply.get(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);

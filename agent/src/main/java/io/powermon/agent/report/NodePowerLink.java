@@ -84,32 +84,14 @@ final class NodePowerLink {
     void apply(NodePowerStatus status) throws IOException, InterruptedException {
         byte[] body = JSON.writeValueAsBytes(Map.of(
                 "apiVersion", API_VERSION, "kind", "NodePower", "metadata", Map.of("name", node), "status", status));
-        String reply = call(api.request(COLLECTION + "/" + node + "/status?fieldManager=powermon-agent&force=true")
-                .header("Content-Type", "application/apply-patch+yaml")
-                .method("PATCH", HttpRequest.BodyPublishers.ofByteArray(body))
-                .build());
+        String reply = api.apply(COLLECTION + "/" + node + "/status", body);
         if (!isEcho(reply)) {
             observe(JSON.readTree(reply));
         }
     }
 
     private JsonNode list() throws IOException, InterruptedException {
-        return JSON.readTree(call(api.request(ownOnly).build()));
-    }
-
-    private String call(HttpRequest request) throws IOException, InterruptedException {
-        HttpResponse<byte[]> reply = api.send(request);
-        String body = new String(reply.body(), UTF_8);
-        if (reply.statusCode() != 200) {
-            throw new IOException("%s was answered with %d: %s"
-                    .formatted(
-                            request.method(),
-                            reply.statusCode(),
-                            body.startsWith("{")
-                                    ? JSON.readTree(body).path("message").asText()
-                                    : body));
-        }
-        return body;
+        return JSON.readTree(api.call(api.request(ownOnly).build()));
     }
 
     /** Each report comes back twice, as the reply and as an event. With the same spec, neither is worth parsing. */

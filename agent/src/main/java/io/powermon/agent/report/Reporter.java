@@ -26,6 +26,7 @@ public final class Reporter {
 
     private final Identity identity;
     private final Sampling sampling;
+    private final Follower accounting;
     private final MonotonicClock clock;
     private final InstantSource wallClock;
     private final Signal wake = new Signal();
@@ -35,9 +36,11 @@ public final class Reporter {
     private @Nullable Long watchDueNanos;
     private volatile @Nullable AgentState reported;
 
-    public Reporter(Identity identity, Sampling sampling, MonotonicClock clock, InstantSource wallClock) {
+    public Reporter(
+            Identity identity, Sampling sampling, Follower accounting, MonotonicClock clock, InstantSource wallClock) {
         this.identity = identity;
         this.sampling = sampling;
+        this.accounting = accounting;
         this.clock = clock;
         this.wallClock = wallClock;
     }
@@ -101,6 +104,7 @@ public final class Reporter {
         }
         changes.problem("settings", null);
         sampling.apply(spec.settings());
+        accounting.follow(orders.uid(), spec);
 
         // A state exists only once the lock is held, so the previous agent has sent its last report by now.
         AgentState state = sampling.state();
@@ -121,7 +125,7 @@ public final class Reporter {
         if (!state.caughtUp() || clock.nanos() - state.snapshot().expiresNanos() > 0) {
             return IDLE_NANOS;
         }
-        link.apply(writer.next(state, spec, wallClock.instant()));
+        link.apply(writer.next(state, spec, accounting.problem(), wallClock.instant()));
         schedule.sent(spec, clock.nanos());
         reported = state;
         changes.problem("API server", null);

@@ -62,7 +62,7 @@ final class StatusWriter {
         return new Total((double) joules, (double) gapSeconds);
     }
 
-    NodePowerStatus next(AgentState state, NodePowerSpec spec, Instant now) {
+    NodePowerStatus next(AgentState state, NodePowerSpec spec, @Nullable String accountingProblem, Instant now) {
         Snapshot snapshot = state.snapshot();
         Power power = snapshot.reported();
         long joules = (long) snapshot.totals().reported().joules();
@@ -87,7 +87,8 @@ final class StatusWriter {
                         Api.timestamp(identity.startTime()),
                         identity.version(),
                         spec.reportIntervalSeconds(),
-                        state.checkpointProblem()),
+                        state.checkpointProblem(),
+                        accountingProblem),
                 ++sequence,
                 Api.timestamp(now));
     }

@@ -25,7 +25,8 @@ class ReportScheduleTest {
     private final Random random = new Random(1);
 
     private static NodePowerSpec spec(int fleetInterval, boolean express) {
-        return new NodePowerSpec("all", "", new Settings(null, null, null, null, null), fleetInterval, express, null);
+        return new NodePowerSpec(
+                "all", "", new Settings(null, null, null, null, null), fleetInterval, express, null, null, null);
     }
 
     /** Writes by second, of 5,000 agents that start together. The first 250 are express. */

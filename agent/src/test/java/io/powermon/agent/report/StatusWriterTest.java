@@ -32,7 +32,7 @@ class StatusWriterTest {
 
     private static NodePowerSpec spec(String joinTime, int fleetInterval) {
         return new NodePowerSpec(
-                "all", joinTime, new Settings(null, null, null, null, null), fleetInterval, false, null);
+                "all", joinTime, new Settings(null, null, null, null, null), fleetInterval, false, null, null, null);
     }
 
     private static AgentState state(Snapshot snapshot) {
@@ -42,10 +42,10 @@ class StatusWriterTest {
     @Test
     void theJoinBaselineSurvivesARestartAndMovesWithTheMonitor() {
         MeterRig rig = MeterRig.ofNode(FakeSource.bmc("dcmi", 100));
-        NodePowerStatus first = new StatusWriter(IDENTITY, null).next(state(rig.run(3)), spec("monday", 1), NOW);
+        NodePowerStatus first = new StatusWriter(IDENTITY, null).next(state(rig.run(3)), spec("monday", 1), null, NOW);
         var restarted = new StatusWriter(IDENTITY, first);
-        NodePowerStatus second = restarted.next(state(rig.run(2)), spec("monday", 1), NOW);
-        NodePowerStatus moved = restarted.next(state(rig.run(2)), spec("friday", 1), NOW);
+        NodePowerStatus second = restarted.next(state(rig.run(2)), spec("monday", 1), null, NOW);
+        NodePowerStatus moved = restarted.next(state(rig.run(2)), spec("friday", 1), null, NOW);
 
         assertThat(Stream.of(first, second, moved))
                 .extracting(
@@ -64,7 +64,7 @@ class StatusWriterTest {
                 }))
                 .toList();
         NodePowerStatus status = new StatusWriter(IDENTITY, null)
-                .next(state(new MeterRig(broken, List.of()).run(1)), spec(Api.timestamp(NOW), 1), NOW);
+                .next(state(new MeterRig(broken, List.of()).run(1)), spec(Api.timestamp(NOW), 1), null, NOW);
 
         assertThat(status.state()).isEqualTo(NodePowerStatus.State.Unmeasured);
         assertThat(status.reason()).startsWith("no source works; dcmi: dcmi is in trouble");

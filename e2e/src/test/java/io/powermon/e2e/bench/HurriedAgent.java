@@ -1,5 +1,7 @@
 package io.powermon.e2e.bench;
 
+import io.powermon.agent.accounting.Accountant;
+import io.powermon.agent.accounting.Courier;
 import io.powermon.agent.catalog.SourceCatalog;
 import io.powermon.agent.checkpoint.CheckpointStore;
 import io.powermon.agent.daemon.SamplingLoop;
@@ -10,6 +12,7 @@ import io.powermon.agent.report.ApiServer;
 import io.powermon.agent.report.Identity;
 import io.powermon.agent.report.Reporter;
 import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.spool.Spool;
 import io.powermon.api.Settings;
 import java.net.URI;
 import java.nio.file.Files;
@@ -43,9 +46,12 @@ final class HurriedAgent {
                 new IpmiPressure(host, clock, Runnable::run),
                 clock,
                 InstantSource.system());
+        var spool = new Spool(host.resolve("state"), "n1");
+        var accountant = new Accountant(host, spool, clock, InstantSource.system());
+        var courier = new Courier("n1", accountant, spool, clock);
         var reported = new Semaphore(0);
         // The reporter reads the wall clock once for each report.
-        var reporter = new Reporter(new Identity("n1", null, Instant.now(), "bench"), sampling, clock, () -> {
+        var reporter = new Reporter(new Identity("n1", null, Instant.now(), "bench"), sampling, courier, clock, () -> {
             reported.release();
             return Instant.now();
         });
@@ -53,8 +59,9 @@ final class HurriedAgent {
         var published = new Semaphore(0);
         ExecutorService threads = Executors.newCachedThreadPool();
         Future<?> loop = threads.submit(() -> {
-            sampling.run(() -> {
+            sampling.run((state, metered) -> {
                 reporter.stateChanged();
+                accountant.enter(state, metered, courier.spec());
                 published.release();
             });
             return null;

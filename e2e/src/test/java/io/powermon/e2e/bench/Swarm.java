@@ -6,6 +6,7 @@ import io.powermon.agent.energy.Total;
 import io.powermon.agent.energy.Totals;
 import io.powermon.agent.handles.HandleCounts;
 import io.powermon.agent.report.ApiServer;
+import io.powermon.agent.report.Follower;
 import io.powermon.agent.report.Identity;
 import io.powermon.agent.report.Reporter;
 import io.powermon.agent.sampling.Power;
@@ -14,6 +15,7 @@ import io.powermon.agent.sampling.SourceReport;
 import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.SourceState;
+import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Settings;
 import java.io.IOException;
 import java.net.URI;
@@ -54,7 +56,7 @@ final class Swarm implements AutoCloseable {
         this.address = address;
     }
 
-    private static final class Agent implements Sampling {
+    private static final class Agent implements Sampling, Follower {
         final String node;
         final ApiServer api;
         volatile int watts = WATTS;
@@ -71,6 +73,7 @@ final class Swarm implements AutoCloseable {
         void start() {
             reporter = new Reporter(
                     new Identity(node, UUID.randomUUID().toString(), Instant.now(), "bench"),
+                    this,
                     this,
                     MonotonicClock.SYSTEM,
                     InstantSource.system());
@@ -117,6 +120,14 @@ final class Swarm implements AutoCloseable {
 
         @Override
         public void catchUpWith(Totals totals, Optional<Instant> reportTime) {}
+
+        @Override
+        public void follow(String nodePowerUid, NodePowerSpec spec) {}
+
+        @Override
+        public String problem() {
+            return null;
+        }
 
         @Override
         public AgentState state() {

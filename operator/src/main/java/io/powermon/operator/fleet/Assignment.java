@@ -69,7 +69,7 @@ public final class Assignment {
             boolean express,
             Instant now) {
         if (monitor == null) {
-            return new NodePowerSpec(null, null, null, null, false, current.restarts());
+            return new NodePowerSpec(null, null, null, null, false, current.restarts(), null, null);
         }
         if (monitor.getSpec() == null) {
             return current;
@@ -78,6 +78,13 @@ public final class Assignment {
         String joinTime =
                 name.equals(current.monitor()) && current.joinTime() != null ? current.joinTime() : Api.timestamp(now);
         return new NodePowerSpec(
-                name, joinTime, monitor.getSpec().settings(), fleetIntervalSeconds, express, current.restarts());
+                name,
+                joinTime,
+                monitor.getSpec().settings(),
+                fleetIntervalSeconds,
+                express,
+                current.restarts(),
+                null,
+                null);
     }
 }

@@ -56,7 +56,7 @@ class AssignmentTest {
     @Test
     void theJoinTimeMovesOnlyWithTheMonitorAndRestartsAreNeverForgotten() {
         var restarts = new NodePowerSpec.Restarts(2, 2, null, null, null);
-        var current = new NodePowerSpec("all", "yesterday", null, 1, false, restarts);
+        var current = new NodePowerSpec("all", "yesterday", null, 1, false, restarts, null, null);
 
         assertThat(Assignment.specFor(monitor("all", 1, "{}"), current, 1, false, NOW)
                         .joinTime())

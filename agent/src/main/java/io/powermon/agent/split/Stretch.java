@@ -1,0 +1,45 @@
+package io.powermon.agent.split;
+
+import io.powermon.agent.energy.Account;
+import io.powermon.agent.source.MonotonicClock;
+import java.time.Duration;
+
+/** The time between two positions of the meter. */
+record Stretch(
+        long fromMillis, long toMillis, double fromJoules, double toJoules, double measuredSeconds, boolean hasGap) {
+    private static final long CLOCK_STEP_MILLIS = 2000;
+    private static final double SMALLEST_GAP_SECONDS = 0.5;
+
+    /** A longer silence is left out, not written down as one empty period after another. */
+    private static final double LONGEST_GAP_SECONDS = Duration.ofHours(1).toSeconds();
+
+    private static final double LONGEST_SECONDS = Duration.ofDays(7).toSeconds();
+
+    /** {@code lastMillis} is where the stretch before this one ended. */
+    static Stretch between(Account.Balance last, long lastMillis, Observation now, boolean sameBoot) {
+        Account.Balance metered = now.metered();
+        double seconds = sameBoot
+                ? MonotonicClock.seconds(metered.bookedUntilNanos() - last.bookedUntilNanos())
+                : (now.meteredUntilMillis() - lastMillis) / 1e3;
+        seconds = Math.max(0, Math.min(seconds, LONGEST_SECONDS));
+        double gap = metered.joules() > last.joules()
+                ? Math.max(0, Math.min(seconds, metered.gapSeconds() - last.gapSeconds()))
+                : seconds;
+        double measured = seconds - gap;
+        long from = now.meteredUntilMillis() - Math.round(1000 * (gap > LONGEST_GAP_SECONDS ? measured : seconds));
+        if (Math.abs(from - lastMillis) < CLOCK_STEP_MILLIS) {
+            from = lastMillis;
+        }
+        return new Stretch(
+                from,
+                Math.max(from, now.meteredUntilMillis()),
+                last.joules(),
+                metered.joules(),
+                measured,
+                gap > SMALLEST_GAP_SECONDS);
+    }
+
+    double joules() {
+        return toJoules - fromJoules;
+    }
+}

@@ -1,0 +1,264 @@
+package io.powermon.agent.accounting;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.energy.Account;
+import io.powermon.agent.handles.HandleCounts;
+import io.powermon.agent.linux.Host;
+import io.powermon.agent.linux.HostTree;
+import io.powermon.agent.sampling.FakeSource;
+import io.powermon.agent.sampling.MeterRig;
+import io.powermon.agent.source.FakeClock;
+import io.powermon.agent.spool.Spool;
+import io.powermon.api.Accounting;
+import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.Receipt;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AccountantTest {
+    private static final String POD = "0f4c7c1e-52a3-4d1b-9a57-6f0d3c1b2a90";
+
+    @TempDir
+    Path root;
+
+    private final FakeClock clock = new FakeClock();
+    private final AgentState state = new AgentState(
+            MeterRig.ofNode(FakeSource.bmc("dcmi", 300)).run(3),
+            new HandleCounts(0, 9, 9),
+            null,
+            null,
+            true,
+            true,
+            false);
+    private final Map<Receipt, Period> ledger = new HashMap<>();
+    private NodePowerSpec spec =
+            new NodePowerSpec("all", null, null, 1, false, null, new Accounting(100, null, 1), null);
+    private double joules;
+    private Spool spool;
+    private Accountant accountant;
+
+    @BeforeEach
+    void begin() {
+        new HostTree(root).write("var/log/pods/lab_train_" + POD + "/0.log", "");
+        restart();
+        pass(0);
+    }
+
+    private void restart() {
+        spool = new Spool(root.resolve("state"), "n1");
+        accountant = new Accountant(
+                new Host(root),
+                spool,
+                clock,
+                () -> Instant.parse("2026-03-01T11:43:20Z").plusNanos(clock.nanos()));
+    }
+
+    private void meter(int seconds) {
+        clock.advance(seconds);
+        joules += 300.3 * seconds;
+        for (String cgroup : List.of("", "kubepods", "kubepods/pod" + POD)) {
+            new HostTree(root).write("sys/fs/cgroup/cpuacct/" + cgroup + "/cpuacct.usage", clock.nanos());
+        }
+    }
+
+    private void pass(int seconds) {
+        meter(seconds);
+        accountant.enter(state, new Account.Balance(joules, 0, clock.nanos()), spec);
+    }
+
+    private Receipt handOver() throws IOException {
+        EnergyRecordSpec batch = spool.oldest();
+        for (Period period : batch.periods()) {
+            assertThat(ledger.computeIfAbsent(new Receipt(batch.epoch(), period.sequence()), key -> period))
+                    .as("a number is never used for other energy")
+                    .isEqualTo(period);
+        }
+        return batch.receipt();
+    }
+
+    /** Turning accounting off closes the open period. */
+    private long drain() throws IOException {
+        spec = spec.withAccounting(null, null);
+        pass(0);
+        while (!spool.isEmpty()) {
+            spool.trim(handOver());
+        }
+        return ledger.values().stream()
+                .flatMap(Period::shares)
+                .mapToLong(Share::joules)
+                .sum();
+    }
+
+    /** A folder in the way makes the write fail, after any period's own file has been written. */
+    private Path blockTheBooks() throws IOException {
+        return Files.createDirectory(root.resolve("state/accounting/books.json.new"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void aKillAtAnyStepLosesNothingAndRepeatsNothing(int seed) throws IOException {
+        var random = new Random(seed);
+        for (int step = 0; step < 120; step++) {
+            int seconds = random.nextInt(1, 700);
+            switch (random.nextInt(5)) {
+                case 0 -> {
+                    meter(seconds); // killed after the checkpoint, before the books
+                    restart();
+                }
+                case 1 -> {
+                    Path obstacle = blockTheBooks(); // between a period and the books
+                    pass(seconds);
+                    handOver();
+                    Files.delete(obstacle);
+                    restart();
+                }
+                case 2 -> {
+                    handOver(); // before the receipt
+                    restart();
+                }
+                case 3 -> spool.trim(handOver());
+                default -> {}
+            }
+            pass(seconds);
+        }
+
+        assertThat(drain()).isEqualTo((long) joules);
+        assertThat(ledger.values().stream()
+                        .flatMap(period -> period.pods().stream())
+                        .filter(pod -> "train".equals(pod.name()))
+                        .mapToLong(pod -> pod.share().joules())
+                        .sum())
+                .isEqualTo((long) joules);
+    }
+
+    @Test
+    void itGoesOnAfterARestartWhileTheApiServerIsAway() throws IOException {
+        NodePowerSpec heard = spec;
+        spec = null;
+        restart();
+        pass(1000);
+
+        assertThat(spool.isEmpty()).isFalse();
+        spec = heard;
+        assertThat(drain()).isEqualTo((long) joules);
+    }
+
+    @Test
+    void aFailingDiskIsAProblemAndItsPeriodsWaitInMemory() throws IOException {
+        Path obstacle = blockTheBooks();
+        pass(2000);
+        pass(2000);
+        assertThat(accountant.problem()).contains("cannot use the disk");
+        assertThat(spool.isEmpty()).isTrue();
+
+        Files.delete(obstacle);
+        pass(5);
+        assertThat(accountant.problem()).isNull();
+        assertThat(drain()).isEqualTo((long) joules);
+    }
+
+    @Test
+    void aFullSpoolIsAProblemAndWhatItDropsIsMissingFromTheMeasuredTime() throws IOException {
+        IntStream.range(0, 270).forEach(quarter -> pass(900));
+
+        assertThat(accountant.problem()).contains("the spool is full");
+        assertThat(spool.bytes()).isEqualTo(1 << 20);
+        assertThat(drain()).isEqualTo((long) (256 * 900 * 300.3));
+        assertThat(ledger.values().stream().mapToLong(Period::measuredMillis).sum())
+                .isEqualTo(256 * 900_000L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "{\"version\": 1, \"node\": \"n1\"",
+                "{\"version\": 2, \"node\": \"n1\"}",
+                "{\"version\": 1, \"node\": \"n1\", \"books\": 7}",
+                "\0\0\0\0\0\0"
+            })
+    void unusableBooksAreSetAsideAndTheSpoolStillCounts(String content) throws IOException {
+        pass(1805);
+        Files.writeString(root.resolve("state/accounting/books.json"), content);
+        restart();
+        pass(5);
+        pass(100);
+
+        assertThat(drain()).isCloseTo((long) (1900 * 300.3), within(1L));
+        assertThat(root.resolve("state/accounting/books.json.unusable")).hasContent(content);
+    }
+
+    @Test
+    void aFolderRestoredFromABackupDoesNotCountItsPastAgain() throws IOException {
+        Path books = root.resolve("state/accounting/books.json");
+        byte[] backup = Files.readAllBytes(books);
+        pass(2705);
+        Receipt receipt = handOver();
+        spool.trim(receipt);
+        Files.write(books, backup);
+        restart();
+        spec = spec.withAccounting(spec.accounting(), receipt);
+        pass(5);
+        pass(100);
+
+        assertThat(drain()).isCloseTo((long) (2800 * 300.3), within(1L));
+    }
+
+    @Test
+    void withAccountingOffNothingIsWritten(@TempDir Path empty) {
+        new Accountant(new Host(root), new Spool(empty, "n1"), clock, InstantSource.system())
+                .enter(state, new Account.Balance(5, 0, 0), spec.withAccounting(null, null));
+
+        assertThat(empty).isEmptyDirectory();
+    }
+
+    @Test
+    void formatOneOpensWhole() throws IOException {
+        var tree = new HostTree(root)
+                .write("state/accounting/books.json", """
+                {"version":1,"node":"n1","epoch":"e","nextSequence":8,
+                 "terms":{"monitor":"all","settings":{"idleWatts":100,"spoolMebibytes":32},"machine":{"cpus":2,"gpus":true}},
+                 "books":{"bootId":"b","observedNanos":9,"metered":{"joules":700.5,"gapSeconds":1.0,"bookedUntilNanos":9},
+                  "meteredUntilMillis":5000,"lastScope":"Node",
+                  "claims":{"last":{"nodeNanos":3,"allPodsNanos":2,"byPod":{"u":1}},"pods":{"u":1},"system":-1,"unassigned":4,"latestUse":{"u":1},"joinedLate":["u"]},
+                  "open":{"fromMillis":0,"toMillis":5000,"fromJoules":100.5,"toJoules":700.5,"measuredSeconds":5.0,"monitor":"all","scope":"Node",
+                   "portions":{"u":{"activeJoules":100.0,"idleJoules":500.0,"partial":true,"ended":false}}},
+                  "idle":{"Node":{"earlierWatts":90.0,"latelyWatts":95.0,"latelySinceMillis":1}},"names":{"u":{"namespace":"lab","name":"train"}}}}""")
+                .write("state/accounting/spool/7.json", """
+                {"version":1,"node":"n1","epoch":"e","period":{"sequence":7,"startTime":"2026-03-01T12:00:00Z","endTime":"2026-03-01T12:15:00Z",
+                 "measuredMillis":9,"monitor":"all","scope":"Node","gpus":true,"system":{"activeJoules":1,"idleJoules":2},"unassigned":{"activeJoules":3},
+                 "pods":[{"uid":"u","namespace":"lab","name":"train","share":{"idleJoules":4},"partial":true,"ended":true}]}}""");
+        var json = new ObjectMapper();
+        restart();
+
+        assertThat(json.readTree(json.writeValueAsString(spool.open().orElseThrow())))
+                .isEqualTo(json.readTree(
+                        tree.root().resolve("state/accounting/books.json").toFile()));
+        assertThat(json.readTree(
+                        json.writeValueAsString(spool.oldest().periods().get(0))))
+                .isEqualTo(json.readTree(tree.root()
+                                .resolve("state/accounting/spool/7.json")
+                                .toFile())
+                        .get("period"));
+    }
+}

@@ -1,0 +1,152 @@
+# Generated from the Java classes by `make generate`.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: energyrecords.powermon.io
+  annotations:
+    powermon.io/schema-revision: "1"
+spec:
+  group: powermon.io
+  names:
+    kind: EnergyRecord
+    categories:
+    - powermon
+    plural: energyrecords
+    shortNames:
+    - erec
+    singular: energyrecord
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.epoch
+      name: Epoch
+      type: string
+    - jsonPath: ".spec.periods[0].startTime"
+      name: From
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        properties:
+          spec:
+            properties:
+              epoch:
+                description: Names one run of sequence numbers. A node that loses its disk begins another.
+                maxLength: 64
+                type: string
+              periods:
+                description: In the order of their sequence numbers.
+                items:
+                  properties:
+                    endTime:
+                      description: "Its end, in the same quarter hour."
+                      type: string
+                      format: date-time
+                    gpus:
+                      description: The node has a GPU or another accelerator.
+                      type: boolean
+                    measuredMillis:
+                      description: How much of it had a trustworthy reading.
+                      minimum: 0
+                      type: integer
+                    monitor:
+                      description: The node's monitor at the time.
+                      maxLength: 253
+                      type: string
+                    pods:
+                      description: "With the two above, these add up to the node's energy exactly."
+                      items:
+                        properties:
+                          ended:
+                            description: This is the pod's last period.
+                            type: boolean
+                          name:
+                            description: Absent if the pod had no log folder.
+                            maxLength: 253
+                            type: string
+                          namespace:
+                            description: Absent if the pod had no log folder.
+                            maxLength: 63
+                            type: string
+                          partial:
+                            description: The pod also ran while nothing was measured.
+                            type: boolean
+                          share:
+                            description: Its energy.
+                            properties:
+                              activeJoules:
+                                description: Its part of the energy above the idle baseline.
+                                minimum: 0
+                                type: integer
+                              idleJoules:
+                                description: "Its part of the idle baseline, for reports that share that out."
+                                minimum: 0
+                                type: integer
+                            type: object
+                          uid:
+                            description: "The pod's UID, or a static pod's hash."
+                            maxLength: 64
+                            type: string
+                        required:
+                        - uid
+                        type: object
+                      maxItems: 300
+                      type: array
+                    scope:
+                      description: What the energy covers. Absent if nothing was measured.
+                      enum:
+                      - CpuAndMemory
+                      - Mixed
+                      - Node
+                      type: string
+                    sequence:
+                      description: The ledger takes each number of an epoch once.
+                      minimum: 1
+                      type: integer
+                    startTime:
+                      description: "Its start, on the node's clock."
+                      type: string
+                      format: date-time
+                    system:
+                      description: The share of processes outside pods.
+                      properties:
+                        activeJoules:
+                          description: Its part of the energy above the idle baseline.
+                          minimum: 0
+                          type: integer
+                        idleJoules:
+                          description: "Its part of the idle baseline, for reports that share that out."
+                          minimum: 0
+                          type: integer
+                      type: object
+                    unassigned:
+                      description: "The share that belongs to no known pod, nor to the system."
+                      properties:
+                        activeJoules:
+                          description: Its part of the energy above the idle baseline.
+                          minimum: 0
+                          type: integer
+                        idleJoules:
+                          description: "Its part of the idle baseline, for reports that share that out."
+                          minimum: 0
+                          type: integer
+                      type: object
+                  required:
+                  - endTime
+                  - monitor
+                  - sequence
+                  - startTime
+                  type: object
+                maxItems: 300
+                type: array
+            required:
+            - epoch
+            type: object
+            description: The oldest periods in the agent's spool. The next follow when the NodePower's spec acknowledges these.
+        type: object
+        description: "Accounted energy on its way from the node of the same name to the ledger. The agent writes it, and only with accounting on."
+        required:
+        - spec
+    served: true
+    storage: true

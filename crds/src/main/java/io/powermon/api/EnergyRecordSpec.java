@@ -1,0 +1,134 @@
+package io.powermon.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+@JsonClassDescription(
+        "The oldest periods in the agent's spool. The next follow when the NodePower's spec acknowledges these.")
+public record EnergyRecordSpec(
+        @JsonPropertyDescription("Names one run of sequence numbers. A node that loses its disk begins another.")
+        @Required
+        @Size(max = 64)
+        String epoch,
+
+        @JsonPropertyDescription("In the order of their sequence numbers.") @Size(max = MAX_LINES)
+        List<Period> periods) {
+
+    /** The most periods and pods in one object, together. It keeps the object under about 64 KB. */
+    public static final int MAX_LINES = 300;
+
+    /** No period crosses a multiple of this, so every time zone's midnight is a boundary. */
+    public static final Duration QUARTER = Duration.ofMinutes(15);
+
+    public EnergyRecordSpec {
+        periods = requireNonNullElse(periods, List.of());
+    }
+
+    /** What acknowledges all of these periods. */
+    public Receipt receipt() {
+        return new Receipt(
+                epoch, periods.stream().mapToLong(Period::sequence).max().orElse(0));
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    public record Period(
+            @JsonPropertyDescription("The ledger takes each number of an epoch once.") @Required @Min(1)
+            long sequence,
+
+            @JsonPropertyDescription("Its start, on the node's clock.") @Required
+            String startTime,
+
+            @JsonPropertyDescription("Its end, in the same quarter hour.") @Required
+            String endTime,
+
+            @JsonPropertyDescription("How much of it had a trustworthy reading.") @Min(0)
+            long measuredMillis,
+
+            @JsonPropertyDescription("The node's monitor at the time.") @Required @Size(max = 253)
+            String monitor,
+
+            @JsonPropertyDescription("What the energy covers. Absent if nothing was measured.") @Nullable
+            Scope scope,
+
+            @JsonPropertyDescription("The node has a GPU or another accelerator.")
+            boolean gpus,
+
+            @JsonPropertyDescription("The share of processes outside pods.")
+            Share system,
+
+            @JsonPropertyDescription("The share that belongs to no known pod, nor to the system.")
+            Share unassigned,
+
+            @JsonPropertyDescription("With the two above, these add up to the node's energy exactly.")
+            @Size(max = MAX_LINES)
+            List<PodShare> pods) {
+
+        public Period {
+            system = requireNonNullElse(system, Share.NONE);
+            unassigned = requireNonNullElse(unassigned, Share.NONE);
+            pods = requireNonNullElse(pods, List.of());
+        }
+
+        public Period numbered(long number) {
+            return new Period(
+                    number, startTime, endTime, measuredMillis, monitor, scope, gpus, system, unassigned, pods);
+        }
+
+        public int lines() {
+            return 1 + pods.size();
+        }
+
+        public Stream<Share> shares() {
+            return Stream.concat(Stream.of(system, unassigned), pods.stream().map(PodShare::share));
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    public record Share(
+            @JsonPropertyDescription("Its part of the energy above the idle baseline.") @Min(0)
+            long activeJoules,
+
+            @JsonPropertyDescription("Its part of the idle baseline, for reports that share that out.") @Min(0)
+            long idleJoules) {
+
+        public static final Share NONE = new Share(0, 0);
+
+        public long joules() {
+            return activeJoules + idleJoules;
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    public record PodShare(
+            @JsonPropertyDescription("The pod's UID, or a static pod's hash.") @Required @Size(max = 64)
+            String uid,
+
+            @JsonPropertyDescription("Absent if the pod had no log folder.") @Size(max = 63) @Nullable
+            String namespace,
+
+            @JsonPropertyDescription("Absent if the pod had no log folder.") @Size(max = 253) @Nullable
+            String name,
+
+            @JsonPropertyDescription("Its energy.") Share share,
+
+            @JsonPropertyDescription("The pod also ran while nothing was measured.")
+            boolean partial,
+
+            @JsonPropertyDescription("This is the pod's last period.")
+            boolean ended) {
+
+        public PodShare {
+            share = requireNonNullElse(share, Share.NONE);
+        }
+    }
+}
