@@ -17,6 +17,7 @@
   <modules>
     <module>crds</module>
     <module>agent</module>
+    <module>ledger</module>
     <module>operator</module>
     <module>e2e</module>
   </modules>
@@ -29,6 +30,7 @@
     <quarkus.version>3.33.2</quarkus.version>
     <quarkus-operator-sdk.version>7.7.3</quarkus-operator-sdk.version>
     <fabric8.version>7.5.2</fabric8.version>
+    <flyway.version>13.13.0</flyway.version>
     <jna.version>5.19.1</jna.version>
     <prometheus.version>1.4.3</prometheus.version>
     <slf4j.version>2.0.17</slf4j.version>
@@ -50,6 +52,21 @@
         <groupId>io.powermon</groupId>
         <artifactId>powermon-crds</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.powermon</groupId>
+        <artifactId>powermon-ledger</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.flywaydb</groupId>
+        <artifactId>flyway-core</artifactId>
+        <version>${flyway.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.flywaydb</groupId>
+        <artifactId>flyway-database-postgresql</artifactId>
+        <version>${flyway.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

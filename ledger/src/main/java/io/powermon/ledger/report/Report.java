@@ -1,0 +1,142 @@
+package io.powermon.ledger.report;
+
+import io.powermon.ledger.schema.Days;
+import io.powermon.ledger.schema.Dimension;
+import io.powermon.ledger.schema.Horizons;
+import io.powermon.ledger.schema.Subject;
+import io.powermon.ledger.schema.Sums;
+import io.powermon.ledger.sql.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** The ledger over one range, from one snapshot. Memory grows with the number of nodes, and never with that of rows. */
+public final class Report {
+    private static final String SUMS = """
+            CAST(SUM(active) AS BIGINT) AS active, CAST(SUM(idle) AS BIGINT) AS idle, CAST(SUM(measured) AS BIGINT) AS measured,
+            MAX(flags & 1) + MAX(flags & 2) + MAX(flags & 4) AS flags""";
+
+    /** Up to this length, power is given for each quarter hour. */
+    private static final long FINE_SECONDS = Duration.ofDays(8).toSeconds();
+
+    private final Sql sql;
+    private final Extent extent;
+    private final Horizons horizons;
+    private final NodeTime nodeTime;
+    private final Sums total;
+
+    /** The mean power of the nodes that delivered, over the time that was measured. */
+    public record Power(Instant starts, double watts, int nodes) {}
+
+    public Report(Sql snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws SQLException, BadRequest {
+        sql = snapshot;
+        horizons = Horizons.read(sql);
+        extent = Extent.of(from, to, horizons, Days.read(sql, zone));
+        nodeTime = NodeTime.read(sql, extent, now);
+        List<Sums> only = new ArrayList<>();
+        sql.query("SELECT " + SUMS + " FROM " + extent.rowsOf(Dimension.monitor), row -> only.add(sumsIn(row)));
+        total = only.get(0);
+    }
+
+    public Instant from() {
+        return Instant.ofEpochSecond(extent.from());
+    }
+
+    public Instant to() {
+        return Instant.ofEpochSecond(extent.to());
+    }
+
+    /** What the rows of every grouping add up to. */
+    public Row total() {
+        return new Row(List.of(), total, NodeTime.coverage(total.measuredMillis(), nodeTime.seconds()));
+    }
+
+    /** Workloads come in no particular order, and all else by name. */
+    public void rows(Dimension by, ReportRequest.Idle idle, Consumer<Row> sink) throws SQLException {
+        if (by.isOfNodes()) {
+            rowsOfNodes(by, sink);
+            return;
+        }
+        Double coverage = total().coverage();
+        boolean apart = idle == ReportRequest.Idle.apart;
+        if (apart && total.idleJoules() > 0) {
+            sink.accept(new Row(
+                    Subject.overhead(by, Subject.IDLE).names(),
+                    new Sums(0, total.idleJoules(), 0, total.flags()),
+                    coverage));
+        }
+        query(
+                by,
+                "",
+                by == Dimension.workload ? "" : " ORDER BY label",
+                (names, sums) -> sink.accept(new Row(names, apart ? activeOnly(sums) : sums, coverage)));
+    }
+
+    /** A node that delivered nothing has a row too, so that its coverage shows. */
+    private void rowsOfNodes(Dimension by, Consumer<Row> sink) throws SQLException {
+        Map<String, Long> due = nodeTime.secondsBy(by);
+        Map<String, Sums> byName = new TreeMap<>();
+        due.keySet().forEach(name -> byName.put(name, Sums.NONE));
+        query(by, "", "", (names, sums) -> byName.put(names.get(0), sums));
+        byName.forEach((name, sums) -> sink.accept(
+                new Row(List.of(name), sums, NodeTime.coverage(sums.measuredMillis(), due.getOrDefault(name, 0L)))));
+    }
+
+    /** The namespaces or workloads with the most active energy, largest first. */
+    public List<Row> top(Dimension by, int count) throws SQLException {
+        List<Row> rows = new ArrayList<>();
+        query(
+                by,
+                " ORDER BY 2 DESC, subject LIMIT " + count,
+                " ORDER BY active DESC, label",
+                (names, sums) -> rows.add(new Row(names, activeOnly(sums), null)));
+        return rows;
+    }
+
+    private static Sums activeOnly(Sums sums) {
+        return new Sums(sums.activeJoules(), 0, 0, sums.flags());
+    }
+
+    private void query(Dimension by, String limit, String order, BiConsumer<List<String>, Sums> sink)
+            throws SQLException {
+        // SQLite keeps the order of a CROSS JOIN, and so does not go through every subject that there ever was.
+        sql.query(
+                "SELECT active, idle, measured, flags, label FROM (SELECT subject, " + SUMS + " FROM "
+                        + extent.rowsOf(by) + " GROUP BY subject" + limit
+                        + ") sums CROSS JOIN subjects WHERE id = subject" + order,
+                row -> sink.accept(Subject.namesIn(row.getString(5)), sumsIn(row)));
+    }
+
+    private static Sums sumsIn(ResultSet row) throws SQLException {
+        return new Sums(row.getLong(1), row.getLong(2), row.getLong(3), row.getInt(4));
+    }
+
+    /** Whether {@link #power} is by quarter hour, and not by day. */
+    public boolean hasFinePower(Instant now) {
+        long first = Math.max(extent.from(), horizons.opened());
+        return first >= horizons.quartersSince() && Math.min(extent.to(), now.getEpochSecond()) - first <= FINE_SECONDS;
+    }
+
+    /** Time when nothing was measured has no point. */
+    public List<Power> power(Instant now) throws SQLException {
+        List<Power> points = new ArrayList<>();
+        sql.query(
+                """
+                SELECT starts, CAST(SUM(active + idle) AS BIGINT), MAX(measured), COUNT(*) FROM energy
+                WHERE series = ? AND starts >= ? AND starts < ? AND measured > 0 GROUP BY starts ORDER BY starts""",
+                row -> points.add(new Power(
+                        Instant.ofEpochSecond(row.getLong(1)), 1e3 * row.getLong(2) / row.getLong(3), row.getInt(4))),
+                hasFinePower(now) ? Dimension.node.quarterSeries() : Dimension.node.daySeries(),
+                extent.from(),
+                extent.to());
+        return points;
+    }
+}
