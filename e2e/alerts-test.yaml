@@ -119,6 +119,22 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "No powermon operator leads, so budgets and drift go unwatched."}
 
+  - name: accounting
+    interval: 1m
+    input_series:
+      - {series: 'powermon_ledger_up', values: '1 0x19 1x40'}
+      - {series: 'powermon_accounting_failing_nodes', values: '0x29 2x30'}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PowermonAccountingFailing}
+      - &failing
+        eval_time: 18m
+        alertname: PowermonAccountingFailing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Energy is not reaching the ledger, and will be lost when the nodes' spools are full."}
+      - {eval_time: 25m, alertname: PowermonAccountingFailing}
+      - {<<: *failing, eval_time: 50m}
+
   - name: compatibility
     interval: 1m
     input_series:

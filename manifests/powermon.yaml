@@ -69,6 +69,7 @@ rules:
       - powermonitors.powermon.io
       - nodepowers.powermon.io
       - powerbudgets.powermon.io
+      - energyrecords.powermon.io
       - powermonitors.kepler.system.sustainable.computing.io
     verbs: [get]
 ---
@@ -142,6 +143,29 @@ rules:
     resources: [leases]
     resourceNames: [powermon-operator]
     verbs: [get, update, patch]
+
+---
+# Source: powermon/templates/page-role.yaml
+# Bind this to those who may see the page and every tenant's energy. It is all that `kubectl port-forward` needs.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: powermon-page
+  namespace: powermon-system
+  labels:
+    app.kubernetes.io/instance: powermon
+    app.kubernetes.io/part-of: powermon
+rules:
+  - apiGroups: [""]
+    resources: [pods/portforward]
+    verbs: [get, create]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list]
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [powermon-operator]
+    verbs: [get]
 
 ---
 # Source: powermon/templates/operator-rbac.yaml
@@ -264,7 +288,7 @@ spec:
       - apiGroups: [powermon.io]
         apiVersions: ["*"]
         operations: [CREATE, UPDATE, DELETE]
-        resources: [nodepowers, nodepowers/status]
+        resources: [nodepowers, nodepowers/status, energyrecords]
   matchConditions:
     - name: is-an-agent
       expression: request.userInfo.username == "system:serviceaccount:powermon-system:powermon-agent"
@@ -276,7 +300,7 @@ spec:
       message: an agent's token must be bound to a pod or a node
       reason: Forbidden
     - expression: variables.node == "" || variables.node == request.name
-      messageExpression: '"the agent of node " + variables.node + " may write only its own NodePower"'
+      messageExpression: '"the agent of node " + variables.node + " may write only its own " + request.kind.kind'
       reason: Forbidden
 ---
 # Source: powermon/templates/agent-rbac.yaml

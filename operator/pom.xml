@@ -16,6 +16,19 @@
       <artifactId>powermon-crds</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.powermon</groupId>
+      <artifactId>powermon-ledger</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus.qute</groupId>
+      <artifactId>qute-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>htmx.org</artifactId>
+      <version>2.0.8</version>
+    </dependency>
+    <dependency>
       <groupId>io.quarkiverse.operatorsdk</groupId>
       <artifactId>quarkus-operator-sdk</artifactId>
       <version>${quarkus-operator-sdk.version}</version>

@@ -63,6 +63,38 @@ defaultMonitor:
   # Any fields of a PowerMonitor's spec. Helm manages only those set here, so kubectl may edit the rest.
   spec: {}
 
+# Energy by namespace and workload, with reports. See docs/accounting.md.
+accounting:
+  # Keeps the ledger in SQLite on a volume. Setting postgresql.url turns accounting on too.
+  enabled: false
+  volume:
+    size: 10Gi
+    # Empty means the cluster's default. SQLite needs a block device or a local disk, not NFS.
+    storageClassName: ""
+    # A claim of your own, in place of the chart's.
+    existingClaim: ""
+  postgresql:
+    # Such as postgresql://db.example.com:5432/powermon?sslmode=require
+    url: ""
+    # A Secret in the release's namespace, and its keys.
+    secretName: ""
+    usernameKey: username
+    passwordKey: password
+  # Where days and months begin, such as Europe/Berlin.
+  timeZone: UTC
+  # Whole months that are kept, beside the present one.
+  retentionMonths: 13
+  # Gives each finished Job its joules as an annotation. The operator may then patch every Job.
+  annotateJobs: false
+  # Each of these that is set adds a column to reports.
+  pue: null
+  pricePerKwh: null
+  co2GramsPerKwh: null
+
+page:
+  # The node label that the heat map groups by. Empty means a PowerBudget's perLabel, or a usual one such as rack.
+  rackLabel: ""
+
 # These two need the Prometheus Operator's CRDs.
 podMonitor:
   enabled: false

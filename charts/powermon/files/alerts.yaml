@@ -60,3 +60,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: No powermon operator leads, so budgets and drift go unwatched.
+      - alert: PowermonAccountingFailing
+        expr: max(powermon_ledger_up == bool 0) > 0 or max(powermon_accounting_failing_nodes) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Energy is not reaching the ledger, and will be lost when the nodes' spools are full.

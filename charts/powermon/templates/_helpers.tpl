@@ -47,9 +47,11 @@ annotations:
   | toJson }}
 {{- end }}
 
-{{/* A pod of the operator's image that fits the restricted Pod Security profile. Takes the root, an account and args. */}}
+{{/* A pod of the operator's image that fits the restricted Pod Security profile. Takes the root, an account and args.
+Hooks pass args, and get no ledger. */}}
 {{- define "powermon.operatorPod" -}}
 {{- $values := .root.Values -}}
+{{- $ledger := and (not .args) (include "powermon.ledger" .root) | default "" -}}
 serviceAccountName: {{ .account }}
 enableServiceLinks: false
 {{- if $values.image.pullSecrets }}
@@ -67,9 +69,16 @@ tolerations:
 securityContext:
   runAsNonRoot: true
   seccompProfile: {type: RuntimeDefault}
+  {{- if eq $ledger "sqlite" }}
+  fsGroup: 65532
+  {{- end }}
 volumes:
   - name: tmp
     emptyDir: {sizeLimit: 64Mi}
+  {{- if eq $ledger "sqlite" }}
+  - name: ledger
+    persistentVolumeClaim: {claimName: {{ $values.accounting.volume.existingClaim | default "powermon-ledger" | quote }}}
+  {{- end }}
 containers:
   - name: operator
     image: {{ include "powermon.image" (dict "root" .root "image" $values.operator.image) | quote }}
@@ -92,6 +101,13 @@ containers:
       - name: POWERMON_FIRST_MONITOR
         value: {{ $values.defaultMonitor.name | quote }}
       {{- end }}
+      {{- with $values.page.rackLabel }}
+      - name: POWERMON_RACK_LABEL
+        value: {{ quote . }}
+      {{- end }}
+      {{- if $ledger }}
+      {{- include "powermon.ledgerEnv" $values.accounting | nindent 6 }}
+      {{- end }}
       - name: QUARKUS_LOG_LEVEL
         value: {{ $values.logging.level | upper | quote }}
       - name: QUARKUS_LOG_CONSOLE_JSON_ENABLED
@@ -104,6 +120,9 @@ containers:
       capabilities: {drop: [ALL]}
     volumeMounts:
       - {name: tmp, mountPath: /tmp}
+      {{- if eq $ledger "sqlite" }}
+      - {name: ledger, mountPath: /var/lib/powermon-ledger}
+      {{- end }}
 {{- end }}
 
 {{/* The annotations of an object that exists only while a hook runs. */}}

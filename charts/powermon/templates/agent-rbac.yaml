@@ -8,6 +8,11 @@ rules:
   - apiGroups: [powermon.io]
     resources: [nodepowers/status]
     verbs: [patch]
+  {{- if include "powermon.ledger" . }}
+  - apiGroups: [powermon.io]
+    resources: [energyrecords]
+    verbs: [create, patch]
+  {{- end }}
 ---
 # RBAC cannot say "its own node only".
 apiVersion: admissionregistration.k8s.io/v1
@@ -22,7 +27,7 @@ spec:
       - apiGroups: [powermon.io]
         apiVersions: ["*"]
         operations: [CREATE, UPDATE, DELETE]
-        resources: [nodepowers, nodepowers/status]
+        resources: [nodepowers, nodepowers/status, energyrecords]
   matchConditions:
     - name: is-an-agent
       expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:powermon-agent"
@@ -34,7 +39,7 @@ spec:
       message: an agent's token must be bound to a pod or a node
       reason: Forbidden
     - expression: variables.node == "" || variables.node == request.name
-      messageExpression: '"the agent of node " + variables.node + " may write only its own NodePower"'
+      messageExpression: '"the agent of node " + variables.node + " may write only its own " + request.kind.kind'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -13,6 +13,8 @@ spec:
   podMetricsEndpoints:
     - port: metrics
       interval: {{ .Values.podMonitor.intervalSeconds }}s
+      # Keeps the tenant's namespace on namespace_month_energy_joules.
+      honorLabels: true
       relabelings:
         - sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_name, __meta_kubernetes_pod_node_name]
           regex: powermon-agent;(.+)

@@ -22,12 +22,27 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  {{- if include "powermon.ledger" . }}
+  - apiGroups: [powermon.io]
+    resources: [energyrecords]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [replicasets]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch{{ if .Values.accounting.annotateJobs }}, patch{{ end }}]
+  {{- end }}
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
       - powermonitors.powermon.io
       - nodepowers.powermon.io
       - powerbudgets.powermon.io
+      - energyrecords.powermon.io
       - powermonitors.kepler.system.sustainable.computing.io
     verbs: [get]
 {{- include "powermon.boundRole" (merge (dict "kind" "Role") $account) }}

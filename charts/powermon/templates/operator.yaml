@@ -7,6 +7,11 @@ metadata:
   {{- include "powermon.metadata" (dict "root" . "labels" $selector) | nindent 2 }}
 spec:
   replicas: {{ .Values.operator.replicas }}
+  {{- if eq (include "powermon.ledger" .) "sqlite" }}
+  # The old pod must let go of the volume first. An upgrade could not change the type to Recreate.
+  strategy:
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  {{- end }}
   selector:
     matchLabels:
       {{- toYaml $selector | nindent 6 }}

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class ClusterCache {
 
+    private static final long PAGE = 250;
     private static final long OWN_WRITE_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final String namespace;
@@ -71,7 +72,7 @@ public class ClusterCache {
 
     private <T extends HasMetadata> SharedIndexInformer<T> informer(
             Informable<T> source, UnaryOperator<T> trim, TrimmedStore.Listener<T> listener) {
-        SharedIndexInformer<T> informer = TrimmedStore.informer(source, trim, listener);
+        SharedIndexInformer<T> informer = Informers.into(source, PAGE, new TrimmedStore<>(trim, listener));
         informers.add(informer);
         return informer;
     }
@@ -91,6 +92,11 @@ public class ClusterCache {
             }
             return after.isEmpty() ? null : after;
         });
+        changedNodes.add(node);
+    }
+
+    /** Has the next sweep look at a node again. */
+    public void touch(String node) {
         changedNodes.add(node);
     }
 
@@ -138,6 +144,11 @@ public class ClusterCache {
         return nodes.getStore().getByKey(name);
     }
 
+    public boolean hasGpus(String name) {
+        Node node = node(name);
+        return node != null && Trimming.hasGpus(node);
+    }
+
     /** Includes the operator's own latest write, which the watch may not have delivered yet. */
     public @Nullable NodePower nodePower(String node) {
         NodePower cached = nodePowers.getStore().getByKey(node);
@@ -170,7 +181,17 @@ public class ClusterCache {
     }
 
     /** Why the DaemonSet's pods were last refused. An admission refusal leaves no other trace. */
-    public Optional<String> lastPodRefusal(DaemonSet daemonSet) {
+    public Optional<String> podRefusal(String daemonSetName) {
+        // An Event outlives its cause, so it counts only while the DaemonSet is short of pods.
+        return Optional.ofNullable(daemonSet(daemonSetName))
+                .filter(set -> set.getStatus() == null
+                        || requireNonNullElse(set.getStatus().getDesiredNumberScheduled(), 0) == 0
+                        || set.getStatus().getCurrentNumberScheduled()
+                                < set.getStatus().getDesiredNumberScheduled())
+                .flatMap(this::lastPodRefusal);
+    }
+
+    private Optional<String> lastPodRefusal(DaemonSet daemonSet) {
         return podRefusals.getStore().list().stream()
                 .filter(event -> daemonSet
                         .getMetadata()

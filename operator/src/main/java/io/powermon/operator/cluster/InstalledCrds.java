@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.powermon.api.Api;
+import io.powermon.api.EnergyRecord;
 import io.powermon.api.NodePower;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerMonitor;
@@ -24,7 +25,7 @@ public class InstalledCrds {
     private static final Logger LOG = LoggerFactory.getLogger(InstalledCrds.class);
     private static final String KEPLER = "powermonitors.kepler.system.sustainable.computing.io";
     private static final List<Class<? extends HasMetadata>> KINDS =
-            List.of(PowerMonitor.class, NodePower.class, PowerBudget.class);
+            List.of(PowerMonitor.class, NodePower.class, PowerBudget.class, EnergyRecord.class);
 
     private final KubernetesClient client;
     private volatile @Nullable Finding finding;

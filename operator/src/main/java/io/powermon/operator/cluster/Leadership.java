@@ -1,5 +1,7 @@
 package io.powermon.operator.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
@@ -7,6 +9,7 @@ import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLo
 import io.powermon.operator.config.OperatorConfig;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +26,7 @@ public class Leadership {
     private final KubernetesClient client;
     private final OperatorConfig config;
     private volatile boolean leading;
+    private volatile String holder = "";
     private CompletableFuture<?> election = CompletableFuture.completedFuture(null);
     private boolean resigned;
 
@@ -33,6 +37,11 @@ public class Leadership {
 
     public boolean isLeader() {
         return leading;
+    }
+
+    /** The pod that holds the lease, unless that is this one. */
+    public Optional<String> otherLeader() {
+        return Optional.of(holder).filter(pod -> !pod.isEmpty() && !pod.equals(config.podName()));
     }
 
     /** Does nothing while an election or a term is under way. */
@@ -49,8 +58,10 @@ public class Leadership {
                         .withRenewDeadline(Duration.ofSeconds(10))
                         .withRetryPeriod(Duration.ofSeconds(2))
                         .withReleaseOnCancel()
-                        .withLeaderCallbacks(
-                                new LeaderCallbacks(() -> setLeading(true), () -> setLeading(false), leader -> {}))
+                        .withLeaderCallbacks(new LeaderCallbacks(
+                                () -> setLeading(true),
+                                () -> setLeading(false),
+                                leader -> holder = requireNonNullElse(leader, "")))
                         .build())
                 .build()
                 .start();

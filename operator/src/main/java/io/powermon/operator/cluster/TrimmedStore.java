@@ -1,37 +1,24 @@
 package io.powermon.operator.cluster;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.dsl.Informable;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.function.UnaryOperator;
 
 /** An informer's store that keeps only part of each object, and tells of each change once it can be read. */
-public final class TrimmedStore<T extends HasMetadata> extends BasicItemStore<T> {
-    private static final long PAGE = 500;
+final class TrimmedStore<T extends HasMetadata> extends BasicItemStore<T> {
 
     private final UnaryOperator<T> trim;
     private final Listener<T> listener;
 
-    public interface Listener<T> {
+    interface Listener<T> {
         void changed(T object, boolean removed);
     }
 
-    private TrimmedStore(UnaryOperator<T> trim, Listener<T> listener) {
+    TrimmedStore(UnaryOperator<T> trim, Listener<T> listener) {
         super(Cache::metaNamespaceKeyFunc);
         this.trim = trim;
         this.listener = listener;
-    }
-
-    /** An informer that lists in pages, and never gives up once it is started. */
-    public static <T extends HasMetadata> SharedIndexInformer<T> informer(
-            Informable<T> source, UnaryOperator<T> trim, Listener<T> listener) {
-        return source.withLimit(PAGE)
-                .runnableInformer(0)
-                .exceptionHandler((started, failure) -> true)
-                .removeNamespaceIndex()
-                .itemStore(new TrimmedStore<>(trim, listener));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.powermon.operator.cluster;
 
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeStatusBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
@@ -9,10 +10,13 @@ import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.powermon.api.Api;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The parts of a Node or a pod that the operator reads. */
 final class Trimming {
+    private static final Pattern GPU = Pattern.compile("gpu|^nvidia\\.com/mig-");
+
     private Trimming() {}
 
     static Node node(Node whole) {
@@ -24,7 +28,21 @@ final class Trimming {
                         .collect(Collectors.toUnmodifiableMap(
                                 label -> label.getKey().intern(),
                                 label -> label.getValue().intern())));
+        if (whole.getStatus() != null) {
+            whole.getStatus().getCapacity().entrySet().stream()
+                    .filter(resource -> GPU.matcher(resource.getKey()).find()
+                            && !"0".equals(resource.getValue().getAmount()))
+                    .findFirst()
+                    .ifPresent(gpus -> node.setStatus(new NodeStatusBuilder()
+                            .addToCapacity(gpus.getKey(), gpus.getValue())
+                            .build()));
+        }
         return node;
+    }
+
+    /** Of a trimmed Node, whose status is kept only for this. */
+    static boolean hasGpus(Node node) {
+        return node.getStatus() != null;
     }
 
     static Pod pod(Pod whole) {

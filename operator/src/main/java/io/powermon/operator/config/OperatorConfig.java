@@ -24,4 +24,13 @@ public interface OperatorConfig {
 
     /** An {@link AgentTemplate} as JSON, in Base64 so that nothing in it is taken for an expression. */
     String agentTemplate();
+
+    /** On loopback. */
+    @WithDefault("8090")
+    int pagePort();
+
+    /** The node label that the page groups by. */
+    Optional<String> rackLabel();
+
+    LedgerConfig ledger();
 }

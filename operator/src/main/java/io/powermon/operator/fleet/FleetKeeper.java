@@ -36,6 +36,7 @@ public final class FleetKeeper {
     private final ClusterCache cache;
     private final NodeWriter writer;
     private final WritePace pace;
+    private final Receipts receipts;
     private final int writesPerSecond;
     private final Freshness freshness = new Freshness();
     private final Map<String, Refusal> refusals = new HashMap<>();
@@ -49,10 +50,11 @@ public final class FleetKeeper {
 
     private record Refusal(String message, long atNanos) {}
 
-    public FleetKeeper(ClusterCache cache, NodeWriter writer, WritePace pace, int writesPerSecond) {
+    public FleetKeeper(ClusterCache cache, NodeWriter writer, WritePace pace, Receipts receipts, int writesPerSecond) {
         this.cache = cache;
         this.writer = writer;
         this.pace = pace;
+        this.receipts = receipts;
         this.writesPerSecond = writesPerSecond;
         roster = new Roster(
                 cache,
@@ -73,6 +75,7 @@ public final class FleetKeeper {
         for (String name : roster.update(assignment, sightNanos, nowNanos)) {
             if (roster.member(name) == null) {
                 refusals.remove(name);
+                receipts.forget(name);
                 unchecked.remove(name);
             } else {
                 unchecked.add(name);
@@ -147,8 +150,10 @@ public final class FleetKeeper {
     /** Returns true if there was nothing to do. */
     private boolean bringIntoLine(Member member, Instant now, long nowNanos) {
         NodePower power = member.power();
-        NodePowerSpec wanted = Assignment.specFor(
-                member.monitor(), member.spec(), intervalSeconds, express.contains(member.name()), now);
+        NodePowerSpec wanted = receipts.addTo(
+                Assignment.specFor(
+                        member.monitor(), member.spec(), intervalSeconds, express.contains(member.name()), now),
+                member);
         boolean specIsRight = power == null
                 ? member.monitor() == null
                 : wanted.equals(member.spec()) && power.unreadableSpec().isEmpty() && isOwnedByNode(power, member);

@@ -37,6 +37,7 @@ public final class Member {
     private final boolean soundWholeNodeReading;
     private final Optional<NodePowerStatus.Handles> handles;
     private final Optional<String> drift;
+    private final Optional<String> accountingProblem;
     private final boolean unremarkable;
 
     public Member(
@@ -68,14 +69,15 @@ public final class Member {
         drift = settings == null
                 ? Optional.empty()
                 : handles.flatMap(held -> settings.drift().evidence(held.device(), held.growth()));
+        Optional<NodePowerStatus.Agent> agent =
+                Optional.ofNullable(standing.isReporting() ? report : null).map(NodePowerStatus::agent);
+        accountingProblem = agent.map(NodePowerStatus.Agent::accountingProblem);
         unremarkable = standing.hasReading()
+                && accountingProblem.isEmpty()
                 && flags.isEmpty()
                 && drift.isEmpty()
                 && handles.map(NodePowerStatus.Handles::ipmiPressure).isEmpty()
-                && Optional.ofNullable(report)
-                        .map(NodePowerStatus::agent)
-                        .map(NodePowerStatus.Agent::checkpointProblem)
-                        .isEmpty()
+                && agent.map(NodePowerStatus.Agent::checkpointProblem).isEmpty()
                 && pod != null
                 && PodTrouble.of(pod, Optional.empty()).map(PodTrouble::passing).orElse(true);
     }
@@ -168,7 +170,11 @@ public final class Member {
         return drift;
     }
 
-    /** It is measured, and nothing is wrong with its readings, its handles or its pod. */
+    public Optional<String> accountingProblem() {
+        return accountingProblem;
+    }
+
+    /** It is measured, and nothing is wrong with its readings, its handles, its pod or its disk. */
     public boolean isUnremarkable() {
         return unremarkable;
     }

@@ -1,6 +1,8 @@
 package io.powermon.operator.lifecycle;
 
 import io.javaoperatorsdk.operator.Operator;
+import io.powermon.operator.accounting.Bookkeeper;
+import io.powermon.operator.page.PageServer;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -13,12 +15,22 @@ public class OperatorMain implements QuarkusApplication {
     private final Background background;
     private final Uninstaller uninstaller;
     private final InstallCheck check;
+    private final Bookkeeper bookkeeper;
+    private final PageServer page;
 
-    OperatorMain(Operator reconcilers, Background background, Uninstaller uninstaller, InstallCheck check) {
+    OperatorMain(
+            Operator reconcilers,
+            Background background,
+            Uninstaller uninstaller,
+            InstallCheck check,
+            Bookkeeper bookkeeper,
+            PageServer page) {
         this.reconcilers = reconcilers;
         this.background = background;
         this.uninstaller = uninstaller;
         this.check = check;
+        this.bookkeeper = bookkeeper;
+        this.page = page;
     }
 
     public static void main(String... args) {
@@ -39,6 +51,8 @@ public class OperatorMain implements QuarkusApplication {
     public int run(String... args) throws InterruptedException {
         if (args.length == 0) {
             background.start();
+            bookkeeper.start();
+            page.start();
             reconcilers.start(); // with a main class of our own, the SDK leaves this to us
             Quarkus.waitForExit();
             reconcilers.stop();

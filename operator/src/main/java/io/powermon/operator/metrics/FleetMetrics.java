@@ -7,6 +7,10 @@ import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.Scope;
+import io.powermon.ledger.report.Row;
+import io.powermon.operator.accounting.Bookkeeper;
+import io.powermon.operator.accounting.LedgerHealth;
+import io.powermon.operator.accounting.MonthToDate;
 import io.powermon.operator.budget.BudgetOutcome;
 import io.powermon.operator.cluster.ClusterCache;
 import io.powermon.operator.cluster.Leadership;
@@ -31,20 +35,33 @@ class FleetMetrics {
     private final ClusterCache cache;
     private final Sweeper sweeper;
     private final Leadership leadership;
+    private final Bookkeeper bookkeeper;
+    private final MonthToDate month;
     private final Map<String, MultiGauge> families = new HashMap<>();
     private final Map<String, List<MultiGauge.Row<?>>> rows = new HashMap<>();
 
-    FleetMetrics(MeterRegistry registry, ClusterCache cache, Sweeper sweeper, Leadership leadership) {
+    FleetMetrics(
+            MeterRegistry registry,
+            ClusterCache cache,
+            Sweeper sweeper,
+            Leadership leadership,
+            Bookkeeper bookkeeper,
+            MonthToDate month) {
         this.registry = registry;
         this.cache = cache;
         this.sweeper = sweeper;
         this.leadership = leadership;
+        this.bookkeeper = bookkeeper;
+        this.month = month;
     }
 
     void refresh() {
         rows.clear();
         add("operator_leader", "1 on the replica that leads.", Tags.empty(), leadership.isLeader() ? 1 : 0);
         sweeper.latest().ifPresent(sweep -> {
+            if (bookkeeper.health().state() != LedgerHealth.State.Off) {
+                addAccounting(sweep);
+            }
             sweep.budgets().forEach((name, outcome) -> addBudget(Tags.of("budget", name), outcome));
             for (PowerMonitor monitor : cache.monitors()) {
                 sweep.fleet()
@@ -54,6 +71,35 @@ class FleetMetrics {
             }
         });
         families.forEach((name, family) -> family.register(rows.getOrDefault(name, List.of()), true));
+    }
+
+    private void addAccounting(Sweep sweep) {
+        add(
+                "ledger_up",
+                "1 while the ledger takes energy in.",
+                Tags.empty(),
+                bookkeeper.health().state() == LedgerHealth.State.Recording ? 1 : 0);
+        add(
+                "accounting_failing_nodes",
+                "Nodes that cannot split, keep or hand over their energy.",
+                Tags.empty(),
+                sweep.fleet().nodes().stream()
+                        .filter(member -> member.accountingProblem().isPresent())
+                        .count());
+        for (Row row : month.rows()) {
+            String help = "Energy since the month began: a namespace's active energy, and its share of idle.";
+            Tags namespace = Tags.of("namespace", row.names().get(0));
+            add(
+                    "namespace_month_energy_joules",
+                    help,
+                    namespace.and("part", "active"),
+                    row.energy().activeJoules());
+            add(
+                    "namespace_month_energy_joules",
+                    help,
+                    namespace.and("part", "idle"),
+                    row.energy().idleJoules());
+        }
     }
 
     private void addMonitor(Tags monitor, List<Member> members, Sweep sweep) {

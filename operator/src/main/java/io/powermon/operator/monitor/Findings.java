@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
-import io.powermon.api.PowerMonitorStatus;
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
 import io.powermon.operator.conditions.Conditions;
 import io.powermon.operator.drift.Verdict;
@@ -20,16 +19,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What is wrong on a monitor's nodes, by kind. Each list is in the order of node names. */
-record Findings(
+public record Findings(
         List<NodeProblem> stuckPods,
         List<NodeProblem> startingPods,
         List<NodeProblem> unmeasured,
         List<NodeProblem> drift,
         List<NodeProblem> pressure,
-        List<NodeProblem> doubts) {
+        List<NodeProblem> doubts,
+        List<NodeProblem> accounting) {
 
-    static Findings of(List<Member> members, Map<String, Verdict> verdicts, Optional<String> podRefusal) {
+    public static Findings of(List<Member> members, Map<String, Verdict> verdicts, Optional<String> podRefusal) {
         var found = new Findings(
+                new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
@@ -60,6 +61,7 @@ record Findings(
         member.handles()
                 .map(NodePowerStatus.Handles::ipmiPressure)
                 .ifPresent(holder -> pressure.add(problem(node, "IpmiHandlePressure", holder)));
+        member.accountingProblem().ifPresent(cause -> accounting.add(problem(node, "AccountingFailing", cause)));
         NodePowerStatus report = member.report();
         if (report != null && member.standing().hasReading()) {
             addDoubts(node, report);
@@ -109,12 +111,12 @@ record Findings(
     }
 
     /** The gravest problem of each of the first few nodes. */
-    List<NodeProblem> firstFew() {
+    public List<NodeProblem> gravest(int nodes) {
         Map<String, NodeProblem> byNode = new TreeMap<>();
-        Stream.of(drift, pressure, unmeasured, stuckPods, doubts)
-                .flatMap(problems -> problems.stream().limit(PowerMonitorStatus.LISTED_NODES))
+        Stream.of(drift, pressure, unmeasured, stuckPods, accounting, doubts)
+                .flatMap(problems -> problems.stream().limit(nodes))
                 .forEach(problem -> {
-                    if (byNode.size() < PowerMonitorStatus.LISTED_NODES) {
+                    if (byNode.size() < nodes) {
                         byNode.putIfAbsent(problem.node(), problem);
                     }
                 });

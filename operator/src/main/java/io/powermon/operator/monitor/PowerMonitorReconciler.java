@@ -1,7 +1,5 @@
 package io.powermon.operator.monitor;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.MaxReconciliationInterval;
@@ -13,6 +11,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.powermon.api.Condition;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
+import io.powermon.operator.accounting.Bookkeeper;
 import io.powermon.operator.cluster.ClusterCache;
 import io.powermon.operator.cluster.Events;
 import io.powermon.operator.cluster.InstalledCrds;
@@ -45,6 +44,7 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
     private final ClusterCache cache;
     private final InstalledCrds crds;
     private final Events events;
+    private final Bookkeeper bookkeeper;
     private final Counter reconciles;
     private final AtomicBoolean clashAnnounced = new AtomicBoolean();
 
@@ -54,6 +54,7 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
             ClusterCache cache,
             InstalledCrds crds,
             Events events,
+            Bookkeeper bookkeeper,
             MeterRegistry registry) {
         reconciles = Counter.builder("powermon_operator_reconciles")
                 .description("Completed reconciles of PowerMonitors.")
@@ -63,6 +64,7 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
         this.cache = cache;
         this.crds = crds;
         this.events = events;
+        this.bookkeeper = bookkeeper;
     }
 
     @Override
@@ -84,8 +86,8 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
                         "this operator cannot read the spec, and leaves the agents as they are: " + problem))
                 .or(() -> installed.outdated().map(cure -> new Blocker("CrdsOutdated", cure)))
                 .or(() -> daemonSets.keep(monitor).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
-        Findings findings = Findings.of(members, sweep.verdicts(), podRefusal(monitor));
-        PowerMonitorStatus status = new StatusFold(monitor, members, findings, blocker)
+        Findings findings = Findings.of(members, sweep.verdicts(), cache.podRefusal(AgentDaemonSet.nameOf(monitor)));
+        PowerMonitorStatus status = new StatusFold(monitor, members, findings, blocker, bookkeeper.health())
                 .status(sweep.fleet().intervalSeconds(), Instant.now());
         reconciles.increment();
         if (status.equals(monitor.getStatus())) {
@@ -96,16 +98,6 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
         patch.getMetadata().setName(monitor.getMetadata().getName());
         patch.setStatus(status);
         return UpdateControl.patchStatus(patch).rescheduleAfter(sweep.statusPeriod());
-    }
-
-    /** An Event outlives its cause, so it counts only while the DaemonSet is short of pods. */
-    private Optional<String> podRefusal(PowerMonitor monitor) {
-        return Optional.ofNullable(cache.daemonSet(AgentDaemonSet.nameOf(monitor)))
-                .filter(set -> set.getStatus() == null
-                        || requireNonNullElse(set.getStatus().getDesiredNumberScheduled(), 0) == 0
-                        || set.getStatus().getCurrentNumberScheduled()
-                                < set.getStatus().getDesiredNumberScheduled())
-                .flatMap(cache::lastPodRefusal);
     }
 
     private void announcePressure(PowerMonitor monitor, PowerMonitorStatus next) {

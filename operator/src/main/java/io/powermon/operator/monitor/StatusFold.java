@@ -7,6 +7,7 @@ import io.powermon.api.PowerMonitorStatus;
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
 import io.powermon.api.PowerMonitorStatus.NodeWatts;
 import io.powermon.api.Scope;
+import io.powermon.operator.accounting.LedgerHealth;
 import io.powermon.operator.conditions.Conditions;
 import io.powermon.operator.drift.Verdict;
 import io.powermon.operator.fleet.Member;
@@ -25,6 +26,7 @@ final class StatusFold {
     private static final String AGENTS_RUNNING = "AgentsRunning";
     private static final String ALL_MEASURED = "AllNodesMeasured";
     private static final String HANDLE_DRIFT = "HandleDrift";
+    private static final String ACCOUNTING = "Accounting";
     static final String IPMI_PRESSURE = "IpmiHandlePressure";
 
     private final PowerMonitor monitor;
@@ -32,13 +34,20 @@ final class StatusFold {
     private final Tally tally;
     private final Findings findings;
     private final Optional<Blocker> blocker;
+    private final LedgerHealth ledger;
 
-    StatusFold(PowerMonitor monitor, List<Member> members, Findings findings, Optional<Blocker> blocker) {
+    StatusFold(
+            PowerMonitor monitor,
+            List<Member> members,
+            Findings findings,
+            Optional<Blocker> blocker,
+            LedgerHealth ledger) {
         this.monitor = monitor;
         this.members = members;
         this.tally = Tally.of(members);
         this.findings = findings;
         this.blocker = blocker;
+        this.ledger = ledger;
     }
 
     PowerMonitorStatus status(int fleetIntervalSeconds, Instant now) {
@@ -47,6 +56,7 @@ final class StatusFold {
         var conditions = new Conditions(old == null ? List.of() : old.conditions(), generation, now);
         boolean withhold = old != null && !tally.isSettled();
         addConditions(conditions, withhold);
+        addAccounting(conditions);
 
         Integer interval = monitor.getSpec() == null
                 ? null
@@ -78,7 +88,7 @@ final class StatusFold {
                 restarts,
                 interval,
                 topNodes(),
-                findings.firstFew(),
+                findings.gravest(PowerMonitorStatus.LISTED_NODES),
                 conditions.build());
     }
 
@@ -146,6 +156,26 @@ final class StatusFold {
                 false,
                 "NoPressure",
                 "no node is short of IPMI handles");
+    }
+
+    private void addAccounting(Conditions conditions) {
+        String reason = ledger.state().name();
+        switch (ledger.state()) {
+            case Off -> {}
+            case Starting -> conditions.setUnknown(ACCOUNTING, reason, ledger.message());
+            case LedgerFailing ->
+                conditions.set(
+                        ACCOUNTING,
+                        false,
+                        reason,
+                        ledger.message()
+                                + (findings.accounting().isEmpty()
+                                        ? ""
+                                        : "; "
+                                                + Findings.summary(
+                                                        findings.accounting().get(0), findings.accounting())));
+            case Recording -> addUnless(conditions, ACCOUNTING, findings.accounting(), true, reason, ledger.message());
+        }
     }
 
     private void addReady(Conditions conditions) {

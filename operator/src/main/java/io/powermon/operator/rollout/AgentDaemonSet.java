@@ -37,16 +37,19 @@ public final class AgentDaemonSet {
 
     private static final String HOST_ROOT = "/host";
     private static final String STATE = "/var/lib/powermon";
+    private static final String POD_LOGS = "/var/log/pods";
     private static final String PORT = "metrics";
 
     private final AgentTemplate template;
     private final String image;
     private final String namespace;
+    private final boolean accounting;
 
     AgentDaemonSet(OperatorConfig config) {
         template = AgentTemplate.of(config);
         image = config.agentImage();
         namespace = config.namespace();
+        accounting = config.ledger().isConfigured();
     }
 
     public static String nameOf(PowerMonitor monitor) {
@@ -119,6 +122,8 @@ public final class AgentDaemonSet {
                                 .withSizeLimit(new Quantity("8Mi"))
                                 .endEmptyDir()
                                 .build())
+                // The names of its folders are the pods' names.
+                .addAllToVolumes(accounting ? List.of(hostPath("pod-logs", POD_LOGS, "DirectoryOrCreate")) : List.of())
                 .build();
     }
 
@@ -153,6 +158,7 @@ public final class AgentDaemonSet {
                         mount("dev", HOST_ROOT + "/dev", true),
                         mount("state", STATE, false),
                         mount("tmp", "/tmp", false))
+                .addAllToVolumeMounts(accounting ? List.of(mount("pod-logs", HOST_ROOT + POD_LOGS, true)) : List.of())
                 .build();
     }
 

@@ -14,6 +14,7 @@ import io.powermon.operator.drift.Verdict;
 import io.powermon.operator.fleet.Fleet;
 import io.powermon.operator.fleet.FleetKeeper;
 import io.powermon.operator.fleet.NodeWriter;
+import io.powermon.operator.fleet.Receipts;
 import io.powermon.operator.fleet.WritePace;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -34,6 +35,7 @@ public class Sweeper {
     private final Sight sight;
     private final Leadership leadership;
     private final WritePace pace;
+    private final Receipts receipts;
     private final FleetKeeper keeper;
     private final DriftGuard driftGuard;
     private final ClusterCache cache;
@@ -47,14 +49,16 @@ public class Sweeper {
             Sight sight,
             Leadership leadership,
             Events events,
+            Receipts receipts,
             OperatorConfig config) {
         this.cache = cache;
+        this.receipts = receipts;
         this.sight = sight;
         this.leadership = leadership;
         expressLane = new ExpressLane(config.writesPerSecond());
         var writer = new NodeWriter(client);
         pace = new WritePace(config.writesPerSecond(), System.nanoTime());
-        keeper = new FleetKeeper(cache, writer, pace, config.writesPerSecond());
+        keeper = new FleetKeeper(cache, writer, pace, receipts, config.writesPerSecond());
         driftGuard = new DriftGuard(client, cache, writer, events, pace);
     }
 
@@ -86,7 +90,7 @@ public class Sweeper {
             return;
         }
         Instant now = Instant.now();
-        pace.refill(fleet.reportsPerSecond(), nowNanos);
+        pace.refill(fleet.reportsPerSecond() + receipts.handOversPerSecond(fleet), nowNanos);
         Map<String, Verdict> verdicts = driftGuard.review(fleet, now, nowNanos);
         if (!keeper.markSilentNodes(fleet, nowNanos)) {
             fleet = keeper.survey(clearSince.getAsLong(), nowNanos);

@@ -10,6 +10,7 @@ import io.powermon.api.Condition;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
 import io.powermon.api.Scope;
+import io.powermon.operator.accounting.LedgerHealth;
 import io.powermon.operator.fleet.Fixtures;
 import io.powermon.operator.fleet.Member;
 import io.powermon.operator.fleet.Standing;
@@ -35,9 +36,13 @@ class StatusFoldTest {
             member("n4", Standing.STALE, "{watts: 999, energyJoules: 360000, energy: {joinTime: today}}");
 
     private PowerMonitorStatus fold(List<Member> members, Instant now) {
-        monitor.setStatus(
-                new StatusFold(monitor, members, Findings.of(members, Map.of(), Optional.empty()), Optional.empty())
-                        .status(1, now));
+        monitor.setStatus(new StatusFold(
+                        monitor,
+                        members,
+                        Findings.of(members, Map.of(), Optional.empty()),
+                        Optional.empty(),
+                        new LedgerHealth(LedgerHealth.State.Off, ""))
+                .status(1, now));
         return monitor.getStatus();
     }
 

@@ -1,0 +1,30 @@
+{{/* postgresql, sqlite, or nothing when accounting is off. */}}
+{{- define "powermon.ledger" -}}
+{{- if .Values.accounting.postgresql.url }}postgresql{{ else if .Values.accounting.enabled }}sqlite{{ end }}
+{{- end }}
+
+{{/* The operator's LedgerConfig. Takes the accounting values. */}}
+{{- define "powermon.ledgerEnv" -}}
+{{- if .postgresql.url -}}
+- name: POWERMON_LEDGER_URL
+  value: {{ quote .postgresql.url }}
+{{- if .postgresql.secretName }}
+{{- /* Optional, so that a missing Secret is a condition and live monitoring goes on. */}}
+{{- range $name, $key := dict "USER" .postgresql.usernameKey "PASSWORD" .postgresql.passwordKey }}
+- name: POWERMON_LEDGER_{{ $name }}
+  valueFrom: {secretKeyRef: {name: {{ quote $.postgresql.secretName }}, key: {{ quote $key }}, optional: true}}
+{{- end }}
+{{- end }}
+{{- else -}}
+- name: POWERMON_LEDGER_FOLDER
+  value: /var/lib/powermon-ledger
+{{- end }}
+{{- $settings := dict "TIME_ZONE" .timeZone "RETENTION_MONTHS" .retentionMonths "ANNOTATE_JOBS" .annotateJobs
+  "PUE" .pue "PRICE_PER_KWH" .pricePerKwh "CO2_GRAMS_PER_KWH" .co2GramsPerKwh }}
+{{- range $name, $value := $settings }}
+{{- if not (kindIs "invalid" $value) }}
+- name: POWERMON_LEDGER_{{ $name }}
+  value: {{ quote $value }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,42 @@
+package io.powermon.operator.accounting;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What a watch saw and the ledger has yet to take: the latest for each key, oldest first, up to a limit. */
+final class Backlog<T> {
+    private final int limit;
+    private final Map<String, T> waiting = new LinkedHashMap<>();
+    private boolean overflowed;
+
+    Backlog(int limit) {
+        this.limit = limit;
+    }
+
+    synchronized void offer(String key, T item) {
+        if (waiting.size() < limit || waiting.containsKey(key)) {
+            waiting.put(key, item);
+        } else {
+            overflowed = true;
+        }
+    }
+
+    /** They stay until they are {@link #done}. */
+    synchronized Map<String, T> oldest(int count) {
+        Map<String, T> some = new LinkedHashMap<>();
+        waiting.entrySet().stream().limit(count).forEach(entry -> some.put(entry.getKey(), entry.getValue()));
+        return some;
+    }
+
+    /** One that was replaced meanwhile stays. */
+    synchronized void done(Map<String, T> items) {
+        items.forEach(waiting::remove);
+    }
+
+    /** Whether something was dropped since the last call. */
+    synchronized boolean takeOverflow() {
+        boolean result = overflowed;
+        overflowed = false;
+        return result;
+    }
+}

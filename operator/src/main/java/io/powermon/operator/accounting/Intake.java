@@ -1,0 +1,72 @@
+package io.powermon.operator.accounting;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.powermon.api.EnergyRecord;
+import io.powermon.api.Receipt;
+import io.powermon.ledger.posting.Delivery;
+import io.powermon.ledger.posting.Posting;
+import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.cluster.Informers;
+import io.powermon.operator.fleet.Receipts;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Posts EnergyRecords. It keeps only their names and reads each in its turn, so a backlog stays in etcd. */
+final class Intake {
+    private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
+    private static final int PAGE = 50;
+
+    private final KubernetesClient client;
+    private final ClusterCache cache;
+    private final Ledger ledger;
+    private final Receipts receipts;
+    private final int recordsPerPass;
+    private final Backlog<Receipt> offered = new Backlog<>(Integer.MAX_VALUE); // one for each node
+
+    Intake(KubernetesClient client, ClusterCache cache, Ledger ledger, Receipts receipts, int recordsPerPass) {
+        this.client = client;
+        this.cache = cache;
+        this.ledger = ledger;
+        this.receipts = receipts;
+        this.recordsPerPass = recordsPerPass;
+    }
+
+    SharedIndexInformer<?> informer() {
+        return Informers.passing(client.resources(EnergyRecord.class), PAGE, seen -> {
+            String node = seen.getMetadata().getName();
+            if (seen.getSpec() == null) {
+                LOG.warn(
+                        "the EnergyRecord of node {} waits for an operator that can read it: {}",
+                        node,
+                        seen.unreadableSpec().orElse("it has no spec"));
+            } else if (!receipts.cover(node, seen.getSpec().receipt())) {
+                offered.offer(node, seen.getSpec().receipt());
+            }
+        });
+    }
+
+    /** A receipt goes out only after the commit. Returns whether anything was posted. */
+    boolean post() throws SQLException {
+        Map<String, Receipt> turn = offered.oldest(recordsPerPass);
+        List<Delivery> deliveries = new ArrayList<>();
+        for (String node : turn.keySet()) {
+            EnergyRecord current =
+                    client.resources(EnergyRecord.class).withName(node).get();
+            if (current != null && current.getSpec() != null) {
+                deliveries.add(new Delivery(node, cache.hasGpus(node), current.getSpec()));
+            }
+        }
+        if (!deliveries.isEmpty()) {
+            ledger.write(sql -> Posting.post(sql, deliveries, ledger.zone(), Instant.now()))
+                    .forEach(receipts::committed);
+        }
+        offered.done(turn);
+        return !deliveries.isEmpty();
+    }
+}

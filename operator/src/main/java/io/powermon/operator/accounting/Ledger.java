@@ -1,0 +1,102 @@
+package io.powermon.operator.accounting;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.ledger.report.Factors;
+import io.powermon.ledger.sql.Database;
+import io.powermon.ledger.sql.Sql;
+import io.powermon.operator.conditions.Conditions;
+import io.powermon.operator.config.LedgerConfig;
+import io.powermon.operator.config.OperatorConfig;
+import jakarta.inject.Singleton;
+import java.sql.SQLException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/** The configured database. A wrong setting fails each use with its cause, and never stops the operator. */
+@Singleton
+public class Ledger {
+    private final LedgerConfig config;
+    private final ZoneId zone;
+    private final @Nullable Database database;
+    private final String whyNone;
+
+    interface Change {
+        void apply(Sql sql) throws SQLException;
+    }
+
+    Ledger(OperatorConfig operator) {
+        config = operator.ledger();
+        ZoneId named = ZoneOffset.UTC;
+        Database opened = null;
+        String problem = "accounting is off; set accounting.enabled in the chart";
+        try {
+            named = ZoneId.of(config.timeZone());
+            opened = config.url()
+                    .map(url ->
+                            Database.postgres(url, secret("POWERMON_LEDGER_USER"), secret("POWERMON_LEDGER_PASSWORD")))
+                    .or(() -> config.folder().map(Database::sqlite))
+                    .orElse(null);
+        } catch (DateTimeException e) {
+            problem = "accounting.timeZone \"" + config.timeZone() + "\" is not a zone such as Europe/Berlin";
+        } catch (IllegalArgumentException e) {
+            problem = String.valueOf(e.getMessage());
+        }
+        zone = named;
+        database = opened;
+        whyNone = problem;
+    }
+
+    /** A Secret that was made from a file ends with a line break. */
+    private static @Nullable String secret(String variable) {
+        String value = System.getenv(variable);
+        return value == null ? null : value.replaceFirst("\r?\n$", "");
+    }
+
+    public boolean isOn() {
+        return config.isConfigured();
+    }
+
+    public ZoneId zone() {
+        return zone;
+    }
+
+    public Factors factors() {
+        return new Factors(
+                config.pue().orElse(null),
+                config.pricePerKwh().orElse(null),
+                config.co2GramsPerKwh().orElse(null));
+    }
+
+    <T> T write(Database.Work<T> work) throws SQLException {
+        return database().write(Instant.now(), work);
+    }
+
+    void change(Change change) throws SQLException {
+        write(sql -> {
+            change.apply(sql);
+            return true;
+        });
+    }
+
+    public Sql snapshot() throws SQLException {
+        return database().snapshot();
+    }
+
+    private Database database() throws SQLException {
+        if (database == null) {
+            throw new SQLException(whyNone);
+        }
+        return database;
+    }
+
+    /** A driver's message for a batch quotes the whole statement; the next one in its chain names the cause. */
+    public static String explain(SQLException e) {
+        return Conditions.shortened(
+                String.valueOf(requireNonNullElse(e.getNextException(), e).getMessage())
+                        .replaceAll("\\s+", " "));
+    }
+}

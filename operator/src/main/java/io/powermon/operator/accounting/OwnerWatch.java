@@ -1,0 +1,90 @@
+package io.powermon.operator.accounting;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.powermon.ledger.posting.JobTotals;
+import io.powermon.ledger.posting.Owners;
+import io.powermon.ledger.posting.Ownership;
+import io.powermon.operator.cluster.Informers;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** Notes the controller of every pod while the pod exists. It caches nothing, since there may be 150,000. */
+final class OwnerWatch {
+    private static final int PAGE = 200;
+
+    /** About 20 MB while the database is away. What does not fit is listed again when it is back. */
+    private static final int BACKLOG = 40_000;
+
+    private static final int NOTES_PER_WRITE = 2000;
+
+    /** A static pod's cgroup is named for this, not for its mirror's UID. */
+    private static final String MIRROR = "kubernetes.io/config.mirror";
+
+    private final KubernetesClient client;
+    private final Ledger ledger;
+    private final boolean annotateJobs;
+    private final Backlog<Ownership> owners = new Backlog<>(BACKLOG);
+    private final Backlog<JobTotals.Finish> finishes = new Backlog<>(BACKLOG / 4);
+
+    OwnerWatch(KubernetesClient client, Ledger ledger, boolean annotateJobs) {
+        this.client = client;
+        this.ledger = ledger;
+        this.annotateJobs = annotateJobs;
+    }
+
+    List<SharedIndexInformer<?>> informers() {
+        return List.of(
+                Informers.passing(client.pods().inAnyNamespace(), PAGE, this::see),
+                Informers.passing(client.apps().replicaSets().inAnyNamespace(), PAGE, this::see),
+                Informers.passing(client.batch().v1().jobs().inAnyNamespace(), PAGE, job -> {
+                    see(job);
+                    if (annotateJobs) {
+                        JobAnnotator.finishOf(job)
+                                .ifPresent(finish -> finishes.offer(finish.job().uid(), finish));
+                    }
+                }));
+    }
+
+    private void see(HasMetadata object) {
+        ObjectMeta metadata = object.getMetadata();
+        String mirrored = metadata.getAnnotations().get(MIRROR);
+        boolean isStatic = mirrored != null && mirrored.matches("\\p{XDigit}{32}");
+        Ownership.Controller controller = metadata.getOwnerReferences().stream()
+                .filter(owner -> Boolean.TRUE.equals(owner.getController()) && !isStatic)
+                .map(owner -> new Ownership.Controller(owner.getUid(), owner.getKind(), owner.getName()))
+                .findFirst()
+                .orElse(null);
+        if (controller != null || object instanceof Pod) {
+            String uid = isStatic ? requireNonNull(mirrored) : metadata.getUid();
+            owners.offer(uid, new Ownership(uid, metadata.getNamespace(), metadata.getName(), controller));
+        }
+    }
+
+    /** Writes all that is waiting. Returns false if some was dropped, and must be listed again. */
+    boolean flush() throws SQLException {
+        int most;
+        do {
+            Map<String, Ownership> noted = owners.oldest(NOTES_PER_WRITE);
+            Map<String, JobTotals.Finish> finished = finishes.oldest(NOTES_PER_WRITE);
+            most = Math.max(noted.size(), finished.size());
+            if (most > 0) {
+                ledger.change(sql -> {
+                    Owners.note(sql, noted.values(), Instant.now());
+                    JobTotals.finished(sql, finished.values(), Instant.now());
+                });
+            }
+            owners.done(noted);
+            finishes.done(finished);
+        } while (most == NOTES_PER_WRITE);
+        boolean ownersDropped = owners.takeOverflow();
+        return !finishes.takeOverflow() && !ownersDropped;
+    }
+}

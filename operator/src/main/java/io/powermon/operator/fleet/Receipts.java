@@ -1,0 +1,58 @@
+package io.powermon.operator.fleet;
+
+import io.powermon.api.Accounting;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.Receipt;
+import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.config.OperatorConfig;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the ledger has committed. The sweep writes it into each NodePower's spec, at the pace of all its writes. */
+@Singleton
+public class Receipts {
+    private final ClusterCache cache;
+    private final boolean accounting;
+    private final Map<String, Receipt> byNode = new ConcurrentHashMap<>();
+
+    Receipts(ClusterCache cache, OperatorConfig config) {
+        this.cache = cache;
+        accounting = config.ledger().isConfigured();
+    }
+
+    public void committed(String node, Receipt receipt) {
+        byNode.put(node, receipt);
+        cache.touch(node);
+    }
+
+    /** Whether the agent has been told, or will be, that these periods are in. */
+    public boolean cover(String node, Receipt offered) {
+        Receipt known =
+                byNode.getOrDefault(node, Member.specOf(cache.nodePower(node)).receipt());
+        return known != null && known.covers(offered);
+    }
+
+    NodePowerSpec addTo(NodePowerSpec spec, Member member) {
+        PowerMonitor monitor = member.monitor();
+        Accounting terms = !accounting || monitor == null
+                ? null
+                : monitor.getSpec() == null
+                        ? member.spec().accounting()
+                        : monitor.getSpec().accounting();
+        return spec.withAccounting(
+                terms, byNode.getOrDefault(member.name(), member.spec().receipt()));
+    }
+
+    /** The most that the agents' EnergyRecords take of the write budget. */
+    public double handOversPerSecond(Fleet fleet) {
+        return accounting
+                ? (double) fleet.monitoredCount() / (Accounting.FLEET_INTERVALS_PER_HAND_OVER * fleet.intervalSeconds())
+                : 0;
+    }
+
+    void forget(String node) {
+        byNode.remove(node);
+    }
+}

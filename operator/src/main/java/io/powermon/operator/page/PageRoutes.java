@@ -1,0 +1,87 @@
+package io.powermon.operator.page;
+
+import io.powermon.api.PowerMonitorStatus.NodeProblem;
+import io.powermon.operator.accounting.Bookkeeper;
+import io.powermon.operator.accounting.Ledger;
+import io.powermon.operator.accounting.LedgerHealth;
+import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.cluster.Leadership;
+import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.monitor.Findings;
+import io.powermon.operator.rollout.AgentDaemonSet;
+import io.powermon.operator.sweep.Sweep;
+import io.powermon.operator.sweep.Sweeper;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.inject.Singleton;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The page, and the part of it that is fetched again every few seconds. Neither touches the ledger. */
+@Singleton
+class PageRoutes {
+    private final Sweeper sweeper;
+    private final ClusterCache cache;
+    private final Leadership leadership;
+    private final Ledger ledger;
+    private final Bookkeeper bookkeeper;
+    private final OperatorConfig config;
+
+    PageRoutes(
+            Sweeper sweeper,
+            ClusterCache cache,
+            Leadership leadership,
+            Ledger ledger,
+            Bookkeeper bookkeeper,
+            OperatorConfig config) {
+        this.sweeper = sweeper;
+        this.cache = cache;
+        this.leadership = leadership;
+        this.ledger = ledger;
+        this.bookkeeper = bookkeeper;
+        this.config = config;
+    }
+
+    void whole(RoutingContext request) {
+        LocalDate today = LocalDate.now(ledger.zone());
+        Map<String, Object> values = liveValues();
+        values.put("accounting", ledger.isOn());
+        values.put("picked", PickedRange.of(request, today));
+        values.put("presets", PickedRange.presets(today));
+        Replies.send(request.response(), 200, "text/html", Templates.render("page", values));
+    }
+
+    void live(RoutingContext request) {
+        Replies.send(request.response(), 200, "text/html", Templates.render("live", liveValues()));
+    }
+
+    private Map<String, Object> liveValues() {
+        Map<String, Object> values = new HashMap<>();
+        Optional<Sweep> sweep = sweeper.latest();
+        values.put("whyNotLive", sweep.isPresent() ? "" : whyNotLive());
+        LedgerHealth health = bookkeeper.health();
+        values.put("ledgerTrouble", health.state() == LedgerHealth.State.LedgerFailing ? health.message() : "");
+        sweep.ifPresent(latest -> {
+            List<NodeProblem> problems = cache.monitors().stream()
+                    .flatMap(monitor -> Findings.of(
+                            latest.fleet().membersOf(monitor).orElse(List.of()),
+                            latest.verdicts(),
+                            cache.podRefusal(AgentDaemonSet.nameOf(monitor)))
+                            .gravest(Integer.MAX_VALUE)
+                            .stream())
+                    .toList();
+            values.put("live", Overview.of(latest, problems, config.rackLabel()));
+        });
+        return values;
+    }
+
+    private String whyNotLive() {
+        return leadership
+                .otherLeader()
+                .map(pod ->
+                        "This replica stands by. For live figures, forward the port of the leader, pod " + pod + ".")
+                .orElse("The operator has just started, or cannot reach the API server, so it has no live figures.");
+    }
+}
