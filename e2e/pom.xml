@@ -23,6 +23,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.powermon</groupId>
+      <artifactId>powermon-ledger</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <version>1.64.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
       <scope>test</scope>

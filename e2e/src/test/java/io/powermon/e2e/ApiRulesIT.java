@@ -42,7 +42,7 @@ class ApiRulesIT {
 
     @BeforeAll
     static void install() {
-        kube = ControlPlane.withChart();
+        kube = ControlPlane.withChart("accounting.enabled=true");
     }
 
     @ParameterizedTest
@@ -118,6 +118,30 @@ class ApiRulesIT {
         assertThat(kube.shell.refusal(
                         "---\n" + Kube.resource("PowerBudget", "bad", spec), "kubectl", "apply", "-f", "-"))
                 .contains(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            accounting.enabled=true,operator.replicas=2            | SQLite takes one operator
+            accounting.postgresql.url=postgresql://me:pw@db/ledger | must hold no user or password
+            accounting.postgresql.url=db:5432                      | must look like postgresql://
+            accounting.pue=0.5                                     | /accounting/pue
+            """)
+    void aLedgerThatCannotWorkIsRefused(String settings, String message) {
+        assertThat(kube.shell.refusal(
+                        "", "helm", "template", Project.CHART, "--kube-version=1.30.0", "--set", settings))
+                .contains(message);
+    }
+
+    @Test
+    void postgresTakesTwoReplicasAndWithAccountingOffNothingOfItIsInstalled() {
+        String template = "helm template " + Project.CHART + " --kube-version=1.30.0";
+        assertThat(kube.shell.line(
+                        template + " --set accounting.postgresql.url=postgresql://db/ledger,operator.replicas=2"))
+                .contains("POWERMON_LEDGER_URL")
+                .doesNotContain("PersistentVolumeClaim");
+        assertThat(kube.shell.line(template))
+                .doesNotContain("POWERMON_LEDGER", "PersistentVolumeClaim", "[jobs]", "[energyrecords]");
     }
 
     /** In Helm, a key that is left empty deletes its default. */
@@ -241,6 +265,12 @@ class ApiRulesIT {
 
         agent.feed(status("mine"), apply("--subresource=status"));
         assertThat(kube.report("mine").watts()).isEqualTo(5);
+
+        assertThat(agent.refusal(
+                        "---\n" + Kube.resource("EnergyRecord", "other", "{epoch: e}"), apply("--force-conflicts")))
+                .contains("the agent of node mine may write only its own EnergyRecord");
+        agent.feed("---\n" + Kube.resource("EnergyRecord", "mine", "{epoch: e}"), apply("--force-conflicts"));
+        assertThat(agent.refusal("", "kubectl", "get", "energyrecords")).contains("forbidden");
     }
 
     private static String status(String node) {

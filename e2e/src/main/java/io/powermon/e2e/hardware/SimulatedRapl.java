@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleSupplier;
 
 /** A two-socket powercap tree whose counters run, with the overlapping zones that a real one has. */
 public final class SimulatedRapl implements AutoCloseable {
@@ -20,7 +21,7 @@ public final class SimulatedRapl implements AutoCloseable {
     private final List<Zone> zones = new ArrayList<>();
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
 
-    private volatile double watts;
+    private volatile DoubleSupplier watts;
     private volatile double joules;
     private long tickNanos = System.nanoTime();
 
@@ -30,7 +31,7 @@ public final class SimulatedRapl implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // a test sees the counters stop
     public SimulatedRapl(Path hostRoot, double watts) throws IOException {
         this.sys = hostRoot.resolve("sys");
-        this.watts = watts;
+        this.watts = () -> watts;
         for (int socket = 0; socket < 2; socket++) {
             String zone = "intel-rapl:" + socket;
             add("intel-rapl/" + zone, "package-" + socket, PACKAGE_RANGE, 0.4);
@@ -43,6 +44,11 @@ public final class SimulatedRapl implements AutoCloseable {
     }
 
     public void setWatts(double cpuAndMemory) {
+        watts = () -> cpuAndMemory;
+    }
+
+    /** It is asked at each tick, for the mean watts since the last. */
+    public void setPower(DoubleSupplier cpuAndMemory) {
         watts = cpuAndMemory;
     }
 
@@ -65,7 +71,7 @@ public final class SimulatedRapl implements AutoCloseable {
     @SuppressWarnings("NonAtomicVolatileUpdate") // one thread at a time writes it
     private void tick() {
         long now = System.nanoTime();
-        joules += watts * (now - tickNanos) / 1e9;
+        joules += watts.getAsDouble() * (now - tickNanos) / 1e9;
         tickNanos = now;
         try {
             for (Zone zone : zones) {

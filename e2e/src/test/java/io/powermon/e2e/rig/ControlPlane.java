@@ -1,14 +1,19 @@
 package io.powermon.e2e.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.Stream;
 
 /** A real etcd and API server with the chart installed, and no kubelet. The product runs as local processes. */
 public final class ControlPlane extends Kube {
@@ -18,7 +23,7 @@ public final class ControlPlane extends Kube {
         super("control-plane", Project.scratch(), "");
     }
 
-    public static ControlPlane withChart() {
+    public static ControlPlane withChart(String... values) {
         var plane = new ControlPlane();
         plane.shell.run(
                 "helm",
@@ -29,7 +34,8 @@ public final class ControlPlane extends Kube {
                 Project.NAMESPACE,
                 "--create-namespace",
                 "--set",
-                "defaultMonitor.enabled=false");
+                Stream.concat(Stream.of("defaultMonitor.enabled=false"), Stream.of(values))
+                        .collect(joining(",")));
         return plane;
     }
 
@@ -94,6 +100,7 @@ public final class ControlPlane extends Kube {
                 .with("POWERMON_NAMESPACE", Project.NAMESPACE)
                 .with("POWERMON_POD_NAME", podName)
                 .with("QUARKUS_HTTP_HOST", "127.0.0.1")
+                .with("POWERMON_PAGE_PORT", 0)
                 .with("MALLOC_ARENA_MAX", 2);
         var deployment = client.apps()
                 .deployments()
@@ -107,7 +114,8 @@ public final class ControlPlane extends Kube {
                 .getContainers()
                 .get(0)
                 .getEnv()) {
-            operator = variable.getValue() == null ? operator : operator.with(variable.getName(), variable.getValue());
+            String value = valueOf(variable);
+            operator = value == null ? operator : operator.with(variable.getName(), value);
         }
         Shell configured = operator.with("JDK_JAVA_OPTIONS", "-XX:MaxRAM=512m " + String.join(" ", jvmOptions));
         return track(new Daemon(
@@ -119,6 +127,22 @@ public final class ControlPlane extends Kube {
                                 "@src/main/docker/operator.jvm-options",
                                 "-jar",
                                 "operator/target/quarkus-app/quarkus-run.jar")));
+    }
+
+    private String valueOf(EnvVar variable) {
+        var key =
+                variable.getValueFrom() == null ? null : variable.getValueFrom().getSecretKeyRef();
+        return key == null
+                ? variable.getValue()
+                : new String(
+                        Base64.getDecoder()
+                                .decode(client.secrets()
+                                        .inNamespace(Project.NAMESPACE)
+                                        .withName(key.getName())
+                                        .require()
+                                        .getData()
+                                        .get(key.getKey())),
+                        UTF_8);
     }
 
     public Path hostRoot(String node) {

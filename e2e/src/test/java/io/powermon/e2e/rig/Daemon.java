@@ -35,7 +35,7 @@ public final class Daemon implements AutoCloseable {
     }
 
     /** Below the range that outgoing connections take theirs from, and never the same twice. */
-    private static int freePort() {
+    static int freePort() {
         while (true) {
             try (var probe = new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
                 return probe.getLocalPort();

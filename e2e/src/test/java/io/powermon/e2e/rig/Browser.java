@@ -1,0 +1,73 @@
+package io.powermon.e2e.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.options.ColorScheme;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Debian's Chromium, in which any error, and any request to another address, fails the test. */
+public final class Browser implements AutoCloseable {
+    private final Playwright playwright =
+            Playwright.create(new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
+    private final List<String> faults = new ArrayList<>();
+    public final Page tab;
+
+    public Browser(String origin) {
+        tab = playwright
+                .chromium()
+                .launch(new BrowserType.LaunchOptions()
+                        .setExecutablePath(Path.of(Shell.plain()
+                                .run("sh", "-c", "command -v chromium")
+                                .strip()))
+                        .setArgs(List.of(
+                                "--disable-gpu",
+                                "--disable-quic",
+                                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")))
+                .newPage();
+        tab.setViewportSize(1280, 800);
+        tab.setDefaultTimeout(180_000);
+        tab.onPageError(faults::add);
+        tab.onDialog(dialog -> faults.add("a dialog: " + dialog.message()));
+        tab.onConsoleMessage(message -> {
+            if (message.text().contains("Content Security Policy")) {
+                faults.add(message.text());
+            }
+        });
+        tab.onRequest(request -> {
+            if (!request.url().startsWith(origin) && !request.url().startsWith("data:")) {
+                faults.add("a request to " + request.url());
+            }
+        });
+    }
+
+    public String text(String selector) {
+        return tab.locator(selector).first().innerText();
+    }
+
+    /** Light, dark and at a phone's width, into {@code e2e/target/screenshots}. None may scroll sideways. */
+    public void photograph(String name) {
+        for (String look : List.of("phone", "dark", "light")) {
+            tab.setViewportSize(look.equals("phone") ? 390 : 1280, 800);
+            tab.emulateMedia(new Page.EmulateMediaOptions()
+                    .setColorScheme(look.equals("dark") ? ColorScheme.DARK : ColorScheme.LIGHT));
+            tab.screenshot(new Page.ScreenshotOptions()
+                    .setFullPage(true)
+                    .setPath(Project.ROOT.resolve("e2e/target/screenshots/" + name + "-" + look + ".png")));
+            assertThat(tab.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+                    .as(look)
+                    .isEqualTo(true);
+        }
+    }
+
+    @Override
+    public void close() {
+        playwright.close();
+        assertThat(faults).isEmpty();
+    }
+}

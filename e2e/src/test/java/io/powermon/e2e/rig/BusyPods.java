@@ -1,0 +1,67 @@
+package io.powermon.e2e.rig;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** The cgroup v2 files and log folders of busy pods, for an agent that runs with no kubelet. */
+public final class BusyPods implements AutoCloseable {
+    private final Path root;
+    private final Map<String, Long> microsByUid = new HashMap<>();
+    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
+    private long allMicros;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // a test sees the counters stop
+    public BusyPods(Path hostRoot) throws IOException {
+        root = hostRoot;
+        Files.writeString(
+                Files.createDirectories(root.resolve("sys/fs/cgroup")).resolve("cgroup.controllers"), "cpu\n");
+        tick();
+        ticker.scheduleWithFixedDelay(this::tick, 0, 500, TimeUnit.MILLISECONDS);
+    }
+
+    private Path cgroup(String uid) {
+        return root.resolve("sys/fs/cgroup/kubepods.slice/kubepods-pod" + uid.replace('-', '_') + ".slice");
+    }
+
+    public synchronized void start(String namespace, String name, String uid) throws IOException {
+        Files.createDirectories(root.resolve("var/log/pods/" + namespace + "_" + name + "_" + uid));
+        microsByUid.put(uid, 0L);
+    }
+
+    public synchronized void end(String uid) throws IOException {
+        microsByUid.remove(uid);
+        Files.deleteIfExists(cgroup(uid).resolve("cpu.stat"));
+        Files.deleteIfExists(cgroup(uid));
+    }
+
+    private synchronized void tick() {
+        microsByUid.replaceAll((uid, micros) -> micros + 500_000);
+        allMicros += 500_000L * microsByUid.size();
+        microsByUid.forEach((uid, micros) -> write(cgroup(uid), micros));
+        write(root.resolve("sys/fs/cgroup/kubepods.slice"), allMicros);
+        write(root.resolve("sys/fs/cgroup"), allMicros + System.nanoTime() / 20_000);
+    }
+
+    private static void write(Path cgroup, long micros) {
+        try {
+            Path draft =
+                    Files.writeString(Files.createDirectories(cgroup).resolve("draft"), "usage_usec " + micros + "\n");
+            Files.move(draft, cgroup.resolve("cpu.stat"), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        ticker.shutdown();
+    }
+}

@@ -1,0 +1,113 @@
+package io.powermon.e2e.rig;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.powermon.agent.cgroups.CpuUsage;
+import io.powermon.agent.cgroups.Machine;
+import io.powermon.agent.cgroups.PodName;
+import io.powermon.agent.energy.Account;
+import io.powermon.agent.split.Books;
+import io.powermon.agent.split.Observation;
+import io.powermon.agent.split.Terms;
+import io.powermon.api.Accounting;
+import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.Scope;
+import io.powermon.ledger.posting.Delivery;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+
+/** The agent's books on a node with random pods, power and gaps. */
+public final class ChurningNode {
+    public final String name;
+    private final Random random;
+    private final Books books = new Books();
+    private final Terms terms;
+    private final Map<String, Long> pods = new TreeMap<>();
+    private final List<Period> periods = new ArrayList<>();
+    private final double firstJoules;
+    private long millis;
+    private long allPods;
+    private double joules;
+    private double gapSeconds;
+    private int delivered;
+
+    public ChurningNode(String name, Instant start, Random random) {
+        this.name = name;
+        this.random = random;
+        terms = new Terms("monitor-" + random.nextInt(2), Accounting.DEFAULTS, new Machine(64, false));
+        millis = start.toEpochMilli();
+        firstJoules = random.nextDouble(1e10);
+        joules = firstJoules;
+        observe();
+    }
+
+    /** Then closes the open period. */
+    public void runUntil(Instant end) {
+        while (millis < end.toEpochMilli()) {
+            long step = Math.min(random.nextInt(1000, 600_000), end.toEpochMilli() - millis);
+            millis += step;
+            if (random.nextInt(20) == 0) {
+                gapSeconds += step / 1e3;
+            } else {
+                joules += random.nextDouble(90, 900) * step / 1e3;
+            }
+            pods.putIfAbsent("p" + random.nextInt(40), 0L);
+            for (var pod : pods.entrySet()) {
+                long used = random.nextLong(step * 1_000_000);
+                pod.setValue(pod.getValue() + used);
+                allPods += used;
+            }
+            pods.keySet().removeIf(pod -> random.nextInt(4) == 0);
+            observe();
+        }
+        keep(books.close(terms));
+    }
+
+    private void observe() {
+        long nanos = millis * 1_000_000;
+        Map<String, PodName> names = pods.keySet().stream()
+                .filter(uid -> !uid.equals("p0"))
+                .collect(toMap(uid -> uid, uid -> new PodName("team-" + uid.charAt(1), uid)));
+        keep(books.enter(
+                new Observation(
+                        "boot",
+                        nanos,
+                        new Account.Balance(joules, gapSeconds, nanos),
+                        millis,
+                        random.nextInt(30) == 0 ? Scope.CpuAndMemory : Scope.Node,
+                        new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)),
+                        names),
+                terms));
+    }
+
+    private void keep(List<Period> closed) {
+        closed.forEach(period -> periods.add(period.numbered(periods.size() + 1L)));
+    }
+
+    /** All that is new, after some that was delivered before. */
+    public Delivery delivery() {
+        List<Period> batch = List.copyOf(periods.subList(Math.max(0, delivered - random.nextInt(5)), periods.size()));
+        delivered = periods.size();
+        return new Delivery(name, false, new EnergyRecordSpec("e", batch));
+    }
+
+    /** From the meter, not from the periods. */
+    public long meteredJoules() {
+        return (long) joules - (long) firstJoules;
+    }
+
+    public long joulesBetween(Instant from, Instant to) {
+        return periods.stream()
+                .filter(period -> !Instant.parse(period.startTime()).isBefore(from)
+                        && Instant.parse(period.startTime()).isBefore(to))
+                .flatMap(Period::shares)
+                .mapToLong(Share::joules)
+                .sum();
+    }
+}

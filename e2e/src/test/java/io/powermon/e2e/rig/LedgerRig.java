@@ -1,0 +1,82 @@
+package io.powermon.e2e.rig;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.powermon.api.Receipt;
+import io.powermon.ledger.posting.Delivery;
+import io.powermon.ledger.posting.Posting;
+import io.powermon.ledger.posting.Retention;
+import io.powermon.ledger.report.BadRequest;
+import io.powermon.ledger.report.Factors;
+import io.powermon.ledger.report.Report;
+import io.powermon.ledger.report.ReportRequest;
+import io.powermon.ledger.report.ReportWriter;
+import io.powermon.ledger.sql.Database;
+import io.powermon.ledger.sql.Sql;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A ledger on a clock that the test sets. */
+public final class LedgerRig implements AutoCloseable {
+    public final Database database;
+    public ZoneId zone;
+    public Instant now;
+
+    public interface Change {
+        void apply(Sql sql) throws SQLException;
+    }
+
+    public LedgerRig(Database database, ZoneId zone, Instant now) {
+        this.database = database;
+        this.zone = zone;
+        this.now = now;
+    }
+
+    public void change(Change change) throws SQLException {
+        database.write(now, sql -> {
+            change.apply(sql);
+            return true;
+        });
+    }
+
+    public Map<String, Receipt> post(Delivery... deliveries) throws SQLException {
+        return database.write(now, sql -> Posting.post(sql, List.of(deliveries), zone, now));
+    }
+
+    public void expire() throws SQLException {
+        change(sql -> {
+            while (Retention.step(sql, 13, zone, now)) {}
+        });
+    }
+
+    public long number(String query) throws SQLException {
+        return database.write(now, sql -> sql.number(query)).orElseThrow();
+    }
+
+    public String text(String query) throws SQLException, BadRequest, IOException {
+        Map<String, List<String>> parameters = Stream.of(query.split("&", -1))
+                .map(pair -> pair.split("=", 2))
+                .collect(toMap(pair -> pair[0], pair -> List.of(pair[1])));
+        ReportRequest request = ReportRequest.parse(parameters, zone, Factors.NONE, now);
+        try (Sql sql = database.snapshot()) {
+            var out = new StringWriter();
+            new ReportWriter(new Report(sql, request.from(), request.to(), zone, now), request, zone).write(out);
+            return out.toString();
+        }
+    }
+
+    public Table report(String query) throws SQLException, BadRequest, IOException {
+        return Table.parse(text("format=csv&" + query));
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+}

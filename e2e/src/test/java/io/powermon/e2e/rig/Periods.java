@@ -1,0 +1,43 @@
+package io.powermon.e2e.rig;
+
+import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.Scope;
+import io.powermon.ledger.posting.Delivery;
+import io.powermon.ledger.schema.Horizons;
+import java.time.Instant;
+import java.util.List;
+
+/** Made-up deliveries. */
+public final class Periods {
+    private Periods() {}
+
+    public static PodShare pod(String namespace, String name, long active, long idle) {
+        return new PodShare(namespace + "." + name, namespace, name, new Share(active, idle), false, false);
+    }
+
+    /** A whole quarter hour in which the system used 10 J, and 20 J idle. */
+    public static Period quarter(long sequence, Instant start, PodShare... pods) {
+        return new Period(
+                sequence,
+                start.toString(),
+                start.plus(EnergyRecordSpec.QUARTER).toString(),
+                900_000,
+                "all",
+                Scope.Node,
+                false,
+                new Share(10, 20),
+                Share.NONE,
+                List.of(pods));
+    }
+
+    public static Delivery delivery(String node, Period... periods) {
+        return new Delivery(node, false, new EnergyRecordSpec("e", List.of(periods)));
+    }
+
+    public static Instant quarterOf(Instant time) {
+        return Instant.ofEpochSecond(Horizons.quarterOf(time.getEpochSecond()));
+    }
+}

@@ -1,0 +1,95 @@
+package io.powermon.e2e.rig;
+
+import io.powermon.ledger.sql.Database;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** An empty ledger on one of the two databases. */
+public final class Store implements AutoCloseable {
+    public enum Kind {
+        SQLITE,
+        POSTGRES
+    }
+
+    public final Kind kind;
+    public final Path folder = Project.scratch();
+
+    public Store(Kind kind) {
+        this.kind = kind;
+        if (kind == Kind.POSTGRES) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> postgres("down")));
+            postgres("up");
+        }
+    }
+
+    /** {@code down} is a crash, and {@code start} recovers from it. */
+    public void postgres(String command) {
+        Shell.plain().run("postgres", command, folder.toString());
+    }
+
+    private String read(String file) {
+        try {
+            return Files.readString(folder.resolve(file)).strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The one that an operator uses. */
+    public Database open() {
+        return kind == Kind.SQLITE
+                ? Database.sqlite(folder)
+                : Database.postgres(read("url"), "powermon", read("password"));
+    }
+
+    /** Another empty one, on the same server. */
+    public Database openAnother() throws IOException {
+        Path own = Files.createTempDirectory(folder, "l");
+        if (kind == Kind.SQLITE) {
+            return Database.sqlite(own);
+        }
+        psql("CREATE SCHEMA " + own.getFileName());
+        return Database.postgres(read("url") + "?currentSchema=" + own.getFileName(), "powermon", read("password"));
+    }
+
+    public String psql(String statement) {
+        return Shell.plain()
+                .with("PGPASSWORD", read("password"))
+                .run("psql", "-XAt", "-U", "powermon", "-d", read("url"), "-c", statement)
+                .strip();
+    }
+
+    /** A control plane whose chart has accounting on, with this store. */
+    public ControlPlane install(String... moreValues) {
+        String own = kind == Kind.SQLITE
+                ? "accounting.enabled=true"
+                : "accounting.postgresql.secretName=db,accounting.postgresql.url=" + read("url");
+        ControlPlane kube = ControlPlane.withChart(
+                Stream.concat(Stream.of(own), Stream.of(moreValues)).toArray(String[]::new));
+        if (kind == Kind.POSTGRES) {
+            kube.kubectl("-n " + Project.NAMESPACE
+                    + " create secret generic db --from-literal=username=powermon --from-file=password="
+                    + folder.resolve("password"));
+        }
+        return kube;
+    }
+
+    /** With this store's folder in place of the volume. */
+    public Daemon startOperator(ControlPlane kube, Page page, String... jvmOptions) {
+        return kube.startOperator(
+                "operator",
+                Stream.concat(Stream.of(page.jvmOption(), "-Dpowermon.ledger.folder=" + folder), Stream.of(jvmOptions))
+                        .toArray(String[]::new));
+    }
+
+    @Override
+    public void close() {
+        if (kind == Kind.POSTGRES) {
+            postgres("down");
+        }
+        Project.discard(folder);
+    }
+}
