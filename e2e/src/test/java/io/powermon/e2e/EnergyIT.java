@@ -70,11 +70,12 @@ class EnergyIT {
                         page.port() + ":8090"));
     }
 
-    /** The kernel ends it after that much CPU time, however busy the machine is. */
+    /** It ends after that much CPU time, however busy the machine is. */
     private void burn(String name, int cpuSeconds, String resources) {
         cluster.apply("""
                 {apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {template: {spec: {nodeName: node1, restartPolicy: Never, containers: [
-                  {name: burn, image: 'localhost/powermon-agent:0.1.0', resources: %s, command: [sh, -c, '(ulimit -t %d; while :; do :; done); true']}]}}}}""".formatted(name, resources, cpuSeconds));
+                  {name: burn, image: 'localhost/powermon-agent:0.1.0', resources: %s, command: [sh, -c,
+                    'while read used </sys/fs/cgroup/cpuacct/cpuacct.usage; [ $used -lt %d000000000 ]; do :; done']}]}}}}""".formatted(name, resources, cpuSeconds));
     }
 
     /** The annotation comes once the Job's last period is in. */

@@ -2,6 +2,7 @@ package io.powermon.e2e;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +23,7 @@ import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Store;
 import io.powermon.e2e.rig.Table;
 import io.powermon.ledger.posting.Delivery;
+import io.powermon.ledger.posting.Memberships;
 import io.powermon.ledger.posting.Owners;
 import io.powermon.ledger.posting.Ownership;
 import io.powermon.ledger.sql.Sql;
@@ -82,6 +84,7 @@ class PageIT {
             assertThat(kube.monitor("all").condition("Accounting")).isEmpty();
             assertThat(kube.nodePower("node1").getSpec().accounting()).isNull();
             assertThat(page.get("/api/v1/report").body()).contains("accounting is off");
+            assertThat(page.get("/problems").body()).contains("node3", "no source works &lt;img");
             onlyItsOwnHostIsServed();
 
             assertThat(browser.tab.locator(".stalled").isVisible()).isFalse();
@@ -132,12 +135,13 @@ class PageIT {
             long joules = fillTwoDays(store, zone, size);
             startFleet(kube, agents, size);
             store.startOperator(kube, page);
-            eventually(() -> assertThat(kube.monitor("all").nodes().wholeNode()).isEqualTo(size - size / RACK));
+            eventually(
+                    () -> assertThat(kube.monitor("all").nodes().wholeNode()).isEqualTo(size - (size / RACK + 2) / 3));
 
             browser.tab.navigate(page.url("/"));
             browser.tab.getByText("7 days").click();
-            eventually(() -> assertThat(browser.text("#rankings"))
-                    .contains("climate", "ocean-model", "MPIJob in climate", MARKUP));
+            eventually(() ->
+                    assertThat(browser.text("#rankings")).contains("climate", "ocean-model", "MPIJob in climate"));
             assertThat(browser.tab.locator(".dense i").count()).isEqualTo(size);
             assertThat(browser.tab.locator("#power rect").count()).isEqualTo(192);
             browser.photograph("fleet");
@@ -151,6 +155,15 @@ class PageIT {
             assertThat(download.workloads())
                     .contains("climate/MPIJob/ocean-model")
                     .doesNotContain("(idle)//(idle)");
+
+            try (var ledger = new LedgerRig(store.open(), zone, Instant.now())) {
+                ledger.post(Periods.delivery(
+                        "odd",
+                        Periods.quarter(
+                                1, Periods.quarterOf(ledger.now), Periods.pod("odd", MARKUP, 1_000_000_000_000L, 0))));
+            }
+            browser.tab.reload();
+            eventually(() -> assertThat(browser.text("#rankings")).contains(MARKUP));
 
             browser.tab.fill("input[type=date][name=from]", "2025-01-02");
             browser.tab.fill("input[name=through]", "2025-01-01");
@@ -167,7 +180,7 @@ class PageIT {
         return "n%04d".formatted(node);
     }
 
-    /** One node in each rack has no whole-node reading. */
+    /** One node in every third rack has no whole-node reading. */
     private static void startFleet(ControlPlane kube, FakeAgents agents, int size) {
         var random = new Random(1);
         IntStream.range(0, size)
@@ -177,7 +190,7 @@ class PageIT {
             int watts = (int) (330 + 120 * Math.sin(Math.floorDiv(node, RACK) * 1.7 + 1)) + random.nextInt(-70, 70);
             agents.report(
                     name(node),
-                    node % RACK != 17
+                    node % (3 * RACK) != 17
                             ? FakeAgents.measuring(watts, Scope.Node)
                             : node / RACK % 9 == 0
                                     ? "state: Unmeasured, reason: 'the BMC did not answer within 6 s; reset it if this lasts'"
@@ -195,8 +208,7 @@ class PageIT {
                 "vision/PyTorchJob/segmenter",
                 "climate/CronJob/regrid",
                 "web/Deployment/portal",
-                "storage/StatefulSet/objects",
-                "odd/Thing/" + MARKUP);
+                "storage/StatefulSet/objects");
         Instant start = Periods.quarterOf(Instant.now()).minus(Duration.ofDays(2));
         long joules = 0;
         try (var ledger = new LedgerRig(store.open(), zone, start)) {
@@ -206,6 +218,12 @@ class PageIT {
                         names[0] + ".p" + n, names[0], "p", new Ownership.Controller("o" + n, names[1], names[2]));
                 ledger.change(sql -> Owners.note(sql, List.of(noted), Instant.now()));
             }
+            ledger.change(sql -> Memberships.update(
+                    sql,
+                    IntStream.range(0, 4)
+                            .boxed()
+                            .collect(toMap(PageIT::name, node -> new Memberships.Membership("all", start))),
+                    start));
             ledger.now = Instant.now();
             var random = new Random(1);
             for (int node = 0; node < 4; node++) {

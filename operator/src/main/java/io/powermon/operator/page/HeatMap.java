@@ -43,7 +43,9 @@ public record HeatMap(String label, boolean roomy, List<Rack> racks, List<Scale>
         }
 
         public List<String> shades() {
-            return IntStream.range(0, SHADES).mapToObj(shade -> hue + shade).toList();
+            return most == least
+                    ? List.of(shadeOf(most))
+                    : IntStream.range(0, SHADES).mapToObj(shade -> hue + shade).toList();
         }
     }
 

@@ -42,11 +42,14 @@ public record History(
                         new Overview.Card("Energy", Units.energy(total.joules()), Units.scope(total.scope()), ""),
                         new Overview.Card("Active", Units.energy(total.activeJoules()), "divided by CPU time", ""),
                         new Overview.Card("Idle", Units.energy(total.idleJoules()), "what the nodes draw anyway", ""),
-                        new Overview.Card(
-                                "Coverage",
-                                coverage == null ? "Unknown" : Units.percent(coverage),
-                                "of node time was measured",
-                                coverage == null ? "Unknown" : coverage < 0.99 ? "Warning" : ""));
+                        coverage == null
+                                ? new Overview.Card(
+                                        "Coverage", "Unknown", "no node time was due in this range", "Unknown")
+                                : new Overview.Card(
+                                        "Coverage",
+                                        Units.percent(coverage),
+                                        "of node time was measured",
+                                        coverage < 0.99 ? "Warning" : ""));
         List<Report.Power> power = report.power(now);
         return new History(
                 TIME.format(report.from().atZone(zone)) + " to "

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 
 /** The live part of the page. */
 public record Overview(
-        List<Card> cards, List<Budget> budgets, List<NodeProblem> problems, int moreProblems, HeatMap heatMap) {
-    private static final int LISTED_PROBLEMS = 100;
+        List<Card> cards, List<Budget> budgets, List<NodeProblem> problems, int problemCount, HeatMap heatMap) {
+    private static final int LISTED_PROBLEMS = 6;
     private static final int LISTED_GROUPS = 6;
 
     /** {@code tone} is a CSS class. */
@@ -50,7 +50,7 @@ public record Overview(
                                 problems.isEmpty() ? "" : "Warning")),
                 budgets.stream().map(Overview::budget).toList(),
                 problems.subList(0, Math.min(problems.size(), LISTED_PROBLEMS)),
-                Math.max(0, problems.size() - LISTED_PROBLEMS),
+                problems.size(),
                 HeatMap.of(
                         members,
                         rackLabel.or(() -> budgets.stream()
@@ -119,18 +119,20 @@ public record Overview(
                 outcome.budget().getMetadata().getName(),
                 outcome.groups().stream()
                         .limit(LISTED_GROUPS)
-                        .map(group -> gauge(group, outcome.isSettled(group)))
+                        .map(group -> gauge(group, outcome))
                         .toList(),
                 Math.max(0, outcome.groups().size() - LISTED_GROUPS));
     }
 
-    private static Gauge gauge(PowerBudgetStatus.Group group, boolean settled) {
+    private static Gauge gauge(PowerBudgetStatus.Group group, BudgetOutcome outcome) {
+        boolean settled = outcome.isSettled(group);
+        String label = outcome.budget().getSpec().perLabel();
         Long watts = settled ? group.watts() : null;
         String reading = watts == null
                 ? (settled ? "unknown" : "confirming")
                 : (group.uncertainNodes() > 0 ? "at least " : "") + Units.power((double) watts);
         return new Gauge(
-                group.name(),
+                label == null ? "" : label + "=" + group.name(),
                 group.state().name(),
                 reading + " of " + Units.power(group.limitWatts()),
                 watts == null ? 0 : (int) Math.min(100, 100 * watts / group.limitWatts()));

@@ -1,5 +1,7 @@
 package io.powermon.operator.page;
 
+import static java.util.Comparator.comparing;
+
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
 import io.powermon.operator.accounting.Bookkeeper;
 import io.powermon.operator.accounting.Ledger;
@@ -57,24 +59,41 @@ class PageRoutes {
         Replies.send(request.response(), 200, "text/html", Templates.render("live", liveValues()));
     }
 
+    void problems(RoutingContext request) {
+        Optional<Sweep> sweep = sweeper.latest();
+        Replies.send(
+                request.response(),
+                200,
+                "text/html",
+                Templates.render(
+                        "problems",
+                        Map.of(
+                                "problems",
+                                sweep.map(this::problemsIn).orElse(List.of()),
+                                "whyNotLive",
+                                sweep.isPresent() ? "" : whyNotLive())));
+    }
+
     private Map<String, Object> liveValues() {
         Map<String, Object> values = new HashMap<>();
         Optional<Sweep> sweep = sweeper.latest();
         values.put("whyNotLive", sweep.isPresent() ? "" : whyNotLive());
         LedgerHealth health = bookkeeper.health();
         values.put("ledgerTrouble", health.state() == LedgerHealth.State.LedgerFailing ? health.message() : "");
-        sweep.ifPresent(latest -> {
-            List<NodeProblem> problems = cache.monitors().stream()
-                    .flatMap(monitor -> Findings.of(
-                            latest.fleet().membersOf(monitor).orElse(List.of()),
-                            latest.verdicts(),
-                            cache.podRefusal(AgentDaemonSet.nameOf(monitor)))
-                            .gravest(Integer.MAX_VALUE)
-                            .stream())
-                    .toList();
-            values.put("live", Overview.of(latest, problems, config.rackLabel()));
-        });
+        sweep.ifPresent(latest -> values.put("live", Overview.of(latest, problemsIn(latest), config.rackLabel())));
         return values;
+    }
+
+    private List<NodeProblem> problemsIn(Sweep sweep) {
+        return cache.monitors().stream()
+                .flatMap(monitor -> Findings.of(
+                        sweep.fleet().membersOf(monitor).orElse(List.of()),
+                        sweep.verdicts(),
+                        cache.podRefusal(AgentDaemonSet.nameOf(monitor)))
+                        .gravest(Integer.MAX_VALUE)
+                        .stream())
+                .sorted(comparing(NodeProblem::node))
+                .toList();
     }
 
     private String whyNotLive() {

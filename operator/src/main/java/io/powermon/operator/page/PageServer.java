@@ -38,6 +38,7 @@ public class PageServer {
         Router router = Router.router(vertx);
         router.get("/").blockingHandler(page::whole, false);
         router.get("/live").blockingHandler(page::live, false);
+        router.get("/problems").blockingHandler(page::problems, false);
         router.get("/history").handler(ledger::history);
         router.get("/api/v1/report").handler(ledger::report);
         serve(router, "/page.css", "text/css", "page/page.css");

@@ -17,7 +17,7 @@ final class Templates {
             .build();
 
     static {
-        for (String name : List.of("page", "live", "history", "trouble")) {
+        for (String name : List.of("frame", "page", "live", "problem", "problems", "history", "trouble")) {
             ENGINE.putTemplate(
                     name,
                     ENGINE.parse(
