@@ -24,7 +24,7 @@ public record EnergyRecordSpec(
         @JsonPropertyDescription("In the order of their sequence numbers.") @Size(max = MAX_LINES)
         List<Period> periods) {
 
-    /** The most periods and pods in one object, together. It keeps the object under about 64 KB. */
+    /** The most lines in a period, and the most periods in an object. That many lines take about 50 KB. */
     public static final int MAX_LINES = 300;
 
     /** No period crosses a multiple of this, so every time zone's midnight is a boundary. */

@@ -10,6 +10,8 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.powermon.api.Api;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerMonitor;
 import io.powermon.api.Scope;
 import io.powermon.e2e.rig.BusyPods;
 import io.powermon.e2e.rig.ControlPlane;
@@ -70,13 +72,21 @@ class AccountingIT {
 
             kube.applyMonitor("all", DARK.formatted("Disabled"));
             eventually(() -> assertThat(kube.report("n1").watts()).isNull());
-            runPod("last", null);
+            // Each database gets one of the two ways in which a period closes early.
+            if (kind == Store.Kind.POSTGRES) {
+                runPod("last", null);
+                eventually(() -> assertThat(kube.stateFolder("n1").resolve("accounting/spool"))
+                        .isEmptyDirectory());
+            } else {
+                kube.patch(PowerMonitor.class, "all", "{spec: {nodeSelector: {pool: other}}}");
+                eventually(() -> assertThat(kube.report("n1").state()).isEqualTo(NodePowerStatus.State.Unmonitored));
+                assertThat(agent.terminate()).isZero();
+            }
             eventually(() -> {
                 for (Dimension by : Dimension.values()) {
                     assertThat(page.report("by=" + by).joules())
                             .isEqualTo(kube.report("n1").energyJoules());
                 }
-                assertThat(kube.stateFolder("n1").resolve("accounting/spool")).isEmptyDirectory();
             });
             assertThat(hardware.driver.mostUsers()).isEqualTo(1);
             assertThat(operator.log()).doesNotContain("ERROR");

@@ -28,6 +28,8 @@ import io.powermon.ledger.posting.Memberships;
 import io.powermon.ledger.posting.Owners;
 import io.powermon.ledger.posting.Ownership;
 import io.powermon.ledger.posting.Posting;
+import io.powermon.ledger.report.BadRequest;
+import io.powermon.ledger.report.Report;
 import io.powermon.ledger.schema.Dimension;
 import io.powermon.ledger.schema.Sums;
 import io.powermon.ledger.sql.Sql;
@@ -285,6 +287,12 @@ class LedgerIT {
                         tuple("dead", "0.0000", ""), tuple("lossy", "0.5000", "Node"), tuple("well", "1.0000", "Node"));
         assertThat(ledger.report("by=monitor").column("coverage")).containsExactly("0.4545");
 
+        assertThat(ledger.report("by=node&to=2026-03-10T14:00")
+                        .where("node", "well")
+                        .column("coverage"))
+                .as("a range that has ended is all due")
+                .containsExactly("0.7500");
+
         members("lossy", "well");
         ledger.now = ledger.now.plusSeconds(600);
         assertThat(ledger.report("by=namespace").column("coverage"))
@@ -310,22 +318,43 @@ class LedgerIT {
         String hour = "by=node&from=2026-03-10T13:05&to=2026-03-10T13:50";
         assertThat(ledger.report(hour).rows())
                 .extracting("joules", "from", "to")
-                .containsExactly(tuple("100", "2026-03-10T13:00:00+01:00", "2026-03-10T14:00:00+01:00"));
+                .containsExactly(tuple("100", "2026-03-10T13:00:00+01:00", "2026-03-10T13:45:00+01:00"));
+        assertThat(ledger.report("from=2026-03-10T12:00&to=2026-03-10T13:05").rows())
+                .as("the range before it")
+                .isEmpty();
 
         ledger.now = Instant.parse("2027-04-30T12:00:00Z");
         ledger.expire();
-        assertThat(ledger.number("SELECT COUNT(*) FROM energy WHERE series % 2 = 0"))
-                .isZero();
-        assertThat(ledger.report(hour).rows())
-                .extracting("joules", "from", "to")
-                .containsExactly(tuple("100", "2026-03-10T00:00:00+01:00", "2026-03-11T00:00:00+01:00"));
+        assertThat(ledger.report(hour).joules())
+                .as("only the operator's clock has moved")
+                .isEqualTo(100);
+
+        ledger.post(delivery("later", quarter(1, ledger.now)));
+        ledger.expire();
+        assertThat(ledger.report("from=2026-03-10&to=2026-03-11").joules()).isEqualTo(100);
+        assertThatThrownBy(() -> ledger.report(hour))
+                .hasMessageStartingWith("to: the range is too short: the ledger has only whole days");
 
         ledger.now = Instant.parse("2027-05-01T12:00:00Z");
+        ledger.post(delivery("later", quarter(2, ledger.now)));
         ledger.expire();
-        assertThat(ledger.number("SELECT (SELECT COUNT(*) FROM energy) + (SELECT COUNT(*) FROM subjects)"))
+        assertThat(
+                        ledger.number(
+                                "SELECT (SELECT COUNT(*) FROM energy WHERE starts < 1800000000) + (SELECT COUNT(*) FROM subjects WHERE label LIKE '%lab%')"))
                 .isZero();
         assertThatThrownBy(() -> ledger.report(hour))
                 .hasMessageStartingWith("to: the ledger keeps nothing from before 2026-03-31T22:00");
+    }
+
+    @Test
+    void aNodeWhoseClockWentBackDoesNotShrinkTheOthersPower() throws Exception {
+        ledger.post(
+                delivery("n1", quarter(1, NOON, pod("lab", "a", 899_970, 0))),
+                delivery("n2", quarter(1, NOON), quarter(2, NOON), quarter(3, NOON)));
+        try (Sql sql = ledger.database.snapshot()) {
+            assertThat(new Report(sql, NOON, ledger.now, ledger.zone, ledger.now).power(ledger.now))
+                    .containsExactly(new Report.Power(NOON, 1000.1, 2));
+        }
     }
 
     @Test
@@ -347,6 +376,10 @@ class LedgerIT {
         ledger.now = ledger.now.plusSeconds(3600);
         List<JobTotals.Total> partial = due.call();
         assertThat(partial).containsExactly(new JobTotals.Total(job, new Sums(5, 1, 0, Sums.WHOLE_NODE), 1, 2));
+        ledger.change(sql -> JobTotals.postpone(sql, partial, ledger.now.plusSeconds(600)));
+        assertThat(due.call()).isEmpty();
+        ledger.now = ledger.now.plusSeconds(600);
+        assertThat(due.call()).isEqualTo(partial);
         ledger.change(sql -> JobTotals.announced(sql, partial));
         assertThat(due.call()).isEmpty();
 
@@ -407,7 +440,13 @@ class LedgerIT {
         }
         long dayByDay = 0;
         for (LocalDate day = first.minusDays(1); day.isBefore(first.plusDays(days + 2)); day = day.plusDays(1)) {
-            Table report = ledger.report("by=workload&from=" + day + "&to=" + day.plusDays(1));
+            Table report;
+            try {
+                report = ledger.report("by=workload&from=" + day + "&to=" + day.plusDays(1));
+            } catch (BadRequest noMidnightOfItsOwn) {
+                assertThat(zone).isNotEqualTo(laterZone);
+                continue;
+            }
             if (!report.rows().isEmpty()) {
                 Instant from =
                         OffsetDateTime.parse(report.column("from").get(0)).toInstant();

@@ -21,6 +21,7 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Scope;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,11 +30,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Enters each new state in the books, and spools what they close. Only the sampling loop calls {@link #enter}. */
+/** Enters each new state in the books, and spools what they close. */
 public final class Accountant {
     /** Periods wait in memory while the disk refuses them, up to about 2 MB. */
     private static final int MOST_UNSAVED_LINES = 8000;
 
+    private static final long IDLE_PATIENCE_NANOS = Duration.ofHours(1).toNanos();
     private static final Logger LOG = LoggerFactory.getLogger(Accountant.class);
 
     private final Host host;
@@ -44,6 +46,7 @@ public final class Accountant {
     private final @Nullable String bootId;
     private final ChangeLog changes = new ChangeLog(LOG);
     private final List<Period> unsaved = new ArrayList<>();
+    private final long startedNanos;
     private boolean opened;
     private boolean dirty;
     private Books books = new Books();
@@ -57,6 +60,7 @@ public final class Accountant {
         this.spool = spool;
         this.clock = clock;
         this.wallClock = wallClock;
+        startedNanos = clock.nanos();
         cgroups = new CgroupTree(host);
         bootId = host.bootId().orElse(null);
     }
@@ -66,7 +70,7 @@ public final class Accountant {
     }
 
     /** {@code spec} is null until the API server has been heard from. Whatever fails here, live monitoring goes on. */
-    public void enter(AgentState state, Account.Balance metered, @Nullable NodePowerSpec spec) {
+    public synchronized void enter(AgentState state, Account.Balance metered, @Nullable NodePowerSpec spec) {
         try {
             if (!opened) {
                 spool.open().ifPresent(saved -> {
@@ -87,16 +91,8 @@ public final class Accountant {
                     keep(books.close(current), current);
                 }
             }
-            if (dirty) {
-                spool.commit(unsaved, current, books);
-                unsaved.clear();
-                dirty = false;
-            }
-            problem = current == null
-                    ? null
-                    : isFull(current)
-                            ? "the spool is full, so new energy is dropped until the ledger takes the old"
-                            : cgroupProblem;
+            save();
+            problem = current == null ? null : shortcoming(current);
         } catch (IOException e) {
             problem = Printable.of("cannot use the disk, so energy waits in memory and is then dropped: " + e, 200);
         } catch (RuntimeException e) {
@@ -107,14 +103,32 @@ public final class Accountant {
         changes.problem("accounting", problem);
     }
 
+    /** Spools the open period of a node that no monitor has any more. */
+    synchronized void finish() throws IOException {
+        closeBooks();
+        save();
+    }
+
+    private void save() throws IOException {
+        if (dirty) {
+            spool.commit(unsaved, terms, books);
+            unsaved.clear();
+            dirty = false;
+        }
+    }
+
+    private void closeBooks() {
+        if (terms != null) {
+            keep(books.close(terms), terms);
+            books = new Books();
+            terms = null;
+        }
+    }
+
     private void follow(NodePowerSpec spec) {
         Accounting settings = spec.accounting();
         if (settings == null || spec.monitor() == null) {
-            if (terms != null) {
-                keep(books.close(terms), terms);
-                books = new Books();
-                terms = null;
-            }
+            closeBooks();
             return;
         }
         if (spec.receipt() != null && spool.skipPast(spec.receipt())) {
@@ -149,11 +163,26 @@ public final class Accountant {
 
     private void keep(List<Period> closed, Terms current) {
         dirty = true;
-        if (!closed.isEmpty()
-                && !isFull(current)
-                && unsaved.stream().mapToInt(Period::lines).sum() < MOST_UNSAVED_LINES) {
+        if (closed.isEmpty()) {
+            return;
+        }
+        if (isFull(current) || unsaved.stream().mapToInt(Period::lines).sum() >= MOST_UNSAVED_LINES) {
+            books.noteLoss();
+        } else {
             unsaved.addAll(closed);
         }
+    }
+
+    private @Nullable String shortcoming(Terms current) {
+        if (isFull(current)) {
+            return "the spool is full, so new energy is dropped until the ledger takes the old";
+        }
+        if (cgroupProblem == null
+                && books.lacksIdleBaseline(current)
+                && clock.nanos() - startedNanos > IDLE_PATIENCE_NANOS) {
+            return "the node has never been quiet, so all its energy counts as active; set the monitor's idle watts in spec.accounting";
+        }
+        return cgroupProblem;
     }
 
     private boolean isFull(Terms current) {

@@ -13,6 +13,7 @@ import io.powermon.agent.spool.Spool;
 import io.powermon.api.Api;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.Receipt;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -99,24 +100,45 @@ public final class Courier implements Follower {
         if (remaining > 0) {
             return remaining;
         }
-        EnergyRecordSpec batch = spool.oldest();
-        if (!batch.periods().isEmpty()) {
-            var owner =
-                    Map.of("apiVersion", API_VERSION, "kind", "NodePower", "name", node, "uid", current.nodePowerUid);
-            api.apply(
-                    "/apis/" + API_VERSION + "/energyrecords/" + URLEncoder.encode(node, UTF_8),
-                    JSON.writeValueAsBytes(Map.of(
-                            "apiVersion",
-                            API_VERSION,
-                            "kind",
-                            "EnergyRecord",
-                            "metadata",
-                            Map.of("name", node, "ownerReferences", List.of(owner)),
-                            "spec",
-                            batch)));
-            schedule.tried(batch.receipt(), clock.nanos());
+        Receipt sent = handOver(api, current);
+        if (sent != null) {
+            schedule.tried(sent, clock.nanos());
             problem = null;
         }
         return 0;
+    }
+
+    /** For the way out. No later agent will come to a node that has left its monitor, so its last energy goes now. */
+    public void handOverIfLeaving(ApiServer api) throws InterruptedException {
+        Orders current = orders;
+        try {
+            if (current != null && current.spec.monitor() == null) {
+                accountant.finish();
+                handOver(api, current);
+            }
+        } catch (IOException e) {
+            LoggerFactory.getLogger(Courier.class).warn("the last energy stays in the spool: {}", e.getMessage());
+        }
+    }
+
+    /** Returns null if there was nothing. */
+    private @Nullable Receipt handOver(ApiServer api, Orders current) throws IOException, InterruptedException {
+        EnergyRecordSpec batch = spool.oldest();
+        if (batch.periods().isEmpty()) {
+            return null;
+        }
+        var owner = Map.of("apiVersion", API_VERSION, "kind", "NodePower", "name", node, "uid", current.nodePowerUid);
+        api.apply(
+                "/apis/" + API_VERSION + "/energyrecords/" + URLEncoder.encode(node, UTF_8),
+                JSON.writeValueAsBytes(Map.of(
+                        "apiVersion",
+                        API_VERSION,
+                        "kind",
+                        "EnergyRecord",
+                        "metadata",
+                        Map.of("name", node, "ownerReferences", List.of(owner)),
+                        "spec",
+                        batch)));
+        return batch.receipt();
     }
 }

@@ -19,6 +19,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Map;
@@ -36,6 +37,8 @@ import picocli.CommandLine.Spec;
 @Command(name = "run", description = "Samples for ever and reports into this node's NodePower. The DaemonSet's mode.")
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // picocli sets the fields
 final class RunCommand implements Callable<Integer> {
+    private static final Duration LONGEST_EXIT = Duration.ofSeconds(3);
+
     @Spec
     private CommandSpec command;
 
@@ -122,9 +125,7 @@ final class RunCommand implements Callable<Integer> {
                 // A version whose reports are refused must not be rolled out to the whole fleet.
                 "/readyz", () -> probe(reporter.hasReported(), "no report has been accepted yet")));
 
-        // Everything published is already in the checkpoint, so there is nothing to do on the way out.
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(0)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(courier, api)));
         LoggerFactory.getLogger(RunCommand.class)
                 .info("powermon-agent {} on node {}, port {}", identity.version(), node, port);
         runToDeath(() -> {
@@ -137,6 +138,17 @@ final class RunCommand implements Callable<Integer> {
             });
         });
         return AgentCommand.CRASHED;
+    }
+
+    /** Everything published is already on disk, so the way out is short, and never waits long. */
+    private static void leave(Courier courier, ApiServer api) {
+        try {
+            start("last-hand-over", () -> courier.handOverIfLeaving(api)).join(LONGEST_EXIT.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            Runtime.getRuntime().halt(0);
+        }
     }
 
     private ApiServer api() {
@@ -169,10 +181,11 @@ final class RunCommand implements Callable<Integer> {
         return healthy ? Response.text(200, "ok") : Response.text(503, otherwise);
     }
 
-    private static void start(String name, Task task) {
+    private static Thread start(String name, Task task) {
         Thread thread = new Thread(() -> runToDeath(task), name);
         thread.setDaemon(true);
         thread.start();
+        return thread;
     }
 
     /** Any failure goes to the handler that ends the process, past picocli and the hook that exits with 0. */

@@ -98,13 +98,15 @@ public final class Reporter {
     private long report(NodePowerLink link) throws IOException, InterruptedException {
         NodePowerLink.Orders orders = link.orders();
         NodePowerSpec spec = orders.spec();
+        if (spec != null) {
+            accounting.follow(orders.uid(), spec);
+        }
         if (spec == null || spec.monitor() == null || spec.settings() == null) {
             changes.problem("settings", orders.problem());
             return IDLE_NANOS;
         }
         changes.problem("settings", null);
         sampling.apply(spec.settings());
-        accounting.follow(orders.uid(), spec);
 
         // A state exists only once the lock is held, so the previous agent has sent its last report by now.
         AgentState state = sampling.state();

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +84,7 @@ public final class Books {
         } else {
             double idleJoules = scope == null
                     ? 0
-                    : Math.min(stretch.joules(), idleWatts(scope, stretch, terms) * stretch.measuredSeconds());
+                    : Math.min(stretch.joules(), learnIdleWatts(scope, stretch, terms) * stretch.measuredSeconds());
             portions = claims.divide(stretch.joules() - idleJoules, idleJoules, stretch.hasGap());
             claims = claims.settled();
         }
@@ -99,7 +100,7 @@ public final class Books {
     }
 
     /** Zero until it is configured, or the node has been seen quiet. */
-    private double idleWatts(Scope scope, Stretch stretch, Terms terms) {
+    private double learnIdleWatts(Scope scope, Stretch stretch, Terms terms) {
         double busyCpus = MonotonicClock.seconds(claims.total()) / stretch.measuredSeconds();
         if (!stretch.hasGap()
                 && busyCpus > 0
@@ -109,11 +110,27 @@ public final class Books {
                     LearnedIdle.of(stretch.joules() / stretch.measuredSeconds(), stretch.toMillis()),
                     LearnedIdle::then);
         }
+        return idleWatts(scope, terms).orElse(0.0);
+    }
+
+    private Optional<Double> idleWatts(Scope scope, Terms terms) {
         Integer configured = scope == Scope.Node
                 ? terms.settings().idleWatts()
                 : terms.settings().idleCpuAndMemoryWatts();
-        LearnedIdle learned = idle.get(scope);
-        return configured != null ? configured : learned == null ? 0 : learned.watts();
+        return Optional.ofNullable(configured)
+                .map(Integer::doubleValue)
+                .or(() -> Optional.ofNullable(idle.get(scope)).map(LearnedIdle::watts));
+    }
+
+    /** Whether all energy counts as active, for want of a baseline. */
+    public boolean lacksIdleBaseline(Terms terms) {
+        return lastScope != null && idleWatts(lastScope, terms).isEmpty();
+    }
+
+    /** A period was dropped, so the totals of the pods that are left will be short. */
+    public void noteLoss() {
+        claims = claims.withAllPartial();
+        open = open == null ? null : open.withAllPartial();
     }
 
     /** Closes the open period early. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pods every pod seen since the last settlement
  * @param latestUse each pod's time between the last two reads
- * @param joinedLate the pods that were running before the first read
+ * @param joinedLate the pods that have energy from before, which no period holds
  */
 record Claims(
         @Nullable CpuUsage last,
@@ -92,6 +92,18 @@ record Claims(
         portions.put(Portion.SYSTEM, whole.part(total == 0 ? 0 : Math.max(0, system) / total, false));
         portions.put(Portion.UNASSIGNED, whole.part(total == 0 ? 1 : Math.max(0, unassigned) / total, false));
         return portions;
+    }
+
+    Claims withAllPartial() {
+        return last == null
+                ? this
+                : new Claims(
+                        last,
+                        pods,
+                        system,
+                        unassigned,
+                        latestUse,
+                        Set.copyOf(last.byPod().keySet()));
     }
 
     Claims settled() {

@@ -81,6 +81,13 @@ record Tab(
                 sums);
     }
 
+    Tab withAllPartial() {
+        Map<String, Portion> marked = new HashMap<>(portions);
+        marked.replaceAll(
+                (key, portion) -> new Portion(portion.activeJoules(), portion.idleJoules(), true, portion.ended()));
+        return new Tab(fromMillis, toMillis, fromJoules, toJoules, measuredSeconds, monitor, scope, marked);
+    }
+
     boolean hasEndedPod() {
         return portions.values().stream().anyMatch(Portion::ended);
     }

@@ -7,6 +7,7 @@ import io.powermon.agent.checkpoint.DurableFile;
 import io.powermon.agent.linux.Host;
 import io.powermon.agent.split.Books;
 import io.powermon.agent.split.Terms;
+import io.powermon.api.Api;
 import io.powermon.api.ApiJson;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
@@ -18,6 +19,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -44,6 +47,12 @@ public final class Spool {
     private static final Pattern PERIOD_FILE = Pattern.compile("\\d{1,18}\\.json");
     private static final int BLOCK_BYTES = 4096;
     private static final int MAX_FILE_BYTES = 2 << 20;
+
+    /** A large fleet's hand-overs are 16 minutes apart, so a node with many pods must send more than that to catch up. */
+    private static final Duration SHORTEST_BATCH = Duration.ofHours(1);
+
+    /** About 350 KB, where etcd takes 1.5 MB. */
+    private static final int MOST_LINES = 2000;
 
     private final String node;
     private final Path booksFile;
@@ -122,7 +131,7 @@ public final class Spool {
         return blocksBySequence.values().stream().mapToLong(blocks -> blocks).sum() * BLOCK_BYTES;
     }
 
-    /** As many of the oldest periods as fit one EnergyRecord. */
+    /** The oldest periods, for one EnergyRecord. */
     public synchronized EnergyRecordSpec oldest() throws IOException {
         List<Period> batch = new ArrayList<>();
         int lines = 0;
@@ -133,12 +142,20 @@ public final class Spool {
                 continue;
             }
             lines += period.lines();
-            if (lines > EnergyRecordSpec.MAX_LINES) {
+            boolean enough = lines > EnergyRecordSpec.MAX_LINES
+                    && !batch.isEmpty()
+                    && secondsBetween(batch.get(0), period) >= SHORTEST_BATCH.toSeconds();
+            if (enough || lines > MOST_LINES || batch.size() == EnergyRecordSpec.MAX_LINES) {
                 break;
             }
             batch.add(period);
         }
         return new EnergyRecordSpec(epoch, batch);
+    }
+
+    private static long secondsBetween(Period first, Period last) {
+        return Math.abs(Api.instant(last.startTime()).orElse(Instant.EPOCH).getEpochSecond()
+                - Api.instant(first.startTime()).orElse(Instant.EPOCH).getEpochSecond());
     }
 
     /** Drops what the ledger has. */

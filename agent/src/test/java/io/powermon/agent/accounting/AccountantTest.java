@@ -1,5 +1,6 @@
 package io.powermon.agent.accounting;
 
+import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -24,10 +25,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -186,6 +189,42 @@ class AccountantTest {
         assertThat(drain()).isEqualTo((long) (256 * 900 * 300.3));
         assertThat(ledger.values().stream().mapToLong(Period::measuredMillis).sum())
                 .isEqualTo(256 * 900_000L);
+    }
+
+    @Test
+    void aPodThatLostPeriodsToAFullSpoolIsPartial() throws IOException {
+        IntStream.range(0, 260).forEach(quarter -> pass(900));
+        spool.trim(handOver());
+        pass(100);
+        drain();
+
+        assertThat(Collections.max(ledger.values(), comparingLong(Period::sequence))
+                        .pods()
+                        .get(0)
+                        .partial())
+                .isTrue();
+    }
+
+    @Test
+    void aNodeWithManyPodsHandsOverAnHourAtATime() throws IOException {
+        for (int pod = 0; pod < 200; pod++) {
+            new HostTree(root)
+                    .write("sys/fs/cgroup/cpuacct/kubepods/pod" + new UUID(1, pod) + "/cpuacct.usage", 1_000_000_000);
+        }
+        pass(5 * 3600);
+
+        assertThat(spool.oldest().periods()).hasSize(4).allMatch(period -> period.lines() == 202);
+    }
+
+    @Test
+    void aNodeThatIsNeverQuietAsksForABaseline() {
+        new HostTree(root).write("sys/devices/system/cpu/cpu0/online", 1);
+        spec = spec.withAccounting(Accounting.DEFAULTS, null);
+        restart();
+        pass(600);
+        assertThat(accountant.problem()).isNull();
+        pass(3600);
+        assertThat(accountant.problem()).contains("never been quiet");
     }
 
     @ParameterizedTest

@@ -38,7 +38,7 @@ class LedgerBench {
     private static final int PODS = 30;
     private static final int NAMESPACES = 200;
     private static final int DAYS = 28;
-    private static final String HEAP = "-Xmx256m";
+    private static final String HEAP = System.getProperty("bench.jvm", "-Xmx256m");
 
     private final Page page = new Page();
 

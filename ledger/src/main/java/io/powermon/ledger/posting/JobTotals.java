@@ -79,16 +79,25 @@ public final class JobTotals {
         sql.query(
                 """
                 SELECT uid, namespace, name, active, idle, flags, ended_pods, pods FROM jobs
-                WHERE announced = 0 AND finished IS NOT NULL AND ((ended_pods >= pods AND ended_pods > 0) OR finished < ?)
+                WHERE announced = 0 AND finished IS NOT NULL AND not_before <= ?
+                  AND ((ended_pods >= pods AND ended_pods > 0) OR finished < ?)
                 ORDER BY finished LIMIT ?""",
                 row -> totals.add(new Total(
                         new Job(row.getString(1), row.getString(2), row.getString(3)),
                         new Sums(row.getLong(4), row.getLong(5), 0, row.getInt(6)),
                         row.getInt(7),
                         row.getInt(8))),
+                now.getEpochSecond(),
                 now.minus(Horizons.OVERDUE).getEpochSecond(),
                 limit);
         return totals;
+    }
+
+    public static void postpone(Sql sql, Collection<Total> totals, Instant until) throws SQLException {
+        sql.updateEach(
+                "UPDATE jobs SET not_before = ? WHERE uid = ?",
+                totals,
+                total -> Sql.row(until.getEpochSecond(), total.job.uid));
     }
 
     /** A total that has grown meanwhile stays due. */

@@ -26,7 +26,11 @@ public final class Retention {
     private Retention() {}
 
     /** Keeps the present month and that many whole ones before it. Returns true if there is more to do. */
-    public static boolean step(Sql sql, int months, ZoneId zone, Instant now) throws SQLException {
+    public static boolean step(Sql sql, int months, ZoneId zone, Instant clock) throws SQLException {
+        // If the operator's clock leaps ahead, the nodes' own times keep it from deleting the past.
+        Instant now = Instant.ofEpochSecond(Math.min(
+                clock.getEpochSecond(),
+                sql.number("SELECT MAX(recorded_until) FROM receipts").orElse(0L)));
         Horizons before = Horizons.read(sql);
         Days days = Days.read(sql, zone);
         long firstMonth = YearMonth.from(now.atZone(zone))

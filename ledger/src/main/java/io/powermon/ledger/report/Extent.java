@@ -14,25 +14,35 @@ import java.util.stream.Stream;
  */
 public record Extent(long from, long firstDay, long afterLastDay, long to) {
 
-    static Extent of(Instant askedFrom, Instant askedTo, Horizons horizons, Days days) throws BadRequest {
-        long from = Horizons.quarterOf(Math.max(askedFrom.getEpochSecond(), horizons.daysSince()));
-        long to = Horizons.quarterOf(askedTo.minusNanos(1).getEpochSecond()) + Horizons.QUARTER_SECONDS;
-        if (to <= from) {
+    /** Both ends move the same way, so that reports for adjacent ranges add up. */
+    static Extent of(Instant askedFrom, Instant askedTo, Horizons horizons, Days days, Instant now) throws BadRequest {
+        if (askedTo.getEpochSecond() <= horizons.daysSince()) {
             throw new BadRequest(
                     "to", "the ledger keeps nothing from before " + Instant.ofEpochSecond(horizons.daysSince()));
         }
-        // Both ends move the same way, so that reports for adjacent ranges never share a day.
-        long first = from < horizons.quartersSince() ? nearestMidnight(from, days) : from;
-        long last = to < horizons.quartersSince() ? nearestMidnight(to, days) : to;
+        long first = boundary(Math.max(askedFrom.getEpochSecond(), horizons.daysSince()), horizons, days);
+        long last = boundary(askedTo.getEpochSecond(), horizons, days);
+        // Whoever asks up to now wants the quarter hour that has begun, too.
+        if (last < askedTo.getEpochSecond() && last + Horizons.QUARTER_SECONDS > now.getEpochSecond()) {
+            last += Horizons.QUARTER_SECONDS;
+        }
         if (first >= last) {
-            first = days.at(from).starts();
-            last = days.at(to - 1).ends();
+            throw new BadRequest(
+                    "to",
+                    "the range is too short: the ledger has only whole "
+                            + (askedFrom.getEpochSecond() < horizons.quartersSince()
+                                    ? "days from that time"
+                                    : "quarter hours"));
         }
         long firstDay = Math.min(last, days.at(first - 1).ends());
         return new Extent(first, firstDay, Math.max(firstDay, days.at(last).starts()), last);
     }
 
-    private static long nearestMidnight(long second, Days days) {
+    /** The nearest midnight, and not the one before, so that months keep their days after a change of time zone. */
+    private static long boundary(long second, Horizons horizons, Days days) {
+        if (second >= horizons.quartersSince()) {
+            return Horizons.quarterOf(second);
+        }
         Days.Day day = days.at(second);
         return second - day.starts() < day.ends() - second ? day.starts() : day.ends();
     }

@@ -14,7 +14,7 @@ final class NodeTime {
     private final Map<String, Long> secondsByNode = new TreeMap<>();
     private final Map<String, Long> secondsByMonitor = new TreeMap<>();
 
-    /** Time whose periods are not due yet counts neither as measured nor as missed. */
+    /** In a range that has not ended, time whose periods are not due yet counts neither as measured nor as missed. */
     static NodeTime read(Sql sql, Extent extent, Instant now) throws SQLException {
         var time = new NodeTime();
         sql.query(
@@ -24,7 +24,8 @@ final class NodeTime {
                 row -> {
                     long starts = row.getLong(3);
                     long heardUntil = Math.max(starts, row.getLong(5));
-                    boolean overdue = now.getEpochSecond() - heardUntil > Horizons.OVERDUE.toSeconds();
+                    boolean overdue = extent.to() <= now.getEpochSecond()
+                            || now.getEpochSecond() - heardUntil > Horizons.OVERDUE.toSeconds();
                     long ends = row.getObject(4) != null ? row.getLong(4) : overdue ? now.getEpochSecond() : heardUntil;
                     long seconds = Math.min(ends, extent.to()) - Math.max(starts, extent.from());
                     if (seconds > 0) {

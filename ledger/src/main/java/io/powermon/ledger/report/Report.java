@@ -30,6 +30,7 @@ public final class Report {
     private final Sql sql;
     private final Extent extent;
     private final Horizons horizons;
+    private final Days days;
     private final NodeTime nodeTime;
     private final Sums total;
 
@@ -39,7 +40,8 @@ public final class Report {
     public Report(Sql snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws SQLException, BadRequest {
         sql = snapshot;
         horizons = Horizons.read(sql);
-        extent = Extent.of(from, to, horizons, Days.read(sql, zone));
+        days = Days.read(sql, zone);
+        extent = Extent.of(from, to, horizons, days, now);
         nodeTime = NodeTime.read(sql, extent, now);
         List<Sums> only = new ArrayList<>();
         sql.query("SELECT " + SUMS + " FROM " + extent.rowsOf(Dimension.monitor), row -> only.add(sumsIn(row)));
@@ -132,8 +134,15 @@ public final class Report {
                 """
                 SELECT starts, CAST(SUM(active + idle) AS BIGINT), MAX(measured), COUNT(*) FROM energy
                 WHERE series = ? AND starts >= ? AND starts < ? AND measured > 0 GROUP BY starts ORDER BY starts""",
-                row -> points.add(new Power(
-                        Instant.ofEpochSecond(row.getLong(1)), 1e3 * row.getLong(2) / row.getLong(3), row.getInt(4))),
+                row -> {
+                    long starts = row.getLong(1);
+                    // A node whose clock was stepped can book more time into a slot than the slot has.
+                    double seconds = Math.min(row.getLong(3) / 1e3, (double)
+                            (hasFinePower(now)
+                                    ? Horizons.QUARTER_SECONDS
+                                    : days.at(starts).ends() - starts));
+                    points.add(new Power(Instant.ofEpochSecond(starts), row.getLong(2) / seconds, row.getInt(4)));
+                },
                 hasFinePower(now) ? Dimension.node.quarterSeries() : Dimension.node.daySeries(),
                 extent.from(),
                 extent.to());

@@ -75,6 +75,7 @@ CREATE TABLE jobs (
     pods       INTEGER,
     finished   BIGINT,
     announced  SMALLINT NOT NULL DEFAULT 0,
+    not_before BIGINT   NOT NULL DEFAULT 0, -- after a patch that failed
     touched    BIGINT   NOT NULL
 ) ${clustered};
 CREATE INDEX jobs_by_age ON jobs (touched);

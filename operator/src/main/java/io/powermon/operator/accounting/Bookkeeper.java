@@ -50,6 +50,7 @@ public class Bookkeeper {
     private final Periodic roll = new Periodic(Duration.ofSeconds(10));
     private final Periodic expiry = new Periodic(Duration.ofMinutes(15));
     private final Periodic annotation;
+    private final Periodic silence = new Periodic(Duration.ofMinutes(1));
     private List<SharedIndexInformer<?>> informers = List.of();
     private volatile LedgerHealth health;
 
@@ -136,6 +137,11 @@ public class Bookkeeper {
             informers.forEach(SharedIndexInformer::start);
             relist.done();
         }
+        // Before any other write, since it may be what frees a full disk.
+        if (expiry.isDue()
+                && !ledger.write(sql -> Retention.step(sql, config.retentionMonths(), ledger.zone(), Instant.now()))) {
+            expiry.done();
+        }
         // Asked before the flush, so that every pod's owner is in the ledger before its energy is.
         boolean watching = informers.stream().allMatch(informer -> informer.hasSynced() && informer.isWatching());
         if (!owners.flush()
@@ -144,7 +150,7 @@ public class Bookkeeper {
                         .anyMatch(informer ->
                                 informer.stopped().toCompletableFuture().isDone())) {
             stopWatching();
-            return;
+            watching = false;
         }
         Sweep sweep = sweeper.latest().orElse(null);
         if (watching && sweep != null) {
@@ -153,15 +159,15 @@ public class Bookkeeper {
                 LOG.info("the ledger is recording");
             }
             health = new LedgerHealth(LedgerHealth.State.Recording, "energy is reaching the ledger");
+            silence.done();
+        } else if (silence.isDue()) {
+            health = STARTING;
+            month.forget();
         }
     }
 
     private void keepBooks(Fleet fleet) throws SQLException {
-        // First, since it may be what frees a full disk.
-        if (expiry.isDue()
-                && !ledger.write(sql -> Retention.step(sql, config.retentionMonths(), ledger.zone(), Instant.now()))) {
-            expiry.done();
-        }
+
         if (roll.isDue() || health.state() != LedgerHealth.State.Recording) {
             ledger.change(sql -> Memberships.update(sql, memberships(fleet), Instant.now()));
             roll.done();

@@ -3,6 +3,7 @@ package io.powermon.operator.accounting;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.powermon.api.EnergyRecord;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Receipt;
 import io.powermon.ledger.posting.Delivery;
 import io.powermon.ledger.posting.Posting;
@@ -12,6 +13,7 @@ import io.powermon.operator.fleet.Receipts;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -20,7 +22,8 @@ import org.slf4j.LoggerFactory;
 /** Posts EnergyRecords. It keeps only their names and reads each in its turn, so a backlog stays in etcd. */
 final class Intake {
     private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
-    private static final int PAGE = 50;
+    private static final int PAGE = 25;
+    private static final int LINES_PER_PASS = 10_000;
 
     private final KubernetesClient client;
     private final ClusterCache cache;
@@ -55,18 +58,27 @@ final class Intake {
     boolean post() throws SQLException {
         Map<String, Receipt> turn = offered.oldest(recordsPerPass);
         List<Delivery> deliveries = new ArrayList<>();
+        Map<String, Receipt> taken = new HashMap<>();
+        int lines = 0;
         for (String node : turn.keySet()) {
+            if (lines > LINES_PER_PASS) {
+                break;
+            }
+            taken.put(node, turn.get(node));
             EnergyRecord current =
                     client.resources(EnergyRecord.class).withName(node).get();
             if (current != null && current.getSpec() != null) {
                 deliveries.add(new Delivery(node, cache.hasGpus(node), current.getSpec()));
+                lines += current.getSpec().periods().stream()
+                        .mapToInt(Period::lines)
+                        .sum();
             }
         }
         if (!deliveries.isEmpty()) {
             ledger.write(sql -> Posting.post(sql, deliveries, ledger.zone(), Instant.now()))
                     .forEach(receipts::committed);
         }
-        offered.done(turn);
+        offered.done(taken);
         return !deliveries.isEmpty();
     }
 }

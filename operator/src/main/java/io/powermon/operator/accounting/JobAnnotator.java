@@ -18,6 +18,7 @@ import io.powermon.ledger.posting.JobTotals;
 import io.powermon.ledger.schema.Sums;
 import io.powermon.operator.cluster.ApiErrors;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +32,8 @@ import org.slf4j.LoggerFactory;
 /** Tells a finished Job its energy, so that tenants need no access to the reports. */
 final class JobAnnotator {
     private static final Logger LOG = LoggerFactory.getLogger(JobAnnotator.class);
+    private static final Duration RETRY = Duration.ofMinutes(10);
+    private static final int UNPROCESSABLE = 422;
     private static final String JOULES = Api.GROUP + "/energy-joules";
     private static final String ACTIVE_JOULES = Api.GROUP + "/active-energy-joules";
     private static final String SCOPE = Api.GROUP + "/energy-scope";
@@ -93,12 +96,20 @@ final class JobAnnotator {
     void annotate() throws SQLException {
         List<JobTotals.Total> due = ledger.write(sql -> JobTotals.due(sql, jobsPerPass, Instant.now()));
         if (!due.isEmpty()) {
-            due.forEach(this::patch);
-            ledger.change(sql -> JobTotals.announced(sql, due));
+            List<JobTotals.Total> settled = due.stream().filter(this::patch).toList();
+            ledger.change(sql -> {
+                JobTotals.announced(sql, settled);
+                // One tenant's webhook must not hold up the others' Jobs.
+                JobTotals.postpone(
+                        sql,
+                        due.stream().filter(total -> !settled.contains(total)).toList(),
+                        Instant.now().plus(RETRY));
+            });
         }
     }
 
-    private void patch(JobTotals.Total total) {
+    /** Returns false if it is worth trying again. */
+    private boolean patch(JobTotals.Total total) {
         JobTotals.Job job = total.job();
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         // With the UID, a newer Job of the same name refuses the patch.
@@ -117,14 +128,13 @@ final class JobAnnotator {
                             .endMetadata()
                             .build())
                     .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
+            return true;
         } catch (KubernetesClientException e) {
-            if (e.getCode() <= 0 || e.getCode() == 429) {
-                throw e;
-            }
-            // One tenant's webhook must not hold up the others' Jobs.
-            if (!ApiErrors.isRace(e)) {
+            boolean gone = ApiErrors.isRace(e) || e.getCode() == UNPROCESSABLE;
+            if (!gone) {
                 LOG.warn("cannot annotate Job {}/{}: {}", job.namespace(), job.name(), ApiErrors.message(e));
             }
+            return gone;
         }
     }
 }

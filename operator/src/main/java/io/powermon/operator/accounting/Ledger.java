@@ -14,6 +14,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The configured database. A wrong setting fails each use with its cause, and never stops the operator. */
@@ -95,8 +96,12 @@ public class Ledger {
 
     /** A driver's message for a batch quotes the whole statement; the next one in its chain names the cause. */
     public static String explain(SQLException e) {
+        String remedy = Set.of("28P01", "28000", "08004").contains(String.valueOf(e.getSQLState()))
+                ? " The operator reads its Secret only when it starts."
+                : "";
         return Conditions.shortened(
                 String.valueOf(requireNonNullElse(e.getNextException(), e).getMessage())
-                        .replaceAll("\\s+", " "));
+                                .replaceAll("\\s+", " ")
+                        + remedy);
     }
 }

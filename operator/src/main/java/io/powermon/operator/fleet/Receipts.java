@@ -9,6 +9,7 @@ import io.powermon.operator.config.OperatorConfig;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** What the ledger has committed. The sweep writes it into each NodePower's spec, at the pace of all its writes. */
 @Singleton
@@ -29,8 +30,7 @@ public class Receipts {
 
     /** Whether the agent has been told, or will be, that these periods are in. */
     public boolean cover(String node, Receipt offered) {
-        Receipt known =
-                byNode.getOrDefault(node, Member.specOf(cache.nodePower(node)).receipt());
+        Receipt known = latest(node, Member.specOf(cache.nodePower(node)));
         return known != null && known.covers(offered);
     }
 
@@ -41,8 +41,13 @@ public class Receipts {
                 : monitor.getSpec() == null
                         ? member.spec().accounting()
                         : monitor.getSpec().accounting();
-        return spec.withAccounting(
-                terms, byNode.getOrDefault(member.name(), member.spec().receipt()));
+        return spec.withAccounting(terms, latest(member.name(), member.spec()));
+    }
+
+    /** The spec is ahead if another replica has led meanwhile. */
+    private @Nullable Receipt latest(String node, NodePowerSpec spec) {
+        Receipt own = byNode.get(node);
+        return own == null || (spec.receipt() != null && spec.receipt().covers(own)) ? spec.receipt() : own;
     }
 
     /** The most that the agents' EnergyRecords take of the write budget. */
