@@ -1,77 +1,93 @@
 package io.powermon.ledger.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.powermon.api.Scope;
 import io.powermon.ledger.schema.Dimension;
 import io.powermon.ledger.schema.Sums;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
-/** A report's columns, the same in CSV and in JSON. A value is text, a number, a Boolean, or null if it is unknown. */
+/** A report's columns, the same in CSV and in JSON. */
 final class Columns {
-    private static final BigDecimal JOULES_PER_KWH = BigDecimal.valueOf(3_600_000);
+    private static final long JOULES_PER_KWH = 3_600_000;
 
     /** Enough to show a single joule. */
     private static final int DECIMALS = 9;
 
+    private static final long ONE = 1_000_000_000;
+
     private final Dimension by;
-    private final Factors factors;
+    private final Map<String, BigDecimal> perKwh = new LinkedHashMap<>();
+    private final StringBuilder digits = new StringBuilder();
 
     Columns(ReportRequest request) {
         by = request.by();
-        factors = request.factors();
+        Factors factors = request.factors();
+        BigDecimal pue = requireNonNullElse(factors.pue(), BigDecimal.ONE);
+        if (factors.pue() != null) {
+            perKwh.put("facility_kwh", pue);
+        }
+        if (factors.pricePerKwh() != null) {
+            perKwh.put("cost", pue.multiply(factors.pricePerKwh()));
+        }
+        if (factors.co2GramsPerKwh() != null) {
+            perKwh.put("co2_kg", pue.multiply(factors.co2GramsPerKwh()).movePointLeft(3));
+        }
     }
 
     List<String> names() {
         List<String> names = new ArrayList<>(
                 by == Dimension.workload ? List.of("namespace", "kind", "workload") : List.of(by.name()));
         names.addAll(List.of("kwh", "active_kwh", "idle_kwh", "joules", "scope", "coverage", "gpu_nodes"));
-        if (factors.pue() != null) {
-            names.add("facility_kwh");
-        }
-        if (factors.pricePerKwh() != null) {
-            names.add("cost");
-        }
-        if (factors.co2GramsPerKwh() != null) {
-            names.add("co2_kg");
-        }
+        names.addAll(perKwh.keySet());
         return names;
     }
 
-    List<@Nullable Object> values(Row row) {
+    void write(Row row, Cells cells) throws IOException {
+        for (String name : row.names()) {
+            cells.text(name);
+        }
         Sums energy = row.energy();
-        List<@Nullable Object> values = new ArrayList<>(16);
-        values.addAll(row.names());
-        BigDecimal active = kwh(energy.activeJoules());
-        BigDecimal kwh = kwh(energy.joules());
-        values.add(kwh);
-        values.add(active);
-        values.add(kwh.subtract(active));
-        values.add(BigDecimal.valueOf(energy.joules()));
+        long kwh = scaledKwh(energy.joules());
+        long active = scaledKwh(energy.activeJoules());
+        cells.number(decimal(kwh, DECIMALS));
+        cells.number(decimal(active, DECIMALS));
+        cells.number(decimal(kwh - active, DECIMALS));
+        cells.number(decimal(energy.joules(), 0));
         Scope scope = energy.scope();
-        values.add(scope == null ? null : scope.name());
-        values.add(row.coverage() == null ? null : BigDecimal.valueOf(Math.round(row.coverage() * 10_000), 4));
-        values.add(energy.has(Sums.GPUS));
-        BigDecimal facility = factors.pue() == null ? kwh : kwh.multiply(factors.pue());
-        if (factors.pue() != null) {
-            values.add(rounded(facility));
+        cells.text(scope == null ? null : scope.name());
+        cells.number(row.coverage() == null ? null : decimal(Math.round(row.coverage() * 10_000), 4));
+        cells.truth(energy.has(Sums.GPUS));
+        for (BigDecimal factor : perKwh.values()) {
+            cells.number(BigDecimal.valueOf(kwh, DECIMALS)
+                    .multiply(factor)
+                    .setScale(DECIMALS, RoundingMode.HALF_UP)
+                    .toPlainString());
         }
-        if (factors.pricePerKwh() != null) {
-            values.add(rounded(facility.multiply(factors.pricePerKwh())));
-        }
-        if (factors.co2GramsPerKwh() != null) {
-            values.add(rounded(facility.multiply(factors.co2GramsPerKwh()).movePointLeft(3)));
-        }
-        return values;
     }
 
-    private static BigDecimal kwh(long joules) {
-        return BigDecimal.valueOf(joules).divide(JOULES_PER_KWH, DECIMALS, RoundingMode.HALF_UP);
+    private static long scaledKwh(long joules) {
+        return Math.addExact(
+                Math.multiplyExact(joules / JOULES_PER_KWH, ONE),
+                (joules % JOULES_PER_KWH * ONE + JOULES_PER_KWH / 2) / JOULES_PER_KWH);
     }
 
-    private static BigDecimal rounded(BigDecimal value) {
-        return value.setScale(DECIMALS, RoundingMode.HALF_UP);
+    /** Without BigDecimal, whose formatting is too slow for millions of rows. */
+    private CharSequence decimal(long unscaled, int decimals) {
+        digits.setLength(0);
+        digits.append(unscaled);
+        if (decimals > 0) {
+            if (digits.length() <= decimals) {
+                digits.insert(0, "0".repeat(decimals + 1 - digits.length()));
+            }
+            digits.insert(digits.length() - decimals, '.');
+        }
+        return digits;
     }
 }

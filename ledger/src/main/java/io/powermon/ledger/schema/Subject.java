@@ -1,6 +1,5 @@
 package io.powermon.ledger.schema;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,6 +38,12 @@ public record Subject(Dimension dimension, List<String> names) {
     }
 
     public static List<String> namesIn(String label) {
-        return Arrays.asList(label.substring(label.indexOf('\t') + 1).split("\t", -1));
+        int first = label.indexOf('\t') + 1;
+        int second = label.indexOf('\t', first) + 1;
+        int third = label.indexOf('\t', second) + 1;
+        return second == 0
+                ? List.of(label.substring(first))
+                : List.of(
+                        label.substring(first, second - 1), label.substring(second, third - 1), label.substring(third));
     }
 }
