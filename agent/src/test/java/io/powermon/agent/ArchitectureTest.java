@@ -44,6 +44,22 @@ class ArchitectureTest {
             .resideInAnyPackage("..linux..", "..ipmi..", "..sdr..", "..rapl..", "..hwmon..", "..catalog..");
 
     @ArchTest
+    static final ArchRule onlyTheCommandKnowsOfAccounting = noClasses()
+            .that()
+            .resideOutsideOfPackages("..cli..", "..accounting..", "..spool..", "..split..", "..cgroups..")
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage("..agent.accounting..", "..spool..", "..split..", "..cgroups..");
+
+    @ArchTest
+    static final ArchRule theSplitIsPure = noClasses()
+            .that()
+            .resideInAPackage("..split..")
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage("java.nio..", "java.io..", "..linux..");
+
+    @ArchTest
     static final ArchRule nothingStartsASubprocess =
             noClasses().should().dependOnClassesThat().belongToAnyOf(ProcessBuilder.class, Process.class);
 

@@ -224,7 +224,8 @@ class LedgerIT {
                 " @SUM(1)",
                 "-2+3",
                 "'); DROP TABLE energy; --",
-                "a,\"b\"", "tab\tnul\0line\n",
+                "a,\"b\"",
+                "tab\tnul\0line\n",
                 "日本語😀",
                 "x".repeat(9000));
         for (int i = 0; i < names.size(); i++) {

@@ -26,6 +26,29 @@ class ArchitectureTest {
             .resideInAnyPackage("io.fabric8.kubernetes.client", "..operator.cluster..");
 
     @ArchTest
+    static final ArchRule theSweepNeverWaitsForTheLedger = noClasses()
+            .that()
+            .resideInAnyPackage(
+                    "..cluster..",
+                    "..fleet..",
+                    "..drift..",
+                    "..budget..",
+                    "..budgetstatus..",
+                    "..rollout..",
+                    "..sweep..")
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage("io.powermon.ledger..", "..operator.accounting..", "..operator.page..");
+
+    @ArchTest
+    static final ArchRule thePageOnlyReads = noClasses()
+            .that()
+            .resideInAPackage("..operator.page..")
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage("io.fabric8.kubernetes.client", "io.powermon.ledger.posting..");
+
+    @ArchTest
     static final ArchRule onlyTheSweepWritesForNodes = noClasses()
             .that()
             .resideOutsideOfPackages("..fleet..", "..drift..", "..sweep..", "..lifecycle..")

@@ -38,7 +38,7 @@ class LedgerBench {
     private static final int PODS = 30;
     private static final int NAMESPACES = 200;
     private static final int DAYS = 28;
-    private static final String HEAP = System.getProperty("bench.jvm", "-Xmx256m");
+    private static final String HEAP = "-Xmx256m";
 
     private final Page page = new Page();
 
@@ -82,6 +82,7 @@ class LedgerBench {
                             Figures.secondsSince(start),
                             operator.status("VmHWM") / 1024);
                     hangUp(kind, jobs, operator, path + "workload");
+                    Figures.record("%s, %,d jobs: size".formatted(kind, jobs), "%d MB", store.megabytes());
                 }
             }
         }
@@ -201,10 +202,11 @@ class LedgerBench {
             assertThat(page.report("by=namespace").joules()).isEqualTo(NODES * (PODS * 10_000L + 30));
             Figures.record(
                     kind + ": a quarter hour of 5,000 nodes with 30 pods each, from the API server",
-                    "%.0f s, %.1f times as fast as it arrives; peak RSS %d MiB",
+                    "%.0f s, %.1f times as fast as it arrives; peak RSS %d MiB; size %d MB",
                     seconds,
                     900 / seconds,
-                    operator.status("VmHWM") / 1024);
+                    operator.status("VmHWM") / 1024,
+                    store.megabytes());
         }
     }
 }

@@ -62,6 +62,13 @@ public final class Store implements AutoCloseable {
                 .strip();
     }
 
+    public long megabytes() throws IOException {
+        return (kind == Kind.SQLITE
+                        ? Files.size(folder.resolve("ledger.db"))
+                        : Long.parseLong(psql("SELECT pg_database_size('postgres')")))
+                / 1_000_000;
+    }
+
     /** A control plane whose chart has accounting on, with this store. */
     public ControlPlane install(String... moreValues) {
         String own = kind == Kind.SQLITE
