@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
@@ -392,11 +393,12 @@ class LedgerIT {
         try (Sql sql = ledger.database.snapshot()) {
             var query = new FutureTask<>(() ->
                     sql.number("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT COUNT(*) FROM n"));
-            new Thread(query).start();
-            eventually(() -> {
-                sql.cancel();
-                assertThat(query).isDone();
-            });
+            var thread = new Thread(query);
+            thread.start();
+            eventually(() -> assertThat(thread.getStackTrace())
+                    .anyMatch(frame -> frame.getMethodName().equals("executeQuery")));
+
+            assertTimeoutPreemptively(Duration.ofMinutes(3), sql::cancel);
             assertThatThrownBy(query::get).hasCauseInstanceOf(SQLException.class);
         }
     }

@@ -5,12 +5,15 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,6 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Sql implements AutoCloseable {
     private static final int ROWS_IN_MEMORY = 2000;
     private static final int KEYS_PER_QUERY = 250;
+    private static final Duration CANCEL_PAUSE = Duration.ofMillis(200);
     private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
 
     private final Connection connection;
@@ -109,16 +113,21 @@ public final class Sql implements AutoCloseable {
         }
     }
 
-    /** Ends the running query, and every later one. Any thread may call it. */
+    /** Ends the running query and every later one, and returns when it has. Any thread but the query's may call it. */
     public void cancel() {
         cancelled = true;
-        Statement statement = running;
-        try {
-            if (statement != null) {
-                statement.cancel();
+        // Both databases ignore a request that comes a moment before the query has begun, so it is repeated.
+        for (Statement statement = running; statement != null; statement = running) {
+            try {
+                if (connection instanceof PGConnection postgres) {
+                    postgres.cancelQuery(); // the statement's own would send only the first
+                } else {
+                    statement.cancel();
+                }
+            } catch (SQLException endedMeanwhile) {
+                LOG.debug("cannot cancel a query", endedMeanwhile);
             }
-        } catch (SQLException endedMeanwhile) {
-            LOG.debug("cannot cancel a query", endedMeanwhile);
+            LockSupport.parkNanos(CANCEL_PAUSE.toNanos());
         }
     }
 
