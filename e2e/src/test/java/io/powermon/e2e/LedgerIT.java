@@ -30,10 +30,15 @@ import io.powermon.ledger.posting.Owners;
 import io.powermon.ledger.posting.Ownership;
 import io.powermon.ledger.posting.Posting;
 import io.powermon.ledger.report.BadRequest;
+import io.powermon.ledger.report.Factors;
 import io.powermon.ledger.report.Report;
+import io.powermon.ledger.report.ReportRequest;
+import io.powermon.ledger.report.ReportWriter;
 import io.powermon.ledger.schema.Dimension;
 import io.powermon.ledger.schema.Sums;
 import io.powermon.ledger.sql.Sql;
+import java.io.IOException;
+import java.io.Writer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,6 +46,7 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -386,6 +392,29 @@ class LedgerIT {
 
         ledger.post(delivery("n2", quarter(1, NOON, new PodShare("lab.b", "lab", "b", new Share(7, 0), false, true))));
         assertThat(due.call()).containsExactly(new JobTotals.Total(job, new Sums(12, 1, 0, Sums.WHOLE_NODE), 2, 2));
+    }
+
+    @Test
+    void aLongReportIsWholeOrEndsWithItsWritersFailure() throws Exception {
+        ledger.post(delivery(
+                "n1",
+                quarter(
+                        1,
+                        NOON,
+                        IntStream.range(0, 9000)
+                                .mapToObj(n -> pod("lab", "p" + n, 1, 0))
+                                .toArray(PodShare[]::new))));
+        assertThat(ledger.report("by=workload").joules()).isEqualTo(9030);
+        assertThat(Samples.parse(ledger.text("by=workload")).get("rows")).hasSize(9002);
+
+        var request = ReportRequest.parse(Map.of("by", List.of("workload")), ledger.zone, Factors.NONE, ledger.now);
+        Writer hungUp = Writer.nullWriter();
+        hungUp.close();
+        try (Sql sql = ledger.database.snapshot()) {
+            var writer = new ReportWriter(
+                    new Report(sql, request.from(), request.to(), ledger.zone, ledger.now), request, ledger.zone);
+            assertThatThrownBy(() -> writer.write(hungUp)).isInstanceOf(IOException.class);
+        }
     }
 
     @Test

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 /** The agent beside ipmi-exporter and node-exporter: the same simulated hardware, and a scrape of each every 5 s. */
 @Tag("bench")
 class AgentBench {
-    private static final int WARM_UP_ROUNDS = Integer.getInteger("bench.warm-up", 72);
+    private static final int WARM_UP_ROUNDS = Integer.getInteger("bench.warm-up", 120);
     private static final int ROUNDS = Integer.getInteger("bench.rounds", 36);
 
     @AutoClose

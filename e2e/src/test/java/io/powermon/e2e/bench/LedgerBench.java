@@ -16,8 +16,6 @@ import io.powermon.e2e.rig.Store;
 import io.powermon.e2e.rig.Table;
 import io.powermon.ledger.posting.Owners;
 import io.powermon.ledger.posting.Ownership;
-import java.io.InputStream;
-import java.net.http.HttpResponse;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.YearMonth;
@@ -64,16 +62,9 @@ class LedgerBench {
                     double byNamespace = Figures.secondsSince(start);
 
                     start = System.nanoTime();
-                    long lines = 0;
-                    try (InputStream body = page.get(path + "workload", HttpResponse.BodyHandlers.ofInputStream())
-                            .body()) {
-                        byte[] chunk = new byte[1 << 16];
-                        for (int read = body.read(chunk); read >= 0; read = body.read(chunk)) {
-                            for (int i = 0; i < read; i++) {
-                                lines += chunk[i] == '\n' ? 1 : 0;
-                            }
-                        }
-                    }
+                    long lines = Long.parseLong(Shell.plain()
+                            .run("sh", "-c", "curl --silent --noproxy '*' \"$0\" | wc -l", page.url(path + "workload"))
+                            .strip());
                     assertThat(lines).as("with the header and the idle row").isEqualTo(jobs + 2);
                     Figures.record(
                             "%s, %,d jobs".formatted(kind, jobs),

@@ -29,20 +29,16 @@ public record Page(int port) {
         return "http://127.0.0.1:" + port + path;
     }
 
-    public <T> HttpResponse<T> get(String path, HttpResponse.BodyHandler<T> body) {
+    public HttpResponse<String> get(String path) {
         try {
             return HTTP.send(
                     HttpRequest.newBuilder(URI.create(url(path)))
                             .timeout(Duration.ofMinutes(10))
                             .build(),
-                    body);
+                    HttpResponse.BodyHandlers.ofString());
         } catch (IOException | InterruptedException e) {
             throw new AssertionError(e);
         }
-    }
-
-    public HttpResponse<String> get(String path) {
-        return get(path, HttpResponse.BodyHandlers.ofString());
     }
 
     public Table report(String query) {

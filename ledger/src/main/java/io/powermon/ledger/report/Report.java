@@ -21,8 +21,11 @@ import java.util.function.Consumer;
 /** The ledger over one range, from one snapshot. Memory grows with the number of nodes, and never with that of rows. */
 public final class Report {
     private static final String SUMS = """
-            CAST(SUM(active) AS BIGINT) AS active, CAST(SUM(idle) AS BIGINT) AS idle, CAST(SUM(measured) AS BIGINT) AS measured,
+            CAST(SUM(active) AS BIGINT) AS active, CAST(SUM(idle) AS BIGINT) AS idle,
             MAX(flags & 1) + MAX(flags & 2) + MAX(flags & 4) AS flags""";
+
+    /** Left out for workloads, which have none and may be millions. */
+    private static final String MEASURED = ", CAST(SUM(measured) AS BIGINT) AS measured";
 
     /** Up to this length, power is given for each quarter hour. */
     private static final long FINE_SECONDS = Duration.ofDays(8).toSeconds();
@@ -44,7 +47,9 @@ public final class Report {
         extent = Extent.of(from, to, horizons, days, now);
         nodeTime = NodeTime.read(sql, extent, now);
         List<Sums> only = new ArrayList<>();
-        sql.query("SELECT " + SUMS + " FROM " + extent.rowsOf(Dimension.monitor), row -> only.add(sumsIn(row)));
+        sql.query(
+                "SELECT " + SUMS + MEASURED + " FROM " + extent.rowsOf(Dimension.monitor),
+                row -> only.add(sumsIn(row, Dimension.monitor)));
         total = only.get(0);
     }
 
@@ -97,7 +102,7 @@ public final class Report {
         List<Row> rows = new ArrayList<>();
         query(
                 by,
-                " ORDER BY 2 DESC, subject LIMIT " + count,
+                " ORDER BY 1 DESC, subject LIMIT " + count,
                 " ORDER BY active DESC, label",
                 (names, sums) -> rows.add(new Row(names, activeOnly(sums), null)));
         return rows;
@@ -111,14 +116,14 @@ public final class Report {
             throws SQLException {
         // SQLite keeps the order of a CROSS JOIN, and so does not go through every subject that there ever was.
         sql.query(
-                "SELECT active, idle, measured, flags, label FROM (SELECT subject, " + SUMS + " FROM "
+                "SELECT sums.*, label FROM (SELECT " + SUMS + (by.isOfNodes() ? MEASURED : "") + ", subject FROM "
                         + extent.rowsOf(by) + " GROUP BY subject" + limit
                         + ") sums CROSS JOIN subjects WHERE id = subject" + order,
-                row -> sink.accept(Subject.namesIn(row.getString(5)), sumsIn(row)));
+                row -> sink.accept(Subject.namesIn(row.getString(by.isOfNodes() ? 6 : 5)), sumsIn(row, by)));
     }
 
-    private static Sums sumsIn(ResultSet row) throws SQLException {
-        return new Sums(row.getLong(1), row.getLong(2), row.getLong(3), row.getInt(4));
+    private static Sums sumsIn(ResultSet row, Dimension by) throws SQLException {
+        return new Sums(row.getLong(1), row.getLong(2), by.isOfNodes() ? row.getLong(4) : 0, row.getInt(3));
     }
 
     /** Whether {@link #power} is by quarter hour, and not by day. */

@@ -19,10 +19,6 @@ public final class ReportWriter {
     private final ZoneId zone;
     private final Columns columns;
 
-    private interface Line {
-        void write(Row row) throws IOException;
-    }
-
     public ReportWriter(Report report, ReportRequest request, ZoneId zone) {
         this.report = report;
         this.request = request;
@@ -73,15 +69,10 @@ public final class ReportWriter {
         json.flush();
     }
 
-    private void forEachRow(Line line) throws IOException, SQLException {
-        try {
-            report.rows(request.by(), request.idle(), row -> {
-                try {
-                    line.write(row);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
-            });
+    private void forEachRow(RowRelay.Sink sink) throws IOException, SQLException {
+        try (var relay = new RowRelay(sink)) {
+            report.rows(request.by(), request.idle(), relay);
+            relay.finish();
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

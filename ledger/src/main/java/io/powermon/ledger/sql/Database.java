@@ -65,9 +65,16 @@ public final class Database implements AutoCloseable {
         }
         source.setUser(user);
         source.setPassword(password);
-        // A dead operator must not keep the write lock. Compiling a report's plan would take longer than running it.
         return new Database(
-                source, false, List.of("SET idle_in_transaction_session_timeout = '120s'", "SET jit = off"));
+                source,
+                false,
+                List.of(
+                        // A dead operator must not keep the write lock.
+                        "SET idle_in_transaction_session_timeout = '120s'",
+                        // Millions of groups of one row each take half the time sorted, and none is worth compiling.
+                        "SET enable_hashagg = off",
+                        "SET work_mem = '16MB'",
+                        "SET jit = off"));
     }
 
     /** One transaction, with no other writer at work. */
