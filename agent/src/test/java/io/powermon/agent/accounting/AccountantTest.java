@@ -131,9 +131,13 @@ class AccountantTest {
                 case 1 -> {
                     Path obstacle = blockTheBooks(); // between a period and the books
                     pass(seconds);
-                    handOver();
-                    Files.delete(obstacle);
+                    Receipt offered = handOver();
                     restart();
+                    pass(0);
+                    assertThat(handOver())
+                            .as("a period that is still in the books")
+                            .isEqualTo(offered);
+                    Files.delete(obstacle);
                 }
                 case 2 -> {
                     handOver(); // before the receipt

@@ -1,7 +1,5 @@
 package io.powermon.e2e.bench;
 
-import io.powermon.agent.accounting.Accountant;
-import io.powermon.agent.accounting.Courier;
 import io.powermon.agent.catalog.SourceCatalog;
 import io.powermon.agent.checkpoint.CheckpointStore;
 import io.powermon.agent.daemon.SamplingLoop;
@@ -9,10 +7,11 @@ import io.powermon.agent.handles.IpmiPressure;
 import io.powermon.agent.linux.Host;
 import io.powermon.agent.metrics.AgentMetrics;
 import io.powermon.agent.report.ApiServer;
+import io.powermon.agent.report.Follower;
 import io.powermon.agent.report.Identity;
 import io.powermon.agent.report.Reporter;
 import io.powermon.agent.source.MonotonicClock;
-import io.powermon.agent.spool.Spool;
+import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Settings;
 import java.net.URI;
 import java.nio.file.Files;
@@ -33,6 +32,31 @@ final class HurriedAgent {
 
     private HurriedAgent() {}
 
+    /** The reporter reads the wall clock as it sends a report, and turns to its follower again once that is done. */
+    private static final class ReportCount implements InstantSource, Follower {
+        final Semaphore completed = new Semaphore(0);
+        private boolean sending;
+
+        @Override
+        public Instant instant() {
+            sending = true;
+            return Instant.now();
+        }
+
+        @Override
+        public void follow(String nodePowerUid, NodePowerSpec spec) {
+            if (sending) {
+                sending = false;
+                completed.release();
+            }
+        }
+
+        @Override
+        public String problem() {
+            return null;
+        }
+    }
+
     /** The arguments are the API server, the credentials, the host's root and the number of days. */
     public static void main(String[] args) throws Exception {
         var skipped = new AtomicLong();
@@ -46,41 +70,36 @@ final class HurriedAgent {
                 new IpmiPressure(host, clock, Runnable::run),
                 clock,
                 InstantSource.system());
-        var spool = new Spool(host.resolve("state"), "n1");
-        var accountant = new Accountant(host, spool, clock, InstantSource.system());
-        var courier = new Courier("n1", accountant, spool, clock);
-        var reported = new Semaphore(0);
-        // The reporter reads the wall clock once for each report.
-        var reporter = new Reporter(new Identity("n1", null, Instant.now(), "bench"), sampling, courier, clock, () -> {
-            reported.release();
-            return Instant.now();
-        });
+
+        var reports = new ReportCount();
+        var reporter =
+                new Reporter(new Identity("n1", null, Instant.now(), "bench"), sampling, reports, clock, reports);
         ApiServer api = ApiServer.at(URI.create(args[0]), Path.of(args[1]));
         var published = new Semaphore(0);
         ExecutorService threads = Executors.newCachedThreadPool();
         Future<?> loop = threads.submit(() -> {
             sampling.run((state, metered) -> {
                 reporter.stateChanged();
-                accountant.enter(state, metered, courier.spec());
+
                 published.release();
             });
             return null;
         });
-        Future<?> reports = threads.submit(() -> {
+        Future<?> reporting = threads.submit(() -> {
             reporter.run(api);
             return null;
         });
 
         long lastExpiry = 0;
         for (int sample = 1;
-                sample <= SAMPLES_A_DAY * Integer.parseInt(args[3]) && !loop.isDone() && !reports.isDone();
+                sample <= SAMPLES_A_DAY * Integer.parseInt(args[3]) && !loop.isDone() && !reporting.isDone();
                 sample++) {
             do {
                 published.acquire();
             } while (sampling.state().snapshot().expiresNanos() == lastExpiry);
             lastExpiry = sampling.state().snapshot().expiresNanos();
             if (sample % 2 == 0) {
-                reported.tryAcquire(100, TimeUnit.MILLISECONDS);
+                reports.completed.tryAcquire(100, TimeUnit.MILLISECONDS);
             }
             AgentMetrics.scrape(sampling.state(), "bench", clock.nanos(), Instant.now());
             long nanos = skipped.addAndGet(5_000_000_000L);

@@ -20,7 +20,9 @@ import java.util.stream.Stream;
 
 /** A local process with an HTTP port on loopback. */
 public final class Daemon implements AutoCloseable {
-    private static final AtomicInteger NEXT_PORT = new AtomicInteger(15_000);
+    /** A port is found free some time before it is bound, so two runs on one machine begin in different places. */
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(15_000 + (int) (ProcessHandle.current().pid() % 47) * 100);
 
     public final int port;
     private final Path log;
