@@ -247,7 +247,7 @@ spec:
             limits:
               memory: 512Mi
             requests:
-              cpu: 150m
+              cpu: 100m
               memory: 384Mi
           securityContext:
             allowPrivilegeEscalation: false

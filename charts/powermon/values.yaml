@@ -28,9 +28,9 @@ operator:
     # A digest beats a tag, and a tag here beats image.tag.
     tag: ""
     digest: ""
-  # Enough for 5,000 nodes. A few hundred need half of the requests.
+  # Enough for 5,000 nodes with accounting off. Up to 500 nodes need 256Mi.
   resources:
-    requests: {cpu: 150m, memory: 384Mi}
+    requests: {cpu: 100m, memory: 384Mi}
     limits: {memory: 512Mi}
   podLabels: {}
   podAnnotations: {}
