@@ -25,7 +25,7 @@ import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Periods;
 import io.powermon.e2e.rig.Store;
 import io.powermon.e2e.rig.Table;
-import io.powermon.ledger.sql.Sql;
+import io.powermon.ledger.db.Sql;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;

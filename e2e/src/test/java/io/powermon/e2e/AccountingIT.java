@@ -22,7 +22,7 @@ import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Store;
 import io.powermon.e2e.rig.Table;
-import io.powermon.ledger.schema.Dimension;
+import io.powermon.ledger.db.schema.Dimension;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -22,20 +22,20 @@ import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Samples;
 import io.powermon.e2e.rig.Store;
 import io.powermon.e2e.rig.Table;
-import io.powermon.ledger.posting.ClockOffset;
-import io.powermon.ledger.posting.Delivery;
-import io.powermon.ledger.posting.JobTotals;
-import io.powermon.ledger.posting.Owners;
-import io.powermon.ledger.posting.Ownership;
-import io.powermon.ledger.posting.Posting;
-import io.powermon.ledger.report.BadRequest;
-import io.powermon.ledger.report.Factors;
-import io.powermon.ledger.report.Report;
-import io.powermon.ledger.report.ReportRequest;
-import io.powermon.ledger.report.ReportWriter;
-import io.powermon.ledger.schema.Dimension;
-import io.powermon.ledger.schema.Sums;
-import io.powermon.ledger.sql.Sql;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.export.ReportWriter;
+import io.powermon.ledger.ingest.ClockOffset;
+import io.powermon.ledger.ingest.JobTotals;
+import io.powermon.ledger.ingest.LedgerWriter;
+import io.powermon.ledger.ingest.Owners;
+import io.powermon.ledger.ingest.Ownership;
+import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.query.Factors;
+import io.powermon.ledger.query.Report;
+import io.powermon.ledger.query.ReportRequest;
 import java.io.IOException;
 import java.io.Writer;
 import java.sql.SQLException;
@@ -139,16 +139,16 @@ class LedgerIT {
         assertThat(ledger.post(delivery("n1", quarter(2, NOON), quarter(3, NOON), quarter(3, NOON))))
                 .containsEntry("n1", new Receipt("e", 3));
         assertThat(ledger.post(delivery("n1", quarter(1, NOON)))).containsEntry("n1", new Receipt("e", 3));
-        ledger.post(
-                new Delivery("n1", false, new EnergyRecordSpec("other", List.of(quarter(1, NOON))), ClockOffset.NONE));
+        ledger.post(new ReceivedRecord(
+                "n1", false, new EnergyRecordSpec("other", List.of(quarter(1, NOON))), ClockOffset.NONE));
         assertThat(ledger.report("by=node").joules()).isEqualTo(4 * 30);
     }
 
     @Test
     void aTransactionThatFailsLeavesNeitherRowsNorAReceipt() throws Exception {
-        Delivery delivery = delivery("n1", quarter(1, NOON, pod("lab", "a", 70, 0)));
+        ReceivedRecord delivery = delivery("n1", quarter(1, NOON, pod("lab", "a", 70, 0)));
         assertThatThrownBy(() -> ledger.change(sql -> {
-                    Posting.post(sql, List.of(delivery), ledger.zone, ledger.now);
+                    LedgerWriter.post(sql, List.of(delivery), ledger.zone, ledger.now);
                     throw new SQLException("the disk is full");
                 }))
                 .hasMessage("the disk is full");
@@ -263,7 +263,7 @@ class LedgerIT {
                 List.of(pod("both", "a", 1, 0), pod("ml", "a", 1, 0)));
         ledger.post(
                 delivery("n1", quarter(1, NOON, pod("both", "b", 1, 0), pod("web", "a", 1, 0))),
-                new Delivery("n2", true, new EnergyRecordSpec("e", List.of(rapl)), ClockOffset.NONE));
+                new ReceivedRecord("n2", true, new EnergyRecordSpec("e", List.of(rapl)), ClockOffset.NONE));
 
         assertThat(ledger.report("idle=shared").rows())
                 .extracting("namespace", "scope", "gpu_nodes")

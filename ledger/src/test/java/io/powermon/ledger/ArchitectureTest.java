@@ -12,20 +12,20 @@ import com.tngtech.archunit.lang.ArchRule;
 class ArchitectureTest {
     @ArchTest
     static final ArchRule packagesFormNoCycle =
-            slices().matching("io.powermon.ledger.(*)..").should().beFreeOfCycles();
+            slices().matching("io.powermon.ledger.(**)").should().beFreeOfCycles();
 
     @ArchTest
     static final ArchRule reportsNeverPost = noClasses()
             .that()
-            .resideInAPackage("..report..")
+            .resideInAPackage("..query..")
             .should()
             .dependOnClassesThat()
-            .resideInAPackage("..posting..");
+            .resideInAPackage("..ingest..");
 
     @ArchTest
     static final ArchRule onlyOnePackageKnowsWhichDatabaseItIs = noClasses()
             .that()
-            .resideOutsideOfPackage("..ledger.sql..")
+            .resideOutsideOfPackage("..ledger.db")
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage("org.sqlite..", "org.postgresql..", "org.flywaydb..");

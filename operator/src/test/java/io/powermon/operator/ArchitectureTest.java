@@ -7,51 +7,50 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
-import io.powermon.operator.fleet.NodeWriter;
+import io.powermon.operator.controller.node.NodeWriter;
 
 @AnalyzeClasses(packages = "io.powermon.operator", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
     @ArchTest
     static final ArchRule packagesFormNoCycle =
-            slices().matching("io.powermon.operator.(*)..").should().beFreeOfCycles();
+            slices().matching("io.powermon.operator.(**)").should().beFreeOfCycles();
 
     @ArchTest
     static final ArchRule decisionsHaveNoClient = noClasses()
             .that()
             .haveNameMatching(
-                    ".*\\.(Assignment|NodeSelection|CopiedLabels|FleetInterval|Freshness|Tally|DriftPolicy|Suspicion|AgentDaemonSet|PodTrouble|Findings|StatusFold|GroupJudgement|ReportCheck|SharedHosts|WriteSchedule|Budget(Judge|Fold|News))")
+                    ".*\\.(Assignment|NodeSelection|CopiedLabels|FleetInterval|Freshness|PowerTotals|DriftPolicy|LeakDetector|AgentDaemonSet|PodProblem|NodeFindings|MonitorStatusBuilder|GroupEvaluation|ReportCheck|SharedHosts|WriteSchedule|Budget(Evaluator|StatusBuilder|Events))")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("io.fabric8.kubernetes.client", "..operator.cluster..");
+            .resideInAnyPackage("io.fabric8.kubernetes.client", "..operator.kube..");
 
     @ArchTest
     static final ArchRule theSweepNeverWaitsForTheLedger = noClasses()
             .that()
             .resideInAnyPackage(
-                    "..cluster..",
-                    "..fleet..",
+                    "..kube..",
+                    "..controller.node..",
                     "..drift..",
                     "..budget..",
-                    "..budgetstatus..",
-                    "..rollout..",
-                    "..sweep..",
+                    "..daemonset..",
+                    "..sync..",
                     "..write..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("io.powermon.ledger..", "..operator.accounting..", "..operator.page..");
+            .resideInAnyPackage("io.powermon.ledger..", "..operator.accounting..", "..operator.web..");
 
     @ArchTest
     static final ArchRule thePageOnlyReads = noClasses()
             .that()
-            .resideInAPackage("..operator.page..")
+            .resideInAPackage("..operator.web..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("io.fabric8.kubernetes.client", "io.powermon.ledger.posting..");
+            .resideInAnyPackage("io.fabric8.kubernetes.client", "io.powermon.ledger.ingest..");
 
     @ArchTest
     static final ArchRule onlyTheSweepWritesForNodes = noClasses()
             .that()
-            .resideOutsideOfPackages("..fleet..", "..drift..", "..sweep..", "..lifecycle..")
+            .resideOutsideOfPackages("..controller.node..", "..drift..", "..sync..", "..lifecycle..", "..hooks..")
             .should()
             .dependOnClassesThat()
             .belongToAnyOf(NodeWriter.class);

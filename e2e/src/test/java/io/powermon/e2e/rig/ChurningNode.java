@@ -13,7 +13,7 @@ import io.powermon.api.Accounting;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
-import io.powermon.ledger.posting.Delivery;
+import io.powermon.ledger.ingest.ReceivedRecord;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,7 +90,7 @@ public final class ChurningNode {
     }
 
     /** All that is new, after some that was delivered before. */
-    public Delivery delivery() {
+    public ReceivedRecord delivery() {
         List<Period> batch = List.copyOf(periods.subList(Math.max(0, delivered - random.nextInt(5)), periods.size()));
         delivered = periods.size();
         return Periods.delivery(name, batch.toArray(Period[]::new));

@@ -3,18 +3,18 @@ package io.powermon.e2e.rig;
 import static java.util.stream.Collectors.toMap;
 
 import io.powermon.api.Receipt;
-import io.powermon.ledger.posting.Delivery;
-import io.powermon.ledger.posting.Memberships;
-import io.powermon.ledger.posting.NodeProblems;
-import io.powermon.ledger.posting.Posting;
-import io.powermon.ledger.posting.Retention;
-import io.powermon.ledger.report.BadRequest;
-import io.powermon.ledger.report.Factors;
-import io.powermon.ledger.report.Report;
-import io.powermon.ledger.report.ReportRequest;
-import io.powermon.ledger.report.ReportWriter;
-import io.powermon.ledger.sql.Database;
-import io.powermon.ledger.sql.Sql;
+import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.export.ReportWriter;
+import io.powermon.ledger.ingest.LedgerWriter;
+import io.powermon.ledger.ingest.Memberships;
+import io.powermon.ledger.ingest.NodeProblems;
+import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.ingest.Retention;
+import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.query.Factors;
+import io.powermon.ledger.query.Report;
+import io.powermon.ledger.query.ReportRequest;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.sql.SQLException;
@@ -47,8 +47,8 @@ public final class LedgerRig implements AutoCloseable {
         });
     }
 
-    public Map<String, Receipt> post(Delivery... deliveries) throws SQLException {
-        return database.write(now, sql -> Posting.post(sql, List.of(deliveries), zone, now));
+    public Map<String, Receipt> post(ReceivedRecord... deliveries) throws SQLException {
+        return database.write(now, sql -> LedgerWriter.post(sql, List.of(deliveries), zone, now));
     }
 
     /** These nodes, and no others, have been in one monitor since that time. */

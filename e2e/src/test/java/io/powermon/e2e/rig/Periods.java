@@ -5,9 +5,9 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
-import io.powermon.ledger.posting.ClockOffset;
-import io.powermon.ledger.posting.Delivery;
-import io.powermon.ledger.schema.Horizons;
+import io.powermon.ledger.db.schema.RetentionBounds;
+import io.powermon.ledger.ingest.ClockOffset;
+import io.powermon.ledger.ingest.ReceivedRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -35,16 +35,16 @@ public final class Periods {
                 List.of(pods));
     }
 
-    public static Delivery delivery(String node, Period... periods) {
+    public static ReceivedRecord delivery(String node, Period... periods) {
         return delivery(node, Duration.ZERO, periods);
     }
 
-    public static Delivery delivery(String node, Duration clockAhead, Period... periods) {
-        return new Delivery(
+    public static ReceivedRecord delivery(String node, Duration clockAhead, Period... periods) {
+        return new ReceivedRecord(
                 node, false, new EnergyRecordSpec("e", List.of(periods)), new ClockOffset(clockAhead.toSeconds()));
     }
 
     public static Instant quarterOf(Instant time) {
-        return Instant.ofEpochSecond(Horizons.quarterOf(time.getEpochSecond()));
+        return Instant.ofEpochSecond(RetentionBounds.quarterOf(time.getEpochSecond()));
     }
 }

@@ -1,6 +1,6 @@
 package io.powermon.e2e.rig;
 
-import io.powermon.ledger.sql.Database;
+import io.powermon.ledger.db.Database;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -7,10 +7,10 @@ import io.fabric8.kubernetes.client.utils.URLUtils;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
-import io.powermon.ledger.posting.ClockOffset;
-import io.powermon.operator.fleet.Member;
-import io.powermon.operator.fleet.Standing;
-import io.powermon.operator.fleet.Tally;
+import io.powermon.ledger.ingest.ClockOffset;
+import io.powermon.operator.controller.node.NodeState;
+import io.powermon.operator.controller.node.PowerTotals;
+import io.powermon.operator.controller.node.ReadingState;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -30,12 +30,12 @@ final class ClusterClocks {
         this.clock = clock;
     }
 
-    static boolean areMostlyHeardFrom(List<Member> nodes) {
-        Tally tally = Tally.of(nodes);
-        return tally.count(Standing.UNCONFIRMED) <= tally.measured() + tally.count(Standing.UNMEASURED);
+    static boolean areMostlyHeardFrom(List<NodeState> nodes) {
+        PowerTotals tally = PowerTotals.of(nodes);
+        return tally.count(ReadingState.UNCONFIRMED) <= tally.measured() + tally.count(ReadingState.UNMEASURED);
     }
 
-    void check(List<Member> nodes) {
+    void check(List<NodeState> nodes) {
         clock.check(
                 apiServerTime(),
                 nodes.stream()

@@ -2,12 +2,12 @@ package io.powermon.operator.accounting;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.powermon.ledger.report.Factors;
-import io.powermon.ledger.sql.Database;
-import io.powermon.ledger.sql.Sql;
-import io.powermon.operator.conditions.Conditions;
+import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.query.Factors;
 import io.powermon.operator.config.LedgerConfig;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.controller.conditions.Conditions;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
 import java.time.DateTimeException;

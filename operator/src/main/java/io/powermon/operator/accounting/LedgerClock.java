@@ -2,7 +2,7 @@ package io.powermon.operator.accounting;
 
 import static java.util.Comparator.comparing;
 
-import io.powermon.ledger.posting.ClockOffset;
+import io.powermon.ledger.ingest.ClockOffset;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -1,11 +1,11 @@
 package io.powermon.operator.accounting;
 
-import io.powermon.ledger.report.BadRequest;
-import io.powermon.ledger.report.Report;
-import io.powermon.ledger.report.ReportRequest;
-import io.powermon.ledger.report.Row;
-import io.powermon.ledger.schema.Dimension;
-import io.powermon.ledger.sql.Sql;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.query.Report;
+import io.powermon.ledger.query.ReportRequest;
+import io.powermon.ledger.query.Row;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class MonthToDate {
     private final Ledger ledger;
-    private final HealthTracker tracker;
+    private final LedgerHealthTracker tracker;
     private final Periodic soonest = new Periodic(Duration.ofSeconds(15));
     private boolean outdated;
     private volatile @Nullable Figures figures;
 
     private record Figures(YearMonth month, List<Row> rows) {}
 
-    MonthToDate(Ledger ledger, HealthTracker tracker) {
+    MonthToDate(Ledger ledger, LedgerHealthTracker tracker) {
         this.ledger = ledger;
         this.tracker = tracker;
     }

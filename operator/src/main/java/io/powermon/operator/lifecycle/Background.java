@@ -1,13 +1,13 @@
 package io.powermon.operator.lifecycle;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.powermon.operator.cluster.ApiErrors;
-import io.powermon.operator.cluster.ClusterCache;
-import io.powermon.operator.cluster.InstalledCrds;
-import io.powermon.operator.cluster.Leadership;
-import io.powermon.operator.cluster.Sight;
-import io.powermon.operator.sweep.Sweeper;
-import io.powermon.operator.write.WriteQueue;
+import io.powermon.operator.controller.sync.NodeSyncLoop;
+import io.powermon.operator.controller.write.WriteQueue;
+import io.powermon.operator.kube.ApiErrors;
+import io.powermon.operator.kube.ApiServerHealth;
+import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.InstalledCrds;
+import io.powermon.operator.kube.Leadership;
 import io.quarkus.runtime.ShutdownEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -62,9 +62,9 @@ public class Background {
     Background(
             ClusterCache cache,
             Leadership leadership,
-            Sight sight,
+            ApiServerHealth sight,
             InstalledCrds crds,
-            Sweeper sweeper,
+            NodeSyncLoop sweeper,
             FirstMonitor firstMonitor,
             WriteQueue writes) {
         this.writes = writes;
@@ -72,10 +72,10 @@ public class Background {
         this.leadership = leadership;
         tasks = List.of(
                 new Task("the election", Duration.ofSeconds(2), leadership::stand),
-                new Task("the API probe", Sight.PROBE_PERIOD, sight::probe),
+                new Task("the API probe", ApiServerHealth.PROBE_PERIOD, sight::probe),
                 new Task("the CRD check", InstalledCrds.CHECK_PERIOD, crds::check),
                 new Task("creating the first monitor", Duration.ofSeconds(2), firstMonitor::createIfUnused),
-                new Task("the sweep", Sweeper.PERIOD, sweeper::sweep));
+                new Task("the sweep", NodeSyncLoop.PERIOD, sweeper::sweep));
         threads = Executors.newScheduledThreadPool(tasks.size());
     }
 

@@ -3,9 +3,9 @@ package io.powermon.operator.lifecycle;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
-import io.powermon.operator.fleet.Fleet;
-import io.powermon.operator.sweep.Sweep;
-import io.powermon.operator.sweep.Sweeper;
+import io.powermon.operator.controller.node.Fleet;
+import io.powermon.operator.controller.sync.NodeSyncLoop;
+import io.powermon.operator.controller.sync.SyncResult;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
@@ -13,17 +13,17 @@ import java.util.Optional;
 @Singleton
 class FirstMonitor {
     private final KubernetesClient client;
-    private final Sweeper sweeper;
+    private final NodeSyncLoop sweeper;
     private Optional<String> name;
 
-    FirstMonitor(KubernetesClient client, Sweeper sweeper, OperatorConfig config) {
+    FirstMonitor(KubernetesClient client, NodeSyncLoop sweeper, OperatorConfig config) {
         this.client = client;
         this.sweeper = sweeper;
         this.name = config.firstMonitor();
     }
 
     void createIfUnused() {
-        Fleet fleet = sweeper.latest().map(Sweep::fleet).orElse(null);
+        Fleet fleet = sweeper.latest().map(SyncResult::fleet).orElse(null);
         if (name.isEmpty() || fleet == null) {
             return;
         }

@@ -1,6 +1,6 @@
 package io.powermon.operator.lifecycle;
 
-import io.powermon.operator.cluster.ClusterCache;
+import io.powermon.operator.kube.ClusterCache;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.Optional;

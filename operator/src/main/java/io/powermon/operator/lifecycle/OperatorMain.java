@@ -1,8 +1,10 @@
 package io.powermon.operator.lifecycle;
 
 import io.javaoperatorsdk.operator.Operator;
-import io.powermon.operator.accounting.Bookkeeper;
-import io.powermon.operator.page.PageServer;
+import io.powermon.operator.accounting.LedgerController;
+import io.powermon.operator.hooks.InstallCheck;
+import io.powermon.operator.hooks.Uninstaller;
+import io.powermon.operator.web.PageServer;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -15,7 +17,7 @@ public class OperatorMain implements QuarkusApplication {
     private final Background background;
     private final Uninstaller uninstaller;
     private final InstallCheck check;
-    private final Bookkeeper bookkeeper;
+    private final LedgerController bookkeeper;
     private final PageServer page;
 
     OperatorMain(
@@ -23,7 +25,7 @@ public class OperatorMain implements QuarkusApplication {
             Background background,
             Uninstaller uninstaller,
             InstallCheck check,
-            Bookkeeper bookkeeper,
+            LedgerController bookkeeper,
             PageServer page) {
         this.reconcilers = reconcilers;
         this.background = background;

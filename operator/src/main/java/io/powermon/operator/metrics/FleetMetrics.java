@@ -12,19 +12,19 @@ import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.Scope;
-import io.powermon.ledger.report.Row;
-import io.powermon.operator.accounting.Bookkeeper;
+import io.powermon.ledger.query.Row;
+import io.powermon.operator.accounting.LedgerController;
 import io.powermon.operator.accounting.LedgerHealth;
 import io.powermon.operator.accounting.MonthToDate;
-import io.powermon.operator.budget.BudgetOutcome;
-import io.powermon.operator.cluster.ClusterCache;
-import io.powermon.operator.cluster.Leadership;
-import io.powermon.operator.drift.Verdict;
-import io.powermon.operator.fleet.Member;
-import io.powermon.operator.fleet.Standing;
-import io.powermon.operator.fleet.Tally;
-import io.powermon.operator.sweep.Sweep;
-import io.powermon.operator.sweep.Sweeper;
+import io.powermon.operator.controller.budget.evaluation.BudgetEvaluation;
+import io.powermon.operator.controller.drift.RestartDecision;
+import io.powermon.operator.controller.node.NodeState;
+import io.powermon.operator.controller.node.PowerTotals;
+import io.powermon.operator.controller.node.ReadingState;
+import io.powermon.operator.controller.sync.NodeSyncLoop;
+import io.powermon.operator.controller.sync.SyncResult;
+import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.Leadership;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,9 +40,9 @@ import org.jspecify.annotations.Nullable;
 class FleetMetrics {
     private final MeterRegistry registry;
     private final ClusterCache cache;
-    private final Sweeper sweeper;
+    private final NodeSyncLoop sweeper;
     private final Leadership leadership;
-    private final Bookkeeper bookkeeper;
+    private final LedgerController bookkeeper;
     private final MonthToDate month;
     private final Map<String, MultiGauge> families = new HashMap<>();
     private final Map<String, List<MultiGauge.Row<?>>> rows = new HashMap<>();
@@ -50,9 +50,9 @@ class FleetMetrics {
     FleetMetrics(
             MeterRegistry registry,
             ClusterCache cache,
-            Sweeper sweeper,
+            NodeSyncLoop sweeper,
             Leadership leadership,
-            Bookkeeper bookkeeper,
+            LedgerController bookkeeper,
             MonthToDate month) {
         this.registry = registry;
         this.cache = cache;
@@ -66,12 +66,12 @@ class FleetMetrics {
         rows.clear();
         add("operator_leader", "1 on the replica that leads.", Tags.empty(), leadership.isLeader() ? 1 : 0);
         addUpdateTimes();
-        Optional<Sweep> latest = sweeper.latest();
+        Optional<SyncResult> latest = sweeper.latest();
         add(
                 "operator_judging",
                 "1 on the replica that has a current judgement of every monitor and budget.",
                 Tags.empty(),
-                latest.filter(Sweep::judgedAllBudgets).isPresent() ? 1 : 0);
+                latest.filter(SyncResult::judgedAllBudgets).isPresent() ? 1 : 0);
         latest.ifPresent(sweep -> {
             if (bookkeeper.health().state() != LedgerHealth.State.Off) {
                 addAccounting(sweep);
@@ -112,7 +112,7 @@ class FleetMetrics {
                         time.getEpochSecond()));
     }
 
-    private void addAccounting(Sweep sweep) {
+    private void addAccounting(SyncResult sweep) {
         Map<String, String> ledgerProblems = bookkeeper.nodeProblems();
         add(
                 "ledger_up",
@@ -143,9 +143,9 @@ class FleetMetrics {
         }
     }
 
-    private void addMonitor(Tags monitor, List<Member> members, Sweep sweep) {
-        Tally tally = Tally.of(members);
-        for (Standing standing : Standing.values()) {
+    private void addMonitor(Tags monitor, List<NodeState> members, SyncResult sweep) {
+        PowerTotals tally = PowerTotals.of(members);
+        for (ReadingState standing : ReadingState.values()) {
             add(
                     "monitor_nodes",
                     "A monitor's nodes, by what is known of their power.",
@@ -161,10 +161,10 @@ class FleetMetrics {
             return;
         }
         String power = "Power of the nodes with a fresh reading. Each node counts under one scope.";
-        if (tally.count(Standing.WHOLE_NODE) > 0) {
+        if (tally.count(ReadingState.WHOLE_NODE) > 0) {
             add("monitor_power_watts", power, monitor.and("scope", Scope.Node.name()), tally.wholeNodeWatts());
         }
-        if (tally.count(Standing.CPU_AND_MEMORY) > 0) {
+        if (tally.count(ReadingState.CPU_AND_MEMORY) > 0) {
             add(
                     "monitor_power_watts",
                     power,
@@ -179,11 +179,11 @@ class FleetMetrics {
                     monitor,
                     joules);
         }
-        List<Verdict> verdicts = members.stream()
+        List<RestartDecision> verdicts = members.stream()
                 .map(member -> sweep.verdicts().get(member.name()))
                 .filter(Objects::nonNull)
                 .toList();
-        for (Verdict.Action action : Verdict.Action.values()) {
+        for (RestartDecision.Action action : RestartDecision.Action.values()) {
             add(
                     "monitor_drifting_nodes",
                     "Nodes whose agent leaks handles, by what the operator is doing about it.",
@@ -203,7 +203,7 @@ class FleetMetrics {
                         .count());
     }
 
-    private void addBudget(Tags budget, BudgetOutcome outcome) {
+    private void addBudget(Tags budget, BudgetEvaluation outcome) {
         add(
                 "budget_unlabelled_nodes",
                 "Selected nodes that lack the budget's perLabel label.",

@@ -3,8 +3,8 @@ package io.powermon.operator.accounting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import io.powermon.ledger.posting.JobTotals;
-import io.powermon.ledger.schema.Sums;
+import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.ingest.JobTotals;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

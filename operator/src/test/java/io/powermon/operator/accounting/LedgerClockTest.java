@@ -3,7 +3,7 @@ package io.powermon.operator.accounting;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.ledger.posting.ClockOffset;
+import io.powermon.ledger.ingest.ClockOffset;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;

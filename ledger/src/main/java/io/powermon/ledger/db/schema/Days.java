@@ -1,0 +1,57 @@
+package io.powermon.ledger.db.schema;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.ledger.db.Sql;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The days in the ledger. They never overlap, so after a change of time zone one day is shorter. */
+public final class Days {
+    private final NavigableMap<Long, Long> endByStart = new TreeMap<>();
+    private final ZoneId zone;
+
+    public record Day(long starts, long ends) {}
+
+    private Days(ZoneId zone) {
+        this.zone = zone;
+    }
+
+    public static Days read(Sql sql, ZoneId zone) throws SQLException {
+        var days = new Days(zone);
+        sql.query("SELECT starts, ends FROM days", row -> days.endByStart.put(row.getLong(1), row.getLong(2)));
+        return days;
+    }
+
+    /** The day that holds a moment, or that would if it were stored now. */
+    public Day at(long second) {
+        Map.Entry<Long, Long> before = endByStart.floorEntry(second);
+        if (before != null && second < before.getValue()) {
+            return new Day(before.getKey(), before.getValue());
+        }
+        LocalDate date = Instant.ofEpochSecond(second).atZone(zone).toLocalDate();
+        long starts = Math.max(midnight(date), before == null ? Long.MIN_VALUE : before.getValue());
+        // Where clocks go back at midnight, a date can return after the next one has begun.
+        long ends = Math.max(
+                midnight(date.plusDays(1)), RetentionBounds.quarterOf(second) + RetentionBounds.QUARTER_SECONDS);
+        return new Day(starts, Math.min(ends, requireNonNullElse(endByStart.higherKey(second), Long.MAX_VALUE)));
+    }
+
+    private long midnight(LocalDate date) {
+        return RetentionBounds.quarterOf(date.atStartOfDay(zone).toEpochSecond());
+    }
+
+    /** Like {@link #at}, and fixes that day for good. */
+    public Day store(Sql sql, long second) throws SQLException {
+        Day day = at(second);
+        if (endByStart.putIfAbsent(day.starts, day.ends) == null) {
+            sql.update("INSERT INTO days VALUES (?, ?)", day.starts, day.ends);
+        }
+        return day;
+    }
+}

@@ -1,0 +1,82 @@
+package io.powermon.ledger.export;
+
+import io.powermon.ledger.query.Row;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+
+/** Writes one batch of rows on a thread of its own while the database reads the next. It never holds more than those two. */
+final class RowRelay implements Consumer<Row>, AutoCloseable {
+    private static final int BATCH = 2000;
+
+    private final Sink sink;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor();
+    private List<Row> batch = new ArrayList<>();
+    private Future<?> writing = CompletableFuture.completedFuture(null);
+
+    interface Sink {
+        void write(Row row) throws IOException;
+    }
+
+    RowRelay(Sink sink) {
+        this.sink = sink;
+    }
+
+    /** Throws {@link UncheckedIOException} once the sink has failed. */
+    @Override
+    public void accept(Row row) {
+        batch.add(row);
+        if (batch.size() == BATCH) {
+            pass();
+        }
+    }
+
+    /** Returns when every row is written. */
+    void finish() {
+        pass();
+        awaitWriting();
+    }
+
+    private void pass() {
+        awaitWriting();
+        List<Row> rows = batch;
+        batch = new ArrayList<>(BATCH);
+        writing = thread.submit(() -> {
+            for (Row row : rows) {
+                sink.write(row);
+            }
+            return rows.size();
+        });
+    }
+
+    private void awaitWriting() {
+        try {
+            writing.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException cause
+                    ? new UncheckedIOException(cause)
+                    : new IllegalStateException(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Waits for the batch in hand, so that the caller has the sink to itself again. */
+    @Override
+    public void close() {
+        thread.shutdown();
+        try {
+            awaitWriting();
+        } catch (UncheckedIOException thrownAlready) {
+            // By accept or finish, or else the query's own failure is the one to tell.
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.powermon.ledger.ingest;
+
+import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.RetentionBounds;
+import io.powermon.ledger.db.schema.Sums;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Each Job's own energy. Reports cannot give it, since they roll a CronJob's runs into one row. */
+public final class JobTotals {
+    private JobTotals() {}
+
+    public record Job(String uid, String namespace, String name) {}
+
+    public record Finish(Job job, int pods, Instant time) {}
+
+    /** {@code endedPods} of its {@code pods} have their last period in. */
+    public record Total(Job job, Sums energy, int endedPods, int pods) {}
+
+    static final class Additions {
+        private final Map<Job, Total> byJob = new HashMap<>();
+
+        void add(Job job, Sums energy, PodShare pod) {
+            Total before = byJob.getOrDefault(job, new Total(job, Sums.NONE, 0, 0));
+            Sums sum = before.energy.plus(energy).plus(new Sums(0, 0, 0, pod.partial() ? Sums.PARTIAL : 0));
+            byJob.put(job, new Total(job, sum, before.endedPods + (pod.ended() ? 1 : 0), 0));
+        }
+
+        void write(Sql sql, long now) throws SQLException {
+            sql.updateEach(
+                    """
+                    INSERT INTO jobs (uid, namespace, name, active, idle, flags, ended_pods, touched)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uid) DO UPDATE
+                    SET active = jobs.active + excluded.active, idle = jobs.idle + excluded.idle,
+                        flags = jobs.flags | excluded.flags, ended_pods = jobs.ended_pods + excluded.ended_pods,
+                        touched = excluded.touched, announced = 0""",
+                    byJob.values(),
+                    total -> Sql.row(
+                            total.job.uid,
+                            total.job.namespace,
+                            total.job.name,
+                            total.energy.activeJoules(),
+                            total.energy.idleJoules(),
+                            total.energy.flags(),
+                            total.endedPods,
+                            now));
+        }
+    }
+
+    /** Jobs that ended before the ledger was opened, or whose totals may have expired, are left alone. */
+    public static void finished(Sql sql, Collection<Finish> jobs, Instant now) throws SQLException {
+        long earliest = Math.max(
+                RetentionBounds.read(sql).opened(),
+                now.minus(Retention.QUARTERS).getEpochSecond());
+        sql.updateEach(
+                """
+                INSERT INTO jobs (uid, namespace, name, pods, finished, touched) VALUES (?, ?, ?, ?, ?, ?)
+                ON CONFLICT (uid) DO UPDATE SET pods = excluded.pods, finished = excluded.finished""",
+                jobs.stream()
+                        .filter(finish -> finish.time.getEpochSecond() >= earliest)
+                        .toList(),
+                finish -> Sql.row(
+                        finish.job.uid,
+                        finish.job.namespace,
+                        finish.job.name,
+                        finish.pods,
+                        finish.time.getEpochSecond(),
+                        now.getEpochSecond()));
+    }
+
+    /** The finished Jobs whose total is news, and is either whole or overdue. */
+    public static List<Total> due(Sql sql, int limit, Set<String> exceptNamespaces, Instant now) throws SQLException {
+        List<Object> values = new ArrayList<>(
+                List.of(now.getEpochSecond(), now.minus(RetentionBounds.OVERDUE).getEpochSecond()));
+        values.addAll(exceptNamespaces);
+        values.add(limit);
+        List<Total> totals = new ArrayList<>();
+        sql.query(
+                """
+                SELECT uid, namespace, name, active, idle, flags, ended_pods, pods FROM jobs
+                WHERE announced = 0 AND finished IS NOT NULL AND not_before <= ?
+                  AND ((ended_pods >= pods AND ended_pods > 0) OR finished < ?) AND namespace NOT IN (''%s)
+                ORDER BY finished LIMIT ?""".formatted(", ?".repeat(exceptNamespaces.size())),
+                row -> totals.add(new Total(
+                        new Job(row.getString(1), row.getString(2), row.getString(3)),
+                        new Sums(row.getLong(4), row.getLong(5), 0, row.getInt(6)),
+                        row.getInt(7),
+                        row.getInt(8))),
+                values.toArray());
+        return totals;
+    }
+
+    public static void postpone(Sql sql, Collection<Total> totals, Instant until) throws SQLException {
+        sql.updateEach(
+                "UPDATE jobs SET not_before = ? WHERE uid = ?",
+                totals,
+                total -> Sql.row(until.getEpochSecond(), total.job.uid));
+    }
+
+    /** A total that has grown meanwhile stays due. */
+    public static void announced(Sql sql, Collection<Total> totals) throws SQLException {
+        sql.updateEach(
+                "UPDATE jobs SET announced = 1 WHERE uid = ? AND active + idle = ? AND ended_pods = ?",
+                totals,
+                total -> Sql.row(total.job.uid, total.energy.joules(), total.endedPods));
+    }
+}

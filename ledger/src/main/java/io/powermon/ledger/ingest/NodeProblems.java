@@ -1,0 +1,65 @@
+package io.powermon.ledger.ingest;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.powermon.ledger.db.Sql;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What is wrong with each node's deliveries. It is stored, so that a restart of the operator does not hide it. */
+public final class NodeProblems {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** A day, so that somebody sees it. */
+    private static final Duration SET_ASIDE_SHOWS = Duration.ofDays(1);
+
+    /** Longer than between two deliveries, so that it shows without a break while the clock is wrong. */
+    private static final Duration WRONG_CLOCK_SHOWS = Duration.ofHours(1);
+
+    /** So that one node cannot fill the disk. */
+    private static final int SET_ASIDE_PER_NODE = 100;
+
+    private NodeProblems() {}
+
+    /** Keeps {@code content}, which is in no sum. */
+    static void setAside(Sql sql, String node, String reason, Object content, long now) throws SQLException {
+        if (sql.number("SELECT COUNT(*) FROM set_aside WHERE node = ?", node).orElse(0L) < SET_ASIDE_PER_NODE) {
+            sql.update(
+                    "INSERT INTO set_aside (node, noted, reason, content) VALUES (?, ?, ?, ?)",
+                    node,
+                    now,
+                    reason,
+                    JSON.valueToTree(content).toString());
+        }
+        note(
+                sql,
+                node,
+                "SetAside",
+                reason + "; that time counts as not measured. Check its sensors and its agent's log",
+                now + SET_ASIDE_SHOWS.toSeconds());
+    }
+
+    static void wrongClock(Sql sql, String node, String problem, long now) throws SQLException {
+        note(sql, node, "WrongClock", problem + "; check its time service (NTP)", now + WRONG_CLOCK_SHOWS.toSeconds());
+    }
+
+    private static void note(Sql sql, String node, String kind, String message, long expires) throws SQLException {
+        sql.update("""
+                INSERT INTO node_problems (node, kind, message, expires) VALUES (?, ?, ?, ?) ON CONFLICT (node, kind) DO UPDATE
+                SET message = excluded.message, expires = excluded.expires""", node, kind, message, expires);
+    }
+
+    /** The cause and the remedy, by node. */
+    public static Map<String, String> current(Sql sql, Instant now) throws SQLException {
+        Map<String, String> byNode = new HashMap<>();
+        // One that lasts too long was noted under a wrong clock.
+        sql.query(
+                "SELECT node, message FROM node_problems WHERE expires > ? AND expires <= ? ORDER BY kind",
+                row -> byNode.merge(row.getString(1), row.getString(2), (first, second) -> first + "; also, " + second),
+                now.getEpochSecond(),
+                now.plus(SET_ASIDE_SHOWS).plus(WRONG_CLOCK_SHOWS).getEpochSecond());
+        return Map.copyOf(byNode);
+    }
+}

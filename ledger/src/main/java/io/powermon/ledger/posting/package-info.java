@@ -1,5 +1,0 @@
-/** All that is written to the ledger. Each method works within the caller's transaction. */
-@NullMarked
-package io.powermon.ledger.posting;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,20 @@
+package io.powermon.ledger.query;
+
+import io.powermon.ledger.db.schema.GroupKey;
+
+/** Its message begins with the name of the parameter at fault. */
+public final class BadRequest extends Exception {
+    private static final int LONGEST_QUOTE = 40;
+
+    public BadRequest(String parameter, String problem) {
+        super(shortened(parameter) + ": " + problem);
+    }
+
+    public static BadRequest of(String parameter, String value, String expected) {
+        return new BadRequest(parameter, "\"" + shortened(value) + "\" is not " + expected);
+    }
+
+    private static String shortened(String text) {
+        return GroupKey.storable(text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text);
+    }
+}

@@ -1,5 +1,0 @@
-/** Reads the ledger: what was asked for, the rows, and their CSV and JSON. */
-@NullMarked
-package io.powermon.ledger.report;
-
-import org.jspecify.annotations.NullMarked;

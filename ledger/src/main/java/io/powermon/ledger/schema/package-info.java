@@ -1,5 +1,0 @@
-/** The meaning of the stored values, which writers and reports share. */
-@NullMarked
-package io.powermon.ledger.schema;
-
-import org.jspecify.annotations.NullMarked;

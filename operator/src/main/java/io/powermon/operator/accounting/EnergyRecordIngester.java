@@ -1,0 +1,115 @@
+package io.powermon.operator.accounting;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.powermon.api.EnergyRecord;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.Receipt;
+import io.powermon.ledger.ingest.LedgerWriter;
+import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.operator.controller.conditions.Conditions;
+import io.powermon.operator.controller.node.Receipts;
+import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.Informers;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Posts EnergyRecords. It keeps only their names and reads each in its turn, so a backlog stays in etcd. */
+final class EnergyRecordIngester {
+    private static final Logger LOG = LoggerFactory.getLogger(EnergyRecordIngester.class);
+    private static final int PAGE = 25;
+    private static final int LINES_PER_PASS = 10_000;
+
+    private final KubernetesClient client;
+    private final ClusterCache cache;
+    private final Ledger ledger;
+    private final Receipts receipts;
+    private final ClusterClocks clocks;
+    private final int recordsPerPass;
+    private final Backlog<Receipt> offered = new Backlog<>(Integer.MAX_VALUE); // one for each node
+    private final Map<String, String> unreadable = new ConcurrentHashMap<>();
+
+    EnergyRecordIngester(
+            KubernetesClient client,
+            ClusterCache cache,
+            Ledger ledger,
+            Receipts receipts,
+            ClusterClocks clocks,
+            int recordsPerPass) {
+        this.client = client;
+        this.cache = cache;
+        this.ledger = ledger;
+        this.receipts = receipts;
+        this.clocks = clocks;
+        this.recordsPerPass = recordsPerPass;
+    }
+
+    SharedIndexInformer<?> informer() {
+        unreadable.clear();
+        return Informers.passing(client.resources(EnergyRecord.class), PAGE, seen -> {
+            String node = seen.getMetadata().getName();
+            Optional<String> problem = whyUnreadable(seen);
+            if (problem.isPresent()) {
+                LOG.warn("node {} keeps its energy: {}", node, problem.get());
+                unreadable.put(node, Conditions.shortened(problem.get()));
+                return;
+            }
+            unreadable.remove(node);
+            if (!receipts.cover(node, seen.getSpec().receipt())) {
+                offered.offer(node, seen.getSpec().receipt());
+            }
+        });
+    }
+
+    private static Optional<String> whyUnreadable(EnergyRecord record) {
+        if (record.getSpec() == null) {
+            return Optional.of("its EnergyRecord cannot be read; upgrade the operator if the agent is newer: "
+                    + record.unreadableSpec().orElse("it has no spec"));
+        }
+        // No agent sends an empty record, but that is what an older CRD leaves of a newer format.
+        return record.getSpec().periods().isEmpty()
+                ? Optional.of(
+                        "its EnergyRecord shows no periods; upgrade the CRDs and the operator if the agent is newer")
+                : Optional.empty();
+    }
+
+    /** The cause and the remedy, by node. */
+    Map<String, String> unreadable() {
+        return unreadable;
+    }
+
+    /** A receipt goes out only after the commit. Returns whether anything was posted. */
+    boolean post() throws SQLException {
+        Map<String, Receipt> turn = offered.oldest(recordsPerPass);
+        List<ReceivedRecord> deliveries = new ArrayList<>();
+        Map<String, Receipt> taken = new HashMap<>();
+        int lines = 0;
+        for (String node : turn.keySet()) {
+            if (lines > LINES_PER_PASS) {
+                break;
+            }
+            taken.put(node, turn.get(node));
+            EnergyRecord current =
+                    client.resources(EnergyRecord.class).withName(node).get();
+            if (current != null && whyUnreadable(current).isEmpty()) {
+                deliveries.add(new ReceivedRecord(node, cache.hasGpus(node), current.getSpec(), clocks.offsetOf(node)));
+                lines += current.getSpec().periods().stream()
+                        .mapToInt(Period::lines)
+                        .sum();
+            }
+        }
+        if (!deliveries.isEmpty()) {
+            ledger.write(sql -> LedgerWriter.post(sql, deliveries, ledger.zone(), ledger.now()))
+                    .forEach(receipts::committed);
+        }
+        offered.done(taken);
+        return !deliveries.isEmpty();
+    }
+}

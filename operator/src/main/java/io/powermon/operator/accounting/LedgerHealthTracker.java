@@ -1,0 +1,80 @@
+package io.powermon.operator.accounting;
+
+import io.powermon.operator.accounting.LedgerHealth.State;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Judges the ledger's health by the age of the last passes, so it holds whatever the bookkeeper's thread waits for. */
+@Singleton
+class LedgerHealthTracker {
+    /** Passes take a second, and write at least every 10 s. */
+    private static final Duration LONGEST_PASS = Duration.ofSeconds(30);
+
+    /** The daily listing of all pods stops the recording for less than this. */
+    private static final Duration LONGEST_LISTING = Duration.ofMinutes(1);
+
+    private static final LedgerHealth STARTING = new LedgerHealth(
+            State.Starting,
+            "the operator is listing pods, ReplicaSets, Jobs and EnergyRecords; if that lasts, see its log");
+
+    private final LongSupplier nanos;
+    private @Nullable Long passedNanos;
+    private long lastNanos;
+    private LedgerHealth last = STARTING;
+
+    @Inject
+    LedgerHealthTracker() {
+        this(System::nanoTime);
+    }
+
+    LedgerHealthTracker(LongSupplier nanos) {
+        this.nanos = nanos;
+    }
+
+    synchronized LedgerHealth health() {
+        if (passedNanos != null && isOlder(passedNanos, LONGEST_PASS)) {
+            return failing(
+                    "the database or the API server has not answered for over " + LONGEST_PASS.toSeconds() + " s");
+        }
+        return isOlder(lastNanos, LONGEST_LISTING) ? STARTING : last;
+    }
+
+    boolean isRecording() {
+        return health().state() == State.Recording;
+    }
+
+    /** On a standby, and before the first pass. */
+    synchronized void reset() {
+        end(STARTING);
+    }
+
+    /** The pass went well, but the watches are not ready. */
+    synchronized void waited() {
+        passedNanos = nanos.getAsLong();
+    }
+
+    synchronized void recorded(String message) {
+        end(new LedgerHealth(State.Recording, message));
+    }
+
+    synchronized void failed(String cause) {
+        end(failing(cause));
+    }
+
+    private void end(LedgerHealth outcome) {
+        lastNanos = nanos.getAsLong();
+        passedNanos = lastNanos;
+        last = outcome;
+    }
+
+    private boolean isOlder(long thenNanos, Duration age) {
+        return nanos.getAsLong() - thenNanos > age.toNanos();
+    }
+
+    private static LedgerHealth failing(String cause) {
+        return new LedgerHealth(State.LedgerFailing, "the agents keep their energy until the ledger works: " + cause);
+    }
+}

@@ -1,0 +1,39 @@
+package io.powermon.operator.accounting;
+
+import io.powermon.ledger.ingest.ClockRepair;
+import io.powermon.ledger.ingest.EnergyRepair;
+import io.powermon.ledger.ingest.Retention;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** Expires old rows and repairs wrong ones. */
+final class LedgerMaintenance {
+    private final Ledger ledger;
+    private final int retentionMonths;
+    private final Periodic expiry = new Periodic(Duration.ofMinutes(15));
+    private final Periodic clockRepair = new Periodic(Duration.ofMinutes(1));
+    private boolean energyRepaired;
+
+    LedgerMaintenance(Ledger ledger, int retentionMonths) {
+        this.ledger = ledger;
+        this.retentionMonths = retentionMonths;
+    }
+
+    /** Does what is due. The clock must have been checked. */
+    void run() throws SQLException {
+        LedgerClock clock = ledger.clock();
+        // Before any other write, since it may be what frees a full disk.
+        if (expiry.isDue()
+                && !ledger.write(sql -> Retention.step(sql, retentionMonths, ledger.zone(), clock.earliest()))) {
+            expiry.done();
+        }
+        if (!energyRepaired) {
+            ledger.change(sql -> EnergyRepair.apply(sql, ledger.zone(), clock.now()));
+            energyRepaired = true;
+        }
+        if (clockRepair.isDue()) {
+            ledger.change(sql -> ClockRepair.apply(sql, ledger.zone(), clock.now(), clock.latest()));
+            clockRepair.done();
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The operator's view of the API server: caches, leadership, and whether what it sees is current. */
-@NullMarked
-package io.powermon.operator.cluster;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The PowerBudget's reconciler: status, conditions and Events. */
+@NullMarked
+package io.powermon.operator.controller.budget.status;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,135 @@
+package io.powermon.operator.controller.monitor;
+
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.powermon.api.Condition;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.operator.accounting.LedgerController;
+import io.powermon.operator.controller.daemonset.AgentDaemonSet;
+import io.powermon.operator.controller.daemonset.DaemonSetReconciler;
+import io.powermon.operator.controller.node.NodeState;
+import io.powermon.operator.controller.sync.NodeSyncLoop;
+import io.powermon.operator.controller.sync.SyncResult;
+import io.powermon.operator.controller.sync.Ticks;
+import io.powermon.operator.controller.write.Events;
+import io.powermon.operator.controller.write.StatusPublisher;
+import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.InstalledCrds;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/**
+ * Keeps a monitor's DaemonSet and status. Reports do not trigger it: it comes round every 2 s and reads the
+ * latest sweep, so its cost is bounded however many nodes report.
+ */
+@ControllerConfiguration(name = "powermonitor")
+public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
+    private static final Duration PERIOD = Duration.ofSeconds(2);
+
+    private final NodeSyncLoop sweeper;
+    private final DaemonSetReconciler daemonSets;
+    private final ClusterCache cache;
+    private final InstalledCrds crds;
+    private final StatusPublisher statuses;
+    private final Events events;
+    private final LedgerController bookkeeper;
+    private final Counter reconciles;
+    private final AtomicBoolean clashAnnounced = new AtomicBoolean();
+    private final Set<String> pressureAnnounced = ConcurrentHashMap.newKeySet();
+
+    PowerMonitorReconciler(
+            NodeSyncLoop sweeper,
+            DaemonSetReconciler daemonSets,
+            ClusterCache cache,
+            InstalledCrds crds,
+            StatusPublisher statuses,
+            Events events,
+            LedgerController bookkeeper,
+            MeterRegistry registry) {
+        reconciles = Counter.builder("powermon_operator_reconciles")
+                .description("Completed reconciles of PowerMonitors.")
+                .register(registry);
+        this.sweeper = sweeper;
+        this.daemonSets = daemonSets;
+        this.cache = cache;
+        this.crds = crds;
+        this.statuses = statuses;
+        this.events = events;
+        this.bookkeeper = bookkeeper;
+    }
+
+    @Override
+    public List<EventSource<?, PowerMonitor>> prepareEventSources(EventSourceContext<PowerMonitor> context) {
+        return List.of(new Ticks<>(context, PERIOD));
+    }
+
+    @Override
+    public UpdateControl<PowerMonitor> reconcile(PowerMonitor monitor, Context<PowerMonitor> context) {
+        SyncResult sweep = sweeper.latest().orElse(null);
+        InstalledCrds.Finding installed = crds.finding().orElse(null);
+        List<NodeState> members =
+                sweep == null ? null : sweep.fleet().membersOf(monitor).orElse(null);
+        if (sweep == null || installed == null || members == null) {
+            sweeper.whyNoSweep().ifPresent(cause -> expire(monitor, cause));
+            return UpdateControl.noUpdate();
+        }
+        if (installed.clash().isPresent() && !clashAnnounced.getAndSet(true)) {
+            events.warning(monitor, "KindClash", installed.clash().get());
+        }
+
+        Optional<Blocker> blocker = monitor.unreadableSpec()
+                .map(problem -> new Blocker(
+                        "UnreadableSpec",
+                        "this operator cannot read the spec, and leaves the agents as they are: " + problem))
+                .or(() -> installed.outdated().map(cure -> new Blocker("CrdsOutdated", cure)))
+                .or(() -> daemonSets.keep(monitor).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
+        NodeFindings findings = NodeFindings.of(
+                members, sweep.verdicts(), bookkeeper.nodeProblems(), cache.podRefusal(AgentDaemonSet.nameOf(monitor)));
+        PowerMonitorStatus status = new MonitorStatusBuilder(monitor, members, findings, blocker, bookkeeper.health())
+                .status(sweep.fleet().intervalSeconds(), installed.missing(), sweep.time());
+        reconciles.increment();
+        announcePressure(monitor, status);
+        statuses.offer(monitor, status, MonitorStatusBuilder.change(monitor.getStatus(), status), Duration.ZERO);
+        return UpdateControl.noUpdate();
+    }
+
+    private void expire(PowerMonitor monitor, String cause) {
+        String remedy = crds.finding()
+                .flatMap(InstalledCrds.Finding::missing)
+                .map(missing -> ". Also, " + missing)
+                .orElse("");
+        statuses.expire(
+                monitor,
+                PowerMonitorStatus::updateTime,
+                current -> MonitorStatusBuilder.unconfirmed(current, cause + remedy, Instant.now()));
+    }
+
+    /** Once, though the status that shows it may wait in the queue for several passes. */
+    private void announcePressure(PowerMonitor monitor, PowerMonitorStatus next) {
+        Function<PowerMonitorStatus, Optional<Condition>> raised =
+                status -> status.condition(MonitorStatusBuilder.IPMI_PRESSURE)
+                        .filter(condition -> condition.status().equals("True"));
+        Optional<Condition> news = raised.apply(next)
+                .filter(condition ->
+                        Optional.ofNullable(monitor.getStatus()).flatMap(raised).isEmpty());
+        if (news.isEmpty()) {
+            pressureAnnounced.remove(monitor.getMetadata().getUid());
+        } else if (pressureAnnounced.add(monitor.getMetadata().getUid())) {
+            events.warning(
+                    monitor, MonitorStatusBuilder.IPMI_PRESSURE, news.get().message());
+        }
+    }
+}

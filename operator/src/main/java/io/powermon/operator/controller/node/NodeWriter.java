@@ -1,0 +1,81 @@
+package io.powermon.operator.controller.node;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.powermon.api.Api;
+import io.powermon.api.NodePower;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The operator's writes to one node's objects. Each fails if the object changed after it was cached. */
+public final class NodeWriter {
+    private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
+    private static final List<String> LIVE_FIELDS =
+            List.of("watts", "rawWatts", "averageWatts", "source", "scope", "sources", "handles");
+
+    private final KubernetesClient client;
+
+    public NodeWriter(KubernetesClient client) {
+        this.client = client;
+    }
+
+    static List<OwnerReference> ownedBy(Node node) {
+        return List.of(new OwnerReferenceBuilder()
+                .withApiVersion("v1")
+                .withKind("Node")
+                .withName(node.getMetadata().getName())
+                .withUid(node.getMetadata().getUid())
+                .build());
+    }
+
+    public NodePower writeSpec(NodeState member, NodePowerSpec spec) {
+        return write(member, metadataOf(member), spec);
+    }
+
+    NodePower writeSpecAndLabels(NodeState member, NodePowerSpec spec, CopiedLabels labels) {
+        return write(member, labels.putOn(metadataOf(member), member.labels()), spec);
+    }
+
+    private static ObjectMeta metadataOf(NodeState member) {
+        NodePower current = member.power();
+        return current == null ? new ObjectMeta() : current.getMetadata();
+    }
+
+    private NodePower write(NodeState member, ObjectMeta metadata, NodePowerSpec spec) {
+        var next = new NodePower();
+        next.setMetadata(new ObjectMetaBuilder(metadata)
+                .withName(member.name())
+                .withOwnerReferences(ownedBy(member.node()))
+                .build());
+        next.setSpec(spec);
+        return member.power() == null
+                ? client.resource(next).create()
+                : client.resource(next).update();
+    }
+
+    /** Removes the readings, which are no longer true, and keeps the totals, which are. */
+    public void retire(NodePower current, NodePowerStatus.State state, String reason) {
+        ObjectNode patch = JsonNodeFactory.instance.objectNode();
+        patch.putObject("metadata").put("resourceVersion", current.getMetadata().getResourceVersion());
+        ObjectNode status = patch.putObject("status").put("state", state.name()).put("reason", reason);
+        LIVE_FIELDS.forEach(status::putNull);
+        client.resource(current).subresource("status").patch(MERGE, patch.toString());
+    }
+
+    /** With no monitor, removes the label. */
+    public void label(Node node, @Nullable String monitor) {
+        ObjectNode patch = JsonNodeFactory.instance.objectNode();
+        patch.putObject("metadata").putObject("labels").put(Api.MONITOR_LABEL, monitor);
+        client.resource(node).patch(MERGE, patch.toString());
+    }
+}

@@ -1,0 +1,22 @@
+package io.powermon.operator.controller.sync;
+
+import io.powermon.operator.controller.budget.evaluation.BudgetEvaluation;
+import io.powermon.operator.controller.drift.RestartDecision;
+import io.powermon.operator.controller.node.Fleet;
+import java.time.Instant;
+import java.util.Map;
+
+/**
+ * The result of one pass.
+ *
+ * @param verdicts by node, for those whose handles drift
+ * @param budgets by name
+ * @param judgedAllBudgets false while budgets cannot be watched. There are none in {@code budgets} then
+ * @param time when the pass began
+ */
+public record SyncResult(
+        Fleet fleet,
+        Map<String, RestartDecision> verdicts,
+        Map<String, BudgetEvaluation> budgets,
+        boolean judgedAllBudgets,
+        Instant time) {}

@@ -1,5 +1,0 @@
-/** Nodes: which monitor each belongs to, what it is told, and how far its last report can be trusted. */
-@NullMarked
-package io.powermon.operator.fleet;
-
-import org.jspecify.annotations.NullMarked;

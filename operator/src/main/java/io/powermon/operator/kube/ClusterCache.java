@@ -1,0 +1,228 @@
+package io.powermon.operator.kube;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.powermon.api.Api;
+import io.powermon.api.NodePower;
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerMonitor;
+import io.powermon.operator.config.OperatorConfig;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Informers over all that the operator reads. Lists are paged and objects trimmed, so that 5,000 nodes fit. */
+@Singleton
+public class ClusterCache {
+
+    private static final long PAGE = 250;
+    private static final long OWN_WRITE_NANOS = Duration.ofSeconds(30).toNanos();
+
+    private final String namespace;
+    private final List<SharedIndexInformer<?>> informers = new ArrayList<>();
+    private final Map<String, SharedIndexInformer<?>> essential;
+    private final SharedIndexInformer<PowerMonitor> monitors;
+    private final SharedIndexInformer<PowerBudget> budgets;
+    private final SharedIndexInformer<NodePower> nodePowers;
+    private final SharedIndexInformer<Node> nodes;
+
+    private final SharedIndexInformer<DaemonSet> daemonSets;
+    private final SharedIndexInformer<Event> podRefusals;
+    private final Map<String, OwnWrite> ownWrites = new ConcurrentHashMap<>();
+
+    private final Map<String, List<Pod>> podsByNode = new ConcurrentHashMap<>();
+    private final Set<String> changedNodes = ConcurrentHashMap.newKeySet();
+
+    private record OwnWrite(NodePower object, long atNanos) {}
+
+    ClusterCache(KubernetesClient client, OperatorConfig config) {
+        namespace = config.namespace();
+        monitors = informer(client.resources(PowerMonitor.class));
+        budgets = informer(client.resources(PowerBudget.class));
+        nodePowers = informer(client.resources(NodePower.class), UnaryOperator.identity(), this::nodeChanged);
+        nodes = informer(client.nodes(), Trimming::node, this::nodeChanged);
+        var pods = informer(
+                client.pods().inNamespace(namespace).withLabel(Api.MONITOR_LABEL), Trimming::pod, this::podChanged);
+        daemonSets = informer(client.apps().daemonSets().inNamespace(namespace));
+        podRefusals = informer(client.v1()
+                .events()
+                .inNamespace(namespace)
+                .withField("involvedObject.kind", "DaemonSet")
+                .withField("reason", "FailedCreate"));
+        // Events only explain a refusal, and monitors need no budgets, so the loss of either watch stops nothing else.
+        essential = new TreeMap<>(Map.of(
+                "PowerMonitors",
+                monitors,
+                "NodePowers",
+                nodePowers,
+                "Nodes",
+                nodes,
+                "pods",
+                pods,
+                "DaemonSets",
+                daemonSets));
+    }
+
+    private <T extends HasMetadata> SharedIndexInformer<T> informer(Informable<T> source) {
+        return informer(source, UnaryOperator.identity(), (object, removed) -> {});
+    }
+
+    private <T extends HasMetadata> SharedIndexInformer<T> informer(
+            Informable<T> source, UnaryOperator<T> trim, TrimmedStore.Listener<T> listener) {
+        SharedIndexInformer<T> informer = Informers.into(source, PAGE, new TrimmedStore<>(trim, listener));
+        informers.add(informer);
+        return informer;
+    }
+
+    private void nodeChanged(HasMetadata namedAfterNode, boolean removed) {
+        changedNodes.add(namedAfterNode.getMetadata().getName());
+    }
+
+    private void podChanged(Pod pod, boolean removed) {
+        String node = pod.getSpec().getNodeName();
+        podsByNode.compute(node, (name, before) -> {
+            List<Pod> after = new ArrayList<>(requireNonNullElse(before, List.of()));
+            after.removeIf(other ->
+                    other.getMetadata().getName().equals(pod.getMetadata().getName()));
+            if (!removed) {
+                after.add(pod);
+            }
+            return after.isEmpty() ? null : after;
+        });
+        changedNodes.add(node);
+    }
+
+    /** Has the next sweep look at a node again. */
+    public void touch(String node) {
+        changedNodes.add(node);
+    }
+
+    /** The nodes whose Node, NodePower or agent pod has changed since the last call. */
+    public List<String> takeChangedNodes() {
+        List<String> taken = List.copyOf(changedNodes);
+        taken.forEach(changedNodes::remove);
+        return taken;
+    }
+
+    /** Returns at once. The informers keep trying until the API server answers. */
+    public void start() {
+        informers.forEach(SharedIndexInformer::start);
+    }
+
+    public void stop() {
+        informers.forEach(SharedIndexInformer::stop);
+    }
+
+    /** Nothing may be concluded from an object's absence before this is true. */
+    public boolean hasSynced() {
+        return essential.values().stream().allMatch(SharedIndexInformer::hasSynced);
+    }
+
+    /** The informers that no node can be judged without, by kind. */
+    Map<String, SharedIndexInformer<?>> essentialInformers() {
+        return essential;
+    }
+
+    SharedIndexInformer<?> budgetInformer() {
+        return budgets;
+    }
+
+    public boolean hasDeadInformer() {
+        return informers.stream()
+                .anyMatch(informer -> informer.stopped().toCompletableFuture().isDone());
+    }
+
+    public List<PowerMonitor> monitors() {
+        return monitors.getStore().list().stream()
+                .filter(monitor -> !monitor.isMarkedForDeletion())
+                .toList();
+    }
+
+    public List<PowerBudget> budgets() {
+        return budgets.getStore().list();
+    }
+
+    /** Until then, {@link #budgets} may lack some. */
+    public boolean hasListedBudgets() {
+        return budgets.hasSynced();
+    }
+
+    public @Nullable Node node(String name) {
+        return nodes.getStore().getByKey(name);
+    }
+
+    public boolean hasGpus(String name) {
+        Node node = node(name);
+        return node != null && Trimming.hasGpus(node);
+    }
+
+    /** Includes the operator's own latest write, which the watch may not have delivered yet. */
+    public @Nullable NodePower nodePower(String node) {
+        NodePower cached = nodePowers.getStore().getByKey(node);
+        OwnWrite own = ownWrites.get(node);
+        if (own == null) {
+            return cached;
+        }
+        boolean delivered = cached != null
+                && cached.getMetadata().getGeneration()
+                        >= own.object.getMetadata().getGeneration();
+        if (delivered || System.nanoTime() - own.atNanos > OWN_WRITE_NANOS) {
+            ownWrites.remove(node);
+            return cached;
+        }
+        return own.object;
+    }
+
+    public void wrote(NodePower object) {
+        object.getMetadata().setManagedFields(null);
+        ownWrites.put(object.getMetadata().getName(), new OwnWrite(object, System.nanoTime()));
+        nodeChanged(object, false);
+    }
+
+    public List<Pod> agentPodsOn(String node) {
+        return podsByNode.getOrDefault(node, List.of());
+    }
+
+    public @Nullable DaemonSet daemonSet(String name) {
+        return daemonSets.getStore().getByKey(Cache.namespaceKeyFunc(namespace, name));
+    }
+
+    /** Why the DaemonSet's pods were last refused. An admission refusal leaves no other trace. */
+    public Optional<String> podRefusal(String daemonSetName) {
+        // An Event outlives its cause, so it counts only while the DaemonSet is short of pods.
+        return Optional.ofNullable(daemonSet(daemonSetName))
+                .filter(set -> set.getStatus() == null
+                        || requireNonNullElse(set.getStatus().getDesiredNumberScheduled(), 0) == 0
+                        || set.getStatus().getCurrentNumberScheduled()
+                                < set.getStatus().getDesiredNumberScheduled())
+                .flatMap(this::lastPodRefusal);
+    }
+
+    private Optional<String> lastPodRefusal(DaemonSet daemonSet) {
+        return podRefusals.getStore().list().stream()
+                .filter(event -> daemonSet
+                        .getMetadata()
+                        .getUid()
+                        .equals(event.getInvolvedObject().getUid()))
+                .max(comparing(event -> requireNonNullElse(event.getLastTimestamp(), "")))
+                .map(Event::getMessage);
+    }
+}

@@ -1,0 +1,137 @@
+package io.powermon.operator.kube;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
+import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
+import io.powermon.operator.config.OperatorConfig;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Only the leader writes. A replica that loses the lease stands again, where the SDK's election would exit: an outage
+ * of the API server then costs no crash loop, and a standby keeps track of which reports are fresh.
+ */
+@Singleton
+public class Leadership {
+    private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
+    private static final String LEASE = "powermon-operator";
+    private static final Duration TERM = Duration.ofSeconds(15);
+
+    private final KubernetesClient client;
+    private final OperatorConfig config;
+    private volatile boolean leading;
+    private volatile SeenLease seen = new SeenLease("", "", 0);
+    private CompletableFuture<?> election = CompletableFuture.completedFuture(null);
+    private boolean resigned;
+    private String seenVersion = "";
+    private long seenSinceNanos;
+
+    private record SeenLease(String term, String holder, long askedNanos) {}
+
+    Leadership(KubernetesClient client, OperatorConfig config) {
+        this.client = client;
+        this.config = config;
+    }
+
+    /** The elector's word is not enough: after a long pause of the process, it still says yes for a moment. */
+    public boolean isLeader() {
+        SeenLease lease = seen;
+        return leading
+                && lease.holder.equals(config.podName())
+                && System.nanoTime() - lease.askedNanos < TERM.toNanos();
+    }
+
+    /** The pod that holds the lease, unless that is this one. */
+    public Optional<String> otherLeader() {
+        return Optional.of(seen.holder).filter(pod -> !pod.isEmpty() && !pod.equals(config.podName()));
+    }
+
+    /** Changes whenever the Lease changes hands, also if this replica did not see who had it meanwhile. */
+    public String term() {
+        return seen.term;
+    }
+
+    /** Does nothing while an election or a term is under way. */
+    public synchronized void stand() {
+        if (resigned || !election.isDone()) {
+            return;
+        }
+        setLeading(false);
+        election = client.leaderElector()
+                .withConfig(new LeaderElectionConfigBuilder()
+                        .withName(LEASE)
+                        .withLock(new LeaseLock(config.namespace(), LEASE, config.podName()))
+                        .withLeaseDuration(TERM)
+                        .withRenewDeadline(Duration.ofSeconds(10))
+                        .withRetryPeriod(Duration.ofSeconds(2))
+                        .withReleaseOnCancel()
+                        .withLeaderCallbacks(
+                                new LeaderCallbacks(() -> setLeading(true), () -> setLeading(false), leader -> {}))
+                        .build())
+                .build()
+                .start();
+    }
+
+    /** Only the API probe's thread calls this. */
+    void readLease() {
+        long askedNanos = System.nanoTime();
+        Lease lease =
+                client.leases().inNamespace(config.namespace()).withName(LEASE).get();
+        if (lease != null) {
+            seen = new SeenLease(
+                    lease.getMetadata().getUid() + "/" + lease.getSpec().getLeaseTransitions(),
+                    requireNonNullElse(lease.getSpec().getHolderIdentity(), ""),
+                    askedNanos);
+            freeIfAbandoned(lease);
+        }
+    }
+
+    /**
+     * The elector goes by the Lease's own time, so it would wait for as long as the last holder's clock was ahead. A
+     * Lease that has not changed for a whole term has lapsed, whatever it says.
+     */
+    private void freeIfAbandoned(Lease lease) {
+        if (lease.getSpec().getRenewTime() == null) {
+            return;
+        }
+        if (!lease.getMetadata().getResourceVersion().equals(seenVersion)) {
+            seenVersion = lease.getMetadata().getResourceVersion();
+            seenSinceNanos = System.nanoTime();
+        } else if (System.nanoTime() - seenSinceNanos > TERM.toNanos()
+                && lease.getSpec().getRenewTime().toInstant().isAfter(Instant.now())) {
+            LOG.warn("the Lease was last renewed in the future, by a wrong clock; freeing it");
+            client.resource(lease.edit()
+                            .editSpec()
+                            .withHolderIdentity("")
+                            .withRenewTime(ZonedDateTime.now(ZoneOffset.UTC))
+                            .endSpec()
+                            .build())
+                    .update();
+        }
+    }
+
+    /** Frees the lease, so that a standby need not wait for it to lapse. */
+    public synchronized void resign() {
+        resigned = true;
+        leading = false;
+        election.cancel(true);
+    }
+
+    private void setLeading(boolean now) {
+        if (leading != now) {
+            LOG.info(now ? "now the leader" : "no longer the leader");
+        }
+        leading = now;
+    }
+}

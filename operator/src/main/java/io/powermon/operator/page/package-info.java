@@ -1,5 +1,0 @@
-/** The read-only page and the reports, on the pod's loopback. */
-@NullMarked
-package io.powermon.operator.page;
-
-import org.jspecify.annotations.NullMarked;

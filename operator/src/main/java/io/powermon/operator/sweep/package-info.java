@@ -1,5 +1,0 @@
-/** The pass over all nodes that everything else reads from. */
-@NullMarked
-package io.powermon.operator.sweep;
-
-import org.jspecify.annotations.NullMarked;

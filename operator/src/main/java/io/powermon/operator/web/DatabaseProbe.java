@@ -1,0 +1,59 @@
+package io.powermon.operator.web;
+
+import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Sql;
+import io.powermon.operator.accounting.Ledger;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/** Tells a database that does not answer from a query that takes long, by opening another connection. */
+final class DatabaseProbe {
+    private static final Duration PERIOD = Duration.ofSeconds(5);
+
+    private final Ledger ledger;
+    private final Executor threads;
+    private CompletableFuture<Optional<SQLException>> latest = CompletableFuture.completedFuture(Optional.empty());
+
+    DatabaseProbe(Ledger ledger, Executor threads) {
+        this.ledger = ledger;
+        this.threads = threads;
+    }
+
+    /** Gives the failure, if any, within seconds. Callers share the attempt that is under way. */
+    synchronized CompletableFuture<Optional<SQLException>> check() {
+        if (latest.isDone()) {
+            latest = CompletableFuture.supplyAsync(this::attempt, threads);
+        }
+        return latest;
+    }
+
+    private Optional<SQLException> attempt() {
+        try {
+            ledger.ping();
+            return Optional.empty();
+        } catch (SQLException e) {
+            return Optional.of(e);
+        } catch (RuntimeException | LinkageError e) {
+            return Optional.of(new SQLException(e.toString(), e));
+        }
+    }
+
+    /** Aborts the reader if the database stops answering before {@code ended} completes. */
+    void watch(Sql reader, CompletableFuture<?> ended) {
+        CompletableFuture.delayedExecutor(PERIOD.toSeconds(), TimeUnit.SECONDS, threads)
+                .execute(() -> {
+                    if (ended.isDone()) {
+                        return;
+                    }
+                    if (check().join().filter(Database::isUnreachable).isPresent()) {
+                        reader.abort();
+                    } else {
+                        watch(reader, ended);
+                    }
+                });
+    }
+}

@@ -1,0 +1,39 @@
+package io.powermon.operator.accounting;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.powermon.operator.accounting.LedgerHealth.State;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class LedgerHealthTrackerTest {
+    private long seconds;
+    private final LedgerHealthTracker tracker = new LedgerHealthTracker(() -> TimeUnit.SECONDS.toNanos(seconds));
+
+    private State after(long more) {
+        seconds += more;
+        return tracker.health().state();
+    }
+
+    @Test
+    void aPassThatDoesNotEndIsAFailureUntilOneDoes() {
+        tracker.reset();
+        assertThat(after(30)).isEqualTo(State.Starting);
+        assertThat(after(1)).isEqualTo(State.LedgerFailing);
+
+        tracker.recorded("");
+        assertThat(after(30)).isEqualTo(State.Recording);
+        assertThat(after(1)).isEqualTo(State.LedgerFailing);
+        assertThat(after(3600)).isEqualTo(State.LedgerFailing);
+    }
+
+    @Test
+    void passesThatRecordNothingAreNoSuccess() {
+        tracker.recorded("");
+        for (int pass = 0; pass < 3; pass++) {
+            assertThat(after(20)).isEqualTo(State.Recording);
+            tracker.waited();
+        }
+        assertThat(after(1)).isEqualTo(State.Starting);
+    }
+}
