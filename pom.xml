@@ -16,6 +16,7 @@
 
   <modules>
     <module>crds</module>
+    <module>energy</module>
     <module>agent</module>
     <module>ledger</module>
     <module>operator</module>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>io.powermon</groupId>
         <artifactId>powermon-crds</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.powermon</groupId>
+        <artifactId>powermon-energy</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

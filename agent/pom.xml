@@ -13,6 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>io.powermon</groupId>
+      <artifactId>powermon-energy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.powermon</groupId>
       <artifactId>powermon-crds</artifactId>
       <!-- The agent uses only the plain records of a NodePower's spec and status. -->
       <exclusions>

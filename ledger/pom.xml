@@ -13,6 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>io.powermon</groupId>
+      <artifactId>powermon-energy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.powermon</groupId>
       <artifactId>powermon-crds</artifactId>
     </dependency>
     <dependency>

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.powermon.agent.plausibility.Plausibility;
 import io.powermon.agent.source.Counter;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +19,7 @@ public final class Integrator {
     private static final double DEVICE_CLOCK_TOLERANCE_SECONDS = 2;
 
     private final String source;
-    private final Coverage coverage;
+    private final Component coverage;
     private final Map<String, Double> zoneWatts = new HashMap<>();
     private @Nullable Baseline baseline;
     private @Nullable Point accepted;
@@ -30,7 +30,7 @@ public final class Integrator {
 
     private record Point(double watts, long atNanos) {}
 
-    public Integrator(String source, Coverage coverage, @Nullable Baseline carriedOver) {
+    public Integrator(String source, Component coverage, @Nullable Baseline carriedOver) {
         this.source = source;
         this.coverage = coverage;
         this.baseline = carriedOver != null && carriedOver.source().equals(source) ? carriedOver : null;

@@ -1,10 +1,10 @@
 package io.powermon.agent.plausibility;
 
 import io.powermon.agent.source.Counter;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
 import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Component;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -71,14 +71,14 @@ public final class Plausibility {
 
     /** Each counter's energy between two reads, by its id. */
     public static Map<String, Double> joulesBetween(
-            List<Counter> before, List<Counter> after, double seconds, Coverage coverage) throws SourceFault {
+            List<Counter> before, List<Counter> after, double seconds, Component coverage) throws SourceFault {
         if (!before.stream()
                 .map(Counter::id)
                 .toList()
                 .equals(after.stream().map(Counter::id).toList())) {
             throw SourceFault.failing("the set of counters changed; starting again from this read");
         }
-        double maxWatts = coverage == Coverage.Node ? MAX_WATTS : MAX_ZONE_WATTS;
+        double maxWatts = coverage == Component.Node ? MAX_WATTS : MAX_ZONE_WATTS;
         Map<String, Double> joules = new HashMap<>();
         for (int i = 0; i < after.size(); i++) {
             joules.put(after.get(i).id(), joulesBetween(before.get(i), after.get(i), seconds, maxWatts));

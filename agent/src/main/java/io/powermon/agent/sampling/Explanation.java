@@ -2,8 +2,8 @@ package io.powermon.agent.sampling;
 
 import static java.util.Comparator.comparingInt;
 
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Component;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class Explanation {
             return "no source works; " + mostTelling(sources);
         }
         int used = sources.stream().map(SourceReport::name).toList().indexOf(power.source());
-        return power.coverage() == Coverage.Node
+        return power.coverage() == Component.Node
                 ? sources.get(used).explanation()
                 : "CPU and memory only; " + mostTelling(sources.subList(0, used));
     }

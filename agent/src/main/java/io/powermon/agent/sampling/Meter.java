@@ -7,9 +7,9 @@ import io.powermon.agent.energy.RollingAverage;
 import io.powermon.agent.energy.Span;
 import io.powermon.agent.energy.Totals;
 import io.powermon.agent.plausibility.CrossCheck;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.Flag;
 import io.powermon.agent.source.MonotonicClock;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -45,9 +45,9 @@ public final class Meter {
     Meter(Balances opening, MonotonicClock clock, Executor nodeThread, Executor cpuThread) {
         this.clock = clock;
         cpuBaseline = opening.cpuBaseline();
-        nodeChain = new SourceChain(Coverage.Node, clock, null);
+        nodeChain = new SourceChain(Component.Node, clock, null);
         nodeSampler = new Sampler(nodeChain, nodeThread, clock);
-        cpuSampler = new Sampler(new SourceChain(Coverage.CpuAndMemory, clock, cpuBaseline), cpuThread, clock);
+        cpuSampler = new Sampler(new SourceChain(Component.CpuAndMemory, clock, cpuBaseline), cpuThread, clock);
         long now = clock.nanos();
         nodeAccount = new Account(opening.node(), now);
         cpuAccount = new Account(opening.cpuAndMemory(), now);

@@ -1,13 +1,13 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.source.Coverage;
+import io.powermon.energy.Component;
 
 /**
  * A believed reading.
  *
  * @param held the source missed this sample, and this is its reading from one of the two before
  */
-public record Power(String source, Coverage coverage, double watts, double rawWatts, long atNanos, boolean held) {
+public record Power(String source, Component coverage, double watts, double rawWatts, long atNanos, boolean held) {
     Power hold() {
         return new Power(source, coverage, watts, rawWatts, atNanos, true);
     }

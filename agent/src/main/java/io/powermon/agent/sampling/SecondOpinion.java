@@ -3,11 +3,11 @@ package io.powermon.agent.sampling;
 import io.powermon.agent.energy.Integrator;
 import io.powermon.agent.plausibility.Dispute;
 import io.powermon.agent.plausibility.Plausibility;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.PowerSource;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -30,7 +30,7 @@ final class SecondOpinion {
     private int misses;
     private boolean preparing;
 
-    SecondOpinion(PowerSource source, Coverage coverage, MonotonicClock clock) {
+    SecondOpinion(PowerSource source, Component coverage, MonotonicClock clock) {
         this.source = source;
         this.clock = clock;
         integrator = new Integrator(source.name(), coverage, null);

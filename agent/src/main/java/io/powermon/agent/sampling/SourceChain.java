@@ -1,10 +1,10 @@
 package io.powermon.agent.sampling;
 
 import io.powermon.agent.energy.Baseline;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.PowerSource;
 import io.powermon.agent.source.SourceFault;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sources of one coverage, best first. A sample reads down the list until one suffices, and seldom further. */
 final class SourceChain {
-    private final Coverage coverage;
+    private final Component coverage;
     private final MonotonicClock clock;
 
     /** Outlives any change of plan, so that editing the spec cannot hurry requests to a wedged BMC. */
@@ -31,7 +31,7 @@ final class SourceChain {
 
     private record Pair(PowerSource inUse, PowerSource standby) {}
 
-    SourceChain(Coverage coverage, MonotonicClock clock, @Nullable Baseline carriedOver) {
+    SourceChain(Component coverage, MonotonicClock clock, @Nullable Baseline carriedOver) {
         this.coverage = coverage;
         this.clock = clock;
         this.carriedOver = carriedOver;

@@ -3,13 +3,13 @@ package io.powermon.agent.sampling;
 import io.powermon.agent.energy.Baseline;
 import io.powermon.agent.energy.Integrator;
 import io.powermon.agent.energy.Span;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.Flag;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.PowerSource;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
 import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ final class SourceTrack {
     private static final int READINGS_THAT_FORGIVE = 120;
 
     private final PowerSource source;
-    private final Coverage coverage;
+    private final Component coverage;
     private final Integrator integrator;
     private final Retry retry;
     private SourceReport report;
@@ -38,7 +38,7 @@ final class SourceTrack {
     private boolean proven = true;
     private long rejected;
 
-    SourceTrack(PowerSource source, Coverage coverage, @Nullable Baseline carriedOver) {
+    SourceTrack(PowerSource source, Component coverage, @Nullable Baseline carriedOver) {
         this.source = source;
         this.coverage = coverage;
         integrator = new Integrator(source.name(), coverage, carriedOver);

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.agent.plausibility.Plausibility;
 import io.powermon.agent.source.Counter;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -26,7 +26,7 @@ class EnergyPropertiesTest {
             @ForAll long seed)
             throws SourceFault {
         var random = new Random(seed);
-        var integrator = new Integrator("rapl", Coverage.CpuAndMemory, null);
+        var integrator = new Integrator("rapl", Component.CpuAndMemory, null);
         long consumed = 0;
         long seconds = 0;
         double counted = 0;
@@ -56,7 +56,7 @@ class EnergyPropertiesTest {
                             List.of(new Counter("z", before, range)),
                             List.of(new Counter("z", after, range)),
                             seconds,
-                            Coverage.CpuAndMemory)
+                            Component.CpuAndMemory)
                     .get("z");
             assertThat(joules / seconds).isBetween(0.0, 2500.0);
         } catch (SourceFault fault) {

@@ -6,8 +6,8 @@ import io.powermon.agent.linux.HostTree;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Power;
 import io.powermon.agent.sampling.Snapshot;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Component;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -44,7 +44,7 @@ class HwmonTest {
 
         assertThat(acpi().run(1).reported())
                 .extracting(Power::watts, Power::coverage)
-                .containsExactly(187.5, Coverage.Node);
+                .containsExactly(187.5, Component.Node);
     }
 
     @ParameterizedTest

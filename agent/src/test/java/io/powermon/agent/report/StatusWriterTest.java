@@ -9,7 +9,6 @@ import io.powermon.agent.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.PowerSource;
 import io.powermon.agent.source.SourceFault;
 import io.powermon.agent.source.SourceState;
@@ -18,6 +17,7 @@ import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.Scope;
 import io.powermon.api.Settings;
+import io.powermon.energy.Component;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -83,7 +83,7 @@ class StatusWriterTest {
                         .toList());
         assertThat(Scope.values())
                 .extracting(Enum::name)
-                .containsAll(Stream.of(Coverage.values()).map(Enum::name).toList());
+                .containsAll(Stream.of(Component.values()).map(Enum::name).toList());
     }
 
     @Test

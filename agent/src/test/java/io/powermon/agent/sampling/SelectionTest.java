@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.agent.energy.Balances;
 import io.powermon.agent.energy.Total;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.source.Reading;
 import io.powermon.agent.source.SourceFault;
 import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +91,7 @@ class SelectionTest {
 
         assertThat(hourLater.reported())
                 .extracting(Power::source, Power::coverage)
-                .containsExactly("rapl", Coverage.CpuAndMemory);
+                .containsExactly("rapl", Component.CpuAndMemory);
         assertThat(Explanation.of(hourLater)).isEqualTo("CPU and memory only; dcmi: it is Failing");
         assertThat(dcmi.reads - 3 + sensors.reads - 1)
                 .as("10 s doubling to 5 minutes")

@@ -12,11 +12,11 @@ import io.powermon.agent.report.Reporter;
 import io.powermon.agent.sampling.Power;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
-import io.powermon.agent.source.Coverage;
 import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.SourceState;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Settings;
+import io.powermon.energy.Component;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -93,7 +93,7 @@ final class Swarm implements AutoCloseable {
 
         void sample() {
             long now = System.nanoTime();
-            var power = new Power("dcmi", Coverage.Node, watts, watts, now, false);
+            var power = new Power("dcmi", Component.Node, watts, watts, now, false);
             List<SourceReport> sources = new ArrayList<>(List.of(new SourceReport(
                     "dcmi", SourceState.Working, "DCMI Get Power Reading", (double) watts, Set.of(), 0, now)));
             Stream.of("xcc", "sensors", "dcmi-enhanced", "acpi", "rapl", "msr", "amd-energy", "grace")
