@@ -1,6 +1,8 @@
 package io.powermon.agent;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -15,22 +17,16 @@ import io.powermon.agent.source.PowerSource;
 class ArchitectureTest {
     @ArchTest
     static final ArchRule packagesFormNoCycle =
+            slices().matching("io.powermon.agent.(**)").should().beFreeOfCycles();
+
+    @ArchTest
+    static final ArchRule layersFormNoCycle =
             slices().matching("io.powermon.agent.(*)..").should().beFreeOfCycles();
 
     @ArchTest
     static final ArchRule hardwareKnowsNothingOfKubernetes = noClasses()
-            .that()
-            .resideInAnyPackage(
-                    "..source..",
-                    "..linux..",
-                    "..ipmi..",
-                    "..sdr..",
-                    "..rapl..",
-                    "..hwmon..",
-                    "..plausibility..",
-                    "..energy..",
-                    "..sampling..",
-                    "..handles..")
+            .that(resideInAnyPackage("..agent.host..", "..agent.source..", "..agent.sampling..")
+                    .and(resideOutsideOfPackage("..source.catalog..")))
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage("io.fabric8..", "io.powermon.api..");
@@ -38,26 +34,27 @@ class ArchitectureTest {
     @ArchTest
     static final ArchRule scrapesAndReportsNeverTouchADevice = noClasses()
             .that()
-            .resideInAnyPackage("..agent.http..", "..agent.metrics..", "..agent.report..")
+            .resideInAnyPackage("..agent.metrics..", "..agent.kube..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("..linux..", "..ipmi..", "..sdr..", "..rapl..", "..hwmon..", "..catalog..");
+            .resideInAnyPackage("..host.linux..", "..agent.source..");
 
     @ArchTest
-    static final ArchRule onlyTheCommandKnowsOfAccounting = noClasses()
+    static final ArchRule monitoringKnowsNothingOfAccounting = noClasses()
             .that()
-            .resideOutsideOfPackages("..cli..", "..accounting..", "..spool..", "..split..", "..cgroups..")
+            .resideOutsideOfPackages(
+                    "..agent.cli..", "..accounting..", "..energyrecord..", "..spool..", "..attribution..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("..agent.accounting..", "..spool..", "..split..", "..cgroups..");
+            .resideInAnyPackage("..accounting..", "..energyrecord..", "..spool..", "..attribution..");
 
     @ArchTest
-    static final ArchRule theSplitIsPure = noClasses()
+    static final ArchRule attributionDoesNoIo = noClasses()
             .that()
-            .resideInAPackage("..split..")
+            .resideInAPackage("..attribution..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("java.nio..", "java.io..", "..linux..");
+            .resideInAnyPackage("java.nio..", "java.io..", "..host.linux..");
 
     @ArchTest
     static final ArchRule nothingStartsASubprocess =

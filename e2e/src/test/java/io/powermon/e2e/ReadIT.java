@@ -30,6 +30,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** {@code powermon-agent read} and {@code sensors}, through JNA and the stand-in driver. */
 @Tag("api")
@@ -182,11 +183,12 @@ class ReadIT {
 
     /** The folder holds NAME.sdr.hex, a record on each line, and NAME.readings.txt, with owner, LUN, number and raw value. */
     @TestFactory
+    @EnabledIfSystemProperty(
+            named = "sdr.folder",
+            matches = ".+",
+            disabledReason = "-Dsdr.folder names no captured repositories")
     Stream<DynamicTest> realRepositoriesReadAsIpmitoolReadsThem() throws IOException {
         String folder = System.getProperty("sdr.folder");
-        if (folder == null) {
-            return Stream.empty();
-        }
         try (Stream<Path> files = Files.list(Path.of(folder))) {
             List<Path> repositories = files.filter(file -> file.toString().endsWith(".sdr.hex"))
                     .sorted()

@@ -2,7 +2,7 @@ package io.powermon.agent.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.powermon.agent.source.Printable;
+import io.powermon.energy.Printable;
 import java.math.BigDecimal;
 import java.util.Locale;
 import org.slf4j.LoggerFactory;

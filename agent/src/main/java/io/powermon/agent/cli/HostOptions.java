@@ -1,8 +1,8 @@
 package io.powermon.agent.cli;
 
-import io.powermon.agent.catalog.SourceCatalog;
-import io.powermon.agent.linux.Host;
-import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.source.catalog.SourceCatalog;
+import io.powermon.energy.MonotonicClock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;

@@ -1,8 +1,8 @@
 package io.powermon.agent.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.powermon.agent.source.Printable;
 import io.powermon.api.Api;
+import io.powermon.energy.Printable;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;

@@ -1,12 +1,11 @@
 package io.powermon.agent.cli;
 
-import io.powermon.agent.energy.Balances;
 import io.powermon.agent.sampling.Meter;
+import io.powermon.agent.sampling.MeterState;
 import io.powermon.agent.sampling.Plan;
 import io.powermon.agent.sampling.Snapshot;
-import io.powermon.agent.source.MonotonicClock;
-import io.powermon.api.PowerMonitorSpec;
 import io.powermon.api.Sources;
+import io.powermon.energy.MonotonicClock;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // picocli sets the fields
 final class ReadCommand implements Callable<Integer> {
     /** Long enough for a walk of the SDR repository. */
-    private static final Duration LONGEST_PATIENCE = Duration.ofMinutes(4);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(4);
 
     private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(1);
 
@@ -73,23 +72,23 @@ final class ReadCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Plan plan = plan();
-        Meter meter = new Meter(Balances.zero(System.nanoTime()), MonotonicClock.SYSTEM);
+        Meter meter = new Meter(MeterState.zero(System.nanoTime()), MonotonicClock.SYSTEM);
         PrintWriter out = command.commandLine().getOut();
         Duration warmUp = Collections.min(List.of(plan.interval(), LONGEST_WARM_UP));
-        if (meter.primeCounters(plan, LONGEST_PATIENCE)) {
+        if (meter.primeCounters(plan, LONGEST_WAIT)) {
             TimeUnit.NANOSECONDS.sleep(warmUp.toNanos());
         }
-        long giveUpNanos = System.nanoTime() + LONGEST_PATIENCE.toNanos();
+        long giveUpNanos = System.nanoTime() + LONGEST_WAIT.toNanos();
         boolean anyWatts = false;
         for (int taken = 1; taken <= samples && !out.checkError(); taken++) {
-            Snapshot snapshot = meter.sample(plan, LONGEST_PATIENCE);
+            Snapshot snapshot = meter.sample(plan, LONGEST_WAIT);
             if (samples == 1 && snapshot.hasStartingSource()) {
                 TimeUnit.NANOSECONDS.sleep(LONGEST_WARM_UP.toNanos()); // the BMC's counter needs two reads as well
-                snapshot = meter.sample(plan, LONGEST_PATIENCE);
+                snapshot = meter.sample(plan, LONGEST_WAIT);
             }
             while (taken == 1 && meter.awaitsSecondOpinion() && System.nanoTime() - giveUpNanos < 0) {
                 TimeUnit.NANOSECONDS.sleep(warmUp.toNanos());
-                snapshot = meter.sample(plan, LONGEST_PATIENCE);
+                snapshot = meter.sample(plan, LONGEST_WAIT);
             }
             long sampledNanos = System.nanoTime();
             var output = new SampleOutput(snapshot);
@@ -112,8 +111,7 @@ final class ReadCommand implements Callable<Integer> {
         }
         var sources = new Sources(
                 new Sources.Ipmi(ipmiMode, sensors), new Sources.Rapl(raplMode), new Sources.Hwmon(hwmonMode));
-        return hostOptions
-                .catalog(command)
-                .plan(sources, Duration.ofNanos(Math.round(intervalSeconds * 1e9)), PowerMonitorSpec.UNCALIBRATED);
+        return new Plan(
+                hostOptions.catalog(command).sources(sources), Duration.ofNanos(Math.round(intervalSeconds * 1e9)), 1);
     }
 }

@@ -1,19 +1,19 @@
 package io.powermon.agent.cli;
 
-import io.powermon.agent.accounting.Accountant;
-import io.powermon.agent.accounting.Courier;
-import io.powermon.agent.checkpoint.CheckpointStore;
 import io.powermon.agent.daemon.SamplingLoop;
-import io.powermon.agent.handles.IpmiPressure;
-import io.powermon.agent.http.BoundedServer;
-import io.powermon.agent.http.Response;
-import io.powermon.agent.linux.Host;
+import io.powermon.agent.daemon.accounting.EnergyAttributor;
+import io.powermon.agent.host.handles.IpmiPressure;
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.kube.ApiServer;
+import io.powermon.agent.kube.energyrecord.EnergyRecordPublisher;
+import io.powermon.agent.kube.nodepower.Identity;
+import io.powermon.agent.kube.nodepower.Reporter;
 import io.powermon.agent.metrics.AgentMetrics;
-import io.powermon.agent.report.ApiServer;
-import io.powermon.agent.report.Identity;
-import io.powermon.agent.report.Reporter;
-import io.powermon.agent.source.MonotonicClock;
-import io.powermon.agent.spool.Spool;
+import io.powermon.agent.metrics.http.BoundedServer;
+import io.powermon.agent.metrics.http.Response;
+import io.powermon.agent.state.checkpoint.CheckpointStore;
+import io.powermon.agent.state.spool.Spool;
+import io.powermon.energy.MonotonicClock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -115,9 +115,9 @@ final class RunCommand implements Callable<Integer> {
                 clock,
                 InstantSource.system());
         var spool = new Spool(stateFolder, node);
-        var accountant = new Accountant(host, spool, clock, InstantSource.system());
-        var courier = new Courier(node, accountant, spool, clock);
-        var reporter = new Reporter(identity, sampling, courier, clock, InstantSource.system());
+        var attributor = new EnergyAttributor(host, spool, clock, InstantSource.system());
+        var publisher = new EnergyRecordPublisher(node, attributor, spool, clock);
+        var reporter = new Reporter(identity, sampling, publisher, clock, InstantSource.system());
         BoundedServer server = listen(Map.of(
                 "/metrics",
                         () -> AgentMetrics.scrape(sampling.state(), identity.version(), clock.nanos(), Instant.now()),
@@ -125,25 +125,25 @@ final class RunCommand implements Callable<Integer> {
                 // A version whose reports are refused must not be rolled out to the whole fleet.
                 "/readyz", () -> probe(reporter.hasReported(), "no report has been accepted yet")));
 
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(courier, api)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(publisher, api)));
         LoggerFactory.getLogger(RunCommand.class)
                 .info("powermon-agent {} on node {}, port {}", identity.version(), node, port);
         runToDeath(() -> {
             start("http", server::serve);
             start("reporter", () -> reporter.run(api));
-            start("courier", () -> courier.run(api));
+            start("publisher", () -> publisher.run(api));
             sampling.run((state, metered) -> {
                 reporter.stateChanged();
-                accountant.enter(state, metered, courier.spec());
+                attributor.update(state, metered, publisher.spec());
             });
         });
         return AgentCommand.CRASHED;
     }
 
     /** Everything published is already on disk, so the way out is short, and never waits long. */
-    private static void leave(Courier courier, ApiServer api) {
+    private static void leave(EnergyRecordPublisher publisher, ApiServer api) {
         try {
-            start("last-hand-over", () -> courier.handOverIfLeaving(api)).join(LONGEST_EXIT.toMillis());
+            start("last-record", () -> publisher.publishIfLeaving(api)).join(LONGEST_EXIT.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {

@@ -3,10 +3,10 @@ package io.powermon.agent.cli;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import io.powermon.agent.sampling.Power;
+import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
-import io.powermon.agent.source.Flag;
+import io.powermon.energy.reading.Flag;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -20,11 +20,11 @@ final class SampleOutput {
             JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 
     private final Snapshot snapshot;
-    private final @Nullable Power power;
+    private final @Nullable MeasuredPower power;
 
     SampleOutput(Snapshot snapshot) {
         this.snapshot = snapshot;
-        Power reported = snapshot.reported();
+        MeasuredPower reported = snapshot.reported();
         // Each line speaks of its own sample, so a reading held over from the last one is not repeated.
         power = reported == null || reported.held() ? null : reported;
     }
@@ -40,7 +40,7 @@ final class SampleOutput {
             writeNumber(json, "watts", power == null ? null : power.watts());
             writeNumber(json, "joules", snapshot.totals().reported().joules());
             json.writeStringField(
-                    "scope", power == null ? null : power.coverage().name());
+                    "scope", power == null ? null : power.component().name());
             json.writeStringField("source", power == null ? null : power.source());
             json.writeArrayFieldStart("sources");
             for (SourceReport source : snapshot.sources()) {
@@ -88,7 +88,7 @@ final class SampleOutput {
                         .formatted(
                                 Table.watts(power.watts()),
                                 power.source(),
-                                power.coverage(),
+                                power.component(),
                                 snapshot.totals().reported().joules());
         return headline + "\n" + table;
     }

@@ -1,12 +1,12 @@
 package io.powermon.agent.cli;
 
-import io.powermon.agent.ipmi.Bmc;
-import io.powermon.agent.sdr.Repository;
-import io.powermon.agent.sdr.RepositoryWalk;
-import io.powermon.agent.sdr.Sensor;
-import io.powermon.agent.sdr.SensorChoice;
-import io.powermon.agent.source.MonotonicClock;
-import io.powermon.agent.source.SourceFault;
+import io.powermon.agent.source.ipmi.Bmc;
+import io.powermon.agent.source.ipmi.sdr.Repository;
+import io.powermon.agent.source.ipmi.sdr.RepositoryWalk;
+import io.powermon.agent.source.ipmi.sdr.Sensor;
+import io.powermon.agent.source.ipmi.sdr.SensorChoice;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.reading.SourceFault;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;

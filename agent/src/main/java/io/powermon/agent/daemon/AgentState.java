@@ -1,15 +1,15 @@
 package io.powermon.agent.daemon;
 
-import io.powermon.agent.handles.HandleCounts;
-import io.powermon.agent.handles.IpmiUsers;
-import io.powermon.agent.sampling.Power;
+import io.powermon.agent.host.handles.HandleCounts;
+import io.powermon.agent.host.handles.IpmiUsers;
+import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
-import io.powermon.agent.source.Flag;
+import io.powermon.energy.reading.Flag;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that scrapes and reports know.
+ * The latest sample and the agent's health. Scrapes and reports read nothing else.
  *
  * @param totalsRestored false while the totals might be lower than ones that an earlier process published
  * @param caughtUp the totals have been checked against the NodePower's status
@@ -26,7 +26,7 @@ public record AgentState(
 
     /** Changes when there is something that should not wait for the next routine report. */
     public List<Object> health() {
-        Power reported = snapshot.reported();
+        MeasuredPower reported = snapshot.reported();
 
         boolean disputed =
                 snapshot.sources().stream().anyMatch(source -> source.flags().contains(Flag.Disputed));

@@ -2,8 +2,8 @@ package io.powermon.agent.daemon;
 
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
-import io.powermon.agent.source.Printable;
-import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Printable;
+import io.powermon.energy.reading.SourceState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.event.Level;
 
-/** Says it once: logs a state when it changes, not each time that it is seen. */
+/** Logs a state when it changes, not each time that it is seen. */
 public final class ChangeLog {
     private final Logger log;
     private final Map<String, Object> states = new HashMap<>();

@@ -1,6 +1,6 @@
 package io.powermon.agent.daemon;
 
-import io.powermon.agent.energy.Totals;
+import io.powermon.agent.sampling.Totals;
 import io.powermon.api.Settings;
 import java.time.Instant;
 import java.util.Optional;
@@ -11,7 +11,7 @@ public interface Sampling {
     /** Takes effect at the next sample, so a storm of edits causes no extra reads. */
     void apply(Settings latest);
 
-    /** Hands over the totals that an earlier process reported. {@link AgentState#caughtUp} then turns true. */
+    /** Takes the totals that an earlier process reported. {@link AgentState#caughtUp} then turns true. */
     void catchUpWith(Totals totals, Optional<Instant> reportTime);
 
     /** Null until the second sample. */

@@ -2,23 +2,23 @@ package io.powermon.agent.daemon;
 
 import static java.util.Objects.requireNonNull;
 
-import io.powermon.agent.catalog.SourceCatalog;
-import io.powermon.agent.checkpoint.Checkpoint;
-import io.powermon.agent.checkpoint.CheckpointStore;
-import io.powermon.agent.energy.Account;
-import io.powermon.agent.energy.Balances;
-import io.powermon.agent.energy.Totals;
-import io.powermon.agent.handles.HandleCounts;
-import io.powermon.agent.handles.HandleWindow;
-import io.powermon.agent.handles.IpmiPressure;
-import io.powermon.agent.handles.IpmiUsers;
-import io.powermon.agent.linux.Host;
+import io.powermon.agent.host.handles.HandleCounts;
+import io.powermon.agent.host.handles.HandleWindow;
+import io.powermon.agent.host.handles.IpmiPressure;
+import io.powermon.agent.host.handles.IpmiUsers;
+import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.sampling.Meter;
+import io.powermon.agent.sampling.MeterState;
 import io.powermon.agent.sampling.Plan;
 import io.powermon.agent.sampling.Snapshot;
-import io.powermon.agent.source.MonotonicClock;
-import io.powermon.agent.source.Printable;
+import io.powermon.agent.sampling.Totals;
+import io.powermon.agent.source.catalog.SourceCatalog;
+import io.powermon.agent.state.checkpoint.Checkpoint;
+import io.powermon.agent.state.checkpoint.CheckpointStore;
 import io.powermon.api.Settings;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.Printable;
+import io.powermon.energy.integration.EnergyCounter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -34,14 +34,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Samples, saves and then publishes, for ever. It needs nothing of the API server but, once, its settings. */
+/**
+ * Takes a sample at each interval, saves the checkpoint, and then publishes an {@link AgentState}. It needs the API
+ * server only for its first settings.
+ */
 public final class SamplingLoop implements Sampling {
     private static final Logger LOG = LoggerFactory.getLogger(SamplingLoop.class);
 
     /** A counter needs two reads, so the second sample comes early. */
     private static final Duration SECOND_SAMPLE = Duration.ofMillis(500);
 
-    private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
     private static final long LONGEST_SLEEP_NANOS = Duration.ofSeconds(5).toNanos();
     private static final long STUCK_NANOS = Duration.ofSeconds(60).toNanos();
 
@@ -103,8 +106,8 @@ public final class SamplingLoop implements Sampling {
         return beat == null || clock.nanos() - beat < STUCK_NANOS;
     }
 
-    /** Gives {@code onState} each new state, with the saved balance behind its reported energy. */
-    public void run(BiConsumer<AgentState, Account.Balance> onState) throws InterruptedException {
+    /** Gives {@code onState} each new state, with the saved counter behind its reported energy. */
+    public void run(BiConsumer<AgentState, EnergyCounter.State> onState) throws InterruptedException {
         try {
             store.lock();
         } catch (IOException e) {
@@ -121,7 +124,7 @@ public final class SamplingLoop implements Sampling {
 
     private final class Session {
         private final @Nullable String bootId = host.bootId().orElse(null);
-        private final Instant opened = wallClock.instant();
+        private final Instant started = wallClock.instant();
         private final HandleWindow window = new HandleWindow(clock.nanos());
         private final Meter meter;
         private boolean checkpointCurrent;
@@ -131,13 +134,13 @@ public final class SamplingLoop implements Sampling {
         Session(Optional<Checkpoint> saved) {
             long now = clock.nanos();
             meter = new Meter(
-                    saved.map(checkpoint -> checkpoint.resume(bootId, now, opened))
-                            .orElse(Balances.zero(now)),
+                    saved.map(checkpoint -> checkpoint.resume(bootId, now, started))
+                            .orElse(MeterState.zero(now)),
                     clock);
             checkpointCurrent = saved.isPresent();
         }
 
-        void run(BiConsumer<AgentState, Account.Balance> onState) throws InterruptedException {
+        void run(BiConsumer<AgentState, EnergyCounter.State> onState) throws InterruptedException {
             heartbeatNanos = clock.nanos();
             Snapshot snapshot = sample();
             TimeUnit.NANOSECONDS.sleep(SECOND_SAMPLE.toNanos());
@@ -156,7 +159,7 @@ public final class SamplingLoop implements Sampling {
                 }
                 onState.accept(
                         publish(snapshot.withTotals(meter.totals())),
-                        meter.balances().reported());
+                        meter.state().reported());
                 wake.await(
                         Math.min(LONGEST_SLEEP_NANOS, sampledNanos + interval().toNanos() - clock.nanos()));
             }
@@ -165,10 +168,11 @@ public final class SamplingLoop implements Sampling {
         private Snapshot sample() throws InterruptedException {
             Settings current = settings();
             catalog.handles().setLimit(current.drift().maxDeviceHandles());
-            Plan plan = catalog.plan(current.sources(), interval(), current.calibrationPermille());
-            Duration patience = Collections.min(
-                    List.of(LONGEST_PATIENCE, plan.interval().multipliedBy(4).dividedBy(5)));
-            Snapshot snapshot = meter.sample(plan, patience);
+            Plan plan =
+                    new Plan(catalog.sources(current.sources()), interval(), current.calibrationPermille() / 1000.0);
+            Duration timeout = Collections.min(
+                    List.of(LONGEST_WAIT, plan.interval().multipliedBy(4).dividedBy(5)));
+            Snapshot snapshot = meter.sample(plan, timeout);
             changes.sources(snapshot);
             return snapshot;
         }
@@ -179,7 +183,7 @@ public final class SamplingLoop implements Sampling {
                 return false;
             }
             long unreportedMillis = earlier.reportTime
-                    .map(time -> Duration.between(time, opened).toMillis())
+                    .map(time -> Duration.between(time, started).toMillis())
                     .orElse(0L);
             meter.catchUpWith(earlier.totals, Math.max(0, unreportedMillis) / 1e3);
             caughtUp = true;
@@ -188,8 +192,7 @@ public final class SamplingLoop implements Sampling {
 
         private void save() {
             try {
-                store.save(new Checkpoint(
-                        Checkpoint.VERSION, node, bootId, wallClock.millis(), meter.balances(), settings()));
+                store.save(Checkpoint.of(node, bootId, wallClock.millis(), meter.state(), settings()));
                 checkpointProblem = null;
             } catch (IOException e) {
                 checkpointProblem = Printable.of("cannot save the checkpoint: " + e, 160);

@@ -3,13 +3,14 @@ package io.powermon.agent.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.powermon.agent.daemon.AgentState;
-import io.powermon.agent.energy.Total;
-import io.powermon.agent.handles.HandleCounts;
-import io.powermon.agent.handles.IpmiUsers;
-import io.powermon.agent.http.Response;
-import io.powermon.agent.sampling.Power;
+import io.powermon.agent.host.handles.HandleCounts;
+import io.powermon.agent.host.handles.IpmiUsers;
+import io.powermon.agent.metrics.http.Response;
+import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
+import io.powermon.energy.Component;
+import io.powermon.energy.integration.Total;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -45,11 +46,11 @@ public final class AgentMetrics {
             }
             if (state.totalsRestored()) {
                 metrics.addEnergy(
-                        "node", "the whole node", state.snapshot().totals().node());
+                        "node", "the whole node", state.snapshot().totals().of(Component.Node));
                 metrics.addEnergy(
                         "cpu_memory",
                         "CPU and memory",
-                        state.snapshot().totals().cpuAndMemory());
+                        state.snapshot().totals().of(Component.CpuAndMemory));
             }
             state.snapshot()
                     .zoneJoules()
@@ -65,7 +66,7 @@ public final class AgentMetrics {
     }
 
     private void addPower(Snapshot snapshot) {
-        Power node = snapshot.node();
+        MeasuredPower node = snapshot.power(Component.Node);
         if (node != null) {
             gauge("node_power_watts", "Power of the whole node, calibrated.", node.watts(), "source", node.source());
             gauge(
@@ -75,7 +76,7 @@ public final class AgentMetrics {
                     "source",
                     node.source());
         }
-        Power cpu = snapshot.cpuAndMemory();
+        MeasuredPower cpu = snapshot.power(Component.CpuAndMemory);
         if (cpu != null) {
             gauge(
                     "cpu_memory_power_watts",

@@ -1,7 +1,7 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.energy.Baseline;
-import io.powermon.agent.energy.Span;
+import io.powermon.energy.integration.CounterBaseline;
+import io.powermon.energy.integration.Span;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,10 +13,19 @@ import org.jspecify.annotations.Nullable;
  */
 record ChainSample(
         List<SourceReport> sources,
-        @Nullable Power power,
+        @Nullable MeasuredPower power,
         boolean proven,
         @Nullable Span span,
-        @Nullable Baseline baseline) {
+        @Nullable CounterBaseline baseline) {
+    ChainSample calibrated(double factor) {
+        return new ChainSample(
+                sources,
+                power == null ? null : power.calibrated(factor),
+                proven,
+                span == null ? null : span.scaled(factor),
+                baseline);
+    }
+
     ChainSample withoutSpan() {
         return new ChainSample(sources, power, proven, null, baseline);
     }

@@ -2,13 +2,13 @@ package io.powermon.agent.sampling;
 
 import static java.util.Comparator.comparingInt;
 
-import io.powermon.agent.source.SourceState;
 import io.powermon.energy.Component;
+import io.powermon.energy.reading.SourceState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A snapshot in words. */
+/** Gives a snapshot's reasons in words, for the status. */
 public final class Explanation {
     /** Trouble says more than absence. */
     private static final List<SourceState> MOST_TELLING = List.of(
@@ -24,13 +24,13 @@ public final class Explanation {
 
     /** Where the number comes from and, unless it covers the node, why there is no better one. */
     public static String of(Snapshot snapshot) {
-        Power power = snapshot.reported();
+        MeasuredPower power = snapshot.reported();
         List<SourceReport> sources = snapshot.sources();
         if (power == null) {
             return "no source works; " + mostTelling(sources);
         }
         int used = sources.stream().map(SourceReport::name).toList().indexOf(power.source());
-        return power.coverage() == Component.Node
+        return power.component() == Component.Node
                 ? sources.get(used).explanation()
                 : "CPU and memory only; " + mostTelling(sources.subList(0, used));
     }

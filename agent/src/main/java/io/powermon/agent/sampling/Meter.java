@@ -1,125 +1,109 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.energy.Account;
-import io.powermon.agent.energy.Balances;
-import io.powermon.agent.energy.Baseline;
-import io.powermon.agent.energy.RollingAverage;
-import io.powermon.agent.energy.Span;
-import io.powermon.agent.energy.Totals;
-import io.powermon.agent.plausibility.CrossCheck;
-import io.powermon.agent.source.Flag;
-import io.powermon.agent.source.MonotonicClock;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import io.powermon.energy.Component;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.integration.CounterBaseline;
+import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.integration.RollingAverage;
+import io.powermon.energy.plausibility.CrossCheck;
+import io.powermon.energy.reading.Flag;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The node's power meter: one chain of whole-node sources and one of CPU and memory, each on its own thread, so that a
- * hung BMC cannot delay RAPL. One thread calls it.
+ * Takes a {@link Plan} and gives a {@link Snapshot}: each component's power, and its energy so far. Each component's
+ * sources are read on a thread of their own, so that a hung BMC cannot delay RAPL. One thread calls it.
  */
 public final class Meter {
     private final MonotonicClock clock;
-    private final SourceChain nodeChain;
-    private final Sampler nodeSampler;
-    private final Sampler cpuSampler;
-    private final Account nodeAccount;
-    private final Account cpuAccount;
-    private final Account reportedAccount;
+    private final Map<Component, Sampler> samplers = new EnumMap<>(Component.class);
+    private final Map<Component, EnergyCounter> counters = new EnumMap<>(Component.class);
+    private final Map<Component, CounterBaseline> baselines = new EnumMap<>(Component.class);
+    private final EnergyCounter reportedCounter;
     private final RollingAverage average = new RollingAverage();
     private final CrossCheck crossCheck = new CrossCheck();
     private final Map<String, Double> zoneJoules = new HashMap<>();
     private Set<Flag> doubts = Set.of();
-    private @Nullable Baseline cpuBaseline;
 
-    public Meter(Balances opening, MonotonicClock clock) {
-        this(opening, clock, thread("sampler-node"), thread("sampler-cpu"));
+    public Meter(MeterState saved, MonotonicClock clock) {
+        this(saved, clock, component -> Sampler.thread(component.name()));
     }
 
-    Meter(Balances opening, MonotonicClock clock, Executor nodeThread, Executor cpuThread) {
+    Meter(MeterState saved, MonotonicClock clock, Function<Component, Executor> threads) {
         this.clock = clock;
-        cpuBaseline = opening.cpuBaseline();
-        nodeChain = new SourceChain(Component.Node, clock, null);
-        nodeSampler = new Sampler(nodeChain, nodeThread, clock);
-        cpuSampler = new Sampler(new SourceChain(Component.CpuAndMemory, clock, cpuBaseline), cpuThread, clock);
         long now = clock.nanos();
-        nodeAccount = new Account(opening.node(), now);
-        cpuAccount = new Account(opening.cpuAndMemory(), now);
-        reportedAccount = new Account(opening.reported(), now);
-    }
-
-    private static Executor thread(String name) {
-        return Executors.newSingleThreadExecutor(task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        });
+        baselines.putAll(saved.baselines());
+        for (Component component : Component.values()) {
+            var chain = new SourceChain(component, clock, baselines.get(component));
+            samplers.put(component, new Sampler(chain, threads.apply(component), clock));
+            counters.put(
+                    component,
+                    new EnergyCounter(saved.counters().getOrDefault(component, EnergyCounter.State.zero(now)), now));
+        }
+        reportedCounter = new EnergyCounter(saved.reported(), now);
     }
 
     /** Gives the CPU's counters their first read, and returns whether there are any. */
-    public boolean primeCounters(Plan plan, Duration patience) throws InterruptedException {
-        cpuSampler.start(plan.cpuSources(), plan.interval());
-        return cpuSampler.collect(patience.toNanos(), plan.interval()).baseline() != null;
+    public boolean primeCounters(Plan plan, Duration timeout) throws InterruptedException {
+        Sampler sampler = requireNonNull(samplers.get(Component.CpuAndMemory));
+        sampler.start(plan.sources(Component.CpuAndMemory), plan.interval());
+        return sampler.collect(timeout.toNanos(), plan.interval()).baseline() != null;
     }
 
-    /** Takes one sample. A read that outlasts the patience is picked up by a later call. */
-    public Snapshot sample(Plan plan, Duration patience) throws InterruptedException {
-        long giveUp = clock.nanos() + patience.toNanos();
-        cpuSampler.start(plan.cpuSources(), plan.interval());
-        nodeSampler.start(plan.nodeSources(), plan.interval());
-        ChainSample node = nodeSampler.collect(giveUp - clock.nanos(), plan.interval());
-        ChainSample cpu = cpuSampler.collect(giveUp - clock.nanos(), plan.interval());
-        return fold(node, cpu, plan);
+    /** Takes one sample. A read that outlasts the timeout is picked up by a later call. */
+    public Snapshot sample(Plan plan, Duration timeout) throws InterruptedException {
+        long deadline = clock.nanos() + timeout.toNanos();
+        samplers.forEach((component, sampler) -> sampler.start(plan.sources(component), plan.interval()));
+        Map<Component, ChainSample> samples = new EnumMap<>(Component.class);
+        for (var sampler : samplers.entrySet()) {
+            ChainSample sample = sampler.getValue().collect(deadline - clock.nanos(), plan.interval());
+            samples.put(
+                    sampler.getKey(),
+                    sampler.getKey() == Component.Node ? sample.calibrated(plan.calibration()) : sample);
+        }
+        return combine(samples, Plan.lifetime(plan.interval()).toNanos());
     }
 
-    private Snapshot fold(ChainSample node, ChainSample cpu, Plan plan) {
+    private Snapshot combine(Map<Component, ChainSample> samples, long lifetime) {
         long now = clock.nanos();
-        long lifetime = Plan.lifetime(plan.interval()).toNanos();
-        Power nodePower = node.power() == null ? null : node.power().calibrated(plan.calibration());
-        Span nodeSpan = node.span() == null ? null : node.span().scaled(plan.calibration());
-        boolean reportNode = nodePower != null && (node.proven() || cpu.power() == null);
-        Power reported = reportNode ? nodePower : cpu.power();
-        Span reportedSpan = reportNode ? nodeSpan : cpu.span();
+        Map<Component, MeasuredPower> powers = new EnumMap<>(Component.class);
+        samples.forEach((component, sample) -> {
+            requireNonNull(counters.get(component)).add(sample.span(), now - lifetime);
+            baselines.compute(component, (key, old) -> sample.baseline());
+            powers.compute(component, (key, none) -> sample.power());
+        });
 
-        book(nodeAccount, nodeSpan, now - lifetime);
-        book(cpuAccount, cpu.span(), now - lifetime);
-        book(reportedAccount, reportedSpan, now - lifetime);
-        cpuBaseline = cpu.baseline();
+        ChainSample node = requireNonNull(samples.get(Component.Node));
+        ChainSample cpu = requireNonNull(samples.get(Component.CpuAndMemory));
+        ChainSample reported = node.power() != null && (node.proven() || cpu.power() == null) ? node : cpu;
+        reportedCounter.add(reported.span(), now - lifetime);
         if (cpu.span() != null) {
             cpu.span().byCounter().forEach((zone, joules) -> zoneJoules.merge(zone, joules, Double::sum));
         }
-
-        Double averageWatts =
-                reported == null ? null : average.update(reported.source(), reported.watts(), reportedSpan, now);
-        List<SourceReport> sources = Stream.concat(crossChecked(node, cpu).stream(), cpu.sources().stream())
-                .toList();
+        MeasuredPower power = reported.power();
         return new Snapshot(
-                reported,
-                averageWatts,
-                nodePower,
-                cpu.power(),
-                sources,
+                power,
+                power == null ? null : average.update(power.source(), power.watts(), reported.span(), now),
+                powers,
+                Stream.concat(crossChecked(node, cpu).stream(), cpu.sources().stream())
+                        .toList(),
                 totals(),
                 Map.copyOf(zoneJoules),
                 now + lifetime);
     }
 
-    private static void book(Account account, @Nullable Span span, long horizonNanos) {
-        if (span != null) {
-            account.book(span);
-        }
-        // No later reading can cover the time before the horizon, so an outage shows while it lasts.
-        account.bookGapUntil(horizonNanos);
-    }
-
     private List<SourceReport> crossChecked(ChainSample node, ChainSample cpu) {
-        Power whole = node.power();
+        MeasuredPower whole = node.power();
         if (whole == null || cpu.power() == null) {
             doubts = Set.of();
             return node.sources();
@@ -133,28 +117,31 @@ public final class Meter {
                 .toList();
     }
 
-    /** See {@link Account#catchUpWith}. */
+    /** See {@link EnergyCounter#catchUpWith}. */
     public void catchUpWith(Totals published, double unreportedSeconds) {
-        nodeAccount.catchUpWith(published.node(), unreportedSeconds);
-        cpuAccount.catchUpWith(published.cpuAndMemory(), unreportedSeconds);
-        reportedAccount.catchUpWith(published.reported(), unreportedSeconds);
+        counters.forEach((component, counter) -> counter.catchUpWith(published.of(component), unreportedSeconds));
+        reportedCounter.catchUpWith(published.reported(), unreportedSeconds);
     }
 
     public Totals totals() {
-        return new Totals(nodeAccount.total(), cpuAccount.total(), reportedAccount.total());
+        return new Totals(ofEachCounter(EnergyCounter::total), reportedCounter.total());
     }
 
-    public Balances balances() {
-        return new Balances(nodeAccount.balance(), cpuAccount.balance(), reportedAccount.balance(), cpuBaseline);
+    public MeterState state() {
+        return new MeterState(ofEachCounter(EnergyCounter::state), reportedCounter.state(), Map.copyOf(baselines));
+    }
+
+    private <T> Map<Component, T> ofEachCounter(Function<EnergyCounter, T> value) {
+        return counters.entrySet().stream().collect(toMap(Map.Entry::getKey, entry -> value.apply(entry.getValue())));
     }
 
     /** Whether more samples are needed to compare the whole-node source with another. */
     public boolean awaitsSecondOpinion() {
-        return nodeChain.awaitsSecondOpinion();
+        return samplers.values().stream().anyMatch(Sampler::awaitsSecondOpinion);
     }
 
     /** Each may hold one device handle. */
     public int readsInFlight() {
-        return (nodeSampler.isReading() ? 1 : 0) + (cpuSampler.isReading() ? 1 : 0);
+        return (int) samplers.values().stream().filter(Sampler::isReading).count();
     }
 }

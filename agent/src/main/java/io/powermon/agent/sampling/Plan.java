@@ -1,19 +1,24 @@
 package io.powermon.agent.sampling;
 
 import io.powermon.agent.source.PowerSource;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What to sample. A source that stays the same object from one plan to the next keeps its history.
  *
- * @param nodeSources best first
- * @param cpuSources best first
+ * @param sources of each component, best first
  * @param calibration multiplies whole-node readings
  */
-public record Plan(List<PowerSource> nodeSources, List<PowerSource> cpuSources, Duration interval, double calibration) {
+public record Plan(Map<Component, List<PowerSource>> sources, Duration interval, double calibration) {
+    public List<PowerSource> sources(Component component) {
+        return sources.getOrDefault(component, List.of());
+    }
+
     /** How long a reading stays current: through two missed samples and a slow third. */
     static Duration lifetime(Duration interval) {
-        return interval.multipliedBy(SourceTrack.TOLERATED_MISSES + 1).plusSeconds(6);
+        return interval.multipliedBy(TrackedSource.TOLERATED_MISSES + 1).plusSeconds(6);
     }
 }

@@ -1,10 +1,10 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.source.SourceFault;
+import io.powermon.energy.reading.SourceFault;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** When to ask again after a fault. */
+/** Decides how long to leave a source alone after a fault. */
 final class Retry {
     private static final Duration FIRST_TIMEOUT_PAUSE = Duration.ofSeconds(10);
     private static final Duration LONGEST_TIMEOUT_PAUSE = Duration.ofMinutes(5);
@@ -66,7 +66,7 @@ final class Retry {
         if (latest.isLasting() && !everWorked) {
             return UNSUPPORTED_PAUSE;
         }
-        int beyondTolerance = faultsInRow - SourceTrack.TOLERATED_MISSES - 1;
+        int beyondTolerance = faultsInRow - TrackedSource.TOLERATED_MISSES - 1;
         if (beyondTolerance < 0) {
             return Duration.ZERO;
         }

@@ -2,14 +2,15 @@ package io.powermon.agent.sampling;
 
 import static java.util.Objects.requireNonNull;
 
-import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.PowerSource;
-import io.powermon.agent.source.SourceState;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.reading.SourceState;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,14 @@ final class Sampler {
         this.clock = clock;
     }
 
+    static Executor thread(String name) {
+        return Executors.newSingleThreadExecutor(task -> {
+            Thread thread = new Thread(task, "sampler-" + name);
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
     void start(List<PowerSource> sources, Duration interval) {
         if (last.sources().isEmpty()) {
             last = new ChainSample(
@@ -48,9 +57,9 @@ final class Sampler {
     }
 
     /** The new sample if it is ready in time, or else what still holds of the last one. */
-    ChainSample collect(long patienceNanos, Duration interval) throws InterruptedException {
+    ChainSample collect(long timeoutNanos, Duration interval) throws InterruptedException {
         try {
-            ChainSample sample = requireNonNull(pending).get(Math.max(0, patienceNanos), TimeUnit.NANOSECONDS);
+            ChainSample sample = requireNonNull(pending).get(Math.max(0, timeoutNanos), TimeUnit.NANOSECONDS);
             pending = null;
             last = sample.withoutSpan();
             return sample;
@@ -63,7 +72,7 @@ final class Sampler {
 
     private ChainSample overdue(Duration interval) {
         long now = clock.nanos();
-        Power power = last.power();
+        MeasuredPower power = last.power();
         boolean current = power != null
                 && now - power.atNanos() <= Plan.lifetime(interval).toNanos();
         SourceChain.ReadInFlight read = chain.inFlight();
@@ -84,6 +93,10 @@ final class Sampler {
                 })
                 .toList();
         return new ChainSample(sources, current ? power : null, last.proven(), null, last.baseline());
+    }
+
+    boolean awaitsSecondOpinion() {
+        return chain.awaitsSecondOpinion();
     }
 
     boolean isReading() {

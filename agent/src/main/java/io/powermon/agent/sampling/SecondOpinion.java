@@ -1,13 +1,13 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.energy.Integrator;
-import io.powermon.agent.plausibility.Dispute;
-import io.powermon.agent.plausibility.Plausibility;
-import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.PowerSource;
-import io.powermon.agent.source.Reading;
-import io.powermon.agent.source.SourceFault;
 import io.powermon.energy.Component;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.integration.Integrator;
+import io.powermon.energy.plausibility.Dispute;
+import io.powermon.energy.plausibility.Plausibility;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -30,15 +30,15 @@ final class SecondOpinion {
     private int misses;
     private boolean preparing;
 
-    SecondOpinion(PowerSource source, Component coverage, MonotonicClock clock) {
+    SecondOpinion(PowerSource source, Component component, MonotonicClock clock) {
         this.source = source;
         this.clock = clock;
-        integrator = new Integrator(source.name(), coverage, null);
+        integrator = new Integrator(source.name(), component, null);
         dueNanos = clock.nanos();
     }
 
     /** {@code inUse} must be of this sample. */
-    void compareIfDue(Power inUse) {
+    void compareIfDue(MeasuredPower inUse) {
         if (clock.nanos() - dueNanos < 0) {
             return;
         }
@@ -57,7 +57,7 @@ final class SecondOpinion {
         return reading.isEmpty() ? Optional.empty() : integrator.accept(reading.get(), clock.nanos(), Duration.ZERO);
     }
 
-    private void compare(Power inUse, double watts) {
+    private void compare(MeasuredPower inUse, double watts) {
         misses = 0;
         dispute.observe(inUse.rawWatts(), watts, clock.nanos());
         if (Plausibility.disagree(inUse.rawWatts(), watts)) {
@@ -69,7 +69,7 @@ final class SecondOpinion {
     }
 
     private void miss(SourceFault fault) {
-        if ((fault.isLasting() && !dispute.isOpen()) || ++misses > SourceTrack.TOLERATED_MISSES) {
+        if ((fault.isLasting() && !dispute.isOpen()) || ++misses > TrackedSource.TOLERATED_MISSES) {
             dispute = new Dispute();
             pause(AFTER_GIVING_UP);
         } else {

@@ -1,10 +1,10 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.energy.Baseline;
-import io.powermon.agent.source.MonotonicClock;
 import io.powermon.agent.source.PowerSource;
-import io.powermon.agent.source.SourceFault;
 import io.powermon.energy.Component;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.integration.CounterBaseline;
+import io.powermon.energy.reading.SourceFault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Sources of one coverage, best first. A sample reads down the list until one suffices, and seldom further. */
+/** One component's sources, best first. A sample reads down the list until one suffices, and seldom further. */
 final class SourceChain {
-    private final Component coverage;
+    private final Component component;
     private final MonotonicClock clock;
 
     /** Outlives any change of plan, so that editing the spec cannot hurry requests to a wedged BMC. */
@@ -22,8 +22,8 @@ final class SourceChain {
 
     private final Map<Pair, SecondOpinion> opinions = new HashMap<>();
 
-    private @Nullable Baseline carriedOver;
-    private List<SourceTrack> tracks = List.of();
+    private @Nullable CounterBaseline carriedOver;
+    private List<TrackedSource> tracked = List.of();
     private volatile @Nullable ReadInFlight inFlight;
     private volatile boolean awaitsSecondOpinion;
 
@@ -31,19 +31,19 @@ final class SourceChain {
 
     private record Pair(PowerSource inUse, PowerSource standby) {}
 
-    SourceChain(Component coverage, MonotonicClock clock, @Nullable Baseline carriedOver) {
-        this.coverage = coverage;
+    SourceChain(Component component, MonotonicClock clock, @Nullable CounterBaseline carriedOver) {
+        this.component = component;
         this.clock = clock;
         this.carriedOver = carriedOver;
     }
 
     ChainSample sample(List<PowerSource> sources, Duration interval) {
-        tracks = sources.stream().map(this::trackOf).toList();
+        tracked = sources.stream().map(this::trackedOf).toList();
         carriedOver = null;
 
-        SourceTrack chosen = null;
+        TrackedSource chosen = null;
         SourceFault bmcFault = bmcRetry.standingFault(clock.nanos());
-        for (SourceTrack track : tracks) {
+        for (TrackedSource track : tracked) {
             if (chosen != null) {
                 track.standByFor(chosen.source());
             } else if (!track.isBackingOff(clock.nanos())) {
@@ -66,14 +66,14 @@ final class SourceChain {
                         .orElse(null));
     }
 
-    private List<SecondOpinion> secondOpinionsOn(SourceTrack chosen) {
-        Power power = chosen.power();
+    private List<SecondOpinion> secondOpinionsOn(TrackedSource chosen) {
+        MeasuredPower power = chosen.power();
         List<SecondOpinion> others = new ArrayList<>();
-        for (SourceTrack track : tracks.subList(tracks.indexOf(chosen) + 1, tracks.size())) {
+        for (TrackedSource track : tracked.subList(tracked.indexOf(chosen) + 1, tracked.size())) {
             PowerSource standby = track.source();
             if (standby.givesSecondOpinion()) {
                 SecondOpinion opinion = opinions.computeIfAbsent(
-                        new Pair(chosen.source(), standby), pair -> new SecondOpinion(standby, coverage, clock));
+                        new Pair(chosen.source(), standby), pair -> new SecondOpinion(standby, component, clock));
                 if (power != null && !power.held()) {
                     inFlight = new ReadInFlight(standby, clock.nanos());
                     opinion.compareIfDue(power);
@@ -86,7 +86,7 @@ final class SourceChain {
     }
 
     /** Returns the fault that holds for the BMC's remaining sources in this sample, if any. */
-    private @Nullable SourceFault askBmc(SourceTrack track, @Nullable SourceFault standing, Duration interval) {
+    private @Nullable SourceFault askBmc(TrackedSource track, @Nullable SourceFault standing, Duration interval) {
         if (standing != null) {
             track.miss(standing);
             return standing;
@@ -100,7 +100,7 @@ final class SourceChain {
         return null;
     }
 
-    private @Nullable SourceFault read(SourceTrack track, Duration interval) {
+    private @Nullable SourceFault read(TrackedSource track, Duration interval) {
         inFlight = new ReadInFlight(track.source(), clock.nanos());
         try {
             return track.read(clock, interval);
@@ -110,15 +110,15 @@ final class SourceChain {
     }
 
     /** A source on probation is better than none. */
-    private ChainSample outcome(@Nullable SourceTrack chosen, @Nullable String disagreement) {
-        List<SourceReport> reports = tracks.stream()
+    private ChainSample outcome(@Nullable TrackedSource chosen, @Nullable String disagreement) {
+        List<SourceReport> reports = tracked.stream()
                 .map(track -> disagreement != null && track.equals(chosen)
                         ? track.report().disputed(disagreement)
                         : track.report())
                 .toList();
-        SourceTrack used = chosen != null
+        TrackedSource used = chosen != null
                 ? chosen
-                : tracks.stream()
+                : tracked.stream()
                         .filter(track -> track.power() != null)
                         .findFirst()
                         .orElse(null);
@@ -127,11 +127,11 @@ final class SourceChain {
                 : new ChainSample(reports, used.power(), used.proven(), used.span(), used.baseline());
     }
 
-    private SourceTrack trackOf(PowerSource source) {
-        return tracks.stream()
+    private TrackedSource trackedOf(PowerSource source) {
+        return tracked.stream()
                 .filter(track -> track.source().equals(source))
                 .findFirst()
-                .orElseGet(() -> new SourceTrack(source, coverage, carriedOver));
+                .orElseGet(() -> new TrackedSource(source, component, carriedOver));
     }
 
     /** Safe to call from any thread. */

@@ -2,16 +2,16 @@ package io.powermon.agent.sampling;
 
 import static java.util.stream.Collectors.joining;
 
-import io.powermon.agent.source.Flag;
-import io.powermon.agent.source.Printable;
-import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Printable;
+import io.powermon.energy.reading.Flag;
+import io.powermon.energy.reading.SourceState;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one source.
+ * One source's state, reason and latest reading.
  *
  * @param watts this sample's reading, before calibration
  * @param rejected implausible readings since the agent started

@@ -1,4 +1,4 @@
-/** Reads the sources on threads of their own, chooses among them, and folds the results into a snapshot. */
+/** The meter: reads the sources on threads of their own, chooses among them, and adds up their energy. */
 @NullMarked
 package io.powermon.agent.sampling;
 

@@ -1,5 +1,8 @@
 package io.powermon.agent.source;
 
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
 import java.time.Duration;
 import java.util.Optional;
 

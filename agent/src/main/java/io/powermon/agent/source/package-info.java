@@ -1,4 +1,4 @@
-/** What every hardware source has in common: one interface, two kinds of reading, and a typed fault. */
+/** The interface of a power source. Each package below it reads one kind of hardware. */
 @NullMarked
 package io.powermon.agent.source;
 

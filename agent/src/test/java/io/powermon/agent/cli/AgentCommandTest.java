@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.powermon.agent.linux.HostTree;
+import io.powermon.agent.host.linux.HostTree;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -3,7 +3,7 @@ package io.powermon.agent.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.agent.daemon.AgentState;
-import io.powermon.agent.handles.HandleCounts;
+import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;

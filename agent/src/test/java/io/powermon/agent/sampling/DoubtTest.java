@@ -3,7 +3,8 @@ package io.powermon.agent.sampling;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.powermon.agent.source.Flag;
+import io.powermon.energy.Component;
+import io.powermon.energy.reading.Flag;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,9 +21,9 @@ class DoubtTest {
         dcmi.reads(watts);
         Snapshot snapshot = rig.run(2);
 
-        assertThat(snapshot.node()).isNull();
+        assertThat(snapshot.power(Component.Node)).isNull();
         assertThat(snapshot.sources().get(0).rejected()).isEqualTo(2);
-        assertThat(snapshot.totals().node().joules()).isZero();
+        assertThat(snapshot.totals().of(Component.Node).joules()).isZero();
     }
 
     @Test
@@ -32,7 +33,7 @@ class DoubtTest {
         assertThat(rig.report().reason()).contains("jumped from 300 W to 25000 W");
 
         dcmi.reads(300);
-        assertThat(rig.run(1).totals().node().joules()).isCloseTo(3000, within(1e-6));
+        assertThat(rig.run(1).totals().of(Component.Node).joules()).isCloseTo(3000, within(1e-6));
     }
 
     @Test

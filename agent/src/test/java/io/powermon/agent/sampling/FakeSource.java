@@ -1,11 +1,11 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.source.Counter;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.source.PowerSource;
-import io.powermon.agent.source.Reading;
-import io.powermon.agent.source.SourceFault;
-import io.powermon.agent.source.SourceState;
+import io.powermon.energy.reading.CounterValue;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
 import java.util.List;
 
 /** A source whose next reading a test sets. */
@@ -36,7 +36,7 @@ public final class FakeSource implements PowerSource {
                 "rapl",
                 Responder.KERNEL,
                 () -> new Reading.Counters(
-                        List.of(new Counter("package-0", (long) (watts * clock.nanos() / 1000) % range, range))));
+                        List.of(new CounterValue("package-0", (long) (watts * clock.nanos() / 1000) % range, range))));
     }
 
     public void reads(double watts) {

@@ -1,10 +1,11 @@
 package io.powermon.agent.sampling;
 
-import io.powermon.agent.energy.Balances;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.source.PowerSource;
+import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A meter on a fake clock, whose samplers run on the caller's thread. */
@@ -17,11 +18,15 @@ public final class MeterRig {
         this(new FakeClock(), null, node, cpu);
     }
 
-    public MeterRig(FakeClock clock, Balances opening, List<PowerSource> node, List<PowerSource> cpu) {
+    public MeterRig(FakeClock clock, MeterState opening, List<PowerSource> node, List<PowerSource> cpu) {
         this.clock = clock;
         meter = new Meter(
-                opening == null ? Balances.zero(clock.nanos()) : opening, clock, Runnable::run, Runnable::run);
-        plan = new Plan(node, cpu, Duration.ofSeconds(5), 1);
+                opening == null ? MeterState.zero(clock.nanos()) : opening, clock, component -> Runnable::run);
+        plan = plan(node, cpu, Duration.ofSeconds(5), 1);
+    }
+
+    public static Plan plan(List<PowerSource> node, List<PowerSource> cpu, Duration interval, double calibration) {
+        return new Plan(Map.of(Component.Node, node, Component.CpuAndMemory, cpu), interval, calibration);
     }
 
     public static MeterRig ofNode(PowerSource... sources) {

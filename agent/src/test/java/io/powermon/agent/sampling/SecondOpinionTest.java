@@ -3,11 +3,12 @@ package io.powermon.agent.sampling;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.powermon.agent.source.Counter;
-import io.powermon.agent.source.Flag;
-import io.powermon.agent.source.Reading;
-import io.powermon.agent.source.SourceFault;
-import io.powermon.agent.source.SourceState;
+import io.powermon.energy.Component;
+import io.powermon.energy.reading.CounterValue;
+import io.powermon.energy.reading.Flag;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -85,7 +86,7 @@ class SecondOpinionTest {
 
         sensors.reads(2400);
         assertThat(after(7 * SAMPLES_AN_HOUR).flags()).containsExactly(Flag.Disputed);
-        rig.plan = new Plan(List.of(dcmi), List.of(), rig.plan.interval(), 1);
+        rig.plan = MeterRig.plan(List.of(dcmi), List.of(), rig.plan.interval(), 1);
         assertThat(rig.report().flags()).isEmpty();
     }
 
@@ -93,14 +94,15 @@ class SecondOpinionTest {
     void anotherSourcesTimeoutCostsNoReadingAndIsSeldomRepeated() {
         sensors.fails(SourceState.Failing, SourceFault.Kind.TIMEOUT);
 
-        assertThat(rig.run(SAMPLES_AN_HOUR + 1).totals().node().joules()).isCloseTo(1200 * 3600, within(1e-3));
+        assertThat(rig.run(SAMPLES_AN_HOUR + 1).totals().of(Component.Node).joules())
+                .isCloseTo(1200 * 3600, within(1e-3));
         assertThat(sensors.reads).isEqualTo(3);
     }
 
     @Test
     void aCounterGivesItsOpinionAfterTwoReads() {
         sensors.answer = () -> new Reading.Counters(
-                List.of(new Counter("XCC", 2400 * rig.clock.nanos() / 1000, Counter.UNKNOWN_RANGE)));
+                List.of(new CounterValue("XCC", 2400 * rig.clock.nanos() / 1000, CounterValue.UNKNOWN_RANGE)));
 
         assertThat(rig.report().flags()).isEmpty();
         assertThat(rig.report().reason()).endsWith("2400 W");

@@ -3,13 +3,12 @@ package io.powermon.agent.sampling;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.powermon.agent.energy.Balances;
-import io.powermon.agent.energy.Total;
 import io.powermon.agent.source.FakeClock;
-import io.powermon.agent.source.Reading;
-import io.powermon.agent.source.SourceFault;
-import io.powermon.agent.source.SourceState;
 import io.powermon.energy.Component;
+import io.powermon.energy.integration.Total;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +40,9 @@ class SelectionTest {
         Snapshot missed = rig.run(1);
         dcmi.reads(450);
 
-        assertThat(missed.reported()).extracting(Power::source, Power::held).containsExactly("dcmi", true);
+        assertThat(missed.reported())
+                .extracting(MeasuredPower::source, MeasuredPower::held)
+                .containsExactly("dcmi", true);
         assertThat(missed.sources().get(0).watts()).isNull();
         assertThat(rig.run(1).totals().reported().joules()).isCloseTo(400 * 10, within(1e-6));
         assertThat(sensors.reads).as("the second opinion at the start").isOne();
@@ -76,7 +77,7 @@ class SelectionTest {
     void nothingIsIntegratedAcrossAChangeOfSource() {
         rig.run(3);
         dcmi.fails(SourceState.Failing, SourceFault.Kind.SOURCE);
-        Total node = rig.run(5).totals().node();
+        Total node = rig.run(5).totals().of(Component.Node);
 
         assertThat(node.joules()).isCloseTo(350 * 10 + 340 * 10, within(1e-6));
         assertThat(node.gapSeconds()).isCloseTo(5 + 15, within(1e-6));
@@ -90,15 +91,15 @@ class SelectionTest {
         Snapshot hourLater = rig.run(720);
 
         assertThat(hourLater.reported())
-                .extracting(Power::source, Power::coverage)
+                .extracting(MeasuredPower::source, MeasuredPower::component)
                 .containsExactly("rapl", Component.CpuAndMemory);
         assertThat(Explanation.of(hourLater)).isEqualTo("CPU and memory only; dcmi: it is Failing");
         assertThat(dcmi.reads - 3 + sensors.reads - 1)
                 .as("10 s doubling to 5 minutes")
                 .isEqualTo(16);
 
-        assertThat(hourLater.totals().node().joules()).isCloseTo(350 * 10, within(1e-6));
-        assertThat(hourLater.totals().node().gapSeconds()).isCloseTo(3600, within(30.0));
+        assertThat(hourLater.totals().of(Component.Node).joules()).isCloseTo(350 * 10, within(1e-6));
+        assertThat(hourLater.totals().of(Component.Node).gapSeconds()).isCloseTo(3600, within(30.0));
         assertThat(hourLater.totals().reported().joules()).isCloseTo(350 * 10 + 70 * 3600, within(1.0));
     }
 
@@ -106,7 +107,7 @@ class SelectionTest {
     void changingThePlanDoesNotHurryASilentBmc() {
         dcmi.fails(SourceState.Failing, SourceFault.Kind.TIMEOUT);
         rig.run(1);
-        rig.plan = new Plan(List.of(sensors), List.of(rapl), Duration.ofSeconds(5), 1);
+        rig.plan = MeterRig.plan(List.of(sensors), List.of(rapl), Duration.ofSeconds(5), 1);
         rig.run(1);
 
         assertThat(sensors.reads).isZero();
@@ -168,7 +169,10 @@ class SelectionTest {
             release.acquireUninterruptibly();
             return new Reading.Gauge(350, "late");
         };
-        var meter = new Meter(Balances.zero(clock.nanos()), clock, task -> new Thread(task).start(), Runnable::run);
+        var meter = new Meter(
+                MeterState.zero(clock.nanos()),
+                clock,
+                component -> component == Component.Node ? task -> new Thread(task).start() : Runnable::run);
         Snapshot snapshot = meter.sample(rig.plan, Duration.ZERO);
         reading.await();
         for (int i = 0; i < 20; i++) {
@@ -184,14 +188,14 @@ class SelectionTest {
 
     @Test
     void calibrationScalesTheNodeAndKeepsTheRawReading() {
-        rig.plan = new Plan(List.of(dcmi), List.of(rapl), Duration.ofSeconds(5), 1.04);
+        rig.plan = MeterRig.plan(List.of(dcmi), List.of(rapl), Duration.ofSeconds(5), 1.04);
         Snapshot snapshot = rig.run(3);
 
         assertThat(snapshot.reported())
-                .extracting(Power::watts, Power::rawWatts)
+                .extracting(MeasuredPower::watts, MeasuredPower::rawWatts)
                 .containsExactly(364.0, 350.0);
-        assertThat(snapshot.totals().node().joules()).isCloseTo(3640, within(1e-6));
-        assertThat(snapshot.cpuAndMemory().watts()).isCloseTo(70, within(0.01));
+        assertThat(snapshot.totals().of(Component.Node).joules()).isCloseTo(3640, within(1e-6));
+        assertThat(snapshot.power(Component.CpuAndMemory).watts()).isCloseTo(70, within(0.01));
     }
 
     @Test

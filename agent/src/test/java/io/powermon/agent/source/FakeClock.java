@@ -1,5 +1,7 @@
 package io.powermon.agent.source;
 
+import io.powermon.energy.MonotonicClock;
+
 public final class FakeClock implements MonotonicClock {
     private volatile long nanos = 1_000_000_000_000L;
 

@@ -1,18 +1,18 @@
 package io.powermon.e2e.bench;
 
-import io.powermon.agent.catalog.SourceCatalog;
-import io.powermon.agent.checkpoint.CheckpointStore;
 import io.powermon.agent.daemon.SamplingLoop;
-import io.powermon.agent.handles.IpmiPressure;
-import io.powermon.agent.linux.Host;
+import io.powermon.agent.host.handles.IpmiPressure;
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.kube.ApiServer;
+import io.powermon.agent.kube.nodepower.Identity;
+import io.powermon.agent.kube.nodepower.Reporter;
+import io.powermon.agent.kube.nodepower.SpecListener;
 import io.powermon.agent.metrics.AgentMetrics;
-import io.powermon.agent.report.ApiServer;
-import io.powermon.agent.report.Follower;
-import io.powermon.agent.report.Identity;
-import io.powermon.agent.report.Reporter;
-import io.powermon.agent.source.MonotonicClock;
+import io.powermon.agent.source.catalog.SourceCatalog;
+import io.powermon.agent.state.checkpoint.CheckpointStore;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Settings;
+import io.powermon.energy.MonotonicClock;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,8 +32,8 @@ final class HurriedAgent {
 
     private HurriedAgent() {}
 
-    /** The reporter reads the wall clock as it sends a report, and turns to its follower again once that is done. */
-    private static final class ReportCount implements InstantSource, Follower {
+    /** The reporter reads the wall clock as it sends a report, and turns to its listener again once that is done. */
+    private static final class ReportCount implements InstantSource, SpecListener {
         final Semaphore completed = new Semaphore(0);
         private boolean sending;
 
@@ -44,7 +44,7 @@ final class HurriedAgent {
         }
 
         @Override
-        public void follow(String nodePowerUid, NodePowerSpec spec) {
+        public void onSpec(String nodePowerUid, NodePowerSpec spec) {
             if (sending) {
                 sending = false;
                 completed.release();

@@ -2,21 +2,21 @@ package io.powermon.e2e.bench;
 
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.daemon.Sampling;
-import io.powermon.agent.energy.Total;
-import io.powermon.agent.energy.Totals;
-import io.powermon.agent.handles.HandleCounts;
-import io.powermon.agent.report.ApiServer;
-import io.powermon.agent.report.Follower;
-import io.powermon.agent.report.Identity;
-import io.powermon.agent.report.Reporter;
-import io.powermon.agent.sampling.Power;
+import io.powermon.agent.host.handles.HandleCounts;
+import io.powermon.agent.kube.ApiServer;
+import io.powermon.agent.kube.nodepower.Identity;
+import io.powermon.agent.kube.nodepower.Reporter;
+import io.powermon.agent.kube.nodepower.SpecListener;
+import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
-import io.powermon.agent.source.MonotonicClock;
-import io.powermon.agent.source.SourceState;
+import io.powermon.agent.sampling.Totals;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Settings;
 import io.powermon.energy.Component;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.integration.Total;
+import io.powermon.energy.reading.SourceState;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -56,7 +56,7 @@ final class Swarm implements AutoCloseable {
         this.address = address;
     }
 
-    private static final class Agent implements Sampling, Follower {
+    private static final class Agent implements Sampling, SpecListener {
         final String node;
         final ApiServer api;
         volatile int watts = WATTS;
@@ -93,7 +93,7 @@ final class Swarm implements AutoCloseable {
 
         void sample() {
             long now = System.nanoTime();
-            var power = new Power("dcmi", Component.Node, watts, watts, now, false);
+            var power = new MeasuredPower("dcmi", Component.Node, watts, watts, now, false);
             List<SourceReport> sources = new ArrayList<>(List.of(new SourceReport(
                     "dcmi", SourceState.Working, "DCMI Get Power Reading", (double) watts, Set.of(), 0, now)));
             Stream.of("xcc", "sensors", "dcmi-enhanced", "acpi", "rapl", "msr", "amd-energy", "grace")
@@ -103,10 +103,9 @@ final class Swarm implements AutoCloseable {
             var snapshot = new Snapshot(
                     power,
                     (double) watts,
-                    power,
-                    null,
+                    Map.of(Component.Node, power),
                     sources,
-                    new Totals(total, total, total),
+                    new Totals(Map.of(Component.Node, total, Component.CpuAndMemory, total), total),
                     Map.of(),
                     now + 60_000_000_000L);
             state = new AgentState(snapshot, new HandleCounts(0, 30, 30), null, null, true, true, false);
@@ -122,7 +121,7 @@ final class Swarm implements AutoCloseable {
         public void catchUpWith(Totals totals, Optional<Instant> reportTime) {}
 
         @Override
-        public void follow(String nodePowerUid, NodePowerSpec spec) {}
+        public void onSpec(String nodePowerUid, NodePowerSpec spec) {}
 
         @Override
         public String problem() {

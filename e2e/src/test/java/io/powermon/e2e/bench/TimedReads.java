@@ -1,10 +1,10 @@
 package io.powermon.e2e.bench;
 
-import io.powermon.agent.catalog.SourceCatalog;
-import io.powermon.agent.ipmi.DcmiSource;
-import io.powermon.agent.linux.Host;
-import io.powermon.agent.source.MonotonicClock;
-import io.powermon.agent.source.SourceFault;
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.source.catalog.SourceCatalog;
+import io.powermon.agent.source.ipmi.DcmiSource;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.reading.SourceFault;
 import java.nio.file.Path;
 
 /** Runs in the guest, and prints the mean milliseconds of a DCMI read: the handle check, open, request and close. */

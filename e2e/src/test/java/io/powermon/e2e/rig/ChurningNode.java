@@ -2,17 +2,17 @@ package io.powermon.e2e.rig;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.powermon.agent.cgroups.CpuUsage;
-import io.powermon.agent.cgroups.Machine;
-import io.powermon.agent.cgroups.PodName;
-import io.powermon.agent.energy.Account;
-import io.powermon.agent.split.Books;
-import io.powermon.agent.split.Observation;
-import io.powermon.agent.split.Terms;
+import io.powermon.agent.attribution.AccountingConfig;
+import io.powermon.agent.attribution.AttributionState;
+import io.powermon.agent.attribution.Observation;
+import io.powermon.agent.host.cgroups.CpuUsage;
+import io.powermon.agent.host.cgroups.Machine;
+import io.powermon.agent.host.cgroups.PodName;
 import io.powermon.api.Accounting;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
+import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.ledger.ingest.ReceivedRecord;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,12 +21,12 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 
-/** The agent's books on a node with random pods, power and gaps. */
+/** The agent's attribution on a node with random pods, power and gaps. */
 public final class ChurningNode {
     public final String name;
     private final Random random;
-    private final Books books = new Books();
-    private final Terms terms;
+    private final AttributionState attribution = new AttributionState();
+    private final AccountingConfig config;
     private final Map<String, Long> pods = new TreeMap<>();
     private final List<Period> periods = new ArrayList<>();
     private final double firstJoules;
@@ -39,7 +39,7 @@ public final class ChurningNode {
     public ChurningNode(String name, Instant start, Random random) {
         this.name = name;
         this.random = random;
-        terms = new Terms("monitor-" + random.nextInt(2), Accounting.DEFAULTS, new Machine(64, false));
+        config = new AccountingConfig("monitor-" + random.nextInt(2), Accounting.DEFAULTS, new Machine(64, false));
         millis = start.toEpochMilli();
         firstJoules = random.nextDouble(1e10);
         joules = firstJoules;
@@ -65,7 +65,7 @@ public final class ChurningNode {
             pods.keySet().removeIf(pod -> random.nextInt(4) == 0);
             observe();
         }
-        keep(books.close(terms));
+        keep(attribution.close(config));
     }
 
     private void observe() {
@@ -73,16 +73,16 @@ public final class ChurningNode {
         Map<String, PodName> names = pods.keySet().stream()
                 .filter(uid -> !uid.equals("p0"))
                 .collect(toMap(uid -> uid, uid -> new PodName("team-" + uid.charAt(1), uid)));
-        keep(books.enter(
+        keep(attribution.update(
                 new Observation(
                         "boot",
                         nanos,
-                        new Account.Balance(joules, gapSeconds, nanos),
+                        new EnergyCounter.State(joules, gapSeconds, nanos),
                         millis,
                         random.nextInt(30) == 0 ? Scope.CpuAndMemory : Scope.Node,
                         new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)),
                         names),
-                terms));
+                config));
     }
 
     private void keep(List<Period> closed) {

@@ -1,0 +1,47 @@
+package io.powermon.agent.attribution;
+
+import io.powermon.agent.host.cgroups.Machine;
+import io.powermon.api.Accounting;
+import io.powermon.api.Scope;
+import io.powermon.energy.MonotonicClock;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Gives the node's idle power for each scope: the configured figure, or else one learned while the CPUs were quiet. */
+final class IdleBaselines {
+    private static final double QUIET_SHARE_OF_CPUS = 0.1;
+
+    private final Map<Scope, LearnedIdle> learned = new EnumMap<>(Scope.class);
+
+    IdleBaselines(Map<Scope, LearnedIdle> saved) {
+        learned.putAll(saved);
+    }
+
+    void learn(Scope scope, MeterInterval interval, long cpuNanos, Machine machine) {
+        double busyCpus = MonotonicClock.seconds(cpuNanos) / interval.measuredSeconds();
+        // Quiet CPUs say nothing about GPUs.
+        if (!machine.gpus() && !interval.hasGap() && busyCpus > 0 && busyCpus < QUIET_SHARE_OF_CPUS * machine.cpus()) {
+            learned.merge(
+                    scope,
+                    LearnedIdle.of(interval.joules() / interval.measuredSeconds(), interval.toMillis()),
+                    LearnedIdle::then);
+        }
+    }
+
+    void forget() {
+        learned.clear();
+    }
+
+    /** Empty until it is configured, or the node has been seen quiet. */
+    Optional<Double> watts(Scope scope, Accounting settings) {
+        Integer configured = scope == Scope.Node ? settings.idleWatts() : settings.idleCpuAndMemoryWatts();
+        return Optional.ofNullable(configured)
+                .map(Integer::doubleValue)
+                .or(() -> Optional.ofNullable(learned.get(scope)).map(LearnedIdle::watts));
+    }
+
+    Map<Scope, LearnedIdle> learned() {
+        return Map.copyOf(learned);
+    }
+}

@@ -1,0 +1,26 @@
+package io.powermon.agent.attribution;
+
+import io.powermon.agent.host.cgroups.CpuUsage;
+import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.api.Scope;
+import io.powermon.energy.integration.EnergyCounter;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The input of attribution: the meter's total and the pods' CPU time, at one moment.
+ *
+ * @param metered the total behind the reported watts
+ * @param meteredUntilMillis the wall-clock time up to which that total is counted
+ * @param scope null if there is no reading now
+ * @param cpu null if the cgroups cannot be read
+ * @param names may leave out those that are known already
+ */
+public record Observation(
+        @Nullable String bootId,
+        long nanos,
+        EnergyCounter.State metered,
+        long meteredUntilMillis,
+        @Nullable Scope scope,
+        @Nullable CpuUsage cpu,
+        Map<String, PodName> names) {}

@@ -1,5 +1,0 @@
-/** Which sources there are, and in which order the settings put them. */
-@NullMarked
-package io.powermon.agent.catalog;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What ran on the node: CPU time by pod, and the pods' names. */
-@NullMarked
-package io.powermon.agent.cgroups;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,199 @@
+package io.powermon.agent.daemon.accounting;
+
+import io.powermon.agent.attribution.AccountingConfig;
+import io.powermon.agent.attribution.AttributionState;
+import io.powermon.agent.attribution.Observation;
+import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.daemon.ChangeLog;
+import io.powermon.agent.host.cgroups.CgroupTree;
+import io.powermon.agent.host.cgroups.CpuUsage;
+import io.powermon.agent.host.cgroups.Machine;
+import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.sampling.MeasuredPower;
+import io.powermon.agent.state.spool.Spool;
+import io.powermon.api.Accounting;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.Scope;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.Printable;
+import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.reading.SourceFault;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Divides a node's metered energy among its pods after each sample, and spools the periods that this closes. */
+public final class EnergyAttributor {
+    /** Periods wait in memory while the disk refuses them, up to about 2 MB. */
+    private static final int MOST_UNSAVED_LINES = 8000;
+
+    private static final long BASELINE_WAIT_NANOS = Duration.ofHours(1).toNanos();
+    private static final Logger LOG = LoggerFactory.getLogger(EnergyAttributor.class);
+
+    private final Host host;
+    private final Spool spool;
+    private final MonotonicClock clock;
+    private final InstantSource wallClock;
+    private final CgroupTree cgroups;
+    private final @Nullable String bootId;
+    private final ChangeLog changes = new ChangeLog(LOG);
+    private final List<Period> unsaved = new ArrayList<>();
+    private final long startedNanos;
+    private boolean opened;
+    private boolean dirty;
+    private AttributionState attribution = new AttributionState();
+    private @Nullable AccountingConfig config;
+    private @Nullable Machine machine;
+    private @Nullable String cgroupProblem;
+    private volatile @Nullable String problem;
+
+    public EnergyAttributor(Host host, Spool spool, MonotonicClock clock, InstantSource wallClock) {
+        this.host = host;
+        this.spool = spool;
+        this.clock = clock;
+        this.wallClock = wallClock;
+        startedNanos = clock.nanos();
+        cgroups = new CgroupTree(host);
+        bootId = host.bootId().orElse(null);
+    }
+
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    /** {@code spec} is null until the API server has been heard from. Whatever fails here, live monitoring goes on. */
+    public synchronized void update(AgentState state, EnergyCounter.State metered, @Nullable NodePowerSpec spec) {
+        try {
+            if (!opened) {
+                spool.open().ifPresent(saved -> {
+                    attribution = saved.state().restore();
+                    config = saved.config();
+                });
+                opened = true;
+            }
+            if (spec != null) {
+                configure(spec);
+            }
+            AccountingConfig current = config;
+            // The meter's total may still jump to what was reported before, which a new state must not count.
+            if (current != null && (attribution.position() != null ? state.totalsRestored() : state.caughtUp())) {
+                keep(attribution.update(observe(state, metered), current), current);
+                // While periods are waiting anyway, one more would bring a job's figure no sooner.
+                if (attribution.hasEndedPod() && unsaved.isEmpty() && spool.isEmpty()) {
+                    keep(attribution.close(current), current);
+                }
+            }
+            save();
+            problem = current == null ? null : currentProblem(current);
+        } catch (IOException e) {
+            problem = Printable.of("cannot use the disk, so energy waits in memory and is then dropped: " + e, 200);
+        } catch (RuntimeException e) {
+            LOG.debug("attribution failed", e);
+            attribution = new AttributionState();
+            problem = Printable.of("the open period is lost, and attribution started again after " + e, 200);
+        }
+        changes.problem("accounting", problem);
+    }
+
+    /** Spools the open period of a node that no monitor has any more. */
+    public synchronized void finish() throws IOException {
+        stop();
+        save();
+    }
+
+    private void save() throws IOException {
+        if (dirty) {
+            spool.commit(unsaved, config, attribution);
+            unsaved.clear();
+            dirty = false;
+        }
+    }
+
+    private void stop() {
+        if (config != null) {
+            keep(attribution.close(config), config);
+            attribution = new AttributionState();
+            config = null;
+        }
+    }
+
+    private void configure(NodePowerSpec spec) {
+        Accounting settings = spec.accounting();
+        if (settings == null || spec.monitor() == null) {
+            stop();
+            return;
+        }
+        if (spec.receipt() != null && spool.skipPast(spec.receipt())) {
+            attribution = new AttributionState();
+            unsaved.clear();
+        }
+        machine = machine == null ? Machine.of(host) : machine;
+        config = new AccountingConfig(spec.monitor(), settings, machine);
+    }
+
+    private Observation observe(AgentState state, EnergyCounter.State metered) {
+        CpuUsage cpu = null;
+        Map<String, PodName> names = Map.of();
+        try {
+            cpu = cgroups.read();
+            names = attribution.knowsNamesOf(cpu.byPod().keySet()) ? names : PodName.allOn(host);
+            cgroupProblem = null;
+        } catch (SourceFault fault) {
+            cgroupProblem = Printable.of("energy may go unassigned: " + fault.getMessage(), 200);
+        }
+        MeasuredPower power = state.snapshot().reported();
+        long now = clock.nanos();
+        return new Observation(
+                bootId,
+                now,
+                metered,
+                wallClock.millis() - (now - metered.countedUntilNanos()) / 1_000_000,
+                power == null ? null : Scope.valueOf(power.component().name()),
+                cpu,
+                names);
+    }
+
+    private void keep(List<Period> closed, AccountingConfig current) {
+        dirty = true;
+        if (closed.isEmpty()) {
+            return;
+        }
+        if (isFull(current) || unsaved.stream().mapToInt(Period::lines).sum() >= MOST_UNSAVED_LINES) {
+            attribution.noteLoss();
+        } else {
+            unsaved.addAll(closed);
+        }
+    }
+
+    private @Nullable String currentProblem(AccountingConfig current) {
+        if (isFull(current)) {
+            return "the spool is full, so new energy is dropped until the ledger takes the old";
+        }
+        if (cgroupProblem != null) {
+            return cgroupProblem;
+        }
+        boolean gpus = current.machine().gpus();
+        return attribution
+                .scopeWithoutBaseline(current)
+                .filter(scope -> gpus || clock.nanos() - startedNanos > BASELINE_WAIT_NANOS)
+                .map(scope -> "%s, so all its energy counts as active; set the monitor's spec.accounting.%s"
+                        .formatted(
+                                gpus
+                                        ? "idle power is not learned on a node with GPUs"
+                                        : "the node has never been quiet",
+                                scope == Scope.Node ? "idleWatts" : "idleCpuAndMemoryWatts"))
+                .orElse(null);
+    }
+
+    private boolean isFull(AccountingConfig current) {
+        return spool.bytes() >= (long) current.settings().spoolMebibytes() << 20;
+    }
+}

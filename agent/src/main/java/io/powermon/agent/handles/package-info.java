@@ -1,5 +1,0 @@
-/** Open handles, as the kernel counts them: the agent's own, and other programs' on the IPMI interface. */
-@NullMarked
-package io.powermon.agent.handles;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Talking to the BMC through the Linux OpenIPMI driver, and the sources that need one command. */
-@NullMarked
-package io.powermon.agent.ipmi;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,192 @@
+package io.powermon.agent.kube.nodepower;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.powermon.agent.kube.ApiServer;
+import io.powermon.api.Api;
+import io.powermon.api.ApiJson;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Watches the node's NodePower and writes its status. Its watch never reconnects by itself: the reporter does that, with jitter. */
+final class NodePowerClient {
+    private static final ObjectMapper JSON = ApiJson.lenient(new ObjectMapper());
+    private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
+    private static final String COLLECTION = "/apis/" + API_VERSION + "/nodepowers";
+    private static final int SILENCE_GRACE_SECONDS = 30;
+
+    private final ApiServer api;
+    private final String node;
+    private final String ownOnly;
+    private final Runnable onChange;
+    private ObservedSpec observed = ObservedSpec.NONE;
+    private @Nullable Subscription subscription;
+
+    /**
+     * The latest spec.
+     *
+     * @param problem why there is none
+     */
+    record ObservedSpec(
+            String uid, long generation, @Nullable NodePowerSpec spec, String problem) {
+        static final ObservedSpec NONE =
+                new ObservedSpec("", 0, null, "the operator has not assigned this node to a monitor");
+    }
+
+    NodePowerClient(ApiServer api, String node, Runnable onChange) {
+        this.api = api;
+        this.node = URLEncoder.encode(node, UTF_8);
+        this.ownOnly = COLLECTION + "?fieldSelector=metadata.name%3D" + this.node;
+        this.onChange = onChange;
+    }
+
+    /** Each report comes back as an event, so a watch that has missed two is taken for dead. */
+    boolean isWatching() {
+        NodePowerSpec spec = observed().spec();
+        long seconds = (spec == null ? 0 : 2L * spec.reportIntervalSeconds()) + SILENCE_GRACE_SECONDS;
+        return subscription != null
+                && !subscription.ended
+                && System.nanoTime() - subscription.heardNanos < TimeUnit.SECONDS.toNanos(seconds);
+    }
+
+    void watch() throws IOException, InterruptedException {
+        close();
+        JsonNode list = list();
+        observe(list.at("/items/0"));
+        int seconds = new Random().nextInt(1800, 3600);
+        HttpRequest request = api.request(ownOnly + "&watch=true&timeoutSeconds=" + seconds + "&resourceVersion="
+                        + list.at("/metadata/resourceVersion").asText())
+                .build();
+        subscription = new Subscription(request);
+    }
+
+    void close() {
+        if (subscription != null) {
+            subscription.cancel();
+        }
+    }
+
+    /** What an earlier process left. Only these fields are read, so that no other version's additions can spoil them. */
+    NodePowerStatus lastReport() throws IOException, InterruptedException {
+        ObjectNode status = list().at("/items/0/status") instanceof ObjectNode found ? found : JSON.createObjectNode();
+        return JSON.treeToValue(
+                status.retain("energyJoules", "energy", "sequence", "reportTime"), NodePowerStatus.class);
+    }
+
+    /** The reply holds the current spec, so a watch that has silently died delays a change by one report at most. */
+    void apply(NodePowerStatus status) throws IOException, InterruptedException {
+        byte[] body = JSON.writeValueAsBytes(Map.of(
+                "apiVersion", API_VERSION, "kind", "NodePower", "metadata", Map.of("name", node), "status", status));
+        String reply = api.apply(COLLECTION + "/" + node + "/status", body);
+        if (!isEcho(reply)) {
+            observe(JSON.readTree(reply));
+        }
+    }
+
+    private JsonNode list() throws IOException, InterruptedException {
+        return JSON.readTree(api.call(api.request(ownOnly).build()));
+    }
+
+    /** Each report comes back twice, as the reply and as an event. With the same spec, neither is worth parsing. */
+    private synchronized boolean isEcho(String json) {
+        return json.contains("\"generation\":" + observed.generation + ",")
+                && json.contains("\"uid\":\"" + observed.uid + "\"");
+    }
+
+    synchronized ObservedSpec observed() {
+        return observed;
+    }
+
+    /** Returns whether the spec is new. Replies and watch events can overtake each other. */
+    private synchronized boolean observe(JsonNode object) {
+        String uid = object.at("/metadata/uid").asText();
+        long generation = object.at("/metadata/generation").asLong();
+        if (uid.equals(observed.uid) && generation <= observed.generation) {
+            return false;
+        }
+        try {
+            observed = new ObservedSpec(
+                    uid,
+                    generation,
+                    object.has("spec") ? JSON.treeToValue(object.get("spec"), NodePowerSpec.class) : null,
+                    ObservedSpec.NONE.problem);
+        } catch (JsonProcessingException e) {
+            // Going on with the last spec keeps the node measured.
+            observed = new ObservedSpec(
+                    uid, generation, observed.spec, "cannot read the NodePower's spec: " + e.getOriginalMessage());
+        }
+        return true;
+    }
+
+    /** A watch is a reply that never ends, with one event on each line. */
+    private final class Subscription implements Flow.Subscriber<String> {
+        private final CompletableFuture<?> exchange;
+        private volatile long heardNanos = System.nanoTime();
+        private volatile boolean ended;
+
+        @SuppressWarnings("FutureReturnValueIgnored") // end() cannot fail
+        Subscription(HttpRequest request) {
+            exchange = api.http().sendAsync(request, HttpResponse.BodyHandlers.fromLineSubscriber(this));
+            exchange.whenComplete((reply, failure) -> end());
+        }
+
+        void cancel() {
+            ended = true;
+            exchange.cancel(true);
+        }
+
+        private void end() {
+            ended = true;
+            onChange.run();
+        }
+
+        @Override
+        public void onSubscribe(Flow.Subscription lines) {
+            lines.request(Long.MAX_VALUE);
+        }
+
+        @Override
+        public void onNext(String line) {
+            heardNanos = System.nanoTime();
+            if (line.startsWith("{\"type\":\"MODIFIED\"") && isEcho(line)) {
+                return;
+            }
+            try {
+                JsonNode event = JSON.readTree(line);
+                String type = event.path("type").asText();
+                if (!Set.of("ADDED", "MODIFIED", "DELETED").contains(type)) {
+                    end();
+                } else if (!ended && observe(type.equals("DELETED") ? JSON.missingNode() : event.path("object"))) {
+                    onChange.run();
+                }
+            } catch (JsonProcessingException e) {
+                end();
+            }
+        }
+
+        @Override
+        public void onError(Throwable failure) {
+            end();
+        }
+
+        @Override
+        public void onComplete() {
+            end();
+        }
+    }
+}

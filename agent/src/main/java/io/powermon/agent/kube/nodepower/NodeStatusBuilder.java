@@ -1,0 +1,152 @@
+package io.powermon.agent.kube.nodepower;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.host.handles.HandleCounts;
+import io.powermon.agent.host.handles.IpmiUsers;
+import io.powermon.agent.sampling.Explanation;
+import io.powermon.agent.sampling.MeasuredPower;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.sampling.SourceReport;
+import io.powermon.agent.sampling.Totals;
+import io.powermon.api.Api;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.Scope;
+import io.powermon.energy.Component;
+import io.powermon.energy.Printable;
+import io.powermon.energy.integration.Total;
+import io.powermon.energy.reading.Flag;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the agent's state into a whole status. Server-side apply deletes whatever is left out. */
+final class NodeStatusBuilder {
+    /** With this much text for all the sources together, a status stays under 2 KB. */
+    private static final int REASON_BUDGET = 640;
+
+    private static final int LONGEST_SUMMARY = 200;
+
+    private final Identity identity;
+    private long sequence;
+    private @Nullable String joinTime;
+    private long joinJoules;
+
+    /** Goes on from what an earlier process reported. */
+    NodeStatusBuilder(Identity identity, @Nullable NodePowerStatus earlier) {
+        this.identity = identity;
+        if (earlier != null) {
+            sequence = requireNonNullElse(earlier.sequence(), 0L);
+            if (earlier.energy() != null) {
+                joinTime = earlier.energy().joinTime();
+                joinJoules = earlier.energy().joinJoules();
+            }
+        }
+    }
+
+    static Totals totalsIn(@Nullable NodePowerStatus status) {
+        if (status == null || status.energy() == null) {
+            return Totals.ZERO;
+        }
+        NodePowerStatus.Energy energy = status.energy();
+        return new Totals(
+                Map.of(
+                        Component.Node,
+                        total(energy.nodeJoules(), energy.nodeGapSeconds()),
+                        Component.CpuAndMemory,
+                        total(energy.cpuAndMemoryJoules(), energy.cpuAndMemoryGapSeconds())),
+                total(requireNonNullElse(status.energyJoules(), 0L), energy.gapSeconds()));
+    }
+
+    private static Total total(long joules, long gapSeconds) {
+        return new Total((double) joules, (double) gapSeconds);
+    }
+
+    NodePowerStatus next(AgentState state, NodePowerSpec spec, @Nullable String accountingProblem, Instant now) {
+        Snapshot snapshot = state.snapshot();
+        MeasuredPower power = snapshot.reported();
+        long joules = (long) snapshot.totals().reported().joules();
+        if (!Objects.equals(joinTime, spec.joinTime())) {
+            joinTime = spec.joinTime();
+            joinJoules = joules;
+        }
+        return new NodePowerStatus(
+                power == null ? NodePowerStatus.State.Unmeasured : NodePowerStatus.State.Measuring,
+                Printable.of(Explanation.of(snapshot), LONGEST_SUMMARY),
+                power == null ? null : whole(power.watts()),
+                power == null || power.rawWatts() == power.watts() ? null : whole(power.rawWatts()),
+                snapshot.averageWatts() == null ? null : whole(snapshot.averageWatts()),
+                power == null ? null : power.source(),
+                power == null ? null : Scope.valueOf(power.component().name()),
+                joules > 0 ? joules : null,
+                energy(snapshot.totals()),
+                sources(snapshot.sources()),
+                handles(state),
+                new NodePowerStatus.Agent(
+                        identity.podUid(),
+                        Api.timestamp(identity.startTime()),
+                        identity.version(),
+                        spec.reportIntervalSeconds(),
+                        state.checkpointProblem(),
+                        accountingProblem),
+                ++sequence,
+                Api.timestamp(now));
+    }
+
+    private NodePowerStatus.Energy energy(Totals totals) {
+        return new NodePowerStatus.Energy(
+                (long) totals.of(Component.Node).joules(),
+                (long) totals.of(Component.Node).gapSeconds(),
+                (long) totals.of(Component.CpuAndMemory).joules(),
+                (long) totals.of(Component.CpuAndMemory).gapSeconds(),
+                (long) totals.reported().gapSeconds(),
+                joinTime,
+                joinJoules);
+    }
+
+    private static NodePowerStatus.Handles handles(AgentState state) {
+        HandleCounts own = state.handles();
+        IpmiUsers ipmi = state.ipmiUsers();
+        return ipmi == null
+                ? new NodePowerStatus.Handles(own.device(), own.total(), own.baseline(), null, null, null)
+                : new NodePowerStatus.Handles(
+                        own.device(), own.total(), own.baseline(), ipmi.users(), ipmi.limit(), ipmi.pressure());
+    }
+
+    private static List<NodePowerStatus.Source> sources(List<SourceReport> reports) {
+        List<String> reasons = Explanation.withoutRepeats(reports);
+        int longest = longestThatFits(reasons);
+        return IntStream.range(0, reports.size())
+                .mapToObj(i -> {
+                    SourceReport report = reports.get(i);
+                    return new NodePowerStatus.Source(
+                            report.name(),
+                            NodePowerStatus.SourceState.valueOf(report.state().name()),
+                            Printable.of(reasons.get(i), longest),
+                            report.watts() == null ? null : whole(report.watts()),
+                            report.flags().stream().map(Flag::name).toList(),
+                            report.rejected() == 0 ? null : report.rejected());
+                })
+                .toList();
+    }
+
+    private static int longestThatFits(List<String> reasons) {
+        return IntStream.iterate(REASON_BUDGET, limit -> limit - 10)
+                .filter(limit -> reasons.stream()
+                                .mapToInt(reason -> Math.min(reason.length(), limit))
+                                .sum()
+                        <= REASON_BUDGET)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** A known reading is never shown as 0. */
+    private static int whole(double watts) {
+        return (int) Math.max(1, Math.round(watts));
+    }
+}

@@ -1,5 +1,0 @@
-/** The kernel's files and system calls, with their errors turned into faults. */
-@NullMarked
-package io.powermon.agent.linux;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The one place that decides whether a number from the hardware can be believed. */
-@NullMarked
-package io.powermon.agent.plausibility;
-
-import org.jspecify.annotations.NullMarked;

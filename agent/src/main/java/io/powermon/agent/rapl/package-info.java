@@ -1,5 +1,0 @@
-/** The processors' own energy counters, through powercap or the model-specific registers. */
-@NullMarked
-package io.powermon.agent.rapl;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The agent's one object in the API: settings come from its spec, and reports go into its status. */
-@NullMarked
-package io.powermon.agent.report;
-
-import org.jspecify.annotations.NullMarked;

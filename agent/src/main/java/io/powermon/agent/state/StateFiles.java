@@ -1,0 +1,90 @@
+package io.powermon.agent.state;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.powermon.api.ApiJson;
+import io.powermon.energy.Printable;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads and writes the JSON files in the state folder. Each has a {@code version} and names its {@code node}. */
+public final class StateFiles {
+    private static final Logger LOG = LoggerFactory.getLogger(StateFiles.class);
+    private static final ObjectMapper JSON = ApiJson.lenient(new ObjectMapper());
+    private static final int MAX_BYTES = 2 << 20;
+    private static final String DAMAGED = "it is damaged";
+
+    /**
+     * A kind of file.
+     *
+     * @param version the newest that this agent reads
+     * @param isWhole whether a parsed file has all that it needs
+     * @param ifLost tells the admin what it means that such a file cannot be used
+     */
+    public record Format<T>(Class<T> type, int version, Predicate<T> isWhole, String ifLost) {}
+
+    private StateFiles() {}
+
+    /** Empty if the file is missing. One that is damaged, newer or another node's is set aside, and is empty too. */
+    public static <T> Optional<T> read(Path file, Format<T> format, String node) throws IOException {
+        String problem = DAMAGED;
+        try (InputStream in = Files.newInputStream(file)) {
+            JsonNode tree = JSON.readTree(in.readNBytes(MAX_BYTES));
+            int version = tree.path("version").asInt();
+            String owner = tree.path("node").asText();
+            if (version > format.version) {
+                problem = "a newer agent wrote it, in format " + version;
+            } else if (!owner.isEmpty() && !owner.equals(node)) {
+                problem = "it belongs to node " + Printable.of(owner);
+            } else if (version >= 1 && !owner.isEmpty()) {
+                T content = JSON.treeToValue(tree, format.type);
+                if (format.isWhole.test(content)) {
+                    return Optional.of(content);
+                }
+            }
+        } catch (NoSuchFileException none) {
+            return Optional.empty();
+        } catch (JsonProcessingException | CharConversionException damaged) {
+            LOG.debug("cannot parse {}", file, damaged);
+        }
+        setAside(file, format, problem);
+        return Optional.empty();
+    }
+
+    /** Renames a file that cannot be used, so that it is not overwritten. */
+    public static void setAside(Path file, Format<?> format, String problem) throws IOException {
+        LOG.warn("cannot use {}: {}; {}", file, problem, format.ifLost);
+        Files.move(file, file.resolveSibling(file.getFileName() + ".unusable"), StandardCopyOption.REPLACE_EXISTING);
+    }
+
+    /** On return the new content is on the disk. On failure the old one is. Returns its size in bytes. */
+    public static int write(Path file, Object content) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        ByteBuffer bytes = ByteBuffer.wrap(JSON.writeValueAsBytes(content));
+        try (FileChannel out = FileChannel.open(
+                draft, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+            while (bytes.hasRemaining()) {
+                out.write(bytes);
+            }
+            out.force(false);
+        }
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        try (FileChannel directory = FileChannel.open(file.toAbsolutePath().getParent())) {
+            directory.force(true);
+        }
+        return bytes.limit();
+    }
+}

@@ -1,0 +1,82 @@
+package io.powermon.agent.state.checkpoint;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.powermon.agent.sampling.MeterState;
+import io.powermon.agent.state.StateFiles;
+import io.powermon.agent.state.StoredCounter;
+import io.powermon.api.Settings;
+import io.powermon.energy.Component;
+import io.powermon.energy.integration.CounterBaseline;
+import io.powermon.energy.integration.EnergyCounter;
+import java.time.Instant;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The content of {@code checkpoint.json}. A change to this record, or to any that it holds, is a change of format.
+ *
+ * @param node guards against a disk image that was cloned from another node
+ * @param bootId the counters' monotonic times mean something only within this boot
+ * @param settings let the agent go on sampling when it restarts while the API server is away
+ */
+public record Checkpoint(
+        int version,
+        String node,
+        @Nullable String bootId,
+        long savedEpochMillis,
+        @JsonProperty("balances") Counters counters,
+        Settings settings) {
+
+    static final StateFiles.Format<Checkpoint> FORMAT = new StateFiles.Format<>(
+            Checkpoint.class, 1, Checkpoint::whole, "totals resume from the NodePower's status");
+
+    record Counters(
+            StoredCounter node,
+            StoredCounter cpuAndMemory,
+            StoredCounter reported,
+            @Nullable CounterBaseline cpuBaseline) {}
+
+    public static Checkpoint of(
+            String node, @Nullable String bootId, long nowMillis, MeterState meter, Settings settings) {
+        var counters = new Counters(
+                StoredCounter.of(requireNonNull(meter.counters().get(Component.Node))),
+                StoredCounter.of(requireNonNull(meter.counters().get(Component.CpuAndMemory))),
+                StoredCounter.of(meter.reported()),
+                meter.baselines().get(Component.CpuAndMemory));
+        return new Checkpoint(FORMAT.version(), node, bootId, nowMillis, counters, settings);
+    }
+
+    /** The state that the meter starts with. After a reboot nothing is bridged, and the time away is a gap. */
+    public MeterState resume(@Nullable String currentBootId, long nowNanos, Instant now) {
+        boolean sameBoot =
+                bootId != null && bootId.equals(currentBootId) && counters.reported.bookedUntilNanos() <= nowNanos;
+        double awaySeconds = Math.max(0, (now.toEpochMilli() - savedEpochMillis) / 1e3);
+        Function<StoredCounter, EnergyCounter.State> resume = saved -> sameBoot
+                ? saved.state()
+                : new EnergyCounter.State(saved.joules(), saved.gapSeconds() + awaySeconds, nowNanos);
+        return new MeterState(
+                Map.of(
+                        Component.Node,
+                        resume.apply(counters.node),
+                        Component.CpuAndMemory,
+                        resume.apply(counters.cpuAndMemory)),
+                resume.apply(counters.reported),
+                sameBoot && counters.cpuBaseline != null
+                        ? Map.of(Component.CpuAndMemory, counters.cpuBaseline)
+                        : Map.of());
+    }
+
+    private boolean whole() {
+        if (counters == null || settings == null) {
+            return false;
+        }
+        CounterBaseline baseline = counters.cpuBaseline;
+        return (baseline == null || (baseline.source() != null && baseline.counters() != null))
+                && Stream.of(counters.node, counters.cpuAndMemory, counters.reported)
+                        .allMatch(counter -> counter != null && counter.joules() >= 0 && counter.gapSeconds() >= 0);
+    }
+}

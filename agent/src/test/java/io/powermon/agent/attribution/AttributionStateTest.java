@@ -1,0 +1,353 @@
+package io.powermon.agent.attribution;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+
+import io.powermon.agent.host.cgroups.CpuUsage;
+import io.powermon.agent.host.cgroups.Machine;
+import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.api.Accounting;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.Scope;
+import io.powermon.energy.integration.EnergyCounter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AttributionStateTest {
+    private static final long SECOND = 1_000_000_000;
+
+    private final AttributionState attribution = new AttributionState();
+    private final List<Period> periods = new ArrayList<>();
+    private final Map<String, Long> pods = new HashMap<>();
+    private AccountingConfig config =
+            new AccountingConfig("all", new Accounting(100, null, null), new Machine(16, false));
+    private Instant now = Instant.parse("2026-03-01T12:00:00Z");
+    private String boot = "first";
+    private Scope scope = Scope.Node;
+    private long nanos;
+    private long allPods;
+    private long system;
+    private double joules = 0.7;
+    private double gapSeconds;
+
+    @BeforeEach
+    void begin() {
+        observe();
+    }
+
+    private void burn(String pod, double cpuSeconds) {
+        pods.merge(pod, (long) (cpuSeconds * SECOND), Long::sum);
+        allPods += (long) (cpuSeconds * SECOND);
+    }
+
+    /** No watts is a gap. */
+    private void pass(int seconds, double watts) {
+        nanos += seconds * SECOND;
+        now = now.plusSeconds(seconds);
+        joules += watts * seconds;
+        gapSeconds += watts == 0 ? seconds : 0;
+        observe();
+    }
+
+    private void observe() {
+        Map<String, PodName> names =
+                pods.keySet().stream().collect(toMap(uid -> uid, uid -> new PodName("lab", "pod-" + uid)));
+        periods.addAll(attribution.update(
+                new Observation(
+                        boot,
+                        nanos,
+                        new EnergyCounter.State(joules, gapSeconds, nanos),
+                        now.toEpochMilli(),
+                        scope,
+                        new CpuUsage(allPods + system, allPods, Map.copyOf(pods)),
+                        names),
+                config));
+    }
+
+    private Period closed() {
+        periods.addAll(attribution.close(config));
+        return periods.get(periods.size() - 1);
+    }
+
+    @Test
+    void activeAndIdleEnergyAreEachDividedByCpuTime() {
+        burn("a", 6);
+        burn("b", 2);
+        system += 2 * SECOND;
+        pass(5, 300);
+
+        Period period = closed();
+        assertThat(period.pods())
+                .containsExactly(
+                        new PodShare("a", "lab", "pod-a", new Share(600, 300), false, false),
+                        new PodShare("b", "lab", "pod-b", new Share(200, 100), false, false));
+        assertThat(period.system()).isEqualTo(new Share(200, 100));
+        assertThat(period.measuredMillis()).isEqualTo(5000);
+    }
+
+    @Test
+    void aPodThatLivesTenSecondsKeepsTheTimeThatWentWithItsCgroup() {
+        burn("a", 3);
+        pass(5, 160);
+        burn("a", 5);
+        pass(5, 200);
+        burn("a", 2);
+        pods.remove("a");
+        system += 2 * SECOND;
+        pass(5, 180);
+
+        assertThat(attribution.hasEndedPod()).isTrue();
+        assertThat(closed().pods())
+                .containsExactly(new PodShare("a", "lab", "pod-a", new Share(1000, 1250), false, true));
+    }
+
+    @Test
+    void aPodThatNoReadSawIsUnassignedAndNotTheSystems() {
+        burn("brief", 1);
+        pods.remove("brief");
+        system += SECOND;
+        pass(5, 140);
+
+        assertThat(closed().unassigned()).isEqualTo(new Share(100, 250));
+    }
+
+    @Test
+    void idleIsNeverMoreThanWasMeasured() {
+        system += SECOND;
+        pass(5, 80);
+
+        assertThat(closed().system()).isEqualTo(new Share(0, 400));
+    }
+
+    @Test
+    void idleIsLearnedOnlyWhileTheCpusAreQuiet() {
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        system += 70 * SECOND;
+        pass(5, 400);
+        assertThat(closed().system()).isEqualTo(new Share(2000, 0));
+
+        system += SECOND;
+        pass(5, 120);
+        system += 70 * SECOND;
+        pass(5, 400);
+        assertThat(closed().system()).isEqualTo(new Share(1400, 1200));
+    }
+
+    @Test
+    void aLearnedBaselineCanRise() {
+        LearnedIdle idle = LearnedIdle.of(100, 0);
+        for (int day = 1; day <= 16; day++) {
+            idle = idle.then(LearnedIdle.of(150, Duration.ofDays(day).toMillis()));
+        }
+        assertThat(idle.watts()).isEqualTo(150);
+    }
+
+    @Test
+    void timeWithNoReadingGetsNoEnergyAndItsCpuTimeIsNotPaidForLater() {
+        burn("a", 50);
+        pass(60, 0);
+        burn("b", 5);
+        pass(5, 200);
+
+        Period period = closed();
+        assertThat(period.measuredMillis()).isEqualTo(5000);
+        assertThat(period.pods())
+                .extracting(PodShare::uid, pod -> pod.share().joules(), PodShare::partial)
+                .containsExactly(tuple("a", 0L, true), tuple("b", 1000L, false));
+    }
+
+    @Test
+    void aSampleAcrossAQuarterHourIsDividedBetweenBoth() {
+        pass(898, 100);
+        pass(5, 300);
+        closed();
+
+        assertThat(periods)
+                .extracting(Period::endTime, period -> period.unassigned().joules())
+                .containsExactly(tuple("2026-03-01T12:15:00Z", 90_400L), tuple("2026-03-01T12:15:03Z", 900L));
+    }
+
+    @Test
+    void scopesNeverShareAPeriod() {
+        pass(5, 300);
+        scope = Scope.CpuAndMemory;
+        pass(5, 70);
+        closed();
+
+        assertThat(periods)
+                .extracting(Period::scope, period -> period.unassigned().joules())
+                .containsExactly(tuple(Scope.Node, 1500L), tuple(Scope.CpuAndMemory, 350L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {-400_000_000, -60, 60, 400_000_000})
+    void aSteppedClockMovesNoEnergyAndInventsNoTime(long stepSeconds) {
+        pass(5, 200);
+        now = now.plusSeconds(stepSeconds);
+        pass(5, 200);
+        closed();
+
+        assertThat(periods)
+                .extracting(
+                        Period::measuredMillis, period -> period.unassigned().joules())
+                .containsExactly(tuple(5000L, 1000L), tuple(5000L, 1000L));
+    }
+
+    @Test
+    void afterARebootOldCountersMeanNothingAndAPodThatWasRunningIsPartial() {
+        burn("a", 500);
+        pass(5, 200);
+        closed();
+        boot = "second";
+        nanos = -500 * SECOND;
+        pods.put("a", 900 * SECOND);
+        allPods = 900 * SECOND;
+        pass(600, 0);
+        burn("a", 1);
+        system += SECOND;
+        pass(5, 200);
+
+        assertThat(closed().pods())
+                .containsExactly(new PodShare("a", "lab", "pod-a", new Share(250, 250), true, false));
+    }
+
+    @Test
+    void aJumpInTheMetersTotalIsNobodys() {
+        burn("a", 1);
+        joules += 90_000;
+        observe();
+
+        assertThat(closed().unassigned().joules()).isEqualTo(90_000);
+    }
+
+    @Test
+    void morePodsThanFitOneRecordGoOnInTheNext() {
+        IntStream.range(0, 700).forEach(pod -> burn("p" + pod, 1));
+        pass(10, 700);
+        closed();
+
+        assertThat(periods).extracting(Period::lines).containsExactly(300, 300, 103);
+        assertThat(periods).extracting(Period::measuredMillis).containsExactly(10_000L, 0L, 0L);
+        assertThat(periods.stream()
+                        .flatMap(Period::shares)
+                        .mapToLong(Share::joules)
+                        .sum())
+                .isEqualTo(7000);
+    }
+
+    @Test
+    void aNodeWithGpusLearnsNoBaselineAndDropsAnOldOne() {
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        burn("train", 1);
+        pass(5, 3000);
+        closed();
+
+        config = new AccountingConfig("all", Accounting.DEFAULTS, new Machine(16, true));
+        burn("train", 1);
+        pass(5, 3000);
+        assertThat(closed().pods().get(0).share()).isEqualTo(new Share(15_000, 0));
+
+        config = new AccountingConfig("all", new Accounting(800, null, null), config.machine());
+        burn("train", 1);
+        pass(5, 3000);
+        assertThat(closed().pods().get(0).share()).isEqualTo(new Share(11_000, 4000));
+    }
+
+    @Test
+    void anOldPodThatAReadMissedIsNotChargedItsWholeLife() {
+        pods.put("old", 86_400 * SECOND);
+        burn("old", 1);
+        burn("b", 1);
+        pass(5, 100);
+
+        assertThat(closed().pods())
+                .extracting(PodShare::uid, pod -> pod.share().joules(), PodShare::partial)
+                .containsExactly(tuple("b", 250L, false), tuple("old", 0L, true));
+    }
+
+    @Test
+    void countersMayPassTheLargestLong() {
+        pods.put("a", Long.MAX_VALUE - SECOND);
+        allPods = Long.MAX_VALUE - SECOND;
+        pass(5, 100);
+        closed();
+
+        burn("a", 3);
+        system += SECOND;
+        pass(5, 100);
+        assertThat(closed().pods()).containsExactly(new PodShare("a", "lab", "pod-a", new Share(0, 375), false, false));
+    }
+
+    @Test
+    void aRootThatRanBehindItsPodsForHoursDoesNotHideTheSystemsLaterWork() {
+        for (int sample = 0; sample < 2000; sample++) {
+            burn("a", 10);
+            system -= SECOND / 10;
+            pass(5, 100);
+        }
+        closed();
+
+        burn("a", 10);
+        system += 10 * SECOND;
+        pass(5, 100);
+        assertThat(closed().system().joules()).isBetween(240L, 250L);
+    }
+
+    @Test
+    void aClockThatIsSetAsTheNodeBootsInventsNoMeasuredTime() {
+        pass(5, 200);
+        closed();
+        periods.clear();
+
+        boot = "second";
+        gapSeconds += 120;
+        now = now.plusSeconds(120 + 1800);
+        pass(1, 200);
+        closed();
+
+        assertThat(periods.stream().mapToLong(Period::measuredMillis).sum()).isLessThanOrEqualTo(1000);
+        assertThat(periods.stream()
+                        .flatMap(Period::shares)
+                        .mapToLong(Share::joules)
+                        .sum())
+                .isEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void aClockThatStepsBackAndForthLosesNothingAndRepeatsNothing(int seed) {
+        var random = new Random(seed);
+        for (int sample = 0; sample < 1000; sample++) {
+            if (random.nextInt(10) == 0) {
+                now = now.plusMillis(Math.round(random.nextGaussian() * Math.pow(10, random.nextInt(2, 11))));
+            }
+            burn("a", 1);
+            pass(5, 200);
+        }
+        closed();
+
+        assertThat(periods.stream()
+                        .flatMap(Period::shares)
+                        .mapToLong(Share::joules)
+                        .sum())
+                .isEqualTo(1_000_000);
+        assertThat(periods.stream().mapToLong(Period::measuredMillis).sum()).isCloseTo(5_000_000, within(100L));
+        assertThat(periods)
+                .allSatisfy(
+                        period -> assertThat(Instant.parse(period.startTime())).isBeforeOrEqualTo(period.endTime()));
+    }
+}

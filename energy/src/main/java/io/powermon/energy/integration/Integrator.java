@@ -1,0 +1,116 @@
+package io.powermon.energy.integration;
+
+import static java.util.Objects.requireNonNull;
+
+import io.powermon.energy.Component;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.plausibility.Plausibility;
+import io.powermon.energy.reading.CounterValue;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one source's successive readings into power and energy. */
+public final class Integrator {
+    private static final double DEVICE_CLOCK_TOLERANCE_SECONDS = 2;
+
+    private final String source;
+    private final Component component;
+    private final Map<String, Double> zoneWatts = new HashMap<>();
+    private @Nullable CounterBaseline baseline;
+    private @Nullable Point accepted;
+    private double previousWatts;
+
+    /** A believed reading, and the energy since the one before, if that is known. */
+    public record Measurement(double watts, @Nullable Span span) {}
+
+    private record Point(double watts, long atNanos) {}
+
+    public Integrator(String source, Component component, @Nullable CounterBaseline carriedOver) {
+        this.source = source;
+        this.component = component;
+        this.baseline = carriedOver != null && carriedOver.source().equals(source) ? carriedOver : null;
+    }
+
+    /**
+     * Returns nothing for a counter's first reading, and throws for an implausible one.
+     *
+     * @param longestSpan gauge readings further apart than this are not joined
+     */
+    public Optional<Measurement> accept(Reading reading, long nowNanos, Duration longestSpan) throws SourceFault {
+        return reading instanceof Reading.Gauge gauge
+                ? Optional.of(acceptGauge(gauge, nowNanos, longestSpan))
+                : acceptCounters((Reading.Counters) reading, nowNanos);
+    }
+
+    private Measurement acceptGauge(Reading.Gauge gauge, long nowNanos, Duration longestSpan) throws SourceFault {
+        Plausibility.checkGauge(gauge, component);
+        Point last = accepted;
+        double seenBefore = previousWatts;
+        previousWatts = gauge.watts();
+        Span span = null;
+        if (last != null) {
+            Plausibility.checkJump(last.watts, seenBefore, gauge.watts());
+            long elapsed = nowNanos - last.atNanos;
+            if (elapsed > 0 && elapsed <= longestSpan.toNanos()) {
+                span = new Span(
+                        last.atNanos, nowNanos, (last.watts + gauge.watts()) / 2 * MonotonicClock.seconds(elapsed));
+            }
+        }
+        accepted = new Point(gauge.watts(), nowNanos);
+        return new Measurement(gauge.watts(), span);
+    }
+
+    private Optional<Measurement> acceptCounters(Reading.Counters reading, long nowNanos) throws SourceFault {
+        CounterBaseline last = baseline;
+        baseline = new CounterBaseline(source, reading.counters(), nowNanos, reading.deviceMillis());
+        if (last == null || nowNanos <= last.atNanos()) {
+            return Optional.empty();
+        }
+        double seconds = secondsBetween(last, baseline);
+        Map<String, Double> parts = Plausibility.joulesBetween(last.counters(), reading.counters(), seconds, component);
+        double joules = parts.values().stream().mapToDouble(Double::doubleValue).sum();
+        for (int i = 0; i < reading.counters().size(); i++) {
+            CounterValue counter = reading.counters().get(i);
+            Double usual = zoneWatts.remove(counter.id()); // so that a true rise is doubted only once
+            Plausibility.checkZone(
+                    last.counters().get(i),
+                    counter,
+                    requireNonNull(parts.get(counter.id())) / seconds,
+                    usual,
+                    component);
+        }
+        Plausibility.checkWatts(joules / seconds, component);
+        parts.forEach((zone, zoneJoules) -> zoneWatts.put(zone, zoneJoules / seconds));
+        return Optional.of(new Measurement(joules / seconds, new Span(last.atNanos(), nowNanos, joules, parts)));
+    }
+
+    /** A device that latches its counter knows the interval best, unless its clock was stepped. */
+    private static double secondsBetween(CounterBaseline before, CounterBaseline after) {
+        double own = MonotonicClock.seconds(after.atNanos() - before.atNanos());
+        if (before.deviceMillis() == null || after.deviceMillis() == null) {
+            return own;
+        }
+        double device = (after.deviceMillis() - before.deviceMillis()) / 1e3;
+        return device > 0 && Math.abs(device - own) <= DEVICE_CLOCK_TOLERANCE_SECONDS ? device : own;
+    }
+
+    /** After an outage, the next gauge reading is not joined to the last one. A counter went on counting. */
+    public void interrupt() {
+        accepted = null;
+    }
+
+    /** While another source is in use, this one's counters mean nothing. */
+    public void reset() {
+        accepted = null;
+        baseline = null;
+    }
+
+    public @Nullable CounterBaseline baseline() {
+        return baseline;
+    }
+}

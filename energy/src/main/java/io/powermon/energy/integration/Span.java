@@ -1,0 +1,31 @@
+package io.powermon.energy.integration;
+
+import io.powermon.energy.MonotonicClock;
+import java.util.Map;
+
+/**
+ * Energy measured between two moments of the monotonic clock.
+ *
+ * @param byCounter its parts, if it comes straight from counters
+ */
+public record Span(long fromNanos, long toNanos, double joules, Map<String, Double> byCounter) {
+    public Span(long fromNanos, long toNanos, double joules) {
+        this(fromNanos, toNanos, joules, Map.of());
+    }
+
+    public double seconds() {
+        return MonotonicClock.seconds(toNanos - fromNanos);
+    }
+
+    public Span scaled(double factor) {
+        return new Span(fromNanos, toNanos, joules * factor);
+    }
+
+    /** The share of the energy that falls after a moment. */
+    double joulesAfter(long nanos) {
+        if (nanos <= fromNanos) {
+            return joules;
+        }
+        return nanos >= toNanos ? 0 : joules * (toNanos - nanos) / (toNanos - fromNanos);
+    }
+}

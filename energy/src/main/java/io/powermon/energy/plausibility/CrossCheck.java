@@ -1,0 +1,48 @@
+package io.powermon.energy.plausibility;
+
+import io.powermon.energy.reading.Flag;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Compares whole-node readings with the node's own CPU and memory power, sample by sample. */
+public final class CrossCheck {
+    static final int BELOW_SAMPLES = 5;
+    static final int FROZEN_SAMPLES = 12;
+
+    /** More than the coarsest sensor's step of 50 W. */
+    static final double SWING_WATTS = 60;
+
+    private String source = "";
+    private double lastWatts = Double.NaN;
+    private int samplesBelow;
+    private int samplesUnchanged;
+    private double lowestCpuWatts;
+    private double highestCpuWatts;
+
+    public Set<Flag> observe(String nodeSource, double nodeWatts, double cpuWatts) {
+        if (!nodeSource.equals(source)) {
+            source = nodeSource;
+            lastWatts = Double.NaN;
+            samplesBelow = 0;
+        }
+        if (nodeWatts != lastWatts) {
+            lastWatts = nodeWatts;
+            samplesUnchanged = 0;
+            lowestCpuWatts = cpuWatts;
+            highestCpuWatts = cpuWatts;
+        }
+        samplesBelow = nodeWatts < cpuWatts ? Math.min(samplesBelow + 1, BELOW_SAMPLES) : 0;
+        samplesUnchanged = Math.min(samplesUnchanged + 1, FROZEN_SAMPLES);
+        lowestCpuWatts = Math.min(lowestCpuWatts, cpuWatts);
+        highestCpuWatts = Math.max(highestCpuWatts, cpuWatts);
+
+        Set<Flag> flags = EnumSet.noneOf(Flag.class);
+        if (samplesBelow == BELOW_SAMPLES) {
+            flags.add(Flag.BelowRapl);
+        }
+        if (samplesUnchanged == FROZEN_SAMPLES && highestCpuWatts - lowestCpuWatts >= SWING_WATTS) {
+            flags.add(Flag.Frozen);
+        }
+        return flags;
+    }
+}

@@ -1,0 +1,19 @@
+package io.powermon.energy.reading;
+
+/** A doubt about a reading that is used all the same. Spelled as in the status. */
+public enum Flag {
+    NotMeasuring("the BMC says that it is not measuring, as some firmware does with true values"),
+    BelowRapl("it stays below the power of CPU and memory alone; compare it with a PDU"),
+    Frozen("it stays the same while CPU power swings; the sensor may be dead"),
+    Disputed("set sources.ipmi.mode to the one that matches a PDU");
+
+    private final String explanation;
+
+    Flag(String explanation) {
+        this.explanation = explanation;
+    }
+
+    public String explanation() {
+        return explanation;
+    }
+}
