@@ -322,7 +322,7 @@ spec:
                   hwmon:
                     default:
                       mode: Auto
-                    description: "The kernel's hardware monitors: the ACPI power meter, amd_energy and Grace's meters."
+                    description: "The kernel's hardware monitors: HPE Cray's pm_counters, the ACPI power meter, amd_energy and Grace's meters."
                     properties:
                       mode:
                         default: Auto

@@ -199,7 +199,7 @@ spec:
                       hwmon:
                         default:
                           mode: Auto
-                        description: "The kernel's hardware monitors: the ACPI power meter, amd_energy and Grace's meters."
+                        description: "The kernel's hardware monitors: HPE Cray's pm_counters, the ACPI power meter, amd_energy and Grace's meters."
                         properties:
                           mode:
                             default: Auto
@@ -377,7 +377,7 @@ spec:
                         type: string
                       type: array
                     name:
-                      description: "dcmi, dcmi-enhanced, xcc, sensors, acpi, rapl, msr, amd-energy or grace."
+                      description: "dcmi, dcmi-enhanced, xcc, sensors, cray, acpi, rapl, msr, amd-energy or grace."
                       type: string
                     reason:
                       description: "Why, and the remedy."

@@ -119,7 +119,7 @@ public record NodePowerStatus(
 
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
     public record Source(
-            @JsonPropertyDescription("dcmi, dcmi-enhanced, xcc, sensors, acpi, rapl, msr, amd-energy or grace.")
+            @JsonPropertyDescription("dcmi, dcmi-enhanced, xcc, sensors, cray, acpi, rapl, msr, amd-energy or grace.")
             String name,
 
             @JsonPropertyDescription("Standby means that a better source works.") @Nullable

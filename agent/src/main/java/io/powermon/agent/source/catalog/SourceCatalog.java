@@ -5,6 +5,7 @@ import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.source.PowerSource;
 import io.powermon.agent.source.hwmon.AcpiMeterSource;
 import io.powermon.agent.source.hwmon.AmdEnergySource;
+import io.powermon.agent.source.hwmon.CraySource;
 import io.powermon.agent.source.hwmon.GraceSource;
 import io.powermon.agent.source.ipmi.Bmc;
 import io.powermon.agent.source.ipmi.DcmiEnhancedSource;
@@ -39,6 +40,7 @@ public final class SourceCatalog {
     private final PowerSource powercap;
     private final PowerSource msr;
     private final PowerSource amdEnergy;
+    private final CraySource cray;
     private List<String> sensorNames = List.of();
     private PowerSource sensors;
 
@@ -56,6 +58,7 @@ public final class SourceCatalog {
         powercap = new PowercapSource(host);
         msr = new MsrSource(host, new MsrDevices(host, handles.msrGate()));
         amdEnergy = new AmdEnergySource(host);
+        cray = new CraySource(host);
     }
 
     /** Each component's sources, best first. */
@@ -66,6 +69,9 @@ public final class SourceCatalog {
         if (hwmon == Sources.HwmonMode.Disabled) {
             node.add(disabled("acpi", "hwmon"));
         } else {
+            if (cray.isPresent()) {
+                node.add(cray);
+            }
             node.add(new AcpiMeterSource(host, hwmon == Sources.HwmonMode.Acpi ? List.of() : ipmiDevices));
             cpu.addAll(List.of(amdEnergy, new GraceSource(host)));
         }

@@ -1,0 +1,93 @@
+package io.powermon.agent.source.hwmon;
+
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.source.PowerSource;
+import io.powermon.energy.Printable;
+import io.powermon.energy.reading.CounterValue;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The whole node on an HPE Cray blade, accelerators included. The blade's controller updates the files in
+ * {@code pm_counters} about ten times a second, and raises {@code freshness} each time.
+ */
+public final class CraySource implements PowerSource {
+    private static final int ATTEMPTS = 3;
+
+    /** Such as {@code 8123456 J 1766707200123456 us}. Older blades give no time. Twelve digits of joules fit a long in microjoules. */
+    private static final Pattern VALUE = Pattern.compile("(\\d{1,12}) [JW](?: (\\d{1,18}) us)?");
+
+    private final Path folder;
+    private final NumberReader numbers;
+    private long lastFreshness = -1;
+
+    interface NumberReader {
+        long read(Path file) throws SourceFault;
+    }
+
+    public CraySource(Host host) {
+        this(host, Host::number);
+    }
+
+    CraySource(Host host, NumberReader numbers) {
+        folder = host.resolve("sys/cray/pm_counters");
+        this.numbers = numbers;
+    }
+
+    @Override
+    public String name() {
+        return "cray";
+    }
+
+    /** Other machines do not list this source, since it could never be their remedy. */
+    public boolean isPresent() {
+        return Files.isDirectory(folder);
+    }
+
+    @Override
+    public Reading read() throws SourceFault {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            long freshness = numbers.read(folder.resolve("freshness"));
+            Reading reading = Files.exists(folder.resolve("energy")) ? energy() : power();
+            if (freshness != numbers.read(folder.resolve("freshness"))) {
+                continue; // an update came in between
+            }
+            if (freshness == lastFreshness) {
+                throw SourceFault.failing(
+                        "pm_counters has not been updated since the last read; check the blade's controller");
+            }
+            lastFreshness = freshness;
+            return reading;
+        }
+        throw new SourceFault(SourceState.Busy, "pm_counters changed during each of " + ATTEMPTS + " reads");
+    }
+
+    private Reading energy() throws SourceFault {
+        Matcher value = value("energy");
+        return new Reading.Counters(
+                List.of(new CounterValue(
+                        "energy", Long.parseLong(value.group(1)) * 1_000_000, CounterValue.UNKNOWN_RANGE)),
+                "pm_counters energy",
+                value.group(2) == null ? null : Long.parseLong(value.group(2)) / 1000);
+    }
+
+    private Reading power() throws SourceFault {
+        return new Reading.Gauge(Double.parseDouble(value("power").group(1)), "pm_counters power");
+    }
+
+    private Matcher value(String file) throws SourceFault {
+        String text = Host.text(folder.resolve(file));
+        Matcher value = VALUE.matcher(text);
+        if (!value.matches()) {
+            throw SourceFault.failing(
+                    "%s holds \"%s\", not a reading".formatted(folder.resolve(file), Printable.of(text, 40)));
+        }
+        return value;
+    }
+}

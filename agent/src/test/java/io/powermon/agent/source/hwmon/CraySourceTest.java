@@ -1,0 +1,106 @@
+package io.powermon.agent.source.hwmon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.powermon.agent.host.linux.HostTree;
+import io.powermon.agent.sampling.MeterRig;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.catalog.SourceCatalog;
+import io.powermon.api.Sources;
+import io.powermon.energy.Component;
+import io.powermon.energy.integration.Total;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CraySourceTest {
+    private static final String FOLDER = "sys/cray/pm_counters/";
+
+    private HostTree tree;
+    private MeterRig rig;
+
+    @BeforeEach
+    void blade(@TempDir Path root) {
+        tree = new HostTree(root);
+        rig = MeterRig.ofNode(new CraySource(tree.host()));
+    }
+
+    private Snapshot sample(int freshness, String energy) {
+        tree.write(FOLDER + "freshness", freshness).write(FOLDER + "energy", energy);
+        return rig.run(1);
+    }
+
+    @Test
+    void powerGoesByTheBladesOwnClockAndEnergyByItsCounter() {
+        sample(100, "9000000 J 1766707200000000 us");
+        Snapshot second = sample(149, "9002940 J 1766707204900000 us");
+
+        assertThat(second.reported().watts()).isCloseTo(600, within(1e-6));
+        assertThat(second.totals().of(Component.Node).joules()).isEqualTo(2940);
+    }
+
+    @Test
+    void anOlderBladeGivesNoTime() {
+        sample(100, "9000000 J");
+
+        assertThat(sample(150, "9003000 J").reported().watts()).isEqualTo(600);
+    }
+
+    @Test
+    void stalePowerIsNoReading() {
+        tree.write(FOLDER + "freshness", 100).write(FOLDER + "power", "612 W 1766707200000000 us");
+        assertThat(rig.report().watts()).isEqualTo(612);
+
+        Snapshot later = rig.run(5);
+
+        assertThat(later.reported()).isNull();
+        assertThat(later.sources().get(0).reason()).contains("has not been updated");
+        assertThat(later.totals().reported().joules()).isZero();
+    }
+
+    @Test
+    void aReadThatAnUpdateCutsThroughIsMadeAgainThreeTimesAtMost() {
+        tree.write(FOLDER + "power", "612 W");
+        var freshness = new ArrayDeque<>(List.of(1L, 2L, 2L, 2L, 3L, 4L, 5L, 6L, 7L, 8L));
+        rig = MeterRig.ofNode(new CraySource(tree.host(), file -> freshness.remove()));
+
+        assertThat(rig.report().watts()).isEqualTo(612);
+        assertThat(rig.report().reason()).contains("changed during each of 3");
+    }
+
+    @Test
+    void aCounterThatRestartsIsAGap() {
+        sample(100, "9000000 J");
+        sample(150, "9003000 J");
+        sample(2, "40 J");
+
+        assertThat(sample(52, "3040 J").totals().of(Component.Node)).isEqualTo(new Total(6000, 10));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "-5 J", "12 kJ", "18446744073709551615 J"})
+    void nonsenseIsAFaultThatQuotesIt(String energy) {
+        assertThat(sample(1, energy).sources().get(0).reason()).contains("holds \"" + energy + "\"");
+    }
+
+    @Test
+    void onlyABladeListsIt() {
+        var catalog = new SourceCatalog(tree.host(), null, rig.clock);
+        assertThat(catalog.sources(Sources.DEFAULTS).get(Component.Node))
+                .extracting(PowerSource::name)
+                .doesNotContain("cray");
+
+        tree.write(FOLDER + "freshness", 1);
+
+        assertThat(catalog.sources(Sources.DEFAULTS).get(Component.Node))
+                .extracting(PowerSource::name)
+                .endsWith("cray", "acpi");
+    }
+}
