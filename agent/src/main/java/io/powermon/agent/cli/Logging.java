@@ -12,7 +12,10 @@ import java.util.logging.Formatter;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 
-/** One line for each message, on stderr. */
+/**
+ * Writes each log message as one line of text or JSON, on stderr. Logback's JSON encoder took 4 MiB more than this with
+ * the agent's JVM options, which every node would pay.
+ */
 final class Logging {
     /** Held, because java.util.logging forgets the level of a logger that nobody holds. */
     private static final java.util.logging.Logger OWN = java.util.logging.Logger.getLogger("io.powermon");

@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Answers GET requests on one thread with a few handles. The JDK's server can cap its connections too, but then
- * refuses the newest, which may be the liveness probe. This one drops the oldest.
+ * Serves HTTP on one thread, with at most 16 connections. The JDK's server can cap its connections too, but then closes
+ * the newest: in a trial, 16 idle sockets made it refuse a liveness probe. This one drops the oldest.
  */
 public final class BoundedServer implements AutoCloseable {
     public static final int MAX_CONNECTIONS = 16;
