@@ -43,6 +43,14 @@ spec:
     - jsonPath: .status.reportTime
       name: Updated
       type: date
+    - jsonPath: .status.gpuWatts
+      name: GPU-Watts
+      priority: 1
+      type: integer
+    - jsonPath: .status.gpusMeasured
+      name: GPUs
+      priority: 1
+      type: string
     - jsonPath: .status.reason
       name: Reason
       priority: 1
@@ -177,6 +185,9 @@ spec:
                         - rule: self >= 32 && self <= 65536
                           message: must be from 32 to 65536
                     type: object
+                  nvmlPaused:
+                    description: "The Node's labels show an upgrade of NVIDIA's driver, so the agent leaves NVML alone."
+                    type: boolean
                   reportIntervalSeconds:
                     description: The monitor's floor for the time between routine reports.
                     maximum: 3600
@@ -196,6 +207,27 @@ spec:
                   sources:
                     description: As in the PowerMonitor.
                     properties:
+                      gpu:
+                        default:
+                          mode: Auto
+                          nodeReading: IncludesGpus
+                        description: "NVIDIA's GPUs through NVML, and AMD's and Intel's through hwmon."
+                        properties:
+                          mode:
+                            default: Auto
+                            description: Auto reads every GPU that it finds. Disabled never touches one.
+                            enum:
+                            - Auto
+                            - Disabled
+                            type: string
+                          nodeReading:
+                            default: IncludesGpus
+                            description: ExcludesGpus is for servers whose BMC leaves the GPUs out. Their power is then added to the whole-node reading.
+                            enum:
+                            - ExcludesGpus
+                            - IncludesGpus
+                            type: string
+                        type: object
                       hwmon:
                         default:
                           mode: Auto
@@ -321,6 +353,47 @@ spec:
                 description: "The integral of watts: whole-node energy, plus CPU and memory energy for the time when only that was known. It never falls."
                 minimum: 0
                 type: integer
+              gpuWatts:
+                description: "The sum over the GPUs that have a reading. It is part of watts if scope is Node, and comes on top of it otherwise."
+                minimum: 0
+                type: integer
+              gpus:
+                description: "Each GPU, with its state."
+                items:
+                  properties:
+                    energyJoules:
+                      description: Its measured energy. It never falls.
+                      minimum: 0
+                      type: integer
+                    id:
+                      description: "NVIDIA's UUID, or else the PCI address."
+                      type: string
+                    reason:
+                      description: "Why, and the remedy. Absent if it works and there is nothing to say."
+                      type: string
+                    state:
+                      description: "Standby means that its power is part of another reading. A sleeping GPU is Working, at 0 W."
+                      enum:
+                      - Absent
+                      - Busy
+                      - Denied
+                      - Disabled
+                      - Failing
+                      - Standby
+                      - Starting
+                      - Unsupported
+                      - Working
+                      type: string
+                    watts:
+                      description: Its latest power. Absent when unknown.
+                      minimum: 0
+                      type: integer
+                  type: object
+                maxItems: 32
+                type: array
+              gpusMeasured:
+                description: "The GPUs in gpuWatts over all GPUs, such as 7/8. With any missing, gpuWatts is a lower bound."
+                type: string
               handles:
                 description: "Open handles, counted by the kernel."
                 properties:
@@ -328,7 +401,7 @@ spec:
                     description: total after warm-up. Absent until then.
                     type: integer
                   device:
-                    description: "The agent's handles on IPMI and MSR devices between reads: the minimum over the last 15 seconds. Normally 0."
+                    description: "The agent's handles on IPMI, MSR and NVIDIA devices between reads: the minimum over the last 15 seconds. Normally 0."
                     type: integer
                   ipmiLimit:
                     description: How many the IPMI driver admits.
@@ -372,7 +445,7 @@ spec:
                 items:
                   properties:
                     flags:
-                      description: "Doubts about a reading that was accepted: NotMeasuring, BelowRapl, Frozen or Disputed."
+                      description: "Doubts about a reading that was accepted: NotMeasuring, BelowRapl, BelowGpus, MissingGpus, Frozen or Disputed."
                       items:
                         type: string
                       type: array

@@ -43,6 +43,14 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.gpuWatts
+      name: GPU-Watts
+      priority: 1
+      type: integer
+    - jsonPath: .status.gpusMeasured
+      name: GPUs
+      priority: 1
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
       priority: 1
@@ -319,6 +327,27 @@ spec:
                     mode: Auto
                 description: Which hardware interfaces to read.
                 properties:
+                  gpu:
+                    default:
+                      mode: Auto
+                      nodeReading: IncludesGpus
+                    description: "NVIDIA's GPUs through NVML, and AMD's and Intel's through hwmon."
+                    properties:
+                      mode:
+                        default: Auto
+                        description: Auto reads every GPU that it finds. Disabled never touches one.
+                        enum:
+                        - Auto
+                        - Disabled
+                        type: string
+                      nodeReading:
+                        default: IncludesGpus
+                        description: ExcludesGpus is for servers whose BMC leaves the GPUs out. Their power is then added to the whole-node reading.
+                        enum:
+                        - ExcludesGpus
+                        - IncludesGpus
+                        type: string
+                    type: object
                   hwmon:
                     default:
                       mode: Auto
@@ -418,6 +447,12 @@ spec:
                 type: integer
               energyKilowattHours:
                 description: "energyJoules in kWh with one decimal, for display."
+                type: string
+              gpuWatts:
+                description: The sum over the GPUs with a fresh reading. Those of nodes with scope Node are part of watts.
+                type: integer
+              gpusMeasured:
+                description: "The GPUs in gpuWatts over all that the members last reported, such as 63/64. With any missing, gpuWatts is a lower bound."
                 type: string
               nodes:
                 description: "The members, counted by what is known of each."

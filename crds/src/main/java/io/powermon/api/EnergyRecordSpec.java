@@ -37,13 +37,18 @@ public record EnergyRecordSpec(
         List<Period> periods,
 
         @JsonPropertyDescription(
-                "Absent means 1. A later format leaves periods empty, and waits for an operator that knows it.")
+                "Absent means 1. Format 2 leaves periods empty, and has detailedPeriods. A record waits for an operator that knows its format.")
         @Min(1)
         @Nullable
-        Integer formatVersion) {
+        Integer formatVersion,
+
+        @JsonPropertyDescription("The periods in format 2, which a node sends if it measures GPUs.")
+        @Size(max = MAX_LINES)
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        List<DetailedPeriod> detailedPeriods) {
 
     /** The newest format that this version reads. */
-    public static final int FORMAT_VERSION = 1;
+    public static final int FORMAT_VERSION = 2;
 
     /** The most lines in a period, and the most periods in an object. That many lines take about 50 KB. */
     public static final int MAX_LINES = 300;
@@ -53,17 +58,36 @@ public record EnergyRecordSpec(
 
     public EnergyRecordSpec {
         periods = requireNonNullElse(periods, List.of());
+        detailedPeriods = requireNonNullElse(detailedPeriods, List.of());
     }
 
     /** In format 1, which names no version, so that the first release's CRD accepts it. */
     public EnergyRecordSpec(String epoch, List<Period> periods) {
-        this(epoch, periods, null);
+        this(epoch, periods, null, List.of());
+    }
+
+    /** In the oldest format that holds them. */
+    public static EnergyRecordSpec of(String epoch, List<DetailedPeriod> periods) {
+        return periods.stream().allMatch(period -> period.formatVersion() == 1)
+                ? new EnergyRecordSpec(
+                        epoch, periods.stream().map(DetailedPeriod::period).toList())
+                : new EnergyRecordSpec(epoch, List.of(), FORMAT_VERSION, periods);
+    }
+
+    /** The periods of either format. */
+    public List<DetailedPeriod> allPeriods() {
+        return Stream.concat(periods.stream().map(period -> new DetailedPeriod(period, null)), detailedPeriods.stream())
+                .toList();
     }
 
     /** What acknowledges all of these periods. */
     public Receipt receipt() {
         return new Receipt(
-                epoch, periods.stream().mapToLong(Period::sequence).max().orElse(0));
+                epoch,
+                allPeriods().stream()
+                        .mapToLong(each -> each.period().sequence())
+                        .max()
+                        .orElse(0));
     }
 
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)

@@ -25,6 +25,12 @@ import io.fabric8.kubernetes.model.annotation.Version;
         jsonPath = ".status.handles.device",
         type = AdditionalPrinterColumn.Type.INTEGER)
 @AdditionalPrinterColumn(name = "Updated", jsonPath = ".status.reportTime", type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(
+        name = "GPU-Watts",
+        jsonPath = ".status.gpuWatts",
+        type = AdditionalPrinterColumn.Type.INTEGER,
+        priority = 1)
+@AdditionalPrinterColumn(name = "GPUs", jsonPath = ".status.gpusMeasured", priority = 1)
 @AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.reason", priority = 1)
 @AdditionalSelectableField(jsonPath = ".spec.monitor")
 @AdditionalSelectableField(jsonPath = ".status.state")

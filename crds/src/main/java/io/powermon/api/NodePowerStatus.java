@@ -64,13 +64,67 @@ public record NodePowerStatus(
         Long sequence,
 
         @JsonPropertyDescription("When the report was sent, on the node's clock.") @Nullable
-        String reportTime) {
+        String reportTime,
+
+        @JsonPropertyDescription(
+                "The sum over the GPUs that have a reading. It is part of watts if scope is Node, and comes on top of it otherwise.")
+        @Min(0)
+        @Nullable
+        Integer gpuWatts,
+
+        @JsonPropertyDescription(
+                "The GPUs in gpuWatts over all GPUs, such as 7/8. With any missing, gpuWatts is a lower bound.")
+        @Nullable
+        String gpusMeasured,
+
+        @JsonPropertyDescription("Each GPU, with its state.")
+        @Size(max = MAX_GPUS)
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        List<Gpu> gpus) {
+
+    public static final int MAX_GPUS = 32;
 
     public static final String PENDING_REASON =
             "no agent has reported yet; the monitor's AgentsRunning condition says why";
 
     public NodePowerStatus {
         sources = requireNonNullElse(sources, List.of());
+        gpus = requireNonNullElse(gpus, List.of());
+    }
+
+    public NodePowerStatus(
+            @Nullable State state,
+            @Nullable String reason,
+            @Nullable Integer watts,
+            @Nullable Integer rawWatts,
+            @Nullable Integer averageWatts,
+            @Nullable String source,
+            @Nullable Scope scope,
+            @Nullable Long energyJoules,
+            @Nullable Energy energy,
+            List<Source> sources,
+            @Nullable Handles handles,
+            @Nullable Agent agent,
+            @Nullable Long sequence,
+            @Nullable String reportTime) {
+        this(
+                state,
+                reason,
+                watts,
+                rawWatts,
+                averageWatts,
+                source,
+                scope,
+                energyJoules,
+                energy,
+                sources,
+                handles,
+                agent,
+                sequence,
+                reportTime,
+                null,
+                null,
+                List.of());
     }
 
     public enum State {
@@ -132,7 +186,7 @@ public record NodePowerStatus(
             Integer watts,
 
             @JsonPropertyDescription(
-                    "Doubts about a reading that was accepted: NotMeasuring, BelowRapl, Frozen or Disputed.")
+                    "Doubts about a reading that was accepted: NotMeasuring, BelowRapl, BelowGpus, MissingGpus, Frozen or Disputed.")
             @Nullable
             List<String> flags,
 
@@ -140,9 +194,28 @@ public record NodePowerStatus(
             Long rejected) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Gpu(
+            @JsonPropertyDescription("NVIDIA's UUID, or else the PCI address.")
+            String id,
+
+            @JsonPropertyDescription(
+                    "Standby means that its power is part of another reading. A sleeping GPU is Working, at 0 W.")
+            @Nullable
+            SourceState state,
+
+            @JsonPropertyDescription("Why, and the remedy. Absent if it works and there is nothing to say.") @Nullable
+            String reason,
+
+            @JsonPropertyDescription("Its latest power. Absent when unknown.") @Min(0) @Nullable
+            Integer watts,
+
+            @JsonPropertyDescription("Its measured energy. It never falls.") @Min(0) @Nullable
+            Long energyJoules) {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Handles(
             @JsonPropertyDescription(
-                    "The agent's handles on IPMI and MSR devices between reads: the minimum over the last 15 seconds. Normally 0.")
+                    "The agent's handles on IPMI, MSR and NVIDIA devices between reads: the minimum over the last 15 seconds. Normally 0.")
             int device,
 
             @JsonPropertyDescription("All of the agent's handles: the minimum over the same window.")

@@ -27,5 +27,11 @@ import io.fabric8.kubernetes.model.annotation.Version;
         name = "Age",
         jsonPath = ".metadata.creationTimestamp",
         type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(
+        name = "GPU-Watts",
+        jsonPath = ".status.gpuWatts",
+        type = AdditionalPrinterColumn.Type.INTEGER,
+        priority = 1)
+@AdditionalPrinterColumn(name = "GPUs", jsonPath = ".status.gpusMeasured", priority = 1)
 @AdditionalPrinterColumn(name = "Message", jsonPath = ".status.conditions[?(@.type==\"Ready\")].message", priority = 1)
 public class PowerMonitor extends PowermonResource<PowerMonitorSpec, PowerMonitorStatus> {}

@@ -52,7 +52,17 @@ public record PowerMonitorStatus(
         @JsonPropertyDescription(
                 "When the operator last confirmed these figures. It does so at least each minute, so older ones may be wrong.")
         @Nullable
-        String updateTime) {
+        String updateTime,
+
+        @JsonPropertyDescription(
+                "The sum over the GPUs with a fresh reading. Those of nodes with scope Node are part of watts.")
+        @Nullable
+        Long gpuWatts,
+
+        @JsonPropertyDescription(
+                "The GPUs in gpuWatts over all that the members last reported, such as 63/64. With any missing, gpuWatts is a lower bound.")
+        @Nullable
+        String gpusMeasured) {
 
     public static final int LISTED_NODES = 10;
 
@@ -86,6 +96,8 @@ public record PowerMonitorStatus(
                 topNodes,
                 problems,
                 conditions,
+                null,
+                null,
                 null);
     }
 
@@ -102,7 +114,9 @@ public record PowerMonitorStatus(
                 topNodes,
                 problems,
                 conditions,
-                time);
+                time,
+                gpuWatts,
+                gpusMeasured);
     }
 
     public Optional<Condition> condition(String type) {

@@ -2,6 +2,7 @@ package io.powermon.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -18,7 +19,12 @@ public record Settings(
         Integer calibrationPermille,
 
         @JsonPropertyDescription("As in the PowerMonitor.") Sources sources,
-        @JsonPropertyDescription("As in the PowerMonitor.") Drift drift) {
+        @JsonPropertyDescription("As in the PowerMonitor.") Drift drift,
+
+        @JsonPropertyDescription(
+                "The Node's labels show an upgrade of NVIDIA's driver, so the agent leaves NVML alone.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean nvmlPaused) {
 
     public Settings {
         sampleIntervalSeconds = requireNonNullElse(sampleIntervalSeconds, PowerMonitorSpec.DEFAULT_SAMPLE_SECONDS);
@@ -26,5 +32,14 @@ public record Settings(
         calibrationPermille = requireNonNullElse(calibrationPermille, PowerMonitorSpec.UNCALIBRATED);
         sources = requireNonNullElse(sources, Sources.DEFAULTS);
         drift = requireNonNullElse(drift, Drift.DEFAULTS);
+    }
+
+    public Settings(
+            Integer sampleIntervalSeconds,
+            Integer reportIntervalSeconds,
+            Integer calibrationPermille,
+            Sources sources,
+            Drift drift) {
+        this(sampleIntervalSeconds, reportIntervalSeconds, calibrationPermille, sources, drift, false);
     }
 }

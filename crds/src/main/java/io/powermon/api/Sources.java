@@ -8,6 +8,7 @@ import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 public record Sources(
         @JsonPropertyDescription("The BMC, through the OpenIPMI device. Covers the whole node.") @Default("{}")
@@ -16,16 +17,38 @@ public record Sources(
         @JsonPropertyDescription("The processors' energy counters. Covers CPU and memory only.") @Default("{}")
         Rapl rapl,
 
-        @JsonPropertyDescription("The kernel's hardware monitors: HPE Cray's pm_counters, the ACPI power meter, amd_energy and Grace's meters.")
+        @JsonPropertyDescription(
+                "The kernel's hardware monitors: HPE Cray's pm_counters, the ACPI power meter, amd_energy and Grace's meters.")
         @Default("{}")
-        Hwmon hwmon) {
+        Hwmon hwmon,
 
-    public static final Sources DEFAULTS = new Sources(Ipmi.AUTO, Rapl.AUTO, Hwmon.AUTO);
+        // Null where the installed CRDs do not have it. They have no GPU fields in the status either, so GPUs stay off.
+        @JsonPropertyDescription("NVIDIA's GPUs through NVML, and AMD's and Intel's through hwmon.")
+        @Default("{}")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable
+        Gpu gpu) {
+
+    public static final Sources DEFAULTS = new Sources(Ipmi.AUTO, Rapl.AUTO, Hwmon.AUTO, Gpu.AUTO);
 
     public Sources {
         ipmi = requireNonNullElse(ipmi, Ipmi.AUTO);
         rapl = requireNonNullElse(rapl, Rapl.AUTO);
         hwmon = requireNonNullElse(hwmon, Hwmon.AUTO);
+    }
+
+    public Sources(Ipmi ipmi, Rapl rapl, Hwmon hwmon) {
+        this(ipmi, rapl, hwmon, null);
+    }
+
+    public enum GpuMode {
+        Auto,
+        Disabled
+    }
+
+    public enum NodeReading {
+        IncludesGpus,
+        ExcludesGpus
     }
 
     public enum IpmiMode {
@@ -93,6 +116,22 @@ public record Sources(
 
         public Hwmon {
             mode = requireNonNullElse(mode, HwmonMode.Auto);
+        }
+    }
+
+    public record Gpu(
+            @JsonPropertyDescription("Auto reads every GPU that it finds. Disabled never touches one.") @Default("Auto")
+            GpuMode mode,
+
+            @JsonPropertyDescription(
+                    "ExcludesGpus is for servers whose BMC leaves the GPUs out. Their power is then added to the whole-node reading.")
+            @Default("IncludesGpus")
+            NodeReading nodeReading) {
+        static final Gpu AUTO = new Gpu(GpuMode.Auto, NodeReading.IncludesGpus);
+
+        public Gpu {
+            mode = requireNonNullElse(mode, GpuMode.Auto);
+            nodeReading = requireNonNullElse(nodeReading, NodeReading.IncludesGpus);
         }
     }
 }

@@ -21,7 +21,7 @@ class TolerantReadingTest {
     @Test
     void unknownFieldsAndEnumValuesAreSkipped() {
         NodePower power = json.unmarshal("""
-                {"spec": {"later": 1, "settings": {"sources": {"ipmi": {"mode": "Redfish"}}}},
+                {"spec": {"later": 1, "settings": {"sources": {"ipmi": {"mode": "Redfish"}, "gpu": {}}}},
                  "status": {"watts": 354, "scope": "Gpu", "sources": [{"name": "nvml", "state": "Asleep"}]}}
                 """, NodePower.class);
 
@@ -55,7 +55,7 @@ class TolerantReadingTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "formatVersion": 2, "laterPeriods": []               | format version 2
+            "formatVersion": 3, "laterPeriods": []               | format version 3
             "periods": [{"sequence": 1, "gpuJoules": 7}]         | gpuJoules
             "periods": [{"sequence": 1, "scope": "Gpu"}]         | Gpu
             """)

@@ -5,7 +5,9 @@ public enum Component {
     /** The limit is twice the largest servers, and below the placeholders 32767, 65535 and 4294967. */
     Node(0.5, 30_000, 30_000),
     /** It has a counter for each socket and memory zone, and none of those draws 2.5 kW even for a moment. */
-    CpuAndMemory(0.5, 30_000, 2_500);
+    CpuAndMemory(0.5, 30_000, 2_500),
+    /** One GPU. It draws nothing while it sleeps, and the largest modules are rated under 3 kW. */
+    Gpu(0, 5_000, 5_000);
 
     private final double minWatts;
     private final double maxWatts;

@@ -5,7 +5,7 @@ import java.util.Map;
 /** A rule for dividing a component's energy, with the evidence that it goes by. */
 interface AttributionPolicy {
     AttributionPolicy UNASSIGNED =
-            (active, idle, partial) -> Map.of(EnergyShare.UNASSIGNED, new EnergyShare(active, idle, false, false));
+            (active, idle, partial) -> Map.of(EnergyShare.UNASSIGNED, EnergyShare.of(active, idle));
 
     /**
      * Returns shares that add up to the energy, by pod UID, {@link EnergyShare#SYSTEM} or {@link EnergyShare#UNASSIGNED}.

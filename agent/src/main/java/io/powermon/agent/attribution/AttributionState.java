@@ -1,7 +1,9 @@
 package io.powermon.agent.attribution;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.powermon.agent.host.cgroups.PodName;
-import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.Scope;
 import io.powermon.energy.integration.EnergyCounter;
 import java.time.Duration;
@@ -26,6 +28,7 @@ public final class AttributionState {
     private @Nullable Position position;
     private CpuTimeWeights weights;
     private @Nullable OpenPeriod open;
+    private @Nullable GpuAttribution gpus;
 
     /**
      * How far the meter's total has been divided.
@@ -45,7 +48,7 @@ public final class AttributionState {
     }
 
     public AttributionState() {
-        this(null, CpuTimeWeights.NONE, null, Map.of(), Map.of());
+        this(null, CpuTimeWeights.NONE, null, Map.of(), Map.of(), null);
     }
 
     public AttributionState(
@@ -53,28 +56,28 @@ public final class AttributionState {
             CpuTimeWeights weights,
             @Nullable OpenPeriod open,
             Map<Scope, LearnedIdle> idle,
-            Map<String, PodName> names) {
+            Map<String, PodName> names,
+            @Nullable GpuAttribution gpus) {
         this.position = position;
         this.weights = weights;
         this.open = open;
+        this.gpus = gpus;
         this.idle = new IdleBaselines(idle);
         this.names = new HashMap<>(names);
     }
 
     /** Returns the periods that this closed. */
-    public List<Period> update(Observation now, AccountingConfig config) {
+    public List<DetailedPeriod> update(Observation now, AccountingConfig config) {
         Position last = position;
         weights = last != null && last.isSameBootAs(now)
                 ? weights.observe(now.cpu(), now.nanos() - last.observedNanos < SHORTEST_POD_LIFE_NANOS)
                 : CpuTimeWeights.NONE.observe(now.cpu(), false);
-        if (config.machine().gpus()) {
-            idle.forget(); // an earlier agent may have learned one
-        }
+        observeGpus(now, last != null && last.isSameBootAs(now), config);
         names.putAll(now.names());
 
         Scope scope = now.scope() == null && last != null ? last.scope : now.scope();
         long untilMillis = now.meteredUntilMillis();
-        List<Period> closed = new ArrayList<>();
+        List<DetailedPeriod> closed = new ArrayList<>();
         if (last != null && now.metered().equals(last.metered)) {
             untilMillis = last.meteredUntilMillis;
         } else if (last != null && now.metered().joules() >= last.metered.joules()) {
@@ -89,44 +92,71 @@ public final class AttributionState {
             }
         }
         position = new Position(now.bootId(), now.nanos(), now.metered(), untilMillis, scope);
-        names.keySet()
-                .removeIf(pod -> !weights.isRunning(pod)
-                        && !weights.pods().containsKey(pod)
-                        && (open == null || !open.shares().containsKey(pod)));
+        names.keySet().removeIf(pod -> !isStillNamed(pod));
         return closed;
     }
 
-    private OpenPeriod divide(MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {
-        AttributionPolicy policy = weights;
-        double idleJoules = 0;
-        if (interval.joules() > 0 && interval.measuredSeconds() == 0) {
-            // The meter caught up with a total from before a restart, and nobody knows what ran then.
-            policy = AttributionPolicy.UNASSIGNED;
-        } else {
-            if (scope != null) {
-                idle.learn(scope, interval, weights.total(), config.machine());
-                idleJoules = Math.min(
-                        interval.joules(),
-                        idle.watts(scope, config.settings()).orElse(0.0) * interval.measuredSeconds());
-            }
-            weights = weights.cleared();
+    private boolean isStillNamed(String pod) {
+        return weights.isRunning(pod)
+                || weights.pods().containsKey(pod)
+                || (open != null && open.hasShareOf(pod))
+                || (gpus != null && gpus.weights().uncharged().containsKey(pod));
+    }
+
+    /** GPUs are charged apart from their first reading on, until they are turned off. */
+    private void observeGpus(Observation now, boolean sameBoot, AccountingConfig config) {
+        boolean measured =
+                gpus == null ? now.gpus().measured() > 0 : !now.gpus().gpus().isEmpty();
+        if (measured ? gpus == null : gpus != null || config.machine().gpus()) {
+            idle.forget(); // it was learned with the GPUs in it, or without them
         }
+        gpus = measured ? requireNonNullElse(gpus, GpuAttribution.NONE).observe(now, sameBoot || gpus == null) : null;
+    }
+
+    private OpenPeriod divide(MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {
+        // The meter caught up with a total from before a restart, and nobody knows what ran then.
+        boolean caughtUp = interval.joules() > 0 && interval.measuredSeconds() == 0;
+        double addedBefore = addedGpuJoules();
+        GpuAttribution.Charge charge = gpus == null ? null : gpus.charge(interval, caughtUp ? null : scope);
+        gpus = charge == null ? null : charge.next();
+        double rest = charge == null ? interval.joules() : charge.restJoules();
+
+        AttributionPolicy policy = caughtUp ? AttributionPolicy.UNASSIGNED : weights;
+        double idleJoules = 0;
+        if (scope != null && !caughtUp) {
+            // Quiet CPUs say nothing about GPUs that are not measured.
+            if (charge == null ? !config.machine().gpus() : charge.steady()) {
+                idle.learn(
+                        scope, interval, rest, weights.total(), config.machine().cpus());
+            }
+            idleJoules = Math.min(rest, idleWatts(scope, config).orElse(0.0) * interval.measuredSeconds());
+        }
+        weights = caughtUp ? weights : weights.cleared();
         return new OpenPeriod(
                 interval.fromMillis(),
                 interval.toMillis(),
-                interval.fromJoules(),
-                interval.toJoules(),
+                interval.fromJoules() + addedBefore,
+                interval.toJoules() + addedGpuJoules(),
                 interval.measuredSeconds(),
                 config.monitor(),
                 scope,
-                policy.divide(interval.joules() - idleJoules, idleJoules, interval.hasGap()));
+                policy.divide(rest - idleJoules, idleJoules, interval.hasGap()),
+                charge == null ? null : charge.shares());
+    }
+
+    private double addedGpuJoules() {
+        return gpus == null ? 0 : gpus.addedJoules();
+    }
+
+    private Optional<Double> idleWatts(Scope scope, AccountingConfig config) {
+        return idle.watts(scope, config.settings(), gpus == null ? 0 : gpus.idleWatts());
     }
 
     /** The present scope, if all its energy counts as active for want of a baseline. */
     public Optional<Scope> scopeWithoutBaseline(AccountingConfig config) {
         return Optional.ofNullable(position)
                 .map(Position::scope)
-                .filter(scope -> idle.watts(scope, config.settings()).isEmpty());
+                .filter(scope -> idleWatts(scope, config).isEmpty());
     }
 
     public boolean knowsNamesOf(Set<String> pods) {
@@ -144,12 +174,12 @@ public final class AttributionState {
     }
 
     /** Closes the open period early. */
-    public List<Period> close(AccountingConfig config) {
+    public List<DetailedPeriod> close(AccountingConfig config) {
         OpenPeriod closing = open;
         open = null;
         return closing == null
                 ? List.of()
-                : closing.close(names, config.machine().gpus());
+                : PeriodCloser.close(closing, names, config.machine().gpus());
     }
 
     /** Null until the first observation. */
@@ -167,6 +197,11 @@ public final class AttributionState {
 
     public Map<Scope, LearnedIdle> learnedIdle() {
         return idle.learned();
+    }
+
+    /** Null while no GPU is read. */
+    public @Nullable GpuAttribution gpus() {
+        return gpus;
     }
 
     public Map<String, PodName> names() {

@@ -105,7 +105,7 @@ public record CpuTimeWeights(
     @Override
     public Map<String, EnergyShare> divide(double activeJoules, double idleJoules, boolean partial) {
         double total = (double) total();
-        var whole = new EnergyShare(activeJoules, idleJoules, false, false);
+        var whole = EnergyShare.of(activeJoules, idleJoules);
         Map<String, EnergyShare> shares = new HashMap<>();
         pods.forEach((pod, nanos) -> {
             double share = total == 0 ? 0 : nanos / total;
@@ -115,7 +115,8 @@ public record CpuTimeWeights(
                             activeJoules * share,
                             idleJoules * share,
                             partial || joinedLate.contains(pod),
-                            !isRunning(pod)));
+                            !isRunning(pod),
+                            false));
         });
         shares.put(EnergyShare.SYSTEM, whole.part(total == 0 ? 0 : Math.max(0, system) / total, false));
         shares.put(EnergyShare.UNASSIGNED, whole.part(total == 0 ? 1 : Math.max(0, unassigned) / total, false));

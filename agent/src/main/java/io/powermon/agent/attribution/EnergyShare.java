@@ -1,20 +1,50 @@
 package io.powermon.agent.attribution;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.HashMap;
+import java.util.Map;
+
 /** The energy of a pod, of the system or of nobody, before it is rounded to whole joules. */
-public record EnergyShare(double activeJoules, double idleJoules, boolean partial, boolean ended) {
+public record EnergyShare(
+        double activeJoules,
+        double idleJoules,
+        boolean partial,
+        boolean ended,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean estimated) {
     // Keys beside the pods' UIDs.
     static final String SYSTEM = "system";
     static final String UNASSIGNED = "unassigned";
+
+    static final EnergyShare NONE = of(0, 0);
+
+    static EnergyShare of(double activeJoules, double idleJoules) {
+        return new EnergyShare(activeJoules, idleJoules, false, false, false);
+    }
+
+    static Map<String, EnergyShare> sum(Map<String, EnergyShare> earlier, Map<String, EnergyShare> later) {
+        Map<String, EnergyShare> sums = new HashMap<>(earlier);
+        later.forEach((key, share) -> sums.merge(key, share, EnergyShare::plus));
+        return sums;
+    }
+
+    double joules() {
+        return activeJoules + idleJoules;
+    }
 
     EnergyShare plus(EnergyShare later) {
         return new EnergyShare(
                 activeJoules + later.activeJoules,
                 idleJoules + later.idleJoules,
                 partial || later.partial,
-                later.ended);
+                later.ended,
+                estimated || later.estimated);
     }
 
     EnergyShare part(double fraction, boolean isLast) {
-        return new EnergyShare(activeJoules * fraction, idleJoules * fraction, partial, ended && isLast);
+        return new EnergyShare(activeJoules * fraction, idleJoules * fraction, partial, ended && isLast, estimated);
+    }
+
+    EnergyShare asPartial() {
+        return new EnergyShare(activeJoules, idleJoules, true, ended, estimated);
     }
 }

@@ -1,6 +1,5 @@
 package io.powermon.agent.attribution;
 
-import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.api.Accounting;
 import io.powermon.api.Scope;
 import io.powermon.energy.MonotonicClock;
@@ -18,14 +17,12 @@ final class IdleBaselines {
         learned.putAll(saved);
     }
 
-    void learn(Scope scope, MeterInterval interval, long cpuNanos, Machine machine) {
+    /** {@code joules} is the interval's energy without that of GPUs. */
+    void learn(Scope scope, MeterInterval interval, double joules, long cpuNanos, int cpus) {
         double busyCpus = MonotonicClock.seconds(cpuNanos) / interval.measuredSeconds();
-        // Quiet CPUs say nothing about GPUs.
-        if (!machine.gpus() && !interval.hasGap() && busyCpus > 0 && busyCpus < QUIET_SHARE_OF_CPUS * machine.cpus()) {
+        if (!interval.hasGap() && busyCpus > 0 && busyCpus < QUIET_SHARE_OF_CPUS * cpus) {
             learned.merge(
-                    scope,
-                    LearnedIdle.of(interval.joules() / interval.measuredSeconds(), interval.toMillis()),
-                    LearnedIdle::then);
+                    scope, LearnedIdle.of(joules / interval.measuredSeconds(), interval.toMillis()), LearnedIdle::then);
         }
     }
 
@@ -33,11 +30,11 @@ final class IdleBaselines {
         learned.clear();
     }
 
-    /** Empty until it is configured, or the node has been seen quiet. */
-    Optional<Double> watts(Scope scope, Accounting settings) {
+    /** Empty until it is configured, or the node has been seen quiet. It is without measured GPUs, which {@code idleWatts} includes. */
+    Optional<Double> watts(Scope scope, Accounting settings, double gpuIdleWatts) {
         Integer configured = scope == Scope.Node ? settings.idleWatts() : settings.idleCpuAndMemoryWatts();
         return Optional.ofNullable(configured)
-                .map(Integer::doubleValue)
+                .map(watts -> Math.max(0, watts - (scope == Scope.Node ? gpuIdleWatts : 0)))
                 .or(() -> Optional.ofNullable(learned.get(scope)).map(LearnedIdle::watts));
     }
 

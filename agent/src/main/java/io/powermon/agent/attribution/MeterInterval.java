@@ -6,9 +6,15 @@ import java.time.Duration;
 
 /** The time and energy between two observations of the meter. */
 record MeterInterval(
-        long fromMillis, long toMillis, double fromJoules, double toJoules, double measuredSeconds, boolean hasGap) {
+        long fromMillis,
+        long toMillis,
+        double fromJoules,
+        double toJoules,
+        double seconds,
+        double measuredSeconds,
+        boolean hasGap) {
     private static final long CLOCK_STEP_MILLIS = 2000;
-    private static final double SMALLEST_GAP_SECONDS = 0.5;
+    static final double SMALLEST_GAP_SECONDS = 0.5;
 
     /** A longer silence is left out, not written down as one empty period after another. */
     private static final double LONGEST_GAP_SECONDS = Duration.ofHours(1).toSeconds();
@@ -38,6 +44,7 @@ record MeterInterval(
                 Math.max(from, now.meteredUntilMillis()),
                 last.joules(),
                 metered.joules(),
+                seconds,
                 measured,
                 gap > SMALLEST_GAP_SECONDS);
     }

@@ -2,6 +2,8 @@ package io.powermon.agent.attribution;
 
 import io.powermon.agent.host.cgroups.CpuUsage;
 import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.agent.sampling.gpu.GpuHolding;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Scope;
 import io.powermon.energy.integration.EnergyCounter;
 import java.util.Map;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param scope null if there is no reading now
  * @param cpu null if the cgroups cannot be read
  * @param names may leave out those that are known already
+ * @param gpuHolders by GPU. It lacks those whose holders are not known
  */
 public record Observation(
         @Nullable String bootId,
@@ -23,4 +26,6 @@ public record Observation(
         long meteredUntilMillis,
         @Nullable Scope scope,
         @Nullable CpuUsage cpu,
-        Map<String, PodName> names) {}
+        Map<String, PodName> names,
+        GpuSnapshot gpus,
+        Map<String, GpuHolding> gpuHolders) {}

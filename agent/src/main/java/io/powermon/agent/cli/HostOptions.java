@@ -2,6 +2,7 @@ package io.powermon.agent.cli;
 
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.source.catalog.SourceCatalog;
+import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.energy.MonotonicClock;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,13 @@ final class HostOptions {
             description = "The OpenIPMI device, taken as it is. Default: dev/ipmi0 under the host root")
     private @Nullable Path ipmiDevice;
 
+    @Option(
+            names = "--nvml-library",
+            paramLabel = "PATH",
+            defaultValue = "${env:NVML_LIBRARY}",
+            description = "NVIDIA's libnvidia-ml, taken as it is. Default: $$NVML_LIBRARY, or else the host's")
+    private @Nullable Path nvmlLibrary;
+
     /** The DaemonSet mounts the host's folders under /host. */
     static Path defaultRoot(Path ownRoot) {
         Path mounts = ownRoot.resolve("host");
@@ -41,6 +49,10 @@ final class HostOptions {
     }
 
     SourceCatalog catalog(CommandSpec command) {
-        return new SourceCatalog(host(command), ipmiDevice, MonotonicClock.SYSTEM);
+        return catalog(command, SessionGuard.NONE);
+    }
+
+    SourceCatalog catalog(CommandSpec command, SessionGuard nvmlGuard) {
+        return new SourceCatalog(host(command), ipmiDevice, nvmlLibrary, nvmlGuard, MonotonicClock.SYSTEM);
     }
 }

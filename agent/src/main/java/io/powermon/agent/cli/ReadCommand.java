@@ -4,6 +4,7 @@ import io.powermon.agent.sampling.Meter;
 import io.powermon.agent.sampling.MeterState;
 import io.powermon.agent.sampling.Plan;
 import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.api.Sources;
 import io.powermon.energy.MonotonicClock;
 import java.io.PrintWriter;
@@ -69,6 +70,15 @@ final class ReadCommand implements Callable<Integer> {
     @Option(names = "--hwmon-mode", paramLabel = "MODE", description = "${COMPLETION-CANDIDATES}. Default: Auto")
     private Sources.HwmonMode hwmonMode = Sources.HwmonMode.Auto;
 
+    @Option(names = "--gpu-mode", paramLabel = "MODE", description = "${COMPLETION-CANDIDATES}. Default: Auto")
+    private Sources.GpuMode gpuMode = Sources.GpuMode.Auto;
+
+    @Option(
+            names = "--gpu-node-reading",
+            paramLabel = "KIND",
+            description = "${COMPLETION-CANDIDATES}. Default: IncludesGpus")
+    private Sources.NodeReading gpuNodeReading = Sources.NodeReading.IncludesGpus;
+
     @Override
     public Integer call() throws InterruptedException {
         Plan plan = plan();
@@ -110,8 +120,16 @@ final class ReadCommand implements Callable<Integer> {
             throw new ParameterException(command.commandLine(), "--ipmi-sensors needs --ipmi-mode Auto or Sensors");
         }
         var sources = new Sources(
-                new Sources.Ipmi(ipmiMode, sensors), new Sources.Rapl(raplMode), new Sources.Hwmon(hwmonMode));
+                new Sources.Ipmi(ipmiMode, sensors),
+                new Sources.Rapl(raplMode),
+                new Sources.Hwmon(hwmonMode),
+                new Sources.Gpu(gpuMode, gpuNodeReading));
+        SourceCatalog catalog = hostOptions.catalog(command);
         return new Plan(
-                hostOptions.catalog(command).sources(sources), Duration.ofNanos(Math.round(intervalSeconds * 1e9)), 1);
+                catalog.sources(sources),
+                Duration.ofNanos(Math.round(intervalSeconds * 1e9)),
+                1,
+                catalog.gpuSources(sources, false),
+                gpuNodeReading == Sources.NodeReading.ExcludesGpus);
     }
 }

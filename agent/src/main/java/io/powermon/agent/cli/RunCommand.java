@@ -1,5 +1,6 @@
 package io.powermon.agent.cli;
 
+import io.powermon.agent.daemon.GpuHolderLookup;
 import io.powermon.agent.daemon.SamplingLoop;
 import io.powermon.agent.daemon.accounting.EnergyAttributor;
 import io.powermon.agent.host.handles.IpmiPressure;
@@ -12,6 +13,7 @@ import io.powermon.agent.metrics.AgentMetrics;
 import io.powermon.agent.metrics.http.BoundedServer;
 import io.powermon.agent.metrics.http.Response;
 import io.powermon.agent.state.checkpoint.CheckpointStore;
+import io.powermon.agent.state.checkpoint.NvmlCrashGuard;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.energy.MonotonicClock;
 import java.io.IOException;
@@ -78,6 +80,14 @@ final class RunCommand implements Callable<Integer> {
             description = "Where totals are kept. Default: /var/lib/powermon")
     private Path stateFolder = Path.of("/var/lib/powermon");
 
+    @Option(
+            names = "--kubelet-root-dir",
+            paramLabel = "DIR",
+            defaultValue = "${env:KUBELET_ROOT_DIR:-/var/lib/kubelet}",
+            description =
+                    "The kubelet's folder on the host, whose socket says who holds a GPU. Default: $$KUBELET_ROOT_DIR, or else /var/lib/kubelet")
+    private Path kubeletFolder;
+
     @Option(names = "--port", paramLabel = "PORT", description = "Port of /metrics, /livez and /readyz. Default: 9747")
     private int port = 9747;
 
@@ -106,12 +116,15 @@ final class RunCommand implements Callable<Integer> {
         var identity = new Identity(node, podUid, Instant.now(), AgentCommand.version());
         Host host = hostOptions.host(command);
         var pressure = new IpmiPressure(host, clock, search -> start("holder-search", search::run));
+        var nvmlGuard = new NvmlCrashGuard(
+                stateFolder, node, host.bootId().filter(id -> !id.isEmpty()).orElse("unknown"), clock);
         var sampling = new SamplingLoop(
                 node,
                 host,
-                hostOptions.catalog(command),
+                hostOptions.catalog(command, nvmlGuard),
                 new CheckpointStore(stateFolder),
                 pressure,
+                new GpuHolderLookup(host, kubeletFolder, clock),
                 clock,
                 InstantSource.system());
         var spool = new Spool(stateFolder, node);
@@ -125,7 +138,7 @@ final class RunCommand implements Callable<Integer> {
                 // A version whose reports are refused must not be rolled out to the whole fleet.
                 "/readyz", () -> probe(reporter.hasReported(), "no report has been accepted yet")));
 
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(publisher, api)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(publisher, api, nvmlGuard)));
         LoggerFactory.getLogger(RunCommand.class)
                 .info("powermon-agent {} on node {}, port {}", identity.version(), node, port);
         runToDeath(() -> {
@@ -141,8 +154,9 @@ final class RunCommand implements Callable<Integer> {
     }
 
     /** Everything published is already on disk, so the way out is short, and never waits long. */
-    private static void leave(EnergyRecordPublisher publisher, ApiServer api) {
+    private static void leave(EnergyRecordPublisher publisher, ApiServer api, NvmlCrashGuard nvmlGuard) {
         try {
+            nvmlGuard.exit();
             start("last-record", () -> publisher.publishIfLeaving(api)).join(LONGEST_EXIT.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

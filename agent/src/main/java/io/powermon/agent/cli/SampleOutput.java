@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
+import io.powermon.agent.sampling.gpu.GpuReport;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.energy.reading.Flag;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -58,11 +60,27 @@ final class SampleOutput {
                 json.writeEndObject();
             }
             json.writeEndArray();
+            writeGpus(json, snapshot.gpus());
             json.writeEndObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return text.toString();
+    }
+
+    private static void writeGpus(JsonGenerator json, GpuSnapshot gpus) throws IOException {
+        writeNumber(json, "gpuWatts", gpus.watts());
+        json.writeBooleanField("gpuWattsPartial", gpus.isPartial());
+        json.writeArrayFieldStart("gpus");
+        for (GpuReport gpu : gpus.gpus()) {
+            json.writeStartObject();
+            json.writeStringField("id", gpu.id());
+            json.writeStringField("state", gpu.state().name());
+            json.writeStringField("reason", gpu.reason());
+            writeNumber(json, "watts", gpu.watts());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
     }
 
     private static void writeNumber(JsonGenerator json, String name, @Nullable Double value) throws IOException {
@@ -90,6 +108,18 @@ final class SampleOutput {
                                 power.source(),
                                 power.component(),
                                 snapshot.totals().reported().joules());
-        return headline + "\n" + table;
+        return headline + "\n" + table + gpuTable(snapshot.gpus());
+    }
+
+    private static String gpuTable(GpuSnapshot gpus) {
+        if (gpus.gpus().isEmpty()) {
+            return "";
+        }
+        var table = new Table("GPU", "STATE", "WATTS", "REASON");
+        gpus.gpus().forEach(gpu -> table.add(gpu.id(), gpu.state().name(), Table.watts(gpu.watts()), gpu.reason()));
+        String headline = gpus.watts() == null
+                ? "No GPU has a reading."
+                : "%s W from %d of %d GPUs.".formatted(Table.watts(gpus.watts()), gpus.measured(), gpus.expected());
+        return "\n" + headline + "\n" + table;
     }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AgentState(
         Snapshot snapshot,
+        GpuHolderLookup.Result gpuHolders,
         HandleCounts handles,
         @Nullable IpmiUsers ipmiUsers,
         @Nullable String checkpointProblem,
@@ -33,6 +34,7 @@ public record AgentState(
         return List.of(
                 reported == null ? "" : reported.source(),
                 disputed,
+                snapshot.gpus().measured(),
                 drifting,
                 ipmiUsers == null ? "" : ipmiUsers.gist());
     }

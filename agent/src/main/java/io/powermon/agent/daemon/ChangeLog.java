@@ -3,10 +3,13 @@ package io.powermon.agent.daemon;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
 import io.powermon.energy.Printable;
+import io.powermon.energy.reading.Flag;
 import io.powermon.energy.reading.SourceState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.event.Level;
@@ -22,17 +25,22 @@ public final class ChangeLog {
 
     void sources(Snapshot snapshot) {
         for (SourceReport source : snapshot.sources()) {
-            SourceState state = source.state();
-            boolean quiet =
-                    state == SourceState.Starting || state == SourceState.Standby || snapshot.isHolding(source.name());
-            if (!quiet && changed(source.name(), List.of(state, source.flags()))) {
-                boolean trouble = state == SourceState.Failing
-                        || state == SourceState.Busy
-                        || state == SourceState.Denied
-                        || !source.flags().isEmpty();
-                log.atLevel(trouble ? Level.WARN : Level.INFO)
-                        .log("{} is {}: {}", source.name(), state, source.explanation());
+            if (!snapshot.isHolding(source.name())) {
+                state(source.name(), source.state(), source.flags(), source::explanation);
             }
+        }
+        snapshot.gpus().gpus().forEach(gpu -> state("GPU " + gpu.id(), gpu.state(), Set.of(), gpu::reason));
+    }
+
+    private void state(String subject, SourceState state, Set<Flag> flags, Supplier<String> explanation) {
+        if (state != SourceState.Starting && state != SourceState.Standby && changed(subject, List.of(state, flags))) {
+            boolean trouble = state == SourceState.Failing
+                    || state == SourceState.Busy
+                    || state == SourceState.Denied
+                    || !flags.isEmpty();
+            String why = explanation.get();
+            log.atLevel(trouble ? Level.WARN : Level.INFO)
+                    .log("{} is {}{}", subject, state, why.isEmpty() ? "" : ": " + why);
         }
     }
 

@@ -6,6 +6,7 @@ import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.host.handles.HandleWindow;
 import io.powermon.agent.host.handles.IpmiPressure;
 import io.powermon.agent.host.handles.IpmiUsers;
+import io.powermon.agent.host.handles.OpenHandles;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.sampling.Meter;
 import io.powermon.agent.sampling.MeterState;
@@ -16,6 +17,7 @@ import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.state.checkpoint.Checkpoint;
 import io.powermon.agent.state.checkpoint.CheckpointStore;
 import io.powermon.api.Settings;
+import io.powermon.api.Sources;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.Printable;
 import io.powermon.energy.integration.EnergyCounter;
@@ -53,6 +55,7 @@ public final class SamplingLoop implements Sampling {
     private final SourceCatalog catalog;
     private final CheckpointStore store;
     private final IpmiPressure pressure;
+    private final GpuHolderLookup holderLookup;
     private final MonotonicClock clock;
     private final InstantSource wallClock;
     private final Signal wake = new Signal();
@@ -71,6 +74,7 @@ public final class SamplingLoop implements Sampling {
             SourceCatalog catalog,
             CheckpointStore store,
             IpmiPressure pressure,
+            GpuHolderLookup holderLookup,
             MonotonicClock clock,
             InstantSource wallClock) {
         this.node = node;
@@ -78,6 +82,7 @@ public final class SamplingLoop implements Sampling {
         this.catalog = catalog;
         this.store = store;
         this.pressure = pressure;
+        this.holderLookup = holderLookup;
         this.clock = clock;
         this.wallClock = wallClock;
     }
@@ -127,6 +132,8 @@ public final class SamplingLoop implements Sampling {
         private final Instant started = wallClock.instant();
         private final HandleWindow window = new HandleWindow(clock.nanos());
         private final Meter meter;
+        private GpuHolderLookup.Result holders = GpuHolderLookup.Result.NONE;
+        private int nvidiaHandles;
         private boolean checkpointCurrent;
         private boolean caughtUp;
         private @Nullable String checkpointProblem;
@@ -168,12 +175,19 @@ public final class SamplingLoop implements Sampling {
         private Snapshot sample() throws InterruptedException {
             Settings current = settings();
             catalog.handles().setLimit(current.drift().maxDeviceHandles());
-            Plan plan =
-                    new Plan(catalog.sources(current.sources()), interval(), current.calibrationPermille() / 1000.0);
+            Sources sources = current.sources();
+            Plan plan = new Plan(
+                    catalog.sources(sources),
+                    interval(),
+                    current.calibrationPermille() / 1000.0,
+                    catalog.gpuSources(sources, current.nvmlPaused()),
+                    sources.gpu() != null && sources.gpu().nodeReading() == Sources.NodeReading.ExcludesGpus);
             Duration timeout = Collections.min(
                     List.of(LONGEST_WAIT, plan.interval().multipliedBy(4).dividedBy(5)));
             Snapshot snapshot = meter.sample(plan, timeout);
             changes.sources(snapshot);
+            holders = holderLookup.lookUp(snapshot.gpus());
+            changes.problem("GPU holders", holders.problem());
             return snapshot;
         }
 
@@ -204,7 +218,10 @@ public final class SamplingLoop implements Sampling {
         private AgentState publish(Snapshot snapshot) {
             HandleCounts handles;
             try {
-                handles = window.observe(catalog.handles().count(), meter.readsInFlight(), clock.nanos())
+                boolean inSession = meter.isReadingGpus();
+                OpenHandles open = catalog.handles().count();
+                nvidiaHandles = inSession ? nvidiaHandles : open.nvidia();
+                handles = window.observe(open.withNvidia(nvidiaHandles), meter.readsInFlight(), clock.nanos())
                         .withAtLeast(catalog.handles().leaked());
             } catch (IOException e) {
                 // None are left, and only a restart frees them.
@@ -216,6 +233,7 @@ public final class SamplingLoop implements Sampling {
             changes.problem("IPMI handles", users == null ? null : users.pressure(), users == null ? "" : users.gist());
             var latest = new AgentState(
                     snapshot,
+                    holders,
                     handles,
                     users,
                     checkpointProblem,

@@ -26,6 +26,15 @@ record ChainSample(
                 baseline);
     }
 
+    ChainSample plusWatts(double watts) {
+        return new ChainSample(
+                sources,
+                power == null ? null : power.plus(watts),
+                proven,
+                span == null ? null : span.plusWatts(watts),
+                baseline);
+    }
+
     ChainSample withoutSpan() {
         return new ChainSample(sources, power, proven, null, baseline);
     }

@@ -2,11 +2,13 @@ package io.powermon.agent.sampling;
 
 import static java.util.Comparator.comparingInt;
 
+import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.energy.Component;
 import io.powermon.energy.reading.SourceState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Gives a snapshot's reasons in words, for the status. */
 public final class Explanation {
@@ -55,6 +57,21 @@ public final class Explanation {
                     return first == null || source.state() == SourceState.Standby
                             ? source.explanation()
                             : "as for " + first;
+                })
+                .toList();
+    }
+
+    /** Each GPU's reason. All of them often have the same long one, which only the first of a run spells out. */
+    public static List<String> ofGpus(List<GpuReport> gpus) {
+        String same = "as above";
+        return IntStream.range(0, gpus.size())
+                .mapToObj(i -> {
+                    String reason = gpus.get(i).reason();
+                    return i > 0
+                                    && reason.length() > same.length()
+                                    && reason.equals(gpus.get(i - 1).reason())
+                            ? same
+                            : reason;
                 })
                 .toList();
     }

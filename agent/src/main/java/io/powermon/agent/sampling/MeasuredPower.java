@@ -13,6 +13,10 @@ public record MeasuredPower(
         return new MeasuredPower(source, component, watts, rawWatts, atNanos, true);
     }
 
+    MeasuredPower plus(double moreWatts) {
+        return new MeasuredPower(source, component, watts + moreWatts, rawWatts, atNanos, held);
+    }
+
     MeasuredPower calibrated(double factor) {
         return new MeasuredPower(source, component, rawWatts * factor, rawWatts, atNanos, held);
     }

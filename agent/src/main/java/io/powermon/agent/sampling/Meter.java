@@ -1,8 +1,11 @@
 package io.powermon.agent.sampling;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import io.powermon.agent.sampling.gpu.GpuMeter;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.integration.CounterBaseline;
@@ -25,45 +28,63 @@ import java.util.stream.Stream;
  * sources are read on a thread of their own, so that a hung BMC cannot delay RAPL. One thread calls it.
  */
 public final class Meter {
+    /** The components with one reading, which is that of their best source. */
+    private static final List<Component> CHAINED = List.of(Component.Node, Component.CpuAndMemory);
+
+    /** Even a caller that would wait minutes for a BMC gets its sample when a GPU hangs. */
+    private static final long LONGEST_GPU_WAIT_NANOS =
+            GpuMeter.HUNG_AFTER.plusMillis(100).toNanos();
+
     private final MonotonicClock clock;
     private final Map<Component, Sampler> samplers = new EnumMap<>(Component.class);
     private final Map<Component, EnergyCounter> counters = new EnumMap<>(Component.class);
     private final Map<Component, CounterBaseline> baselines = new EnumMap<>(Component.class);
     private final EnergyCounter reportedCounter;
+    private final GpuMeter gpuMeter;
     private final RollingAverage average = new RollingAverage();
     private final CrossCheck crossCheck = new CrossCheck();
     private final Map<String, Double> zoneJoules = new HashMap<>();
     private Set<Flag> doubts = Set.of();
 
     public Meter(MeterState saved, MonotonicClock clock) {
-        this(saved, clock, component -> Sampler.thread(component.name()));
+        this(saved, clock, Sampler::thread);
     }
 
-    Meter(MeterState saved, MonotonicClock clock, Function<Component, Executor> threads) {
+    Meter(MeterState saved, MonotonicClock clock, Function<String, Executor> threads) {
         this.clock = clock;
         long now = clock.nanos();
         baselines.putAll(saved.baselines());
-        for (Component component : Component.values()) {
+        for (Component component : CHAINED) {
             var chain = new SourceChain(component, clock, baselines.get(component));
-            samplers.put(component, new Sampler(chain, threads.apply(component), clock));
+            samplers.put(component, new Sampler(chain, threads.apply(component.name()), clock));
             counters.put(
                     component,
                     new EnergyCounter(saved.counters().getOrDefault(component, EnergyCounter.State.zero(now)), now));
         }
         reportedCounter = new EnergyCounter(saved.reported(), now);
+        gpuMeter = new GpuMeter(saved.gpus(), clock, threads);
     }
 
-    /** Gives the CPU's counters their first read, and returns whether there are any. */
+    /** Gives the counters of CPUs and GPUs their first read, and returns whether there are any. */
     public boolean primeCounters(Plan plan, Duration timeout) throws InterruptedException {
+        gpuMeter.start(plan.gpuSources());
+        gpuMeter.collect(
+                plan.gpuSources(),
+                clock.nanos() + Math.min(timeout.toNanos(), LONGEST_GPU_WAIT_NANOS),
+                Plan.lifetime(plan.interval()),
+                null);
         Sampler sampler = requireNonNull(samplers.get(Component.CpuAndMemory));
         sampler.start(plan.sources(Component.CpuAndMemory), plan.interval());
-        return sampler.collect(timeout.toNanos(), plan.interval()).baseline() != null;
+        return sampler.collect(timeout.toNanos(), plan.interval()).baseline() != null
+                || !plan.gpuSources().isEmpty();
     }
 
     /** Takes one sample. A read that outlasts the timeout is picked up by a later call. */
     public Snapshot sample(Plan plan, Duration timeout) throws InterruptedException {
-        long deadline = clock.nanos() + timeout.toNanos();
+        long start = clock.nanos();
+        long deadline = start + timeout.toNanos();
         samplers.forEach((component, sampler) -> sampler.start(plan.sources(component), plan.interval()));
+        gpuMeter.start(plan.gpuSources());
         Map<Component, ChainSample> samples = new EnumMap<>(Component.class);
         for (var sampler : samplers.entrySet()) {
             ChainSample sample = sampler.getValue().collect(deadline - clock.nanos(), plan.interval());
@@ -71,10 +92,21 @@ public final class Meter {
                     sampler.getKey(),
                     sampler.getKey() == Component.Node ? sample.calibrated(plan.calibration()) : sample);
         }
-        return combine(samples, Plan.lifetime(plan.interval()).toNanos());
+        Duration lifetime = Plan.lifetime(plan.interval());
+        MeasuredPower cpu = requireNonNull(samples.get(Component.CpuAndMemory)).power();
+        GpuSnapshot gpus = gpuMeter.collect(
+                plan.gpuSources(),
+                Math.min(deadline, start + LONGEST_GPU_WAIT_NANOS),
+                lifetime,
+                cpu == null ? null : cpu.watts());
+        if (plan.addGpusToNode()) {
+            samples.computeIfPresent(
+                    Component.Node, (key, node) -> node.plusWatts(requireNonNullElse(gpus.watts(), 0.0)));
+        }
+        return combine(samples, gpus, plan.addGpusToNode(), lifetime.toNanos());
     }
 
-    private Snapshot combine(Map<Component, ChainSample> samples, long lifetime) {
+    private Snapshot combine(Map<Component, ChainSample> samples, GpuSnapshot gpus, boolean gpusAdded, long lifetime) {
         long now = clock.nanos();
         Map<Component, MeasuredPower> powers = new EnumMap<>(Component.class);
         samples.forEach((component, sample) -> {
@@ -95,25 +127,31 @@ public final class Meter {
                 power,
                 power == null ? null : average.update(power.source(), power.watts(), reported.span(), now),
                 powers,
-                Stream.concat(crossChecked(node, cpu).stream(), cpu.sources().stream())
+                Stream.concat(crossChecked(node, cpu, gpus, gpusAdded).stream(), cpu.sources().stream())
                         .toList(),
                 totals(),
                 Map.copyOf(zoneJoules),
+                gpus,
                 now + lifetime);
     }
 
-    private List<SourceReport> crossChecked(ChainSample node, ChainSample cpu) {
+    private List<SourceReport> crossChecked(ChainSample node, ChainSample cpu, GpuSnapshot gpus, boolean gpusAdded) {
         MeasuredPower whole = node.power();
-        if (whole == null || cpu.power() == null) {
+        Double gpuWatts = gpusAdded ? null : gpus.watts();
+        if (whole == null || (cpu.power() == null && gpuWatts == null)) {
             doubts = Set.of();
-            return node.sources();
-        }
-        if (node.span() != null && cpu.span() != null) {
+        } else if (node.span() != null && (cpu.span() != null || cpu.power() == null)) {
             doubts = crossCheck.observe(
-                    whole.source(), whole.rawWatts(), cpu.power().watts());
+                    whole.source(),
+                    whole.rawWatts(),
+                    cpu.power() == null ? 0 : cpu.power().watts(),
+                    requireNonNullElse(gpuWatts, 0.0));
         }
+        Set<Flag> missing = gpusAdded && gpus.isPartial() ? Set.of(Flag.MissingGpus) : Set.of();
         return node.sources().stream()
-                .map(report -> report.name().equals(whole.source()) ? report.flagged(doubts) : report)
+                .map(report -> whole != null && report.name().equals(whole.source())
+                        ? report.flagged(doubts).flagged(missing)
+                        : report)
                 .toList();
     }
 
@@ -121,14 +159,16 @@ public final class Meter {
     public void catchUpWith(Totals published, double unreportedSeconds) {
         counters.forEach((component, counter) -> counter.catchUpWith(published.of(component), unreportedSeconds));
         reportedCounter.catchUpWith(published.reported(), unreportedSeconds);
+        gpuMeter.catchUpWith(published.gpus(), unreportedSeconds);
     }
 
     public Totals totals() {
-        return new Totals(ofEachCounter(EnergyCounter::total), reportedCounter.total());
+        return new Totals(ofEachCounter(EnergyCounter::total), reportedCounter.total(), gpuMeter.totals());
     }
 
     public MeterState state() {
-        return new MeterState(ofEachCounter(EnergyCounter::state), reportedCounter.state(), Map.copyOf(baselines));
+        return new MeterState(
+                ofEachCounter(EnergyCounter::state), reportedCounter.state(), Map.copyOf(baselines), gpuMeter.state());
     }
 
     private <T> Map<Component, T> ofEachCounter(Function<EnergyCounter, T> value) {
@@ -138,6 +178,10 @@ public final class Meter {
     /** Whether more samples are needed to compare the whole-node source with another. */
     public boolean awaitsSecondOpinion() {
         return samplers.values().stream().anyMatch(Sampler::awaitsSecondOpinion);
+    }
+
+    public boolean isReadingGpus() {
+        return gpuMeter.isReading();
     }
 
     /** Each may hold one device handle. */

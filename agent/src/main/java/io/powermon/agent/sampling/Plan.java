@@ -1,6 +1,7 @@
 package io.powermon.agent.sampling;
 
 import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.gpu.GpuSource;
 import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.List;
@@ -11,8 +12,15 @@ import java.util.Map;
  *
  * @param sources of each component, best first
  * @param calibration multiplies whole-node readings
+ * @param gpuSources those that have GPUs to read
+ * @param addGpusToNode the whole-node sources leave the GPUs out
  */
-public record Plan(Map<Component, List<PowerSource>> sources, Duration interval, double calibration) {
+public record Plan(
+        Map<Component, List<PowerSource>> sources,
+        Duration interval,
+        double calibration,
+        List<GpuSource> gpuSources,
+        boolean addGpusToNode) {
     public List<PowerSource> sources(Component component) {
         return sources.getOrDefault(component, List.of());
     }

@@ -1,5 +1,6 @@
 package io.powermon.agent.sampling;
 
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.energy.Component;
 import io.powermon.energy.reading.SourceState;
 import java.util.List;
@@ -21,6 +22,7 @@ public record Snapshot(
         List<SourceReport> sources,
         Totals totals,
         Map<String, Double> zoneJoules,
+        GpuSnapshot gpus,
         long expiresNanos) {
 
     public @Nullable MeasuredPower power(Component component) {
@@ -28,11 +30,12 @@ public record Snapshot(
     }
 
     public Snapshot withTotals(Totals updated) {
-        return new Snapshot(reported, averageWatts, byComponent, sources, updated, zoneJoules, expiresNanos);
+        return new Snapshot(reported, averageWatts, byComponent, sources, updated, zoneJoules, gpus, expiresNanos);
     }
 
     public boolean hasStartingSource() {
-        return sources.stream().anyMatch(source -> source.state() == SourceState.Starting);
+        return sources.stream().anyMatch(source -> source.state() == SourceState.Starting)
+                || gpus.gpus().stream().anyMatch(gpu -> gpu.state() == SourceState.Starting);
     }
 
     /** Whether this source missed a sample, and its last reading still stands. */

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.within;
 import io.powermon.agent.host.cgroups.CpuUsage;
 import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Accounting;
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -66,7 +68,7 @@ class AttributionStateTest {
     private void observe() {
         Map<String, PodName> names =
                 pods.keySet().stream().collect(toMap(uid -> uid, uid -> new PodName("lab", "pod-" + uid)));
-        periods.addAll(attribution.update(
+        keep(attribution.update(
                 new Observation(
                         boot,
                         nanos,
@@ -74,12 +76,18 @@ class AttributionStateTest {
                         now.toEpochMilli(),
                         scope,
                         new CpuUsage(allPods + system, allPods, Map.copyOf(pods)),
-                        names),
+                        names,
+                        GpuSnapshot.NONE,
+                        Map.of()),
                 config));
     }
 
+    private void keep(List<DetailedPeriod> closed) {
+        closed.forEach(period -> periods.add(period.period()));
+    }
+
     private Period closed() {
-        periods.addAll(attribution.close(config));
+        keep(attribution.close(config));
         return periods.get(periods.size() - 1);
     }
 

@@ -3,6 +3,7 @@ package io.powermon.agent.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.daemon.GpuHolderLookup;
 import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
@@ -23,6 +24,7 @@ class AgentMetricsTest {
         return AgentMetrics.scrape(
                         new AgentState(
                                 raplOnly,
+                                GpuHolderLookup.Result.NONE,
                                 new HandleCounts(0, 60, null),
                                 null,
                                 null,

@@ -26,7 +26,8 @@ public final class MeterRig {
     }
 
     public static Plan plan(List<PowerSource> node, List<PowerSource> cpu, Duration interval, double calibration) {
-        return new Plan(Map.of(Component.Node, node, Component.CpuAndMemory, cpu), interval, calibration);
+        return new Plan(
+                Map.of(Component.Node, node, Component.CpuAndMemory, cpu), interval, calibration, List.of(), false);
     }
 
     public static MeterRig ofNode(PowerSource... sources) {

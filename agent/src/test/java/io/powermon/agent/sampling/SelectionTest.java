@@ -172,7 +172,7 @@ class SelectionTest {
         var meter = new Meter(
                 MeterState.zero(clock.nanos()),
                 clock,
-                component -> component == Component.Node ? task -> new Thread(task).start() : Runnable::run);
+                component -> component.equals("Node") ? task -> new Thread(task).start() : Runnable::run);
         Snapshot snapshot = meter.sample(rig.plan, Duration.ZERO);
         reading.await();
         for (int i = 0; i < 20; i++) {

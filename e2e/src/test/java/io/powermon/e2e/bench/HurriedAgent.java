@@ -1,5 +1,6 @@
 package io.powermon.e2e.bench;
 
+import io.powermon.agent.daemon.GpuHolderLookup;
 import io.powermon.agent.daemon.SamplingLoop;
 import io.powermon.agent.host.handles.IpmiPressure;
 import io.powermon.agent.host.linux.Host;
@@ -67,7 +68,7 @@ final class HurriedAgent {
                 host,
                 new SourceCatalog(host, null, clock),
                 new CheckpointStore(host.resolve("state")),
-                new IpmiPressure(host, clock, Runnable::run),
+                new IpmiPressure(host, clock, Runnable::run), new GpuHolderLookup(host, Path.of("/var/lib/kubelet"), clock),
                 clock,
                 InstantSource.system());
 

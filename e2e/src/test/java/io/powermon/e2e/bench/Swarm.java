@@ -1,5 +1,7 @@
 package io.powermon.e2e.bench;
 
+import io.powermon.agent.daemon.GpuHolderLookup;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.daemon.Sampling;
 import io.powermon.agent.host.handles.HandleCounts;
@@ -105,10 +107,9 @@ final class Swarm implements AutoCloseable {
                     (double) watts,
                     Map.of(Component.Node, power),
                     sources,
-                    new Totals(Map.of(Component.Node, total, Component.CpuAndMemory, total), total),
-                    Map.of(),
+                    new Totals(Map.of(Component.Node, total, Component.CpuAndMemory, total), total, Map.of()), Map.of(), GpuSnapshot.NONE,
                     now + 60_000_000_000L);
-            state = new AgentState(snapshot, new HandleCounts(0, 30, 30), null, null, true, true, false);
+            state = new AgentState(snapshot, GpuHolderLookup.Result.NONE, new HandleCounts(0, 30, 30), null, null, true, true, false);
             reporter.stateChanged();
         }
 

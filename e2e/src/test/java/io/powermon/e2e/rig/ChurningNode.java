@@ -1,5 +1,7 @@
 package io.powermon.e2e.rig;
 
+import io.powermon.api.DetailedPeriod;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import static java.util.stream.Collectors.toMap;
 
 import io.powermon.agent.attribution.AccountingConfig;
@@ -80,13 +82,12 @@ public final class ChurningNode {
                         new EnergyCounter.State(joules, gapSeconds, nanos),
                         millis,
                         random.nextInt(30) == 0 ? Scope.CpuAndMemory : Scope.Node,
-                        new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)),
-                        names),
+                        new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)), names, GpuSnapshot.NONE, Map.of()),
                 config));
     }
 
-    private void keep(List<Period> closed) {
-        closed.forEach(period -> periods.add(period.numbered(periods.size() + 1L)));
+    private void keep(List<DetailedPeriod> closed) {
+        closed.forEach(period -> periods.add(period.period().numbered(periods.size() + 1L)));
     }
 
     /** All that is new, after some that was delivered before. */

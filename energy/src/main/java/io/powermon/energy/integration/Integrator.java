@@ -78,11 +78,7 @@ public final class Integrator {
             CounterValue counter = reading.counters().get(i);
             Double usual = zoneWatts.remove(counter.id()); // so that a true rise is doubted only once
             Plausibility.checkZone(
-                    last.counters().get(i),
-                    counter,
-                    requireNonNull(parts.get(counter.id())) / seconds,
-                    usual,
-                    component);
+                    last.counters().get(i), counter, requireNonNull(parts.get(counter.id())) / seconds, usual);
         }
         Plausibility.checkWatts(joules / seconds, component);
         parts.forEach((zone, zoneJoules) -> zoneWatts.put(zone, zoneJoules / seconds));

@@ -21,6 +21,10 @@ public record Span(long fromNanos, long toNanos, double joules, Map<String, Doub
         return new Span(fromNanos, toNanos, joules * factor);
     }
 
+    public Span plusWatts(double watts) {
+        return new Span(fromNanos, toNanos, joules + watts * seconds());
+    }
+
     /** The share of the energy that falls after a moment. */
     double joulesAfter(long nanos) {
         if (nanos <= fromNanos) {

@@ -4,7 +4,7 @@ import io.powermon.energy.reading.Flag;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** Compares whole-node readings with the node's own CPU and memory power, sample by sample. */
+/** Compares whole-node readings with the node's own CPU, memory and GPU power, sample by sample. */
 public final class CrossCheck {
     static final int BELOW_SAMPLES = 5;
     static final int FROZEN_SAMPLES = 12;
@@ -15,15 +15,18 @@ public final class CrossCheck {
     private String source = "";
     private double lastWatts = Double.NaN;
     private int samplesBelow;
+    private int samplesBelowGpus;
     private int samplesUnchanged;
     private double lowestCpuWatts;
     private double highestCpuWatts;
 
-    public Set<Flag> observe(String nodeSource, double nodeWatts, double cpuWatts) {
+    /** A part that has no reading counts as 0 W. */
+    public Set<Flag> observe(String nodeSource, double nodeWatts, double cpuWatts, double gpuWatts) {
         if (!nodeSource.equals(source)) {
             source = nodeSource;
             lastWatts = Double.NaN;
             samplesBelow = 0;
+            samplesBelowGpus = 0;
         }
         if (nodeWatts != lastWatts) {
             lastWatts = nodeWatts;
@@ -32,6 +35,8 @@ public final class CrossCheck {
             highestCpuWatts = cpuWatts;
         }
         samplesBelow = nodeWatts < cpuWatts ? Math.min(samplesBelow + 1, BELOW_SAMPLES) : 0;
+        samplesBelowGpus =
+                gpuWatts > 0 && nodeWatts < cpuWatts + gpuWatts ? Math.min(samplesBelowGpus + 1, BELOW_SAMPLES) : 0;
         samplesUnchanged = Math.min(samplesUnchanged + 1, FROZEN_SAMPLES);
         lowestCpuWatts = Math.min(lowestCpuWatts, cpuWatts);
         highestCpuWatts = Math.max(highestCpuWatts, cpuWatts);
@@ -39,6 +44,9 @@ public final class CrossCheck {
         Set<Flag> flags = EnumSet.noneOf(Flag.class);
         if (samplesBelow == BELOW_SAMPLES) {
             flags.add(Flag.BelowRapl);
+        }
+        if (samplesBelowGpus == BELOW_SAMPLES) {
+            flags.add(Flag.BelowGpus);
         }
         if (samplesUnchanged == FROZEN_SAMPLES && highestCpuWatts - lowestCpuWatts >= SWING_WATTS) {
             flags.add(Flag.Frozen);

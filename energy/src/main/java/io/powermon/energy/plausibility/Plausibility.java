@@ -52,6 +52,20 @@ public final class Plausibility {
         }
     }
 
+    /** For a device that states its power limit. It can pass that for a moment, but not by half. */
+    public static void checkLimit(double watts, double limitWatts) throws SourceFault {
+        if (watts > 1.5 * limitWatts) {
+            throw implausible("%.0f W is far above its limit of %.0f W", watts, limitWatts);
+        }
+    }
+
+    /** A GPU's counter that starts again at each read gives a difference of next to nothing. */
+    public static void checkAwakeGpuCounter(double watts) throws SourceFault {
+        if (watts < 1) {
+            throw implausible("its energy counter hardly moves; on NVIDIA, turn persistence mode on");
+        }
+    }
+
     /** Rejects a leap from the last accepted value, until it has been seen twice in a row. */
     public static void checkJump(double acceptedWatts, double previousWatts, double watts) throws SourceFault {
         if (isJump(acceptedWatts, watts) && isJump(previousWatts, watts)) {
@@ -113,11 +127,10 @@ public final class Plausibility {
      *
      * @param usualWatts the zone's power in the interval before, if that is known
      */
-    public static void checkZone(
-            CounterValue before, CounterValue after, double watts, @Nullable Double usualWatts, Component component)
+    public static void checkZone(CounterValue before, CounterValue after, double watts, @Nullable Double usualWatts)
             throws SourceFault {
         // A memory zone may be there and never count.
-        if (watts == 0 && component.minWatts() > 0 && !after.id().endsWith("/dram")) {
+        if (watts == 0 && !after.id().endsWith("/dram")) {
             throw implausible("the counter of %s stands still, and a running host cannot draw 0 W", after.id());
         }
         // Over a long interval, a reset passes for a wrap at some possible power.

@@ -13,7 +13,7 @@ import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
-import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Scope;
 import io.powermon.energy.MonotonicClock;
@@ -45,7 +45,7 @@ public final class EnergyAttributor {
     private final CgroupTree cgroups;
     private final @Nullable String bootId;
     private final ChangeLog changes = new ChangeLog(LOG);
-    private final List<Period> unsaved = new ArrayList<>();
+    private final List<DetailedPeriod> unsaved = new ArrayList<>();
     private final long startedNanos;
     private boolean opened;
     private boolean dirty;
@@ -92,7 +92,9 @@ public final class EnergyAttributor {
                 }
             }
             save();
-            problem = current == null ? null : currentProblem(current);
+            problem = current == null
+                    ? null
+                    : currentProblem(current, state.gpuHolders().problem());
         } catch (IOException e) {
             problem = Printable.of("cannot use the disk, so energy waits in memory and is then dropped: " + e, 200);
         } catch (RuntimeException e) {
@@ -158,36 +160,41 @@ public final class EnergyAttributor {
                 wallClock.millis() - (now - metered.countedUntilNanos()) / 1_000_000,
                 power == null ? null : Scope.valueOf(power.component().name()),
                 cpu,
-                names);
+                names,
+                state.snapshot().gpus(),
+                state.gpuHolders().byGpu());
     }
 
-    private void keep(List<Period> closed, AccountingConfig current) {
+    private void keep(List<DetailedPeriod> closed, AccountingConfig current) {
         dirty = true;
         if (closed.isEmpty()) {
             return;
         }
-        if (isFull(current) || unsaved.stream().mapToInt(Period::lines).sum() >= MOST_UNSAVED_LINES) {
+        if (isFull(current) || unsaved.stream().mapToInt(DetailedPeriod::lines).sum() >= MOST_UNSAVED_LINES) {
             attribution.noteLoss();
         } else {
             unsaved.addAll(closed);
         }
     }
 
-    private @Nullable String currentProblem(AccountingConfig current) {
+    private @Nullable String currentProblem(AccountingConfig current, @Nullable String holderProblem) {
         if (isFull(current)) {
             return "the spool is full, so new energy is dropped until the ledger takes the old";
         }
         if (cgroupProblem != null) {
             return cgroupProblem;
         }
-        boolean gpus = current.machine().gpus();
+        if (holderProblem != null) {
+            return Printable.of("GPU energy goes unassigned: " + holderProblem, 240);
+        }
+        boolean gpus = current.machine().gpus() && attribution.gpus() == null;
         return attribution
                 .scopeWithoutBaseline(current)
                 .filter(scope -> gpus || clock.nanos() - startedNanos > BASELINE_WAIT_NANOS)
                 .map(scope -> "%s, so all its energy counts as active; set the monitor's spec.accounting.%s"
                         .formatted(
                                 gpus
-                                        ? "idle power is not learned on a node with GPUs"
+                                        ? "idle power is not learned on a node with GPUs that are not measured"
                                         : "the node has never been quiet",
                                 scope == Scope.Node ? "idleWatts" : "idleCpuAndMemoryWatts"))
                 .orElse(null);

@@ -1,5 +1,7 @@
 package io.powermon.agent.host.cgroups;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.powermon.agent.host.linux.Host;
 import io.powermon.energy.reading.SourceFault;
 import java.nio.file.Files;
@@ -51,6 +53,16 @@ public final class CgroupTree {
         // A tree with no pod may be one that an earlier cgroup driver left.
         layout = byPod.isEmpty() ? null : found;
         return detached.addTo(usage, found.hierarchy);
+    }
+
+    /** The UIDs of the pods that have a cgroup. A finished pod has none. */
+    public Set<String> runningPods() throws SourceFault {
+        Layout found = layout == null ? survey() : layout;
+        Set<String> uids = podFolders(found.allPods).stream()
+                .map(folder -> podUid(Host.name(folder)))
+                .collect(toSet());
+        layout = uids.isEmpty() ? null : found;
+        return uids;
     }
 
     static String podUid(String cgroupName) {

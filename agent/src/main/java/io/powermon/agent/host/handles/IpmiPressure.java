@@ -3,7 +3,6 @@ package io.powermon.agent.host.handles;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.Printable;
-import io.powermon.energy.reading.SourceFault;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -80,7 +79,7 @@ public final class IpmiPressure {
     private Optional<Holder> largestHolder() {
         long giveUp = clock.nanos() + SEARCH_BUDGET.toNanos();
         Holder largest = null;
-        for (Path process : processes()) {
+        for (Path process : Host.optionalList(host.resolve("proc"), PID)) {
             if (clock.nanos() - giveUp > 0) {
                 break;
             }
@@ -91,14 +90,6 @@ public final class IpmiPressure {
             }
         }
         return Optional.ofNullable(largest);
-    }
-
-    private List<Path> processes() {
-        try {
-            return Host.list(host.resolve("proc"), PID);
-        } catch (SourceFault unreadable) {
-            return List.of();
-        }
     }
 
     private static int ipmiHandles(Path process) {

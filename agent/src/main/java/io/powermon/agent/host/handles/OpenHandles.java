@@ -10,12 +10,18 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** A count of one process's descriptors, from its {@code fd} folder in {@code /proc}. */
-public record OpenHandles(int total, int ipmi, int msr) {
+public record OpenHandles(int total, int ipmi, int msr, int nvidia) {
     private static final Pattern IPMI_DEVICE = Pattern.compile(".*/dev/ipmi(/|dev/)?\\d+( \\(deleted\\))?");
     private static final Pattern MSR_DEVICE = Pattern.compile(".*/dev/cpu/\\d+/msr( \\(deleted\\))?");
+    private static final Pattern NVIDIA_DEVICE = Pattern.compile(".*/dev/nvidia[-\\w/]+( \\(deleted\\))?");
 
     public int devices() {
-        return ipmi + msr;
+        return ipmi + msr + nvidia;
+    }
+
+    /** An NVML session opens any number of devices, so while one lasts the count from before it stands in. */
+    public OpenHandles withNvidia(int handles) {
+        return new OpenHandles(total - nvidia + handles, ipmi, msr, handles);
     }
 
     /** {@code ipmiDevices} adds to the usual paths. */
@@ -23,6 +29,7 @@ public record OpenHandles(int total, int ipmi, int msr) {
         int total = 0;
         int ipmi = 0;
         int msr = 0;
+        int nvidia = 0;
         try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(fdFolder)) {
             for (Path descriptor : descriptors) {
                 Path target;
@@ -40,10 +47,11 @@ public record OpenHandles(int total, int ipmi, int msr) {
                         ? 1
                         : 0;
                 msr += device && MSR_DEVICE.matcher(name).matches() ? 1 : 0;
+                nvidia += device && NVIDIA_DEVICE.matcher(name).matches() ? 1 : 0;
             }
         } catch (DirectoryIteratorException e) {
             throw e.getCause();
         }
-        return new OpenHandles(total, ipmi, msr);
+        return new OpenHandles(total, ipmi, msr, nvidia);
     }
 }

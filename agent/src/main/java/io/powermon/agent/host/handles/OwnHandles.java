@@ -15,6 +15,7 @@ public final class OwnHandles {
     private final List<Path> ipmiDevices;
     private final AtomicInteger leakedIpmi = new AtomicInteger();
     private final AtomicInteger leakedMsr = new AtomicInteger();
+    private final AtomicInteger leakedNvidia = new AtomicInteger();
     private volatile int limit;
 
     public OwnHandles(Path fdFolder, List<Path> ipmiDevices, int limit) {
@@ -33,7 +34,7 @@ public final class OwnHandles {
 
     /** The device handles for which a gate last refused. They are leaked for certain, with no window to wait for. */
     public int leaked() {
-        return leakedIpmi.get() + leakedMsr.get();
+        return leakedIpmi.get() + leakedMsr.get() + leakedNvidia.get();
     }
 
     public DeviceGate ipmiGate() {
@@ -42,6 +43,10 @@ public final class OwnHandles {
 
     public DeviceGate msrGate() {
         return () -> admit(OpenHandles::msr, leakedMsr);
+    }
+
+    public DeviceGate nvidiaGate() {
+        return () -> admit(OpenHandles::nvidia, leakedNvidia);
     }
 
     /** Only one thread opens each kind of device, and it is the one asking, so whatever is open has leaked. */

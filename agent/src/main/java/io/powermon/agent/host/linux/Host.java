@@ -17,13 +17,49 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The host's {@code /sys}, {@code /proc} and {@code /dev}, wherever they are mounted. */
 public record Host(Path root) {
     private static final int MAX_FILE_BYTES = 4096;
+    private static final int MAX_LINKS = 40;
 
     public Path resolve(String relative) {
         return root.resolve(relative);
+    }
+
+    /**
+     * Any file of the host, such as {@code usr/lib64}. A pod has no mount of those, and reaches them through the root of
+     * the host's first process. The kernel would follow an absolute link into the pod's own files, so links are followed
+     * here. The result need not exist.
+     */
+    public Path inRootFileSystem(String relative) throws SourceFault {
+        Path ofInit = resolve("proc/1/root");
+        Path top = root.getParent() != null && Files.isDirectory(ofInit) ? ofInit : root;
+        Path inside = Path.of("/");
+        Path rest = Path.of(relative);
+        for (int links = 0; links < MAX_LINKS; links++) {
+            Path link = null;
+            int names = 0;
+            while (link == null && names < rest.getNameCount()) {
+                inside = inside.resolve(rest.getName(names++)).normalize();
+                link = linkTarget(top.resolve("." + inside));
+            }
+            if (link == null) {
+                return top.resolve("." + inside).normalize();
+            }
+            inside = link.isAbsolute() ? Path.of("/") : inside.resolveSibling("");
+            rest = names == rest.getNameCount() ? link : link.resolve(rest.subpath(names, rest.getNameCount()));
+        }
+        throw SourceFault.failing("/" + relative + " is a loop of links");
+    }
+
+    private static @Nullable Path linkTarget(Path file) throws SourceFault {
+        try {
+            return Files.isSymbolicLink(file) ? Files.readSymbolicLink(file) : null;
+        } catch (IOException e) {
+            throw fault(file, e);
+        }
     }
 
     /** The first 4 KiB of a file, without the white space around it. */
@@ -73,6 +109,14 @@ public record Host(Path root) {
         }
         entries.sort(null);
         return entries;
+    }
+
+    public static List<Path> optionalList(Path folder, Pattern names) {
+        try {
+            return list(folder, names);
+        } catch (SourceFault e) {
+            return List.of();
+        }
     }
 
     public static String name(Path path) {

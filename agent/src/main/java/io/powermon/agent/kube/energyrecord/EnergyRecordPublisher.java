@@ -126,7 +126,7 @@ public final class EnergyRecordPublisher implements SpecListener {
     /** Returns null if there was nothing. */
     private @Nullable Receipt publish(ApiServer api, ObservedSpec current) throws IOException, InterruptedException {
         EnergyRecordSpec batch = spool.oldest();
-        if (batch.periods().isEmpty()) {
+        if (batch.allPeriods().isEmpty()) {
             return null;
         }
         var owner = Map.of("apiVersion", API_VERSION, "kind", "NodePower", "name", node, "uid", current.nodePowerUid);

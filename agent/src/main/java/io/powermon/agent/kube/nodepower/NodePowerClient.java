@@ -85,7 +85,7 @@ final class NodePowerClient {
     NodePowerStatus lastReport() throws IOException, InterruptedException {
         ObjectNode status = list().at("/items/0/status") instanceof ObjectNode found ? found : JSON.createObjectNode();
         return JSON.treeToValue(
-                status.retain("energyJoules", "energy", "sequence", "reportTime"), NodePowerStatus.class);
+                status.retain("energyJoules", "energy", "gpus", "sequence", "reportTime"), NodePowerStatus.class);
     }
 
     /** The reply holds the current spec, so a watch that has silently died delays a change by one report at most. */

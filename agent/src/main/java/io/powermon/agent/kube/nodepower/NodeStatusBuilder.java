@@ -1,6 +1,8 @@
 package io.powermon.agent.kube.nodepower;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.host.handles.HandleCounts;
@@ -10,6 +12,8 @@ import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
 import io.powermon.agent.sampling.Totals;
+import io.powermon.agent.sampling.gpu.GpuReport;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
@@ -29,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 final class NodeStatusBuilder {
     /** With this much text for all the sources together, a status stays under 2 KB. */
     private static final int REASON_BUDGET = 640;
+
+    /** The same for all GPUs, so that a NodePower with eight stays under 4 KB. */
+    private static final int GPU_REASON_BUDGET = 330;
 
     private static final int LONGEST_SUMMARY = 200;
 
@@ -60,7 +67,13 @@ final class NodeStatusBuilder {
                         total(energy.nodeJoules(), energy.nodeGapSeconds()),
                         Component.CpuAndMemory,
                         total(energy.cpuAndMemoryJoules(), energy.cpuAndMemoryGapSeconds())),
-                total(requireNonNullElse(status.energyJoules(), 0L), energy.gapSeconds()));
+                total(requireNonNullElse(status.energyJoules(), 0L), energy.gapSeconds()),
+                status.gpus().stream()
+                        .filter(gpu -> gpu.id() != null && gpu.energyJoules() != null)
+                        .collect(toMap(
+                                NodePowerStatus.Gpu::id,
+                                gpu -> total(requireNonNull(gpu.energyJoules()), 0),
+                                (first, twin) -> first)));
     }
 
     private static Total total(long joules, long gapSeconds) {
@@ -70,6 +83,7 @@ final class NodeStatusBuilder {
     NodePowerStatus next(AgentState state, NodePowerSpec spec, @Nullable String accountingProblem, Instant now) {
         Snapshot snapshot = state.snapshot();
         MeasuredPower power = snapshot.reported();
+        GpuSnapshot gpus = snapshot.gpus();
         long joules = (long) snapshot.totals().reported().joules();
         if (!Objects.equals(joinTime, spec.joinTime())) {
             joinTime = spec.joinTime();
@@ -95,7 +109,10 @@ final class NodeStatusBuilder {
                         state.checkpointProblem(),
                         accountingProblem),
                 ++sequence,
-                Api.timestamp(now));
+                Api.timestamp(now),
+                rounded(gpus.watts()),
+                gpus.expected() == 0 ? null : gpus.measured() + "/" + gpus.expected(),
+                gpus(gpus, snapshot.totals()));
     }
 
     private NodePowerStatus.Energy energy(Totals totals) {
@@ -120,7 +137,7 @@ final class NodeStatusBuilder {
 
     private static List<NodePowerStatus.Source> sources(List<SourceReport> reports) {
         List<String> reasons = Explanation.withoutRepeats(reports);
-        int longest = longestThatFits(reasons);
+        int longest = longestThatFits(reasons, REASON_BUDGET);
         return IntStream.range(0, reports.size())
                 .mapToObj(i -> {
                     SourceReport report = reports.get(i);
@@ -135,12 +152,36 @@ final class NodeStatusBuilder {
                 .toList();
     }
 
-    private static int longestThatFits(List<String> reasons) {
-        return IntStream.iterate(REASON_BUDGET, limit -> limit - 10)
+    private static List<NodePowerStatus.Gpu> gpus(GpuSnapshot snapshot, Totals totals) {
+        List<GpuReport> gpus =
+                snapshot.gpus().stream().limit(NodePowerStatus.MAX_GPUS).toList();
+        List<String> reasons = Explanation.ofGpus(gpus);
+        int longest = longestThatFits(reasons, GPU_REASON_BUDGET);
+        return IntStream.range(0, gpus.size())
+                .mapToObj(i -> {
+                    GpuReport gpu = gpus.get(i);
+                    long joules = (long)
+                            totals.gpus().getOrDefault(gpu.id(), Total.ZERO).joules();
+                    return new NodePowerStatus.Gpu(
+                            gpu.id(),
+                            NodePowerStatus.SourceState.valueOf(gpu.state().name()),
+                            reasons.get(i).isEmpty() ? null : Printable.of(reasons.get(i), longest),
+                            rounded(gpu.watts()),
+                            joules > 0 ? joules : null);
+                })
+                .toList();
+    }
+
+    private static @Nullable Integer rounded(@Nullable Double watts) {
+        return watts == null ? null : (int) Math.round(watts);
+    }
+
+    private static int longestThatFits(List<String> reasons, int budget) {
+        return IntStream.iterate(budget, limit -> limit - 10)
                 .filter(limit -> reasons.stream()
                                 .mapToInt(reason -> Math.min(reason.length(), limit))
                                 .sum()
-                        <= REASON_BUDGET)
+                        <= budget)
                 .findFirst()
                 .orElseThrow();
     }

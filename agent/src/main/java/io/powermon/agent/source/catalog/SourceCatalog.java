@@ -3,6 +3,12 @@ package io.powermon.agent.source.catalog;
 import io.powermon.agent.host.handles.OwnHandles;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.gpu.GpuInventory;
+import io.powermon.agent.source.gpu.GpuSource;
+import io.powermon.agent.source.gpu.HwmonGpuSource;
+import io.powermon.agent.source.gpu.nvml.NvmlLoader;
+import io.powermon.agent.source.gpu.nvml.NvmlSource;
+import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.agent.source.hwmon.AcpiMeterSource;
 import io.powermon.agent.source.hwmon.AmdEnergySource;
 import io.powermon.agent.source.hwmon.CraySource;
@@ -25,6 +31,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one of each source for the life of the process, so that a change of settings loses no history. */
@@ -41,11 +48,18 @@ public final class SourceCatalog {
     private final PowerSource msr;
     private final PowerSource amdEnergy;
     private final CraySource cray;
+    private final NvmlSource nvml;
+    private final GpuSource hwmonGpus;
     private List<String> sensorNames = List.of();
     private PowerSource sensors;
 
-    /** With no {@code ipmiDevice}, the usual ones under the host's root are tried. */
-    public SourceCatalog(Host host, @Nullable Path ipmiDevice, MonotonicClock clock) {
+    /** With no {@code ipmiDevice} or {@code nvmlLibrary}, the usual ones under the host's root are tried. */
+    public SourceCatalog(
+            Host host,
+            @Nullable Path ipmiDevice,
+            @Nullable Path nvmlLibrary,
+            SessionGuard nvmlGuard,
+            MonotonicClock clock) {
         this.host = host;
         ipmiDevices = ipmiDevice == null ? OpenIpmi.usualDevices(host) : List.of(ipmiDevice.toAbsolutePath());
         handles = new OwnHandles(Path.of("/proc/self/fd"), ipmiDevices, Drift.DEFAULTS.maxDeviceHandles());
@@ -59,6 +73,24 @@ public final class SourceCatalog {
         msr = new MsrSource(host, new MsrDevices(host, handles.msrGate()));
         amdEnergy = new AmdEnergySource(host);
         cray = new CraySource(host);
+        var inventory = new GpuInventory(host, clock);
+        nvml = new NvmlSource(inventory, new NvmlLoader(host, nvmlLibrary), handles.nvidiaGate(), nvmlGuard, clock);
+        hwmonGpus = new HwmonGpuSource(inventory);
+    }
+
+    public SourceCatalog(Host host, @Nullable Path ipmiDevice, MonotonicClock clock) {
+        this(host, ipmiDevice, null, SessionGuard.NONE, clock);
+    }
+
+    /** Those that have GPUs to read. */
+    public List<GpuSource> gpuSources(Sources settings, boolean nvmlPaused) {
+        if (settings.gpu() == null || settings.gpu().mode() == Sources.GpuMode.Disabled) {
+            return List.of();
+        }
+        nvml.setPaused(nvmlPaused);
+        return Stream.of(nvml, hwmonGpus)
+                .filter(source -> !source.expected().isEmpty())
+                .toList();
     }
 
     /** Each component's sources, best first. */

@@ -1,9 +1,13 @@
 package io.powermon.agent.state.checkpoint;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.agent.sampling.MeterState;
+import io.powermon.agent.sampling.gpu.GpuState;
 import io.powermon.agent.state.StateFiles;
 import io.powermon.agent.state.StoredCounter;
 import io.powermon.api.Settings;
@@ -38,7 +42,15 @@ public record Checkpoint(
             StoredCounter node,
             StoredCounter cpuAndMemory,
             StoredCounter reported,
-            @Nullable CounterBaseline cpuBaseline) {}
+            @Nullable CounterBaseline cpuBaseline,
+            // By id. An agent that knows no GPUs skips it and loses nothing else, so it needs no new version.
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, StoredGpu> gpus) {
+        Counters {
+            gpus = requireNonNullElse(gpus, Map.of());
+        }
+    }
+
+    record StoredGpu(StoredCounter counter, @Nullable CounterBaseline baseline) {}
 
     public static Checkpoint of(
             String node, @Nullable String bootId, long nowMillis, MeterState meter, Settings settings) {
@@ -46,7 +58,13 @@ public record Checkpoint(
                 StoredCounter.of(requireNonNull(meter.counters().get(Component.Node))),
                 StoredCounter.of(requireNonNull(meter.counters().get(Component.CpuAndMemory))),
                 StoredCounter.of(meter.reported()),
-                meter.baselines().get(Component.CpuAndMemory));
+                meter.baselines().get(Component.CpuAndMemory),
+                meter.gpus().entrySet().stream()
+                        .collect(toMap(
+                                Map.Entry::getKey,
+                                gpu -> new StoredGpu(
+                                        StoredCounter.of(gpu.getValue().counter()),
+                                        gpu.getValue().baseline()))));
         return new Checkpoint(FORMAT.version(), node, bootId, nowMillis, counters, settings);
     }
 
@@ -67,16 +85,31 @@ public record Checkpoint(
                 resume.apply(counters.reported),
                 sameBoot && counters.cpuBaseline != null
                         ? Map.of(Component.CpuAndMemory, counters.cpuBaseline)
-                        : Map.of());
+                        : Map.of(),
+                counters.gpus.entrySet().stream()
+                        .collect(toMap(
+                                Map.Entry::getKey,
+                                gpu -> new GpuState(
+                                        resume.apply(gpu.getValue().counter),
+                                        sameBoot ? gpu.getValue().baseline : null))));
     }
 
     private boolean whole() {
         if (counters == null || settings == null) {
             return false;
         }
-        CounterBaseline baseline = counters.cpuBaseline;
-        return (baseline == null || (baseline.source() != null && baseline.counters() != null))
+        return isWhole(counters.cpuBaseline)
                 && Stream.of(counters.node, counters.cpuAndMemory, counters.reported)
-                        .allMatch(counter -> counter != null && counter.joules() >= 0 && counter.gapSeconds() >= 0);
+                        .allMatch(Checkpoint::isWhole)
+                && counters.gpus.values().stream()
+                        .allMatch(gpu -> gpu != null && isWhole(gpu.counter) && isWhole(gpu.baseline));
+    }
+
+    private static boolean isWhole(@Nullable StoredCounter counter) {
+        return counter != null && counter.joules() >= 0 && counter.gapSeconds() >= 0;
+    }
+
+    private static boolean isWhole(@Nullable CounterBaseline baseline) {
+        return baseline == null || (baseline.source() != null && baseline.counters() != null);
     }
 }

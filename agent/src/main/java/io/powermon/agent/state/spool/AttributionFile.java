@@ -1,9 +1,11 @@
 package io.powermon.agent.state.spool;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.agent.attribution.AccountingConfig;
 import io.powermon.agent.attribution.AttributionState;
 import io.powermon.agent.attribution.CpuTimeWeights;
+import io.powermon.agent.attribution.GpuAttribution;
 import io.powermon.agent.attribution.LearnedIdle;
 import io.powermon.agent.attribution.OpenPeriod;
 import io.powermon.agent.host.cgroups.PodName;
@@ -28,7 +30,7 @@ public record AttributionFile(
         @JsonProperty("books") StoredState state) {
 
     static final StateFiles.Format<AttributionFile> FORMAT =
-            new StateFiles.Format<>(AttributionFile.class, 1, AttributionFile::whole, PeriodFile.IF_LOST);
+            new StateFiles.Format<>(AttributionFile.class, 2, AttributionFile::whole, PeriodFile.IF_LOST);
 
     public record StoredState(
             @Nullable String bootId,
@@ -39,12 +41,20 @@ public record AttributionFile(
             @JsonProperty("claims") CpuTimeWeights weights,
             @Nullable OpenPeriod open,
             Map<Scope, LearnedIdle> idle,
-            Map<String, PodName> names) {
+            Map<String, PodName> names,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            GpuAttribution gpus) {
+
+        /** The oldest that holds it. An agent that knows only format 1 would misread a period that has GPU energy. */
+        int version() {
+            return gpus == null && (open == null || open.gpu() == null) ? 1 : 2;
+        }
 
         static StoredState of(AttributionState state) {
             AttributionState.Position at = state.position();
             return at == null
-                    ? new StoredState(null, 0, null, 0, null, state.weights(), null, Map.of(), Map.of())
+                    ? new StoredState(null, 0, null, 0, null, state.weights(), null, Map.of(), Map.of(), null)
                     : new StoredState(
                             at.bootId(),
                             at.observedNanos(),
@@ -54,7 +64,8 @@ public record AttributionFile(
                             state.weights(),
                             state.open(),
                             state.learnedIdle(),
-                            state.names());
+                            state.names(),
+                            state.gpus());
         }
 
         public AttributionState restore() {
@@ -62,7 +73,7 @@ public record AttributionFile(
                     ? null
                     : new AttributionState.Position(
                             bootId, observedNanos, metered.state(), meteredUntilMillis, lastScope);
-            return new AttributionState(position, weights, open, idle, names);
+            return new AttributionState(position, weights, open, idle, names, gpus);
         }
     }
 

@@ -5,6 +5,7 @@ import io.powermon.agent.attribution.AttributionState;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.state.StateFiles;
 import io.powermon.api.Api;
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Receipt;
@@ -91,28 +92,22 @@ public final class Spool {
     }
 
     /** All or nothing. After a failure, the same periods must be offered again, in the same order. */
-    public synchronized void commit(List<Period> closed, @Nullable AccountingConfig config, AttributionState state)
-            throws IOException {
+    public synchronized void commit(
+            List<DetailedPeriod> closed, @Nullable AccountingConfig config, AttributionState state) throws IOException {
         if (!Files.isDirectory(periods)) {
             Files.createDirectories(periods);
         }
         Map<Long, Integer> written = new HashMap<>();
         long sequence = nextSequence;
-        for (Period period : closed) {
+        for (DetailedPeriod period : closed) {
             int bytes = StateFiles.write(
                     fileOf(sequence),
-                    new PeriodFile(EnergyRecordSpec.FORMAT_VERSION, node, epoch, period.numbered(sequence)));
+                    new PeriodFile(
+                            period.formatVersion(), node, epoch, period.period().numbered(sequence), period.gpu()));
             written.put(sequence++, blocks(bytes));
         }
-        StateFiles.write(
-                stateFile,
-                new AttributionFile(
-                        AttributionFile.FORMAT.version(),
-                        node,
-                        epoch,
-                        sequence,
-                        config,
-                        AttributionFile.StoredState.of(state)));
+        var stored = AttributionFile.StoredState.of(state);
+        StateFiles.write(stateFile, new AttributionFile(stored.version(), node, epoch, sequence, config, stored));
         nextSequence = sequence;
         blocksBySequence.putAll(written);
     }
@@ -127,10 +122,11 @@ public final class Spool {
 
     /** The oldest periods, for one EnergyRecord. */
     public synchronized EnergyRecordSpec oldest() throws IOException {
-        List<Period> batch = new ArrayList<>();
+        List<DetailedPeriod> batch = new ArrayList<>();
         int lines = 0;
         for (Iterator<Long> sequences = blocksBySequence.keySet().iterator(); sequences.hasNext(); ) {
-            Period period = readPeriod(sequences.next()).map(PeriodFile::period).orElse(null);
+            DetailedPeriod period =
+                    readPeriod(sequences.next()).map(PeriodFile::detailed).orElse(null);
             if (period == null) {
                 sequences.remove();
                 continue;
@@ -138,13 +134,13 @@ public final class Spool {
             lines += period.lines();
             boolean enough = lines > EnergyRecordSpec.MAX_LINES
                     && !batch.isEmpty()
-                    && secondsBetween(batch.get(0), period) >= SHORTEST_BATCH.toSeconds();
+                    && secondsBetween(batch.get(0).period(), period.period()) >= SHORTEST_BATCH.toSeconds();
             if (enough || lines > MOST_LINES || batch.size() == EnergyRecordSpec.MAX_LINES) {
                 break;
             }
             batch.add(period);
         }
-        return new EnergyRecordSpec(epoch, batch);
+        return EnergyRecordSpec.of(epoch, batch);
     }
 
     private static long secondsBetween(Period first, Period last) {

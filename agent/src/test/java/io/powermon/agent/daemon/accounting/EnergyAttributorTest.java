@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.daemon.GpuHolderLookup;
 import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.host.linux.HostTree;
@@ -47,6 +48,7 @@ class EnergyAttributorTest {
     private final FakeClock clock = new FakeClock();
     private final AgentState state = new AgentState(
             MeterRig.ofNode(FakeSource.bmc("dcmi", 300)).run(3),
+            GpuHolderLookup.Result.NONE,
             new HandleCounts(0, 9, 9),
             null,
             null,
@@ -234,7 +236,7 @@ class EnergyAttributorTest {
             strings = {
                 "",
                 "{\"version\": 1, \"node\": \"n1\"",
-                "{\"version\": 2, \"node\": \"n1\"}",
+                "{\"version\": 3, \"node\": \"n1\"}",
                 "{\"version\": 1, \"node\": \"n1\", \"attribution\": 7}",
                 "\0\0\0\0\0\0"
             })

@@ -29,7 +29,7 @@ class HandlesTest {
         HandleCounts counts = null;
         for (int second = 0; second < seconds; second++) {
             clock.advance(1);
-            counts = window.observe(new OpenHandles(total, ipmi, 0), readsInFlight, clock.nanos());
+            counts = window.observe(new OpenHandles(total, ipmi, 0, 0), readsInFlight, clock.nanos());
         }
         return counts;
     }

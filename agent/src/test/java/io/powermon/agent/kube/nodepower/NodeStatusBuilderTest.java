@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.daemon.GpuHolderLookup;
 import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
@@ -36,7 +37,8 @@ class NodeStatusBuilderTest {
     }
 
     private static AgentState state(Snapshot snapshot) {
-        return new AgentState(snapshot, new HandleCounts(0, 60, 58), null, null, true, true, false);
+        return new AgentState(
+                snapshot, GpuHolderLookup.Result.NONE, new HandleCounts(0, 60, 58), null, null, true, true, false);
     }
 
     @Test
@@ -84,7 +86,9 @@ class NodeStatusBuilderTest {
                         .toList());
         assertThat(Scope.values())
                 .extracting(Enum::name)
-                .containsAll(Stream.of(Component.values()).map(Enum::name).toList());
+                .containsAll(Stream.of(Component.Node, Component.CpuAndMemory)
+                        .map(Enum::name)
+                        .toList());
     }
 
     @Test

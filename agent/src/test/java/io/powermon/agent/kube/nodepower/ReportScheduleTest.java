@@ -3,6 +3,7 @@ package io.powermon.agent.kube.nodepower;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.daemon.GpuHolderLookup;
 import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
@@ -104,9 +105,10 @@ class ReportScheduleTest {
 
     @ParameterizedTest
     @CsvSource({"300, 329, NONE", "300, 330, WATTS", "300, 270, WATTS", "60, 80, NONE", "300, 0, HEALTH"})
-    void aLargeChangeTriggersAReport(double before, double after, ReportTrigger news) {
+    void aLargeChangeTriggersAReport(double before, double after, ReportTrigger trigger) {
         Function<Double, AgentState> at = watts -> new AgentState(
                 MeterRig.ofNode(FakeSource.bmc("dcmi", watts)).run(1),
+                GpuHolderLookup.Result.NONE,
                 new HandleCounts(0, 9, 9),
                 null,
                 null,
@@ -114,6 +116,6 @@ class ReportScheduleTest {
                 true,
                 false);
 
-        assertThat(ReportTrigger.since(at.apply(before), at.apply(after))).isEqualTo(news);
+        assertThat(ReportTrigger.since(at.apply(before), at.apply(after))).isEqualTo(trigger);
     }
 }

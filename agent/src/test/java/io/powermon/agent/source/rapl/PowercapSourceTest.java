@@ -225,7 +225,11 @@ class PowercapSourceTest {
         var zero = new EnergyCounter.State(0, 0, rig.clock.nanos());
         var restarted = new MeterRig(
                 rig.clock,
-                new MeterState(Map.of(Component.CpuAndMemory, zero), zero, Map.of(Component.CpuAndMemory, uncorrected)),
+                new MeterState(
+                        Map.of(Component.CpuAndMemory, zero),
+                        zero,
+                        Map.of(Component.CpuAndMemory, uncorrected),
+                        Map.of()),
                 List.of(),
                 rig.plan.sources(Component.CpuAndMemory));
 

@@ -107,7 +107,8 @@ class RestartTest {
         second.meter.catchUpWith(
                 new Totals(
                         Map.of(Component.Node, new Total(30_000, 0), Component.CpuAndMemory, new Total(6000, 0)),
-                        new Total(30_000, 0)),
+                        new Total(30_000, 0),
+                        Map.of()),
                 45);
 
         assertTotal(second.meter.totals().of(Component.Node), 350 * 110, 30);
@@ -186,7 +187,8 @@ class RestartTest {
                 new StoredCounter(1.5, 2, 3),
                 new StoredCounter(4, 5, 6),
                 new StoredCounter(7, 8, 9),
-                new CounterBaseline("rapl", List.of(new CounterValue("package-0", 10, 11)), 12, null));
+                new CounterBaseline("rapl", List.of(new CounterValue("package-0", 10, 11)), 12, null),
+                Map.of());
 
         assertThat(store.load("n1"))
                 .contains(new Checkpoint(1, "n1", "b", 5, counters, new Settings(7, null, null, null, null)));

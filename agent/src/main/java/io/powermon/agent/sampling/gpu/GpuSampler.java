@@ -1,0 +1,99 @@
+package io.powermon.agent.sampling.gpu;
+
+import io.powermon.agent.source.gpu.GpuRead;
+import io.powermon.agent.source.gpu.GpuSource;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one GPU source on a thread of its own, one read at a time. A read that hangs keeps its thread, and nothing waits for it twice. */
+final class GpuSampler {
+    private final GpuSource source;
+    private final Executor thread;
+    private final MonotonicClock clock;
+    private @Nullable CompletableFuture<Result> pending;
+    private long startedNanos;
+    private boolean justStarted;
+    private @Nullable Result last;
+
+    /** {@code atNanos} is when the read ended. */
+    record Result(List<GpuRead> reads, long atNanos, Duration pause) {}
+
+    GpuSampler(GpuSource source, Executor thread, MonotonicClock clock) {
+        this.source = source;
+        this.thread = thread;
+        this.clock = clock;
+    }
+
+    void startIfDue() {
+        justStarted = pending == null && (last == null || clock.nanos() - last.atNanos >= last.pause.toNanos());
+        if (justStarted) {
+            startedNanos = clock.nanos();
+            pending = CompletableFuture.supplyAsync(this::read, thread);
+        }
+    }
+
+    private Result read() {
+        List<GpuRead> reads;
+        try {
+            reads = SourceFault.guarded(source::read);
+        } catch (SourceFault fault) {
+            reads = source.expected().stream()
+                    .<GpuRead>map(id -> new GpuRead.Failed(id, fault))
+                    .toList();
+        }
+        return new Result(reads, clock.nanos(), source.pause());
+    }
+
+    /** A result that no earlier call returned. */
+    Optional<Result> collect(long timeoutNanos) throws InterruptedException {
+        if (pending == null) {
+            return Optional.empty();
+        }
+        try {
+            last = pending.get(justStarted ? Math.max(0, timeoutNanos) : 0, TimeUnit.NANOSECONDS);
+            pending = null;
+            return Optional.of(last);
+        } catch (TimeoutException e) {
+            return Optional.empty();
+        } catch (ExecutionException e) {
+            throw new IllegalStateException("a sampler failed", e);
+        }
+    }
+
+    List<String> ids() {
+        return last == null
+                ? source.expected()
+                : last.reads.stream().map(GpuRead::id).toList();
+    }
+
+    Duration pause() {
+        return last == null ? Duration.ZERO : last.pause;
+    }
+
+    /** Why the last result no longer stands, if it does not. */
+    Optional<SourceFault> overdue(Duration lifetime) {
+        long now = clock.nanos();
+        if (pending == null || (last != null && now - last.atNanos <= lifetime.toNanos())) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                now - startedNanos > GpuMeter.HUNG_AFTER.toNanos()
+                        ? SourceFault.failing("a read of %s has hung for %.0f s; check the GPU's driver"
+                                .formatted(source.name(), MonotonicClock.seconds(now - startedNanos)))
+                        : new SourceFault(SourceState.Starting, "a slow read is still under way"));
+    }
+
+    boolean isReading() {
+        return pending != null && !pending.isDone();
+    }
+}

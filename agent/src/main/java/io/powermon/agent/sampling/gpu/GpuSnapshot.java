@@ -1,0 +1,34 @@
+package io.powermon.agent.sampling.gpu;
+
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** All of a node's GPUs at one sample. */
+public record GpuSnapshot(List<GpuReport> gpus) {
+    public static final GpuSnapshot NONE = new GpuSnapshot(List.of());
+
+    /** The sum over those that have a reading. Null if none has. */
+    public @Nullable Double watts() {
+        return measured() == 0
+                ? null
+                : gpus.stream()
+                        .map(GpuReport::watts)
+                        .filter(Objects::nonNull)
+                        .mapToDouble(Double::doubleValue)
+                        .sum();
+    }
+
+    public long measured() {
+        return gpus.stream().filter(gpu -> gpu.watts() != null).count();
+    }
+
+    /** How many should be in the sum. */
+    public long expected() {
+        return gpus.stream().filter(GpuReport::countsApart).count();
+    }
+
+    public boolean isPartial() {
+        return measured() < expected();
+    }
+}

@@ -1,0 +1,9 @@
+package io.powermon.agent.sampling.gpu;
+
+import io.powermon.energy.integration.CounterBaseline;
+import io.powermon.energy.integration.EnergyCounter;
+import org.jspecify.annotations.Nullable;
+
+/** What the next process needs to go on counting one GPU's energy. */
+public record GpuState(
+        EnergyCounter.State counter, @Nullable CounterBaseline baseline) {}

@@ -1,0 +1,136 @@
+package io.powermon.agent.sampling.gpu;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.agent.source.gpu.GpuPartition;
+import io.powermon.agent.source.gpu.GpuRead;
+import io.powermon.energy.Component;
+import io.powermon.energy.integration.CounterBaseline;
+import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.integration.Integrator;
+import io.powermon.energy.integration.Span;
+import io.powermon.energy.plausibility.Plausibility;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one GPU's successive reads into power and energy. */
+final class TrackedGpu {
+    private final String id;
+    private final Integrator integrator;
+    private final EnergyCounter counter;
+    private SourceState state = SourceState.Starting;
+    private String reason = "waiting for its first reading";
+    private @Nullable Double watts;
+    private @Nullable Double utilization;
+    private List<GpuPartition> partitions = List.of();
+    private @Nullable Long asleepAtNanos;
+    private boolean readsCounter;
+
+    TrackedGpu(String id, GpuState saved, long nowNanos) {
+        this.id = id;
+        integrator = new Integrator(id, Component.Gpu, saved.baseline());
+        counter = new EnergyCounter(saved.counter(), nowNanos);
+        readsCounter = saved.baseline() != null;
+    }
+
+    /** {@code cpuWatts} is this GPU's part of the power of CPU and memory, in case its reading includes that. */
+    void accept(GpuRead read, long atNanos, Duration longestSpan, @Nullable Double cpuWatts) {
+        Long lastAsleep = asleepAtNanos;
+        asleepAtNanos = null;
+        if (read instanceof GpuRead.Measured measured) {
+            try {
+                accept(measured, atNanos, longestSpan, cpuWatts);
+            } catch (SourceFault fault) {
+                noReading(fault.state(), fault.reason());
+            }
+        } else if (read instanceof GpuRead.Failed failed) {
+            noReading(failed.fault().state(), failed.fault().reason());
+        } else {
+            integrator.reset();
+            if (lastAsleep != null && atNanos - lastAsleep <= longestSpan.toNanos()) {
+                counter.add(new Span(lastAsleep, atNanos, 0));
+            }
+            asleepAtNanos = atNanos;
+            reading(0, 0.0, "asleep");
+        }
+    }
+
+    private void accept(GpuRead.Measured read, long atNanos, Duration longestSpan, @Nullable Double cpuWatts)
+            throws SourceFault {
+        partitions = read.partitions();
+        boolean isCounter = read.reading() instanceof Reading.Counters;
+        CounterBaseline last = integrator.baseline();
+        if (isCounter != readsCounter
+                || (last != null
+                        && read.longestPause() != null
+                        && atNanos - last.atNanos() > read.longestPause().toNanos())) {
+            integrator.reset();
+        }
+        readsCounter = isCounter;
+        if (read.reading() instanceof Reading.Gauge gauge && read.limitWatts() != null) {
+            Plausibility.checkLimit(gauge.watts(), read.limitWatts()); // first, so that it is not joined to the next
+        }
+        Integrator.Measurement measured =
+                integrator.accept(read.reading(), atNanos, longestSpan).orElse(null);
+        if (measured == null) {
+            noReading(SourceState.Starting, "a counter needs two reads");
+            return;
+        }
+        if (isCounter) {
+            Plausibility.checkAwakeGpuCounter(measured.watts());
+            Plausibility.checkLimit(measured.watts(), requireNonNullElse(read.limitWatts(), Component.Gpu.maxWatts()));
+        }
+        double ownWatts =
+                read.includesCpu() && cpuWatts != null ? Math.max(0, measured.watts() - cpuWatts) : measured.watts();
+        if (measured.span() != null) {
+            counter.add(
+                    ownWatts == measured.watts()
+                            ? measured.span()
+                            : measured.span().scaled(ownWatts / measured.watts()));
+        }
+        if (measured.span() != null && measured.span().seconds() > longestSpan.toSeconds()) {
+            noReading(SourceState.Starting, "its last read is too long ago to give its present power");
+            return;
+        }
+        reading(
+                ownWatts,
+                read.utilization(),
+                !read.includesCpu()
+                        ? ""
+                        : cpuWatts == null
+                                ? "this is its whole module, with the CPU"
+                                : "this is its module less CPU and memory");
+    }
+
+    private void reading(double newWatts, @Nullable Double newUtilization, String note) {
+        state = SourceState.Working;
+        reason = note;
+        watts = newWatts;
+        utilization = newUtilization;
+    }
+
+    void noReading(SourceState newState, String newReason) {
+        state = newState;
+        reason = newReason;
+        watts = null;
+        utilization = null;
+    }
+
+    /** {@code note} is said of a GPU that works. */
+    GpuReport report(String note) {
+        boolean noted = state == SourceState.Working && reason.isEmpty();
+        return new GpuReport(id, state, noted ? note : reason, watts, utilization, partitions, counter.state());
+    }
+
+    EnergyCounter counter() {
+        return counter;
+    }
+
+    GpuState state() {
+        return new GpuState(counter.state(), integrator.baseline());
+    }
+}

@@ -1,0 +1,182 @@
+package io.powermon.agent.source.gpu;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.host.linux.PciGpu;
+import io.powermon.energy.reading.CounterValue;
+import io.powermon.energy.reading.Reading;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads every GPU that is not NVIDIA's from its hwmon files: amdgpu's power, and i915's and xe's energy counters. */
+public final class HwmonGpuSource implements GpuSource {
+    private static final Pattern DRM_NODE = Pattern.compile("card\\d+");
+    private static final Pattern ENERGY_LABEL = Pattern.compile("energy\\d+_label");
+    private static final String MI300A = "0x74a0";
+    private static final Set<String> MI250 = Set.of("0x7408", "0x740c");
+
+    /** Intel's register wraps in 4.4 minutes at 1 kW, and the kernel extends it only when it is read. */
+    private static final Duration INTEL_LONGEST_PAUSE = Duration.ofMinutes(4);
+
+    private final GpuInventory inventory;
+    private final Map<String, Double> limits = new HashMap<>();
+
+    public HwmonGpuSource(GpuInventory inventory) {
+        this.inventory = inventory;
+    }
+
+    @Override
+    public String name() {
+        return "hwmon";
+    }
+
+    private List<PciGpu> gpus() {
+        return inventory.gpus(gpu -> gpu.vendor() != PciGpu.Vendor.NVIDIA);
+    }
+
+    @Override
+    public List<String> expected() {
+        return gpus().stream().map(PciGpu::address).toList();
+    }
+
+    @Override
+    public List<GpuRead> read() {
+        List<GpuRead> reads = new ArrayList<>();
+        for (PciGpu gpu : gpus()) {
+            GpuRead read = read(gpu);
+            // An MI250 is two devices in a row. The first reports both dies, and the second nothing.
+            if (!reads.isEmpty()
+                    && reads.get(reads.size() - 1) instanceof GpuRead.Measured first
+                    && first.partitions().size() == 1
+                    && isSecondDie(gpu, read)) {
+                reads.set(reads.size() - 1, withSecondDie(first, gpu));
+                read = new GpuRead.Failed(
+                        gpu.address(),
+                        new SourceFault(SourceState.Standby, "its power is part of that of " + first.id()));
+            }
+            reads.add(read);
+        }
+        return reads;
+    }
+
+    private static boolean isSecondDie(PciGpu gpu, GpuRead read) {
+        return MI250.contains(deviceId(gpu))
+                && (read instanceof GpuRead.Failed failed
+                        ? failed.fault().state() == SourceState.Unsupported
+                        : read instanceof GpuRead.Measured measured
+                                && measured.reading() instanceof Reading.Gauge gauge
+                                && gauge.watts() == 0);
+    }
+
+    private static GpuRead withSecondDie(GpuRead.Measured first, PciGpu second) {
+        return new GpuRead.Measured(
+                first.id(),
+                first.reading(),
+                List.of(first.partitions().get(0), partition(second)),
+                first.limitWatts(),
+                null,
+                false,
+                null);
+    }
+
+    private GpuRead read(PciGpu gpu) {
+        if (gpu.isAsleep()) {
+            return new GpuRead.Asleep(gpu.address());
+        }
+        try {
+            for (Path hwmon : gpu.hwmons()) {
+                switch (Host.optionalText(hwmon.resolve("name")).orElse("")) {
+                    case "amdgpu" -> {
+                        return readAmd(gpu, hwmon);
+                    }
+                    case "i915", "xe" -> {
+                        return readIntel(gpu, hwmon);
+                    }
+                    default -> {} // such as i915_gt0, which is a part of the device
+                }
+            }
+            throw gpu.vendor() == PciGpu.Vendor.OTHER
+                    ? SourceFault.unsupported("only GPUs of NVIDIA, AMD and Intel can be read")
+                    : SourceFault.absent("it has no hwmon files; load amdgpu, i915 or xe");
+        } catch (SourceFault fault) {
+            // amdgpu refuses a read if the GPU has just fallen asleep.
+            return gpu.isAsleep() ? new GpuRead.Asleep(gpu.address()) : new GpuRead.Failed(gpu.address(), fault);
+        }
+    }
+
+    private GpuRead readAmd(PciGpu gpu, Path hwmon) throws SourceFault {
+        // Only an APU has a north bridge's voltage.
+        if (deviceId(gpu).equals(MI300A)
+                || Host.optionalText(hwmon.resolve("in1_label")).orElse("").equals("vddnb")) {
+            throw new SourceFault(SourceState.Standby, "it is an APU, whose power is part of the CPU's");
+        }
+        Path power = Stream.of("power1_average", "power1_input")
+                .map(hwmon::resolve)
+                .filter(Files::exists)
+                .findFirst()
+                .orElseThrow(() -> SourceFault.unsupported("amdgpu gives no power for it"));
+        return new GpuRead.Measured(
+                gpu.address(),
+                new Reading.Gauge(Host.number(power) / 1e6, ""),
+                List.of(partition(gpu)),
+                limit(gpu, hwmon.resolve("power1_cap")),
+                Host.optionalNumber(gpu.folder().resolve("gpu_busy_percent"))
+                        .filter(percent -> percent >= 0 && percent <= 100)
+                        .map(percent -> percent / 100.0)
+                        .orElse(null),
+                false,
+                null);
+    }
+
+    /** The card's counter holds the package's, so they are never added. i915 and old xe have one counter with no label. */
+    private GpuRead readIntel(PciGpu gpu, Path hwmon) throws SourceFault {
+        Map<String, Path> byLabel = new HashMap<>();
+        for (Path label : Host.list(hwmon, ENERGY_LABEL)) {
+            byLabel.put(Host.text(label), hwmon.resolve(Host.name(label).replace("_label", "_input")));
+        }
+        Path energy = byLabel.getOrDefault("card", byLabel.getOrDefault("pkg", hwmon.resolve("energy1_input")));
+        var counter = new CounterValue(Host.name(energy), Host.number(energy), CounterValue.UNKNOWN_RANGE);
+        return new GpuRead.Measured(
+                gpu.address(),
+                new Reading.Counters(List.of(counter), "", null),
+                List.of(partition(gpu)),
+                null,
+                null,
+                false,
+                INTEL_LONGEST_PAUSE);
+    }
+
+    private @Nullable Double limit(PciGpu gpu, Path microwatts) {
+        Host.optionalNumber(microwatts)
+                .filter(limit -> limit > 0)
+                .ifPresent(limit -> limits.merge(gpu.address(), limit / 1e6, Math::max));
+        return limits.get(gpu.address());
+    }
+
+    private static String deviceId(PciGpu gpu) {
+        return Host.optionalText(gpu.folder().resolve("device")).orElse("");
+    }
+
+    /** Allocators name it by its address, or by its {@code cardN}. */
+    private static GpuPartition partition(PciGpu gpu) {
+        return new GpuPartition(
+                Stream.concat(
+                                Stream.of(gpu.address()),
+                                Host.optionalList(gpu.folder().resolve("drm"), DRM_NODE).stream()
+                                        .map(Host::name))
+                        .collect(toSet()),
+                1);
+    }
+}

@@ -1,0 +1,202 @@
+package io.powermon.agent.source.gpu.nvml;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.agent.host.linux.DeviceGate;
+import io.powermon.agent.host.linux.PciGpu;
+import io.powermon.agent.source.gpu.GpuInventory;
+import io.powermon.agent.source.gpu.GpuRead;
+import io.powermon.agent.source.gpu.GpuSource;
+import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.SourceState;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads all NVIDIA GPUs in one NVML session, and accounts for those on the bus that NVML does not give. */
+public final class NvmlSource implements GpuSource {
+    /** Without persistence mode, each session restarts an unused GPU, which takes about 1.5 s and wastes power. */
+    private static final Duration SLOW_SESSION = Duration.ofSeconds(1);
+
+    private static final int PAUSE_PER_SESSION_TIME = 20;
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+    private static final int MAX_GPUS = 64;
+
+    private final GpuInventory inventory;
+    private final NvmlLoader loader;
+    private final DeviceGate gate;
+    private final SessionGuard guard;
+    private final MonotonicClock clock;
+
+    /** By PCI address. */
+    private final Map<String, NvidiaGpu> known = new ConcurrentHashMap<>();
+
+    private volatile boolean paused;
+    private Duration lastSession = Duration.ZERO;
+    private Duration pause = Duration.ZERO;
+
+    public NvmlSource(
+            GpuInventory inventory, NvmlLoader loader, DeviceGate gate, SessionGuard guard, MonotonicClock clock) {
+        this.inventory = inventory;
+        this.loader = loader;
+        this.gate = gate;
+        this.guard = guard;
+        this.clock = clock;
+    }
+
+    @Override
+    public String name() {
+        return "nvml";
+    }
+
+    public void setPaused(boolean duringUpgrade) {
+        paused = duringUpgrade;
+    }
+
+    private List<PciGpu> onBus() {
+        return inventory.gpus(gpu -> gpu.vendor() == PciGpu.Vendor.NVIDIA);
+    }
+
+    @Override
+    public List<String> expected() {
+        List<String> ids = Stream.concat(onBus().stream().map(PciGpu::address), known.keySet().stream())
+                .distinct()
+                .sorted()
+                .map(this::idAt)
+                .toList();
+        return ids.isEmpty() && loader.isOverridden() ? List.of(name()) : ids;
+    }
+
+    private String idAt(String address) {
+        NvidiaGpu gpu = known.get(address);
+        return gpu == null ? address : gpu.uuid();
+    }
+
+    @Override
+    public Duration pause() {
+        return pause;
+    }
+
+    @Override
+    public List<GpuRead> read() {
+        Map<Boolean, List<PciGpu>> byAsleep = onBus().stream().collect(Collectors.partitioningBy(PciGpu::isAsleep));
+        List<PciGpu> asleep = requireNonNull(byAsleep.get(true));
+        List<PciGpu> awake = requireNonNull(byAsleep.get(false));
+        var session = new Session();
+        asleep.forEach(gpu -> session.add(new GpuRead.Asleep(idAt(gpu.address()))));
+        SourceFault fault = SourceFault.absent(
+                "NVML does not list it; it may be passed to a virtual machine, or have been removed");
+        pause = Duration.ZERO;
+        try {
+            if (asleep.isEmpty() || !awake.isEmpty()) {
+                run(session, asleep.isEmpty() ? null : awake);
+            }
+        } catch (SourceFault ofSession) {
+            fault = ofSession;
+        }
+        return session.results(fault);
+    }
+
+    /** {@code only} names the GPUs to read while others sleep. */
+    private void run(Session session, @Nullable List<PciGpu> only) throws SourceFault {
+        if (paused) {
+            loader.forget();
+            throw new SourceFault(SourceState.Disabled, "not read while the Node's labels show a driver upgrade");
+        }
+        gate.admit();
+        guard.enter();
+        try {
+            Nvml nvml = loader.library();
+            long start = clock.nanos();
+            session.read(nvml, only);
+            slowDownIfCostly(Duration.ofNanos(clock.nanos() - start));
+        } catch (NvmlError e) {
+            loader.forget();
+            throw e.fault();
+        } finally {
+            guard.leave();
+        }
+    }
+
+    /** It takes two slow sessions in a row, since one may only have waited for the CPU. */
+    private void slowDownIfCostly(Duration took) {
+        Duration shorter = Collections.min(List.of(took, lastSession));
+        if (shorter.compareTo(SLOW_SESSION) >= 0) {
+            pause = Collections.min(List.of(LONGEST_PAUSE, shorter.multipliedBy(PAUSE_PER_SESSION_TIME)));
+        }
+        lastSession = took;
+    }
+
+    private interface Lookup {
+        Nvml.Device get() throws NvmlError;
+    }
+
+    private final class Session {
+        private final Map<String, GpuRead> reads = new HashMap<>();
+
+        /** Of the GPUs that NVML counts, and would not name. */
+        private final Deque<SourceFault> unnamed = new ArrayDeque<>();
+
+        void add(GpuRead read) {
+            reads.put(read.id(), read);
+        }
+
+        void read(Nvml nvml, @Nullable List<PciGpu> only) throws NvmlError {
+            if (only == null) {
+                nvml.init();
+            } else {
+                nvml.initWithoutGpus();
+            }
+            try {
+                int count = only == null ? Math.min(MAX_GPUS, nvml.count()) : only.size();
+                for (int i = 0; i < count; i++) {
+                    int index = i;
+                    read(() -> only == null
+                            ? nvml.byIndex(index)
+                            : nvml.byAddress(only.get(index).address()));
+                }
+            } finally {
+                nvml.shutdown();
+            }
+        }
+
+        private void read(Lookup lookup) {
+            try {
+                Nvml.Device device = lookup.get();
+                String uuid = device.uuid();
+                NvidiaGpu gpu = known.values().stream()
+                        .filter(each -> each.uuid().equals(uuid))
+                        .findFirst()
+                        .orElseGet(() -> new NvidiaGpu(uuid, device));
+                known.put(gpu.address(), gpu);
+                add(gpu.read(device));
+            } catch (NvmlError e) {
+                unnamed.add(e.fault());
+            }
+        }
+
+        /** {@code otherwise} is for the GPUs of which NVML said nothing. */
+        List<GpuRead> results(SourceFault otherwise) {
+            List<GpuRead> results = new ArrayList<>();
+            for (String id : expected()) {
+                GpuRead read = reads.remove(id);
+                results.add(
+                        read != null ? read : new GpuRead.Failed(id, requireNonNullElse(unnamed.poll(), otherwise)));
+            }
+            results.addAll(reads.values());
+            unnamed.forEach(fault -> results.add(new GpuRead.Failed("unnamed-" + results.size(), fault)));
+            return results;
+        }
+    }
+}
