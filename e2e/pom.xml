@@ -28,6 +28,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.powermon</groupId>
+      <artifactId>powermon-ledger</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>

@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** An empty ledger on one of the two databases. */
@@ -16,6 +18,7 @@ public final class Store implements AutoCloseable {
 
     public final Kind kind;
     public final Path folder = Project.scratch();
+    private final AtomicInteger schemas = new AtomicInteger();
 
     public Store(Kind kind) {
         this.kind = kind;
@@ -45,14 +48,11 @@ public final class Store implements AutoCloseable {
                 : Database.postgres(read("url"), "powermon", read("password"));
     }
 
-    /** Another empty one, on the same server. */
-    public Database openAnother() throws IOException {
-        Path own = Files.createTempDirectory(folder, "l");
-        if (kind == Kind.SQLITE) {
-            return Database.sqlite(own);
-        }
-        psql("CREATE SCHEMA " + own.getFileName());
-        return Database.postgres(read("url") + "?currentSchema=" + own.getFileName(), "powermon", read("password"));
+    /** Creates an empty schema on PostgreSQL. Each call of the result connects to it. */
+    public Supplier<Database> newSchema() {
+        String schema = "ledger" + schemas.incrementAndGet();
+        psql("CREATE SCHEMA " + schema);
+        return () -> Database.postgres(read("url") + "?currentSchema=" + schema, "powermon", read("password"));
     }
 
     public String psql(String statement) {

@@ -1,0 +1,104 @@
+package io.powermon.ledger.export;
+
+import static io.powermon.e2e.rig.Periods.delivery;
+import static io.powermon.e2e.rig.Periods.pod;
+import static io.powermon.e2e.rig.Periods.quarter;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.ledger.LedgerFixture;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.query.Factors;
+import io.powermon.ledger.query.Report;
+import io.powermon.ledger.query.ReportRequest;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Reports as CSV and JSON. */
+public class ReportWriterTest extends LedgerFixture {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    @Test
+    void aReportHasItsColumnsAndIdleStandsApartOrIsShared() throws Exception {
+        openInMarch();
+        ledger.members(MARCH_NOON, "n1");
+        ledger.post(delivery("n1", quarter(1, MARCH_NOON, pod("lab", "a", 7_200_000, 3_599_980))));
+
+        String range = ",2026-03-10T13:00:00+01:00,2026-04-01T00:00:00+02:00";
+        assertThat(ledger.text("format=csv&pue=1.5&price=0.2&co2=400").lines())
+                .containsExactly(
+                        "namespace,kwh,active_kwh,idle_kwh,joules,scope,coverage,gpu_nodes,facility_kwh,cost,co2_kg,from,to",
+                        "(idle),1.000000000,0.000000000,1.000000000,3600000,Node,0.2500,false,1.500000000,0.300000000,0.600000000"
+                                + range,
+                        "(system),0.000002778,0.000002778,0.000000000,10,Node,0.2500,false,0.000004167,0.000000833,0.000001667"
+                                + range,
+                        "lab,2.000000000,2.000000000,0.000000000,7200000,Node,0.2500,false,3.000000000,0.600000000,1.200000000"
+                                + range);
+        assertThat(JSON.readTree(ledger.text("by=workload&idle=shared")).get("rows"))
+                .hasSize(2)
+                .contains(JSON.readTree("""
+                {"namespace": "lab", "kind": "Pod", "workload": "a", "kwh": 2.999994444, "active_kwh": 2.0, "idle_kwh": 0.999994444,
+                 "joules": 10799980, "scope": "Node", "coverage": 0.25, "gpu_nodes": false}"""));
+    }
+
+    @Test
+    void textStaysText() throws Exception {
+        openInMarch();
+        List<String> names = List.of(
+                "=cmd|' /C calc'!A0",
+                " @SUM(1)",
+                "-2+3",
+                "'); DROP TABLE energy; --",
+                "a,\"b\"",
+                "tab\tnul\0line\n",
+                "日本語😀",
+                "x".repeat(9000));
+        for (int i = 0; i < names.size(); i++) {
+            noteOwner("lab.p" + i, "o" + i, "+Kind", names.get(i));
+            ledger.post(delivery("n1", quarter(i + 1, MARCH_NOON, pod("lab", "p" + i, 1, 0))));
+        }
+
+        assertThat(ledger.report("by=workload").where("kind", "'+Kind").column("workload"))
+                .containsExactlyInAnyOrder(
+                        "'=cmd|' /C calc'!A0",
+                        "' @SUM(1)",
+                        "'-2+3",
+                        "'); DROP TABLE energy; --",
+                        "a,\"b\"",
+                        "tab\uFFFDnul\uFFFDline\uFFFD",
+                        "日本語😀",
+                        "x".repeat(253));
+        assertThat(JSON.readTree(ledger.text("by=workload")).findValuesAsText("workload"))
+                .contains(names.get(0), names.get(4));
+    }
+
+    @Test
+    void aLongReportIsWholeOrEndsWithItsWritersFailure() throws Exception {
+        openInMarch();
+        ledger.post(delivery(
+                "n1",
+                quarter(
+                        1,
+                        MARCH_NOON,
+                        IntStream.range(0, 9000)
+                                .mapToObj(n -> pod("lab", "p" + n, 1, 0))
+                                .toArray(PodShare[]::new))));
+        assertThat(ledger.report("by=workload").joules()).isEqualTo(9030);
+        assertThat(JSON.readTree(ledger.text("by=workload")).get("rows")).hasSize(9002);
+
+        var request = ReportRequest.parse(Map.of("by", List.of("workload")), ledger.zone, Factors.NONE, ledger.now);
+        Writer hungUp = Writer.nullWriter();
+        hungUp.close();
+        try (Sql sql = ledger.database.snapshot()) {
+            var writer = new ReportWriter(
+                    new Report(sql, request.from(), request.to(), ledger.zone, ledger.now), request, ledger.zone);
+            assertThatThrownBy(() -> writer.write(hungUp)).isInstanceOf(IOException.class);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.powermon.ledger.ingest;
+
+import static io.powermon.e2e.rig.Periods.delivery;
+import static io.powermon.e2e.rig.Periods.pod;
+import static io.powermon.e2e.rig.Periods.quarter;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.api.Api;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.Receipt;
+import io.powermon.api.Scope;
+import io.powermon.e2e.rig.Table;
+import io.powermon.ledger.LedgerFixture;
+import io.powermon.ledger.db.schema.Sums;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Impossible energy is set aside, when it arrives or after it was stored. */
+public class ImpossibleEnergyTest extends LedgerFixture {
+    private static Period period(long sequence, Object start, Object end, long measuredMillis, PodShare... pods) {
+        return new Period(
+                sequence, "" + start, "" + end, measuredMillis, "all", Scope.Node, false, null, null, List.of(pods));
+    }
+
+    @Test
+    void anImpossiblePeriodIsSetAsideAndLowersOnlyCoverage() throws Exception {
+        PodShare huge = pod("lab", "a", Long.MAX_VALUE, 0);
+        Map<String, Period> impossible = Map.of(
+                "bright", period(2, at(15), at(15).plusSeconds(5), 5000, pod("lab", "a", 31_000_000_000_000L, 0)),
+                "megawatt", period(2, at(15), at(15).plusSeconds(5), 5000, pod("lab", "a", 5_000_000, 0)),
+                "wrapping", quarter(2, at(15), huge, huge, pod("lab", "b", 2, 0)),
+                "negative", quarter(2, at(15), pod("lab", "a", -5, 9)),
+                "overmeasured", period(2, at(15), at(16), 900_000),
+                "undermeasured", period(2, at(15), at(16), -1),
+                "malformed", period(2, "soon", at(30), 0),
+                "backwards", period(2, at(30), at(15), 0),
+                "endless", period(2, Instant.MIN, Instant.MAX, 900_000),
+                "last", quarter(Long.MAX_VALUE, at(15)));
+        ledger.members(NOON, impossible.keySet().toArray(String[]::new));
+        ledger.now = at(45);
+        for (var node : impossible.entrySet()) {
+            ledger.post(delivery(node.getKey(), quarter(1, at(0)), node.getValue()));
+            assertThat(ledger.post(delivery(node.getKey(), quarter(3, at(30)))))
+                    .containsEntry(node.getKey(), new Receipt("e", 3));
+        }
+
+        assertThat(ledger.report("by=node").rows())
+                .hasSize(impossible.size())
+                .extracting("joules", "coverage")
+                .containsOnly(tuple("60", "0.6667"));
+        assertThat(ledger.number("SELECT COUNT(*) FROM set_aside")).isEqualTo(impossible.size());
+        assertThat(ledger.number("SELECT COUNT(*) FROM set_aside WHERE content LIKE '%31000000000000%'"))
+                .isOne();
+        ledger.now = NOON.plus(ofDays(1));
+        assertThat(ledger.nodeProblems())
+                .containsOnlyKeys(impossible.keySet())
+                .hasEntrySatisfying(
+                        "bright", problem -> assertThat(problem).contains("period 2", "31000000000000 J in 5 s"));
+        ledger.now = ledger.now.plus(ofHours(1));
+        assertThat(ledger.nodeProblems()).isEmpty();
+    }
+
+    @Test
+    void aPeriodAtTheLimitCountsAndOneBeyondItMarksItsJob() throws Exception {
+        var job = new JobTotals.Job("j", "lab", "train");
+        ledger.members(NOON, "n1");
+        ledger.now = at(30);
+        ledger.change(sql -> {
+            Owners.note(
+                    sql,
+                    List.of(new Ownership("lab.a", "lab", "a", new Ownership.Controller("j", "Job", "train"))),
+                    ledger.now);
+            JobTotals.finished(sql, List.of(new JobTotals.Finish(job, 1, ledger.now)), ledger.now);
+        });
+        long most = 900L * Api.MAX_NODE_WATTS;
+        ledger.post(delivery(
+                "n1",
+                period(1, at(0), at(15), 900_000, pod("lab", "a", most, 0)),
+                quarter(2, at(15), new PodShare("lab.a", "lab", "a", new Share(2 * most, 0), false, true))));
+
+        assertThat(ledger.report("by=node").rows())
+                .extracting("joules", "coverage")
+                .containsExactly(tuple("" + most, "0.5000"));
+        assertThat(ledger.database.<List<JobTotals.Total>>write(
+                        ledger.now, sql -> JobTotals.due(sql, 9, Set.of("other"), ledger.now)))
+                .containsExactly(new JobTotals.Total(job, new Sums(most, 0, 0, Sums.WHOLE_NODE | Sums.PARTIAL), 1, 1));
+    }
+
+    @Test
+    void oneNodeCannotFillTheDiskWithWhatIsSetAside() throws Exception {
+        ledger.post(delivery(
+                "n1",
+                IntStream.rangeClosed(1, 120)
+                        .mapToObj(n -> period(n, "", "", 0))
+                        .toArray(Period[]::new)));
+
+        assertThat(ledger.number("SELECT COUNT(*) FROM set_aside")).isEqualTo(100);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void impossibleEnergyThatIsStoredAlreadyIsTakenOut(boolean quartersExpired) throws Exception {
+        ledger.members(NOON, "bad", "good");
+        ledger.now = at(30);
+        ledger.post(
+                delivery(
+                        "bad",
+                        quarter(1, at(0), pod("lab", "a", 100, 0)),
+                        quarter(2, at(15), pod("lab", "a", 1000, 0))),
+                delivery(
+                        "good",
+                        quarter(1, at(0), pod("lab", "b", 200, 0), pod("web", "c", 400, 0)),
+                        quarter(2, at(15))));
+        ledger.change(sql -> {
+            sql.update("""
+                    UPDATE energy SET active = active + 55614000000000000 WHERE starts <= ?
+                    AND subject IN (SELECT id FROM subjects WHERE label IN (?, ?, ?, ?))""", NOON.getEpochSecond(), "0\tlab", "2\tlab\tPod\ta", "4\tbad", "6\tall");
+            if (quartersExpired) {
+                sql.update("DELETE FROM energy WHERE series % 2 = 0");
+                sql.update("UPDATE ledger SET quarters_since = (SELECT MAX(ends) FROM days)");
+            }
+        });
+
+        for (int run = 0; run < 2; run++) {
+            ledger.change(sql -> EnergyRepair.apply(sql, ledger.zone, ledger.now));
+        }
+        // All but pod a's energy in the quarter hour or day that was spoilt.
+        assertEveryGroupingHas(TODAY, quartersExpired ? 720 : 1720);
+        Table namespaces = ledger.report(TODAY);
+        assertThat(namespaces.where("namespace", "web").joules()).isEqualTo(400);
+        assertThat(namespaces.where("namespace", "(unassigned)").joules()).isEqualTo(200);
+        assertThat(ledger.report("by=node").where("node", "good").joules()).isEqualTo(660);
+        assertThat(ledger.report("by=node").where("node", "bad").column("coverage"))
+                .containsExactly(quartersExpired ? "0.0000" : "0.5000");
+        assertThat(ledger.nodeProblems()).containsOnlyKeys("bad");
+        assertThat(ledger.number("SELECT COUNT(*) FROM set_aside WHERE content LIKE '%5561400000000%'"))
+                .isOne();
+    }
+}

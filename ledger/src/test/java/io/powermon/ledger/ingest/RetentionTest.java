@@ -1,0 +1,53 @@
+package io.powermon.ledger.ingest;
+
+import static io.powermon.e2e.rig.Periods.delivery;
+import static io.powermon.e2e.rig.Periods.pod;
+import static io.powermon.e2e.rig.Periods.quarter;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.ledger.LedgerFixture;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+/** What expires, and when. */
+public class RetentionTest extends LedgerFixture {
+    @Test
+    void quartersLastAWeekAndDaysThirteenMonths() throws Exception {
+        openInMarch();
+        ledger.post(delivery("n1", quarter(1, MARCH_NOON, pod("lab", "a", 70, 0))));
+        String hour = "by=node&from=2026-03-10T13:05&to=2026-03-10T13:50";
+        assertThat(ledger.report(hour).rows())
+                .extracting("joules", "from", "to")
+                .containsExactly(tuple("100", "2026-03-10T13:00:00+01:00", "2026-03-10T13:45:00+01:00"));
+        assertThat(ledger.report("from=2026-03-10T12:00&to=2026-03-10T13:05").rows())
+                .as("the range before it")
+                .isEmpty();
+
+        ledger.now = Instant.parse("2027-04-30T12:00:00Z");
+        ledger.expire();
+        assertThat(ledger.report(hour).joules())
+                .as("only the operator's clock has moved")
+                .isEqualTo(100);
+
+        for (int day = 1; day <= 8; day++) {
+            ledger.post(delivery("later", quarter(day, ledger.now.minus(Duration.ofDays(8 - day)))));
+        }
+        ledger.expire();
+        assertThat(ledger.report("from=2026-03-10&to=2026-03-11").joules()).isEqualTo(100);
+        assertThatThrownBy(() -> ledger.report(hour))
+                .hasMessageStartingWith("to: the range is too short: the ledger has only whole days");
+
+        ledger.now = Instant.parse("2027-05-01T12:00:00Z");
+        ledger.post(delivery("later", quarter(9, ledger.now)));
+        ledger.expire();
+        assertThat(
+                        ledger.number(
+                                "SELECT (SELECT COUNT(*) FROM energy WHERE starts < 1800000000) + (SELECT COUNT(*) FROM subjects WHERE label LIKE '%lab%')"))
+                .isZero();
+        assertThatThrownBy(() -> ledger.report(hour))
+                .hasMessageStartingWith("to: the ledger keeps nothing from before 2026-03-31T22:00");
+    }
+}

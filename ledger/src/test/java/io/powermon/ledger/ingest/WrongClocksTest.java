@@ -1,0 +1,189 @@
+package io.powermon.ledger.ingest;
+
+import static io.powermon.e2e.rig.Periods.delivery;
+import static io.powermon.e2e.rig.Periods.pod;
+import static io.powermon.e2e.rig.Periods.quarter;
+import static java.time.Duration.ofDays;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.ledger.LedgerFixture;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A wrong clock, on a node or the operator, loses no energy. */
+public class WrongClocksTest extends LedgerFixture {
+    private static final String YESTERDAY = "from=2026-12-24&to=2026-12-25";
+
+    @Test
+    void aWrongClockIsToldFromABacklog() throws Exception {
+        recordUntilNoon(3);
+        ledger.post(delivery("mended", quarter(1, at(-30))));
+        Instant dayOld = at(-15).minus(ofDays(1));
+        ledger.post(
+                delivery("backlog", quarter(1, dayOld)),
+                delivery("behind", ofDays(-1).minusSeconds(2), quarter(1, dayOld)),
+                delivery("ahead", ofDays(70), quarter(1, at(-15).plus(ofDays(70)))),
+                delivery("since", ofDays(-1), quarter(1, at(-15))),
+                delivery("mended", quarter(2, dayOld)),
+                delivery("unset", quarter(1, Instant.EPOCH), quarter(2, Instant.parse("2099-01-01T00:00:00Z"))));
+
+        assertThat(ledger.report("by=node&" + YESTERDAY).column("node")).containsExactly("backlog", "n1");
+        assertThat(ledger.report("by=node&from=2026-12-25T11:45&to=2026-12-25T12:00")
+                        .where("joules", "30")
+                        .column("node"))
+                .containsExactly("ahead", "behind", "since");
+        assertEveryGroupingHas(TODAY, 7 * 30);
+        assertThat(ledger.nodeProblems())
+                .containsOnlyKeys("behind", "ahead", "since", "mended", "unset")
+                .hasEntrySatisfying("behind", problem -> assertThat(problem).contains("24 hours behind", "NTP"));
+        ledger.now = at(60);
+        assertThat(ledger.nodeProblems()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {70, 500})
+    void aLeapOfEveryClockDeletesNothingAndIsUndone(int daysAhead) throws Exception {
+        int sequence = recordUntilNoon(daysAhead == 70 ? 380 : 20);
+        List<String> before = everyRow();
+
+        ledger.now = NOON.plus(ofDays(daysAhead));
+        ledger.members(ledger.now, "n1", "new");
+        ledger.post(delivery("n1", quarter(++sequence, ledger.now)));
+        ledger.expire();
+        assertThat(everyRow())
+                .containsAll(
+                        before.stream().filter(row -> row.startsWith("energy")).toList());
+
+        ledger.now = at(30);
+        repairClock();
+        ledger.members(NOON, "n1", "new");
+        ledger.post(delivery("n1", quarter(++sequence, at(0))));
+        assertEveryGroupingHas(ALL_TIME, 30L * sequence);
+        assertThat(ledger.report("by=node&from=2026-12-25T12:00&to=2026-12-25T12:30")
+                        .rows())
+                .extracting("node", "joules", "coverage")
+                .containsExactly(tuple("n1", "30", "0.5000"), tuple("new", "0", "0.0000"));
+        assertEveryGroupingHas(TODAY, 60);
+        assertThat(ledger.nodeProblems()).isEmpty();
+    }
+
+    @Test
+    void retentionBoundsInTheFutureComeBackToWhatIsLeft() throws Exception {
+        int sequence = recordUntilNoon(20);
+        ledger.change(sql -> {
+            sql.update(
+                    "UPDATE ledger SET days_since = ?, quarters_since = ?",
+                    NOON.plus(ofDays(100)).getEpochSecond(),
+                    NOON.plus(ofDays(493)).getEpochSecond());
+            // An expiry that was cut short.
+            sql.update(
+                    "DELETE FROM energy WHERE series = 1 AND starts < ?",
+                    Instant.parse("2026-12-10T00:00:00Z").getEpochSecond());
+            sql.update(
+                    "DELETE FROM energy WHERE series = 0 AND starts < ?",
+                    Instant.parse("2026-12-23T00:00:00Z").getEpochSecond());
+        });
+
+        ledger.expire();
+        repairClock();
+        ledger.post(delivery("n1", quarter(sequence + 1, at(-15))));
+        assertEveryGroupingHas(ALL_TIME, 16 * 30);
+        assertThat(ledger.report("by=node").column("from")).containsExactly("2026-12-10T00:00:00Z");
+        assertEveryGroupingHas("from=2026-12-23T12:00&to=2026-12-25T12:00", 3 * 30);
+        assertThat(ledger.number("SELECT quarters_since FROM ledger"))
+                .isEqualTo(Instant.parse("2026-12-23T00:00:00Z").getEpochSecond());
+    }
+
+    @Test
+    void aLedgerThatWasOpenedInTheFutureGetsItsCoverage() throws Exception {
+        ledger.now = NOON.plus(ofDays(500));
+        ledger.members(ledger.now, "n1");
+
+        ledger.now = NOON;
+        repairClock();
+        var member = new Memberships.Membership("all", NOON.plus(ofDays(500)), at(-5));
+        ledger.change(sql -> Memberships.update(sql, Map.of("n1", member), ledger.now));
+        ledger.now = at(30);
+        ledger.post(delivery("n1", quarter(1, at(15))));
+        assertThat(ledger.report("by=node").column("coverage")).containsExactly("0.5000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-500, 500})
+    void aChangeOfMembersUnderAWrongClockKeepsTheTimeThatWasDue(int daysAhead) throws Exception {
+        ledger.members(NOON, "left", "moved");
+        ledger.now = at(30);
+        ledger.post(delivery("left", quarter(1, at(15))), delivery("moved", quarter(1, at(15))));
+        Instant wrong = NOON.plus(ofDays(daysAhead));
+        ledger.change(sql -> {
+            sql.update("UPDATE memberships SET ends = ? WHERE node = 'left'", wrong.getEpochSecond());
+            Memberships.update(sql, Map.of("moved", new Memberships.Membership("other", wrong, NOON)), ledger.now);
+        });
+
+        ledger.now = at(60);
+        repairClock();
+        assertThat(ledger.report("by=monitor&to=2026-12-25T13:00").rows())
+                .extracting("monitor", "coverage")
+                .containsExactly(tuple("all", "0.5000"), tuple("other", "0.0000"));
+    }
+
+    @Test
+    void theRepairsLeaveASoundLedgerAloneEvenIfTheClockGoesBack() throws Exception {
+        recordUntilNoon(20);
+        // A week's backlog of a 1 kW node, filed under its arrival.
+        ledger.post(delivery(
+                "unset",
+                IntStream.rangeClosed(1, 672)
+                        .mapToObj(n -> quarter(n, Instant.EPOCH, pod("lab", "a", 900_000, 0)))
+                        .toArray(Period[]::new)));
+        List<String> before = everyRow();
+
+        ledger.change(sql -> EnergyRepair.apply(sql, ledger.zone, ledger.now));
+        repairClock();
+        for (int daysBack : List.of(10, 70, 500)) {
+            ledger.now = NOON.minus(ofDays(daysBack));
+            repairClock();
+        }
+        assertThat(everyRow()).containsExactlyInAnyOrderElementsOf(before);
+    }
+
+    /** Node n1 sends 30 J at each noon. Returns its last sequence number. */
+    private int recordUntilNoon(int days) throws SQLException {
+        for (int day = 1; day <= days; day++) {
+            Instant start = NOON.minus(ofDays(days - day + 1));
+            ledger.now = start;
+            ledger.members(start, "n1");
+            ledger.post(delivery("n1", quarter(day, start)));
+        }
+        ledger.now = NOON;
+        ledger.expire();
+        return days;
+    }
+
+    private void repairClock() throws SQLException {
+        ledger.change(sql -> ClockRepair.apply(sql, ledger.zone, ledger.now, ledger.now));
+    }
+
+    private List<String> everyRow() throws SQLException {
+        List<String> rows = new ArrayList<>();
+        for (String table : List.of("ledger", "days", "energy", "memberships", "receipts")) {
+            ledger.change(sql -> sql.query("SELECT * FROM " + table, row -> {
+                var text = new StringBuilder(table);
+                for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+                    text.append(' ').append(row.getString(column));
+                }
+                rows.add(text.toString());
+            }));
+        }
+        return rows;
+    }
+}

@@ -1,0 +1,93 @@
+package io.powermon.ledger.query;
+
+import static io.powermon.e2e.rig.Periods.delivery;
+import static io.powermon.e2e.rig.Periods.quarter;
+import static java.time.Duration.ofDays;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.ledger.LedgerFixture;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+
+/** The share of node time that a report says was measured. */
+public class CoverageTest extends LedgerFixture {
+    @Test
+    void lostAndOverdueTimeShowsInCoverageAndTimeThatIsNotDueDoesNot() throws Exception {
+        openInMarch();
+        ledger.members(MARCH_NOON, "dead", "lossy", "well");
+        IntFunction<Period> nth = n -> quarter(n + 1, MARCH_NOON.plusSeconds(900L * n));
+        ledger.post(
+                delivery("well", nth.apply(0), nth.apply(1), nth.apply(2)),
+                delivery("lossy", nth.apply(0), nth.apply(3)));
+
+        assertThat(ledger.report("by=node").rows())
+                .extracting("node", "coverage", "scope")
+                .containsExactly(
+                        tuple("dead", "0.0000", ""), tuple("lossy", "0.5000", "Node"), tuple("well", "1.0000", "Node"));
+        assertThat(ledger.report("by=monitor").column("coverage")).containsExactly("0.4545");
+
+        assertThat(ledger.report("by=node&to=2026-03-10T14:00")
+                        .where("node", "well")
+                        .column("coverage"))
+                .as("a range that has ended is all due")
+                .containsExactly("0.7500");
+
+        ledger.members(MARCH_NOON, "lossy", "well");
+        ledger.now = ledger.now.plusSeconds(600);
+        assertThat(ledger.report("by=namespace").column("coverage"))
+                .as("a node that left is no longer missed")
+                .containsOnly("0.4545");
+    }
+
+    @Test
+    void aReportClaimsNoTimeBeforeTheLedgerWasOpened() throws Exception {
+        ledger.members(NOON.minus(ofDays(90)), "n1");
+        ledger.now = at(15);
+        ledger.post(delivery("n1", quarter(1, NOON)));
+        assertThat(ledger.report("by=node&from=2026-12").rows())
+                .extracting("from", "coverage")
+                .containsExactly(tuple("2026-12-25T12:00:00Z", "1.0000"));
+
+        ledger.post(delivery("spooled", quarter(1, at(-45))));
+        assertThat(ledger.report("by=monitor&from=2026-12").rows())
+                .as("older energy is not hidden, and its time is due from every node")
+                .extracting("from", "joules", "coverage")
+                .containsExactly(tuple("2026-12-25T11:15:00Z", "60", "0.2500"));
+    }
+
+    @Test
+    void aNodeThatWasNeverMeasuredLowersCoverageAtOnce() throws Exception {
+        ledger.members(NOON, "dark", "well");
+        ledger.now = at(15);
+        ledger.post(delivery("well", quarter(1, NOON)));
+
+        assertThat(ledger.report("by=node").column("coverage")).containsExactly("0.0000", "1.0000");
+        assertThat(ledger.report("by=namespace").column("coverage")).containsOnly("0.5000");
+    }
+
+    @Test
+    void timeBeforeTheLedgerWasOpenedIsDueFromNodesThatJoinedLaterToo() throws Exception {
+        ledger.members(NOON);
+        ledger.now = at(15);
+        ledger.members(at(15), "n1");
+        ledger.now = at(30);
+        ledger.post(delivery("n1", quarter(1, at(-90)), quarter(2, at(15))));
+
+        assertThat(ledger.report("by=monitor&from=2026-12").column("coverage")).containsExactly("0.2857");
+    }
+
+    @Test
+    void overlappingPeriodsNameTheirNodeAndHideNoSilentOne() throws Exception {
+        ledger.members(NOON, "dark", "twice");
+        ledger.now = at(15);
+        ledger.post(delivery("twice", quarter(1, NOON), quarter(2, NOON)));
+
+        for (String by : List.of("namespace", "monitor")) {
+            assertThat(ledger.report("by=" + by).column("coverage")).containsOnly("0.5000");
+        }
+        assertThat(ledger.nodeProblems().get("twice")).startsWith("its periods overlap");
+    }
+}

@@ -1,0 +1,59 @@
+package io.powermon.ledger.query;
+
+import static io.powermon.e2e.rig.Periods.delivery;
+import static io.powermon.e2e.rig.Periods.pod;
+import static io.powermon.e2e.rig.Periods.quarter;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.Scope;
+import io.powermon.ledger.LedgerFixture;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.ingest.ClockOffset;
+import io.powermon.ledger.ingest.ReceivedRecord;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A report's scopes and its power over time. */
+public class ReportTest extends LedgerFixture {
+    @Test
+    void scopesAndGpusShowOnTheRowsThatHaveThem() throws Exception {
+        openInMarch();
+        var rapl = new Period(
+                1,
+                MARCH_NOON.toString(),
+                MARCH_NOON.toString(),
+                1,
+                "all",
+                Scope.CpuAndMemory,
+                false,
+                null,
+                null,
+                List.of(pod("both", "a", 1, 0), pod("ml", "a", 1, 0)));
+        ledger.post(
+                delivery("n1", quarter(1, MARCH_NOON, pod("both", "b", 1, 0), pod("web", "a", 1, 0))),
+                new ReceivedRecord("n2", true, new EnergyRecordSpec("e", List.of(rapl)), ClockOffset.NONE));
+
+        assertThat(ledger.report("idle=shared").rows())
+                .extracting("namespace", "scope", "gpu_nodes")
+                .containsExactly(
+                        tuple("(system)", "Node", "false"),
+                        tuple("both", "Mixed", "true"),
+                        tuple("ml", "CpuAndMemory", "true"),
+                        tuple("web", "Node", "false"));
+    }
+
+    @Test
+    void aNodeWhoseClockWentBackDoesNotShrinkTheOthersPower() throws Exception {
+        openInMarch();
+        ledger.post(
+                delivery("n1", quarter(1, MARCH_NOON, pod("lab", "a", 899_970, 0))),
+                delivery("n2", quarter(1, MARCH_NOON), quarter(2, MARCH_NOON), quarter(3, MARCH_NOON)));
+        try (Sql sql = ledger.database.snapshot()) {
+            assertThat(new Report(sql, MARCH_NOON, ledger.now, ledger.zone, ledger.now).power(ledger.now))
+                    .containsExactly(new Report.Power(MARCH_NOON, 1000.1, 2));
+        }
+    }
+}
