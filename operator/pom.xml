@@ -20,8 +20,8 @@
       <artifactId>powermon-ledger</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.quarkus.qute</groupId>
-      <artifactId>qute-core</artifactId>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-qute</artifactId>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>

@@ -45,7 +45,7 @@ public class MeteredEnergyTest extends LedgerFixture {
                 node.runUntil(ledger.now);
                 // The last node is cut off for longer than quarter hours are kept.
                 if (half == 2 * days - 1 || (random.nextBoolean() && !node.name.equals("n3"))) {
-                    ledger.post(node.delivery());
+                    ledger.ingest(node.delivery());
                 }
             }
             ledger.expire();

@@ -153,7 +153,7 @@ class PageIT {
                     .doesNotContain("(idle)//(idle)");
 
             try (var ledger = new LedgerRig(store.open(), zone, Instant.now())) {
-                ledger.post(Periods.delivery(
+                ledger.ingest(Periods.recordOf(
                         "odd",
                         Periods.quarter(1, Periods.quarterOf(ledger.now), Periods.pod("odd", MARKUP, 50_000_000, 0))));
             }
@@ -237,7 +237,7 @@ class PageIT {
                                                 2 * RACK * 4500L))
                                         .toArray(PodShare[]::new)))
                         .toArray(Period[]::new);
-                ledger.post(Periods.delivery(name(node), periods));
+                ledger.ingest(Periods.recordOf(name(node), periods));
                 joules += Stream.of(periods)
                         .flatMap(Period::shares)
                         .mapToLong(Share::joules)

@@ -1,7 +1,7 @@
 package io.powermon.e2e;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -46,13 +46,13 @@ class PostgresIT {
     }
 
     @Test
-    void twoOperatorsPostAndReportThroughATransactionPool() throws Exception {
+    void twoOperatorsWriteAndReportThroughATransactionPool() throws Exception {
         try (LedgerRig one = pooledLedger();
                 LedgerRig other = pooledLedger()) {
             for (int sequence = 1; sequence <= 12; sequence++) {
                 Instant start = NOON.minus(EnergyRecordSpec.QUARTER.multipliedBy(13 - sequence));
-                one.post(delivery("n1", quarter(sequence, start)));
-                other.post(delivery("n2", quarter(sequence, start)));
+                one.ingest(recordOf("n1", quarter(sequence, start)));
+                other.ingest(recordOf("n2", quarter(sequence, start)));
 
                 assertThat(one.report("by=node").joules()).isEqualTo(60L * sequence);
             }

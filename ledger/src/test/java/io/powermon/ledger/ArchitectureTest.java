@@ -1,6 +1,7 @@
 package io.powermon.ledger;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -15,12 +16,23 @@ class ArchitectureTest {
             slices().matching("io.powermon.ledger.(**)").should().beFreeOfCycles();
 
     @ArchTest
-    static final ArchRule reportsNeverPost = noClasses()
-            .that()
-            .resideInAPackage("..query..")
-            .should()
-            .dependOnClassesThat()
-            .resideInAPackage("..ingest..");
+    static final ArchRule readersAndWritersShareOnlyTheDatabase = layeredArchitecture()
+            .consideringOnlyDependenciesInLayers()
+            .ensureAllClassesAreContainedInArchitectureIgnoring("io.powermon.ledger")
+            .layer("db")
+            .definedBy("..ledger.db..")
+            .layer("write")
+            .definedBy("..ledger.ingest..")
+            .layer("query")
+            .definedBy("..ledger.query..")
+            .layer("export")
+            .definedBy("..ledger.export..")
+            .whereLayer("write")
+            .mayNotBeAccessedByAnyLayer()
+            .whereLayer("query")
+            .mayOnlyBeAccessedByLayers("export")
+            .whereLayer("export")
+            .mayNotBeAccessedByAnyLayer();
 
     @ArchTest
     static final ArchRule onlyOnePackageKnowsWhichDatabaseItIs = noClasses()

@@ -100,7 +100,7 @@ class LedgerBench {
                 Figures.cpuSeconds(operator) - cpu);
     }
 
-    /** The rows that posting would leave after a week, written directly. One job in ten runs over midnight. */
+    /** The rows that ingest would leave after a week, written directly. One job in ten runs over midnight. */
     private static void fill(Store store, long firstDay, long from, long to) throws SQLException {
         try (var ledger = new LedgerRig(store.open(), ZoneOffset.UTC, Instant.now())) {
             ledger.expire();
@@ -152,7 +152,7 @@ class LedgerBench {
     /** One quarter hour of a fleet in which every pod is a new Job's, which is the most work for the ledger. */
     @ParameterizedTest
     @EnumSource(Store.Kind.class)
-    void intake(Store.Kind kind) throws Exception {
+    void ingest(Store.Kind kind) throws Exception {
         try (var store = new Store(kind);
                 ControlPlane kube = store.install();
                 var ledger = new LedgerRig(store.open(), ZoneOffset.UTC, Instant.now())) {
@@ -170,7 +170,7 @@ class LedgerBench {
                 ledger.change(sql -> Owners.note(sql, pods, ledger.now));
                 var offer = new EnergyRecord();
                 offer.getMetadata().setName("n" + node);
-                offer.setSpec(Periods.delivery(
+                offer.setSpec(Periods.recordOf(
                                 "",
                                 Periods.quarter(
                                         1,

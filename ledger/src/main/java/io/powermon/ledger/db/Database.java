@@ -21,7 +21,10 @@ import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
-/** One connection for writes, made when it is first needed and again after any failure, and one for each reader. */
+/**
+ * The ledger's database, SQLite or PostgreSQL. It migrates the schema, runs write transactions one at a time on one
+ * connection, which it opens again after any failure, and gives each reader a connection of its own.
+ */
 public final class Database implements AutoCloseable {
     /**
      * For one transaction only, since a pool such as PgBouncer gives the session to another client after it. A dead
@@ -43,6 +46,10 @@ public final class Database implements AutoCloseable {
 
     public interface Work<T> {
         T run(Sql sql) throws SQLException;
+    }
+
+    public interface Change {
+        void apply(Sql sql) throws SQLException;
     }
 
     private Database(DataSource source, @Nullable Path sqliteFolder) {
@@ -99,6 +106,14 @@ public final class Database implements AutoCloseable {
             close();
             throw e;
         }
+    }
+
+    /** Like {@link #write}, for work that has no result. */
+    public void change(Instant now, Change change) throws SQLException {
+        write(now, sql -> {
+            change.apply(sql);
+            return true;
+        });
     }
 
     /** Sees the ledger as it was at its first query. The caller closes it. */

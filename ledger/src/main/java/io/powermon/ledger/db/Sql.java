@@ -17,9 +17,9 @@ import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Statements on one connection. Every value is a parameter, so text stays text. */
+/** Runs statements on one connection. Values are bound as parameters, so no name can be taken for SQL. */
 public final class Sql implements AutoCloseable {
-    /** For all that a working server does at once. */
+    /** The time limit for connecting, and for statements that a working server answers at once. */
     static final int PROMPT_SECONDS = 10;
 
     private static final int ROWS_IN_MEMORY = 2000;

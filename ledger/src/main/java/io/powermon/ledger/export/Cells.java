@@ -3,7 +3,7 @@ package io.powermon.ledger.export;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one row's values, in the order of the columns. Null is unknown. */
+/** Takes one row's values, in the order of the columns, and writes them in one format. Null means unknown. */
 interface Cells {
     void text(@Nullable String value) throws IOException;
 

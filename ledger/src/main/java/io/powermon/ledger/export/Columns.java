@@ -16,7 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A report's columns, the same in CSV and in JSON. */
+/** Names a report's columns, and turns a row into their values. They are the same in CSV and in JSON. */
 final class Columns {
     private static final long JOULES_PER_KWH = 3_600_000;
 

@@ -6,7 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One object of a JSON array. */
+/** Writes one row as the fields of a JSON object. */
 final class JsonCells implements Cells {
     private final JsonGenerator json;
     private final Iterator<String> names;

@@ -71,10 +71,10 @@ public final class ReportWriter {
         json.flush();
     }
 
-    private void forEachRow(RowRelay.Sink sink) throws IOException, SQLException {
-        try (var relay = new RowRelay(sink)) {
-            report.rows(request.by(), request.idle(), relay);
-            relay.finish();
+    private void forEachRow(BackgroundRowWriter.Sink sink) throws IOException, SQLException {
+        try (var writer = new BackgroundRowWriter(sink)) {
+            report.rows(request.by(), request.idle(), writer);
+            writer.finish();
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

@@ -2,17 +2,24 @@ package io.powermon.ledger.ingest;
 
 import static io.powermon.ledger.db.schema.RetentionBounds.QUARTER_SECONDS;
 
+import io.powermon.energy.Component;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.RetentionBounds;
+import io.powermon.ledger.db.schema.Series;
+import io.powermon.ledger.db.schema.Sums;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Corrects the times that were stored under a wrong clock. It changes nothing in a sound ledger. */
+/**
+ * Moves stored times that lie in the future, because a clock was wrong, back to the present. It changes nothing in a
+ * ledger that has none.
+ */
 public final class ClockRepair {
     private static final Logger LOG = LoggerFactory.getLogger(ClockRepair.class);
 
@@ -38,10 +45,10 @@ public final class ClockRepair {
     public static void apply(Sql sql, ZoneId zone, Instant now, Instant latest) throws SQLException {
         var repair = new ClockRepair(sql, zone, now, latest);
         if (!repair.clockWentBack()) {
-            repair.horizons();
-            repair.energy();
-            repair.memberships();
-            repair.notes();
+            repair.repairBounds();
+            repair.repairEnergy();
+            repair.repairMemberships();
+            repair.repairReceiptsAndJobs();
         }
     }
 
@@ -61,8 +68,8 @@ public final class ClockRepair {
                 .orElse(0L);
     }
 
-    /** Each goes back as far as the rows are whole. */
-    private void horizons() throws SQLException {
+    /** A bound in the future goes back to the first day that has lost no rows. */
+    private void repairBounds() throws SQLException {
         RetentionBounds stored = RetentionBounds.read(sql);
         long daysSince = stored.daysSince() > future ? firstWholeDay() : stored.daysSince();
         long quartersSince = stored.quartersSince() > days.at(future).ends()
@@ -83,12 +90,14 @@ public final class ClockRepair {
         }
     }
 
+    /** It goes by the node's series, since they expire first, and another component's may have no rows on a whole day. */
     private long firstWholeDay() throws SQLException {
         long first = 0;
         for (Dimension dimension : Dimension.values()) {
+            int series = new Series(Component.Node, dimension, Grain.DAY).number();
             first = Math.max(
                     first,
-                    sql.number("SELECT MIN(starts) FROM energy WHERE series = ?", dimension.daySeries())
+                    sql.number("SELECT MIN(starts) FROM energy WHERE series = ?", series)
                             .orElse(now));
         }
         return days.at(Math.min(first, now)).starts();
@@ -96,7 +105,7 @@ public final class ClockRepair {
 
     private long firstDayWithAllQuarters(long daysSince) throws SQLException {
         long first = days.at(now).ends();
-        long earliest = Math.max(daysSince, now - Retention.QUARTERS.toSeconds());
+        long earliest = Math.max(daysSince, now - RetentionBounds.QUARTERS_KEPT.toSeconds());
         while (first > earliest && hasAllQuarters(days.at(first - 1))) {
             first = days.at(first - 1).starts();
         }
@@ -106,17 +115,17 @@ public final class ClockRepair {
     private boolean hasAllQuarters(Days.Day day) throws SQLException {
         String joules =
                 "SELECT CAST(SUM(active + idle) AS BIGINT) FROM energy WHERE series = ? AND starts >= ? AND starts < ?";
-        for (Dimension dimension : Dimension.values()) {
-            if (!sql.number(joules, dimension.quarterSeries(), day.starts(), day.ends())
-                    .equals(sql.number(joules, dimension.daySeries(), day.starts(), day.ends()))) {
+        for (Series daily : Series.all(Grain.DAY)) {
+            if (!sql.number(joules, daily.at(Grain.QUARTER).number(), day.starts(), day.ends())
+                    .equals(sql.number(joules, daily.number(), day.starts(), day.ends()))) {
                 return false;
             }
         }
         return true;
     }
 
-    /** Nobody knows when it was used, so it is filed under the present, like a period whose time cannot be true. */
-    private void energy() throws SQLException {
+    /** The true time of energy in the future is unknown, so it is filed under the present. */
+    private void repairEnergy() throws SQLException {
         long tomorrow = days.at(future).ends();
         if (sql.update("DELETE FROM days WHERE starts >= ?", tomorrow) == 0) {
             return;
@@ -124,29 +133,31 @@ public final class ClockRepair {
         LOG.warn("a wrong clock had filed energy in the future; it is now filed under the present");
         long today = days.store(sql, now).starts();
         boolean hasQuarters = now >= RetentionBounds.read(sql).quartersSince();
-        for (Dimension dimension : Dimension.values()) {
+        for (Series daily : Series.all(Grain.DAY)) {
+            Series quarterly = daily.at(Grain.QUARTER);
             if (hasQuarters) {
-                copyDays(dimension, tomorrow, dimension.quarterSeries(), RetentionBounds.quarterOf(now));
+                copyDays(daily, tomorrow, quarterly, RetentionBounds.quarterOf(now));
             }
-            copyDays(dimension, tomorrow, dimension.daySeries(), today);
+            copyDays(daily, tomorrow, daily, today);
             sql.update(
                     "DELETE FROM energy WHERE series IN (?, ?) AND starts >= ?",
-                    dimension.quarterSeries(),
-                    dimension.daySeries(),
+                    quarterly.number(),
+                    daily.number(),
                     tomorrow);
         }
     }
 
-    private void copyDays(Dimension dimension, long from, int series, long starts) throws SQLException {
-        sql.update("""
-                INSERT INTO energy SELECT ?, ?, subject, SUM(active), SUM(idle), SUM(measured),
-                    MAX(flags & 1) + MAX(flags & 2) + MAX(flags & 4)
+    /** Adds each group's rows from {@code since} on to its one row at {@code starts}. */
+    private void copyDays(Series source, long since, Series target, long starts) throws SQLException {
+        String copy = """
+                INSERT INTO energy SELECT ?, ?, subject, SUM(active), SUM(idle), SUM(measured), %s
                 FROM energy WHERE series = ? AND starts >= ? GROUP BY subject
-                """ + EnergyRows.ADD_ON_CONFLICT, series, starts, dimension.daySeries(), from);
+                %s""".formatted(Sums.FLAGS_UNION_SQL, EnergyRows.ADD_ON_CONFLICT);
+        sql.update(copy, target.number(), starts, source.number(), since);
     }
 
-    /** {@link Memberships} then enters the present members anew. A node that left is taken to have at its last period. */
-    private void memberships() throws SQLException {
+    /** The next update of memberships adds the present ones again. A node that left is taken to have left at its last period. */
+    private void repairMemberships() throws SQLException {
         sql.update("DELETE FROM memberships WHERE starts > ?", future);
         sql.update("""
                 UPDATE memberships SET ends = COALESCE(
@@ -155,7 +166,7 @@ public final class ClockRepair {
                 WHERE ends > ? OR (ends < starts AND node NOT IN (SELECT node FROM memberships WHERE ends IS NULL))""", future, now, future);
     }
 
-    private void notes() throws SQLException {
+    private void repairReceiptsAndJobs() throws SQLException {
         sql.update("UPDATE receipts SET recorded_until = 0 WHERE recorded_until > ?", future);
         sql.update(
                 "UPDATE jobs SET not_before = 0 WHERE announced = 0 AND finished IS NOT NULL AND not_before > ?",

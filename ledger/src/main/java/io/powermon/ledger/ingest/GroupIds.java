@@ -11,35 +11,35 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Gives each subject a number, since text keys would make the energy table eight times the size. */
+/** Gives each group a number, since text keys would make the energy table eight times the size. */
 final class GroupIds {
     private GroupIds() {}
 
-    /** Takes each subject with the latest day that it is used for, which keeps it from expiring before that day. */
+    /** Takes each group with the latest day that it is used for, which keeps it from expiring before that day. */
     static Map<GroupKey, Long> ids(Sql sql, Map<GroupKey, Long> lastDays) throws SQLException {
         Map<String, GroupKey> unknown = new LinkedHashMap<>();
-        lastDays.keySet().forEach(subject -> unknown.put(subject.label(), subject));
+        lastDays.keySet().forEach(group -> unknown.put(group.label(), group));
         Map<GroupKey, Long> ids = new HashMap<>();
         List<GroupKey> renewed = new ArrayList<>();
         sql.queryIn("SELECT id, label, last_day FROM subjects WHERE label", unknown.keySet(), row -> {
-            GroupKey subject = requireNonNull(unknown.remove(row.getString(2)));
-            ids.put(subject, row.getLong(1));
-            if (row.getLong(3) < requireNonNull(lastDays.get(subject))) {
-                renewed.add(subject);
+            GroupKey group = requireNonNull(unknown.remove(row.getString(2)));
+            ids.put(group, row.getLong(1));
+            if (row.getLong(3) < requireNonNull(lastDays.get(group))) {
+                renewed.add(group);
             }
         });
         long id = sql.number("SELECT MAX(id) FROM subjects").orElse(0L);
-        for (GroupKey subject : unknown.values()) {
-            ids.put(subject, ++id);
+        for (GroupKey group : unknown.values()) {
+            ids.put(group, ++id);
         }
         sql.updateEach(
                 "INSERT INTO subjects VALUES (?, ?, ?)",
                 unknown.values(),
-                subject -> Sql.row(ids.get(subject), subject.label(), lastDays.get(subject)));
+                group -> Sql.row(ids.get(group), group.label(), lastDays.get(group)));
         sql.updateEach(
                 "UPDATE subjects SET last_day = ? WHERE id = ?",
                 renewed,
-                subject -> Sql.row(lastDays.get(subject), ids.get(subject)));
+                group -> Sql.row(lastDays.get(group), ids.get(group)));
         return ids;
     }
 }

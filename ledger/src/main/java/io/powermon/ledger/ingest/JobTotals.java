@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Each Job's own energy. Reports cannot give it, since they roll a CronJob's runs into one row. */
+/**
+ * Stores each Job's own energy, and says which Jobs are ready for their annotations. Reports cannot give that energy,
+ * since they roll a CronJob's runs into one row.
+ */
 public final class JobTotals {
     private JobTotals() {}
 
@@ -21,7 +24,7 @@ public final class JobTotals {
 
     public record Finish(Job job, int pods, Instant time) {}
 
-    /** {@code endedPods} of its {@code pods} have their last period in. */
+    /** {@code endedPods} of its {@code pods} have their last period in the ledger. */
     public record Total(Job job, Sums energy, int endedPods, int pods) {}
 
     static final class Additions {
@@ -58,7 +61,7 @@ public final class JobTotals {
     public static void finished(Sql sql, Collection<Finish> jobs, Instant now) throws SQLException {
         long earliest = Math.max(
                 RetentionBounds.read(sql).opened(),
-                now.minus(Retention.QUARTERS).getEpochSecond());
+                now.minus(RetentionBounds.QUARTERS_KEPT).getEpochSecond());
         sql.updateEach(
                 """
                 INSERT INTO jobs (uid, namespace, name, pods, finished, touched) VALUES (?, ?, ?, ?, ?, ?)
@@ -75,7 +78,7 @@ public final class JobTotals {
                         now.getEpochSecond()));
     }
 
-    /** The finished Jobs whose total is news, and is either whole or overdue. */
+    /** The finished Jobs whose total is not in their annotations yet, and is either complete or overdue. */
     public static List<Total> due(Sql sql, int limit, Set<String> exceptNamespaces, Instant now) throws SQLException {
         List<Object> values = new ArrayList<>(
                 List.of(now.getEpochSecond(), now.minus(RetentionBounds.OVERDUE).getEpochSecond()));

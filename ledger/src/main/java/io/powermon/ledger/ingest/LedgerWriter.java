@@ -7,12 +7,13 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Receipt;
-import io.powermon.api.Scope;
+import io.powermon.energy.Component;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.RetentionBounds;
+import io.powermon.ledger.db.schema.Series;
 import io.powermon.ledger.db.schema.Sums;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -21,61 +22,72 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Adds deliveries to every series at once, so that all groupings and both grains always have the same sum. */
+/**
+ * Adds the periods of EnergyRecords to the ledger, each once, and returns the receipts. A period goes into every series
+ * in one transaction, so all dimensions and both grains have the same sum.
+ */
 public final class LedgerWriter {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerWriter.class);
 
     private final Sql sql;
     private final long now;
-    private final RetentionBounds horizons;
+    private final RetentionBounds bounds;
     private final Days days;
     private final EnergyRows rows = new EnergyRows();
     private final JobTotals.Additions jobs = new JobTotals.Additions();
 
+    /** Where one component's energy in one period is stored. */
+    private record Slot(Component component, long quarter, long day) {}
+
     private LedgerWriter(Sql sql, ZoneId zone, Instant now) throws SQLException {
         this.sql = sql;
         this.now = now.getEpochSecond();
-        horizons = RetentionBounds.read(sql);
+        bounds = RetentionBounds.read(sql);
         days = Days.read(sql, zone);
     }
 
-    /** Returns the receipts by node. A period that is in already changes nothing. */
-    public static Map<String, Receipt> post(Sql sql, List<ReceivedRecord> deliveries, ZoneId zone, Instant now)
+    /** The earlier name of {@link #ingest}. */
+    public static Map<String, Receipt> post(Sql sql, List<ReceivedRecord> records, ZoneId zone, Instant now)
             throws SQLException {
-        var posting = new LedgerWriter(sql, zone, now);
+        return ingest(sql, records, zone, now);
+    }
+
+    /** Returns the receipts by node. A period that the ledger already has changes nothing. */
+    public static Map<String, Receipt> ingest(Sql sql, List<ReceivedRecord> records, ZoneId zone, Instant now)
+            throws SQLException {
+        var writer = new LedgerWriter(sql, zone, now);
         Owners owners = Owners.of(
                 sql,
-                deliveries.stream()
-                        .flatMap(delivery -> delivery.content().periods().stream())
+                records.stream()
+                        .flatMap(record -> record.content().periods().stream())
                         .flatMap(period -> period.pods().stream())
                         .map(PodShare::uid)
                         .collect(toSet()));
         Map<String, Receipt> receipts = new HashMap<>();
-        for (ReceivedRecord delivery : deliveries) {
-            receipts.put(delivery.node(), posting.add(delivery, owners));
+        for (ReceivedRecord record : records) {
+            receipts.put(record.node(), writer.addRecord(record, owners));
         }
-        posting.rows.write(sql);
-        posting.jobs.write(sql, posting.now);
+        writer.rows.write(sql);
+        writer.jobs.write(sql, writer.now);
         return receipts;
     }
 
-    private Receipt add(ReceivedRecord delivery, Owners owners) throws SQLException {
-        String node = delivery.node();
-        String epoch = GroupKey.storable(delivery.content().epoch());
+    private Receipt addRecord(ReceivedRecord record, Owners owners) throws SQLException {
+        String node = record.node();
+        String epoch = GroupKey.storable(record.content().epoch());
         long last = sql.number("SELECT last_sequence FROM receipts WHERE node = ? AND epoch = ?", node, epoch)
                 .orElse(0L);
         var timeline = new NodeTimeline(
-                delivery.clockOffset(),
+                record.clockOffset(),
                 sql.number("SELECT MAX(recorded_until) FROM receipts WHERE node = ?", node)
                         .orElse(0L),
-                horizons,
+                bounds,
                 now);
-        for (Period period : delivery.content().periods().stream()
+        for (Period period : record.content().periods().stream()
                 .sorted(comparingLong(Period::sequence))
                 .toList()) {
             if (period.sequence() <= last) {
@@ -94,13 +106,13 @@ public final class LedgerWriter {
             if (placement.problem().isPresent()) {
                 NodeProblems.wrongClock(sql, node, placement.problem().get(), now);
             }
-            add(delivery, period, placement.quarter(), owners);
+            addPeriod(record, period, placement.quarter(), owners);
         }
         sql.update("""
                 INSERT INTO receipts VALUES (?, ?, ?, ?) ON CONFLICT (node, epoch) DO UPDATE
                 SET last_sequence = excluded.last_sequence, recorded_until = excluded.recorded_until
                 WHERE excluded.last_sequence > receipts.last_sequence""", node, epoch, last, timeline.recordedUntil());
-        return new Receipt(delivery.content().epoch(), last);
+        return new Receipt(record.content().epoch(), last);
     }
 
     private void setAside(String node, Period period, String fault, Owners owners) throws SQLException {
@@ -112,39 +124,52 @@ public final class LedgerWriter {
         }
     }
 
-    private void add(ReceivedRecord delivery, Period period, long quarter, Owners owners) throws SQLException {
+    private void addPeriod(ReceivedRecord record, Period period, long quarter, Owners owners) throws SQLException {
         long day = days.store(sql, quarter).starts();
-        int flags = (period.scope() == Scope.Node ? Sums.WHOLE_NODE : 0)
-                | (period.scope() == Scope.CpuAndMemory ? Sums.CPU_AND_MEMORY : 0)
-                | (period.gpus() || delivery.gpus() ? Sums.GPUS : 0);
-        Function<Share, Sums> sums = share -> new Sums(share.activeJoules(), share.idleJoules(), 0, flags);
-        BiConsumer<GroupKey, Sums> credit = (subject, energy) -> credit(subject, quarter, day, energy);
-        BiConsumer<GroupKey, Share> charge = (workload, share) -> {
-            credit.accept(workload, sums.apply(share));
-            credit.accept(GroupKey.of(Dimension.namespace, workload.names().get(0)), sums.apply(share));
-        };
+        int flags = Sums.flagsOf(period.scope(), period.gpus() || record.gpus());
+        for (Component component : Series.COMPONENTS) {
+            var slot = new Slot(component, quarter, day);
+            Function<Share, Sums> energyOf = share -> partOf(component, share, flags);
 
-        Sums whole = period.shares().map(sums).reduce(new Sums(0, 0, period.measuredMillis(), flags), Sums::plus);
-        credit.accept(GroupKey.of(Dimension.node, delivery.node()), whole);
-        credit.accept(GroupKey.of(Dimension.monitor, period.monitor()), whole);
-        Map.of(GroupKey.SYSTEM, period.system(), GroupKey.UNASSIGNED, period.unassigned())
-                .forEach((name, share) -> {
-                    if (share.joules() > 0) {
-                        charge.accept(GroupKey.overhead(Dimension.workload, name), share);
-                    }
-                });
-        for (PodShare pod : period.pods()) {
-            if (period.scope() != null || pod.share().joules() > 0) {
-                charge.accept(owners.workloadOf(pod), pod.share());
+            Sums whole =
+                    period.shares().map(energyOf).reduce(new Sums(0, 0, period.measuredMillis(), flags), Sums::plus);
+            add(slot, GroupKey.of(Dimension.node, record.node()), whole);
+            add(slot, GroupKey.of(Dimension.monitor, period.monitor()), whole);
+            Map.of(GroupKey.SYSTEM, period.system(), GroupKey.UNASSIGNED, period.unassigned())
+                    .forEach((name, share) -> {
+                        if (share.joules() > 0) {
+                            addToWorkload(slot, GroupKey.overhead(Dimension.workload, name), energyOf.apply(share));
+                        }
+                    });
+            for (PodShare pod : period.pods()) {
+                if (period.scope() != null || pod.share().joules() > 0) {
+                    addToWorkload(slot, owners.workloadOf(pod), energyOf.apply(pod.share()));
+                }
             }
-            owners.jobOf(pod).ifPresent(job -> jobs.add(job, sums.apply(pod.share()), pod));
+        }
+        for (PodShare pod : period.pods()) {
+            owners.jobOf(pod).ifPresent(job -> jobs.add(job, partOf(Component.Node, pod.share(), flags), pod));
         }
     }
 
-    private void credit(GroupKey subject, long quarter, long day, Sums energy) {
-        rows.addToDay(subject, day, energy);
-        if (quarter >= horizons.quartersSince()) {
-            rows.addToQuarter(subject, quarter, energy);
+    /** The part of a share that goes into a component's series. */
+    private static Sums partOf(Component component, Share share, int flags) {
+        return switch (component) {
+            case Node -> new Sums(share.activeJoules(), share.idleJoules(), 0, flags);
+            case CpuAndMemory -> throw new IllegalArgumentException("the ledger has no series for " + component);
+        };
+    }
+
+    /** And to the workload's namespace. */
+    private void addToWorkload(Slot slot, GroupKey workload, Sums energy) {
+        add(slot, workload, energy);
+        add(slot, GroupKey.of(Dimension.namespace, workload.names().get(0)), energy);
+    }
+
+    private void add(Slot slot, GroupKey group, Sums energy) {
+        rows.addToDay(slot.component, group, slot.day, energy);
+        if (slot.quarter >= bounds.quartersSince()) {
+            rows.addToQuarter(slot.component, group, slot.quarter, energy);
         }
     }
 }

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Which nodes should be delivering. Coverage needs this, because a dead node sends no word of its own. */
+/** Stores when each node was in which monitor. Coverage needs this, because a dead node sends nothing. */
 public final class Memberships {
     private Memberships() {}
 

@@ -8,14 +8,17 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What is wrong with each node's deliveries. It is stored, so that a restart of the operator does not hide it. */
+/**
+ * Stores what is wrong with each node's records, and reads it back for the status, so that a restart of the operator
+ * does not hide it.
+ */
 public final class NodeProblems {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** A day, so that somebody sees it. */
     private static final Duration SET_ASIDE_SHOWS = Duration.ofDays(1);
 
-    /** Longer than between two deliveries, so that it shows without a break while the clock is wrong. */
+    /** Longer than between two records, so that it shows without a break while the clock is wrong. */
     private static final Duration WRONG_CLOCK_SHOWS = Duration.ofHours(1);
 
     /** So that one node cannot fill the disk. */
@@ -33,7 +36,7 @@ public final class NodeProblems {
                     reason,
                     JSON.valueToTree(content).toString());
         }
-        note(
+        store(
                 sql,
                 node,
                 "SetAside",
@@ -42,10 +45,10 @@ public final class NodeProblems {
     }
 
     static void wrongClock(Sql sql, String node, String problem, long now) throws SQLException {
-        note(sql, node, "WrongClock", problem + "; check its time service (NTP)", now + WRONG_CLOCK_SHOWS.toSeconds());
+        store(sql, node, "WrongClock", problem + "; check its time service (NTP)", now + WRONG_CLOCK_SHOWS.toSeconds());
     }
 
-    private static void note(Sql sql, String node, String kind, String message, long expires) throws SQLException {
+    private static void store(Sql sql, String node, String kind, String message, long expires) throws SQLException {
         sql.update("""
                 INSERT INTO node_problems (node, kind, message, expires) VALUES (?, ?, ?, ?) ON CONFLICT (node, kind) DO UPDATE
                 SET message = excluded.message, expires = excluded.expires""", node, kind, message, expires);

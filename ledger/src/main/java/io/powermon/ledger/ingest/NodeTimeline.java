@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Finds the quarter hour of each of a node's periods, whatever its clock says. Periods come in order, so each lies
- * between the one before it and the present.
+ * Finds the quarter hour to file each of a node's periods under, even if the node's clock is wrong. Periods come in
+ * order, so each must lie between the one before it and the present.
  */
 final class NodeTimeline {
     /** No spool is this old. */
@@ -29,13 +29,13 @@ final class NodeTimeline {
     /** {@code problem} is empty if the period's own times were right. */
     record Placement(long quarter, Optional<String> problem) {}
 
-    NodeTimeline(ClockOffset offset, long recordedUntil, RetentionBounds horizons, long now) {
+    NodeTimeline(ClockOffset offset, long recordedUntil, RetentionBounds bounds, long now) {
         this.offset = offset;
         this.recordedUntil = recordedUntil;
         this.now = now;
         // In whole quarter hours, so that a period still lies within one.
         correction = -RetentionBounds.quarterOf(offset.seconds() + QUARTER_SECONDS / 2);
-        earliest = Math.max(horizons.daysSince(), now - OLDEST.toSeconds());
+        earliest = Math.max(bounds.daysSince(), now - OLDEST.toSeconds());
     }
 
     /** The end of the last period whose time is known. */
@@ -70,7 +70,7 @@ final class NodeTimeline {
                 : Optional.empty();
     }
 
-    /** Passes over a period that is set aside, so that its time is due. */
+    /** Passes over a period that is set aside, so that its time counts as not measured. */
     void skip(Period period) {
         long start = second(period.startTime()) + correction;
         long end = Math.min(second(period.endTime()) + correction, start + QUARTER_SECONDS);

@@ -15,7 +15,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Rolls pods up to their topmost known controller, also after they are deleted. */
+/**
+ * Stores the controller of each pod, ReplicaSet and Job, and gives a pod's workload and Job from that, also after the
+ * pod is deleted.
+ */
 public final class Owners {
     private final Map<String, Ownership> byUid = new HashMap<>();
 

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Tells a period that no working agent can have sent. */
+/** Takes a period, and says why no working agent can have sent it, if that is so. */
 final class PeriodCheck {
     /** A period each microsecond would take 30 years to get here. */
     private static final long MAX_SEQUENCE = 1_000_000_000_000_000L;

@@ -2,21 +2,23 @@ package io.powermon.ledger.ingest;
 
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Days;
-import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Grain;
+import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.db.schema.RetentionBounds;
+import io.powermon.ledger.db.schema.Series;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneId;
 
-/** Lets old rows go, a little in each transaction so that deliveries never wait long. */
+/** Deletes expired rows, a few in each transaction, so that ingest never waits long. */
 public final class Retention {
-    /** After this, only the day's sums are left. */
-    static final Duration QUARTERS = Duration.ofDays(7);
+    /** For owners, Jobs and diagnostics. The operator stores every living owner again each day. */
+    private static final Duration DETAILS_KEPT = Duration.ofDays(14);
 
-    /** The operator notes every living object again each day. */
-    private static final Duration NOTES = Duration.ofDays(14);
+    /** However few months of energy are kept. */
+    private static final Duration RECEIPTS_KEPT_AT_LEAST = Duration.ofDays(366);
 
     private static final int ROWS_PER_STEP = 20_000;
 
@@ -31,40 +33,53 @@ public final class Retention {
         Instant now = confirmed(sql, clock);
         RetentionBounds before = RetentionBounds.read(sql);
         Days days = Days.read(sql, zone);
-        long firstMonth = YearMonth.from(now.atZone(zone))
-                .minusMonths(months)
-                .atDay(1)
-                .atStartOfDay(zone)
-                .toEpochSecond();
-        // Rows go by these, and not by the stored ones, which a wrong clock may have moved.
+        long firstMonth = Months.startOf(YearMonth.from(now.atZone(zone)).minusMonths(months), zone)
+                .getEpochSecond();
+        // Rows expire by these bounds, and not by the stored ones, which a wrong clock may have moved.
         long daysSince = days.at(firstMonth).starts();
-        long quartersSince = days.at(now.minus(QUARTERS).getEpochSecond()).starts();
+        long quartersSince = days.at(now.minus(RetentionBounds.QUARTERS_KEPT).getEpochSecond())
+                .starts();
         sql.update(
                 "UPDATE ledger SET days_since = ?, quarters_since = ?",
                 Math.max(before.daysSince(), daysSince),
                 Math.max(before.quartersSince(), quartersSince));
 
-        for (Dimension dimension : Dimension.values()) {
-            if (dropOldest(sql, dimension.quarterSeries(), quartersSince)
-                    || dropOldest(sql, dimension.daySeries(), daysSince)) {
+        for (Series series : Series.all()) {
+            if (deleteOldest(sql, series.number(), series.grain() == Grain.DAY ? daysSince : quartersSince)) {
                 return true;
             }
         }
-        long stale = now.minus(NOTES).getEpochSecond();
-        if (dropSome(sql, "owners", "uid", "noted", stale) || dropSome(sql, "jobs", "uid", "touched", stale)) {
+        long stale = now.minus(DETAILS_KEPT).getEpochSecond();
+        if (deleteSome(sql, "owners", "uid", "noted", stale) || deleteSome(sql, "jobs", "uid", "touched", stale)) {
             return true;
         }
         sql.update("DELETE FROM set_aside WHERE noted < ?", stale);
         sql.update("DELETE FROM node_problems WHERE expires < ?", stale);
-        // Subjects have no index by age, so they are searched only when a month has gone.
+        // These tables have no index by age, so they are searched only when a month has expired.
         if (sql.number("SELECT MIN(starts) FROM days").orElse(daysSince) < daysSince) {
-            if (dropSome(sql, "subjects", "id", "last_day", daysSince)) {
+            if (deleteSome(sql, "subjects", "id", "last_day", daysSince)) {
                 return true;
             }
             sql.update("DELETE FROM memberships WHERE ends < ?", daysSince);
+            deleteReplacedReceipts(
+                    sql, Math.min(daysSince, now.minus(RECEIPTS_KEPT_AT_LEAST).getEpochSecond()));
             sql.update("DELETE FROM days WHERE starts < ?", daysSince);
         }
         return false;
+    }
+
+    /**
+     * Deletes the receipts of epochs that a later epoch of the same node had replaced before {@code keepSince}. An agent
+     * begins an epoch only when it has lost its spool, so it cannot repeat an earlier one.
+     *
+     * <p>A node's latest receipt is kept for ever. The node may return at any time with periods that it never saw
+     * acknowledged, the ledger accepts periods of any age, and coverage reads that receipt. So is one whose
+     * {@code recorded_until} is 0, which means that its age is unknown.
+     */
+    private static void deleteReplacedReceipts(Sql sql, long keepSince) throws SQLException {
+        sql.update("""
+                DELETE FROM receipts WHERE recorded_until > 0 AND recorded_until <
+                    (SELECT MAX(recorded_until) FROM receipts later WHERE later.node = receipts.node AND later.recorded_until < ?)""", keepSince);
     }
 
     /**
@@ -79,17 +94,19 @@ public final class Retention {
                         .orElse(0L));
     }
 
-    private static boolean dropOldest(Sql sql, int series, long horizon) throws SQLException {
+    private static boolean deleteOldest(Sql sql, int series, long keepSince) throws SQLException {
         long oldest = sql.number("SELECT MIN(starts) FROM energy WHERE series = ?", series)
-                .orElse(horizon);
-        return oldest < horizon && sql.update("DELETE FROM energy WHERE series = ? AND starts = ?", series, oldest) > 0;
+                .orElse(keepSince);
+        return oldest < keepSince
+                && sql.update("DELETE FROM energy WHERE series = ? AND starts = ?", series, oldest) > 0;
     }
 
-    private static boolean dropSome(Sql sql, String table, String key, String age, long horizon) throws SQLException {
+    private static boolean deleteSome(Sql sql, String table, String key, String age, long keepSince)
+            throws SQLException {
         return sql.update(
                         "DELETE FROM %1$s WHERE %2$s IN (SELECT %2$s FROM %1$s WHERE %3$s < ? LIMIT %4$d)"
                                 .formatted(table, key, age, ROWS_PER_STEP),
-                        horizon)
+                        keepSince)
                 > 0;
     }
 }

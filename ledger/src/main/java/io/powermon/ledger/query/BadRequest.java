@@ -2,7 +2,7 @@ package io.powermon.ledger.query;
 
 import io.powermon.ledger.db.schema.GroupKey;
 
-/** Its message begins with the name of the parameter at fault. */
+/** A request that the ledger cannot answer. The message begins with the name of the parameter at fault. */
 public final class BadRequest extends Exception {
     private static final int LONGEST_QUOTE = 40;
 

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** How long nodes should have been measured in some range, and what share of that they were. */
+/** Works out coverage: how long each node should have been measured in a range, and what share of that it was. */
 final class NodeCoverage {
     private final Map<String, Long> secondsByNode = new HashMap<>();
     private final Map<String, Map<String, Long>> secondsByMonitorAndNode = new HashMap<>();
@@ -23,11 +23,11 @@ final class NodeCoverage {
 
     /**
      * In a range that has not ended, time whose periods are not due yet counts neither as measured nor as missed. A node
-     * that has yet to deliver anything gets no such grace.
+     * that has sent nothing yet is missed at once.
      */
-    static NodeCoverage read(Sql sql, QueryRange extent, long opened, Map<String, Sums> sumsByNode, Instant now)
+    static NodeCoverage read(Sql sql, QueryRange range, long opened, Map<String, Sums> sumsByNode, Instant now)
             throws SQLException {
-        var time = new NodeCoverage(sumsByNode);
+        var coverage = new NodeCoverage(sumsByNode);
         sql.query(
                 """
                 SELECT node, monitor, starts, ends, (SELECT MAX(recorded_until) FROM receipts WHERE receipts.node = memberships.node),
@@ -35,26 +35,27 @@ final class NodeCoverage {
                 FROM memberships WHERE starts < ? AND (ends IS NULL OR ends > ?)""",
                 row -> {
                     long starts = row.getLong(3);
-                    long heardUntil = row.getLong(5);
-                    boolean overdue = extent.to() <= now.getEpochSecond()
-                            || heardUntil <= starts
-                            || now.getEpochSecond() - heardUntil > RetentionBounds.OVERDUE.toSeconds();
-                    long ends = row.getObject(4) != null ? row.getLong(4) : overdue ? now.getEpochSecond() : heardUntil;
-                    long seconds = Math.max(0, Math.min(ends, extent.to()) - Math.max(starts, extent.from()));
+                    long recordedUntil = row.getLong(5);
+                    boolean overdue = range.to() <= now.getEpochSecond()
+                            || recordedUntil <= starts
+                            || now.getEpochSecond() - recordedUntil > RetentionBounds.OVERDUE.toSeconds();
+                    long ends =
+                            row.getObject(4) != null ? row.getLong(4) : overdue ? now.getEpochSecond() : recordedUntil;
+                    long seconds = Math.max(0, Math.min(ends, range.to()) - Math.max(starts, range.from()));
                     // Nobody knows which nodes were there before the ledger was opened, so that time is due from all.
-                    if (starts == row.getLong(6) && extent.from() < RetentionBounds.quarterOf(opened)) {
-                        seconds += Math.min(opened, extent.to()) - extent.from();
+                    if (starts == row.getLong(6) && range.from() < RetentionBounds.quarterOf(opened)) {
+                        seconds += Math.min(opened, range.to()) - range.from();
                     }
                     if (seconds > 0) {
-                        time.secondsByNode.merge(row.getString(1), seconds, Long::sum);
-                        time.secondsByMonitorAndNode
+                        coverage.secondsByNode.merge(row.getString(1), seconds, Long::sum);
+                        coverage.secondsByMonitorAndNode
                                 .computeIfAbsent(row.getString(2), monitor -> new HashMap<>())
                                 .merge(row.getString(1), seconds, Long::sum);
                     }
                 },
-                extent.to(),
-                extent.from());
-        return time;
+                range.to(),
+                range.from());
+        return coverage;
     }
 
     /** The nodes or monitors from which some time was due. */
@@ -64,13 +65,13 @@ final class NodeCoverage {
 
     /** Of the whole cluster. Null if no time was due. */
     @Nullable
-    Double coverage() {
+    Double ofCluster() {
         return share(secondsByNode, Long.MAX_VALUE);
     }
 
     /** Of a node or a monitor. Null if no time was due. */
     @Nullable
-    Double coverage(Dimension by, String name, long measuredMillis) {
+    Double of(Dimension by, String name, long measuredMillis) {
         return share(
                 by == Dimension.node
                         ? Map.of(name, secondsByNode.getOrDefault(name, 0L))

@@ -2,9 +2,12 @@ package io.powermon.ledger.query;
 
 import static java.util.stream.Collectors.joining;
 
+import io.powermon.energy.Component;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.RetentionBounds;
+import io.powermon.ledger.db.schema.Series;
 import java.time.Instant;
 import java.util.stream.Stream;
 
@@ -20,14 +23,14 @@ public record QueryRange(long from, long firstDay, long afterLastDay, long to) {
      * @param begins the ledger knows nothing of the time before this, so no range reaches across it
      */
     static QueryRange of(
-            Instant askedFrom, Instant askedTo, long begins, RetentionBounds horizons, Days days, Instant now)
+            Instant askedFrom, Instant askedTo, long begins, RetentionBounds bounds, Days days, Instant now)
             throws BadRequest {
-        if (askedTo.getEpochSecond() <= horizons.daysSince()) {
+        if (askedTo.getEpochSecond() <= bounds.daysSince()) {
             throw new BadRequest(
-                    "to", "the ledger keeps nothing from before " + Instant.ofEpochSecond(horizons.daysSince()));
+                    "to", "the ledger keeps nothing from before " + Instant.ofEpochSecond(bounds.daysSince()));
         }
-        long first = boundary(Math.max(askedFrom.getEpochSecond(), horizons.daysSince()), horizons, days);
-        long last = boundary(askedTo.getEpochSecond(), horizons, days);
+        long first = boundary(Math.max(askedFrom.getEpochSecond(), bounds.daysSince()), bounds, days);
+        long last = boundary(askedTo.getEpochSecond(), bounds, days);
         // Whoever asks up to now wants the quarter hour that has begun, too.
         if (last < askedTo.getEpochSecond() && last + RetentionBounds.QUARTER_SECONDS > now.getEpochSecond()) {
             last += RetentionBounds.QUARTER_SECONDS;
@@ -36,7 +39,7 @@ public record QueryRange(long from, long firstDay, long afterLastDay, long to) {
             throw new BadRequest(
                     "to",
                     "the range is too short: the ledger has only whole "
-                            + (askedFrom.getEpochSecond() < horizons.quartersSince()
+                            + (askedFrom.getEpochSecond() < bounds.quartersSince()
                                     ? "days from that time"
                                     : "quarter hours"));
         }
@@ -48,21 +51,23 @@ public record QueryRange(long from, long firstDay, long afterLastDay, long to) {
     }
 
     /** The nearest midnight, and not the one before, so that months keep their days after a change of time zone. */
-    private static long boundary(long second, RetentionBounds horizons, Days days) {
-        if (second >= horizons.quartersSince()) {
+    private static long boundary(long second, RetentionBounds bounds, Days days) {
+        if (second >= bounds.quartersSince()) {
             return RetentionBounds.quarterOf(second);
         }
         Days.Day day = days.at(second);
         return second - day.starts() < day.ends() - second ? day.starts() : day.ends();
     }
 
-    /** A table of one dimension's rows in this extent. It holds only numbers that the program made. */
-    String rowsOf(Dimension dimension) {
+    /** A table of the rows of {@code energy} in this range. The SQL holds no text from a request. */
+    String rowsOf(Component component, Dimension dimension) {
+        int quarters = new Series(component, dimension, Grain.QUARTER).number();
+        int days = new Series(component, dimension, Grain.DAY).number();
         record Part(int series, long from, long to) {}
         return Stream.of(
-                        new Part(dimension.quarterSeries(), from, firstDay),
-                        new Part(dimension.daySeries(), firstDay, afterLastDay),
-                        new Part(dimension.quarterSeries(), afterLastDay, to))
+                        new Part(quarters, from, firstDay),
+                        new Part(days, firstDay, afterLastDay),
+                        new Part(quarters, afterLastDay, to))
                 .filter(part -> part.from < part.to)
                 .map(part -> "SELECT * FROM energy WHERE series = " + part.series + " AND starts >= " + part.from
                         + " AND starts < " + part.to)

@@ -3,6 +3,7 @@ package io.powermon.ledger.query;
 import static java.util.stream.Collectors.joining;
 
 import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Months;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a report is to show. The range holds {@code from} and not {@code to}. */
+/** A report's parameters, parsed and checked. The range includes {@code from} and not {@code to}. */
 public record ReportRequest(Instant from, Instant to, Dimension by, Format format, Idle idle, Factors factors) {
     private static final List<String> PARAMETERS = List.of("from", "to", "by", "format", "idle", "pue", "price", "co2");
     private static final Pattern MONTH = Pattern.compile("\\d{4}-\\d\\d");
@@ -50,10 +51,10 @@ public record ReportRequest(Instant from, Instant to, Dimension by, Format forma
                     .filter(value -> !value.isBlank())
                     .forEach(value -> given.put(parameter.getKey(), value.strip()));
         }
-        Instant to = given.containsKey("to") ? time("to", given.get("to"), zone) : monthOf(now, 1, zone);
+        Instant to = given.containsKey("to") ? time("to", given.get("to"), zone) : monthStart(now, 1, zone);
         Instant from = given.containsKey("from")
                 ? time("from", given.get("from"), zone)
-                : monthOf(to.minusSeconds(1), 0, zone);
+                : monthStart(to.minusSeconds(1), 0, zone);
         if (!from.isBefore(to)) {
             throw new BadRequest(
                     "from",
@@ -76,12 +77,8 @@ public record ReportRequest(Instant from, Instant to, Dimension by, Format forma
                         decimal("co2", given, defaults.co2GramsPerKwh())));
     }
 
-    private static Instant monthOf(Instant time, int monthsLater, ZoneId zone) {
-        return YearMonth.from(time.atZone(zone))
-                .plusMonths(monthsLater)
-                .atDay(1)
-                .atStartOfDay(zone)
-                .toInstant();
+    private static Instant monthStart(Instant time, int monthsLater, ZoneId zone) {
+        return Months.startOf(YearMonth.from(time.atZone(zone)).plusMonths(monthsLater), zone);
     }
 
     private static Instant time(String parameter, String text, ZoneId zone) throws BadRequest {

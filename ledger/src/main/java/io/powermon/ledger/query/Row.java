@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One line of a report.
  *
  * @param names as in {@link GroupKey}
- * @param coverage of its own nodes, or for a namespace or workload of all nodes. Null if no time was due
+ * @param coverage of its own nodes, or for a namespace or workload of all nodes. Null if no time was due, or it
+ *     was not asked for
  */
 public record Row(List<String> names, Sums energy, @Nullable Double coverage) {}

@@ -1,4 +1,7 @@
-/** Reads the ledger: what was asked for, the rows, and their CSV and JSON. */
+/**
+ * Reads the ledger. ReportSums sums the energy in a range, NodeCoverage says how much of the range was measured, and
+ * Report makes rows of both.
+ */
 @NullMarked
 package io.powermon.ledger.query;
 

@@ -1,7 +1,7 @@
 -- Tables that no sum depends on. They are no migration, so an operator that does not know them still opens the ledger,
 -- and each row has a version of its own. Each statement runs at every start.
 
--- What is wrong with each node's deliveries, for the monitors' status.
+-- What is wrong with each node's records, for the monitors' status.
 CREATE TABLE IF NOT EXISTS node_problems (
     node    TEXT   NOT NULL,
     kind    TEXT   NOT NULL,

@@ -30,25 +30,23 @@ public final class LedgerRig implements AutoCloseable {
     public ZoneId zone;
     public Instant now;
 
-    public interface Change {
-        void apply(Sql sql) throws SQLException;
-    }
-
     public LedgerRig(Database database, ZoneId zone, Instant now) {
         this.database = database;
         this.zone = zone;
         this.now = now;
     }
 
-    public void change(Change change) throws SQLException {
-        database.write(now, sql -> {
-            change.apply(sql);
-            return true;
-        });
+    public void change(Database.Change change) throws SQLException {
+        database.change(now, change);
     }
 
-    public Map<String, Receipt> post(ReceivedRecord... deliveries) throws SQLException {
-        return database.write(now, sql -> LedgerWriter.post(sql, List.of(deliveries), zone, now));
+    /** The earlier name of {@link #ingest}. */
+    public Map<String, Receipt> post(ReceivedRecord... records) throws SQLException {
+        return ingest(records);
+    }
+
+    public Map<String, Receipt> ingest(ReceivedRecord... records) throws SQLException {
+        return database.write(now, sql -> LedgerWriter.ingest(sql, List.of(records), zone, now));
     }
 
     /** These nodes, and no others, have been in one monitor since that time. */

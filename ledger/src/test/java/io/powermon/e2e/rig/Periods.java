@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** Made-up deliveries. */
+/** Made-up periods, and the records that hold them. */
 public final class Periods {
     private Periods() {}
 
@@ -35,13 +35,18 @@ public final class Periods {
                 List.of(pods));
     }
 
-    public static ReceivedRecord delivery(String node, Period... periods) {
-        return delivery(node, Duration.ZERO, periods);
+    public static ReceivedRecord recordOf(String node, Period... periods) {
+        return recordOf(node, Duration.ZERO, periods);
     }
 
-    public static ReceivedRecord delivery(String node, Duration clockAhead, Period... periods) {
+    public static ReceivedRecord recordOf(String node, Duration clockAhead, Period... periods) {
         return new ReceivedRecord(
                 node, false, new EnergyRecordSpec("e", List.of(periods)), new ClockOffset(clockAhead.toSeconds()));
+    }
+
+    /** The earlier name of {@link #recordOf}. */
+    public static ReceivedRecord delivery(String node, Period... periods) {
+        return recordOf(node, periods);
     }
 
     public static Instant quarterOf(Instant time) {

@@ -1,8 +1,8 @@
 package io.powermon.ledger.db;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.pod;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -27,15 +27,15 @@ public class DatabaseTest extends LedgerFixture {
     @Test
     void aTransactionThatFailsLeavesNeitherRowsNorAReceipt() throws Exception {
         openInMarch();
-        ReceivedRecord delivery = delivery("n1", quarter(1, MARCH_NOON, pod("lab", "a", 70, 0)));
+        ReceivedRecord record = recordOf("n1", quarter(1, MARCH_NOON, pod("lab", "a", 70, 0)));
         assertThatThrownBy(() -> ledger.change(sql -> {
-                    LedgerWriter.post(sql, List.of(delivery), ledger.zone, ledger.now);
+                    LedgerWriter.ingest(sql, List.of(record), ledger.zone, ledger.now);
                     throw new SQLException("the disk is full");
                 }))
                 .hasMessage("the disk is full");
 
         assertThat(ledger.report("by=node").rows()).isEmpty();
-        ledger.post(delivery);
+        ledger.ingest(record);
         assertThat(ledger.report("by=workload").joules()).isEqualTo(100);
     }
 
@@ -45,7 +45,7 @@ public class DatabaseTest extends LedgerFixture {
         Callable<Void> leader = () -> {
             try (var own = new LedgerRig(database.get(), ledger.zone, ledger.now)) {
                 for (int sequence = 1; sequence <= 40; sequence++) {
-                    own.post(delivery("n1", quarter(sequence, MARCH_NOON, pod("lab", "p" + sequence, 70, 0))));
+                    own.ingest(recordOf("n1", quarter(sequence, MARCH_NOON, pod("lab", "p" + sequence, 70, 0))));
                 }
             }
             return null;

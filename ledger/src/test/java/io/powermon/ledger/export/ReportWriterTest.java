@@ -1,8 +1,9 @@
 package io.powermon.ledger.export;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.pod;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +19,7 @@ import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Reports as CSV and JSON. */
@@ -28,7 +30,7 @@ public class ReportWriterTest extends LedgerFixture {
     void aReportHasItsColumnsAndIdleStandsApartOrIsShared() throws Exception {
         openInMarch();
         ledger.members(MARCH_NOON, "n1");
-        ledger.post(delivery("n1", quarter(1, MARCH_NOON, pod("lab", "a", 7_200_000, 3_599_980))));
+        ledger.ingest(recordOf("n1", quarter(1, MARCH_NOON, pod("lab", "a", 7_200_000, 3_599_980))));
 
         String range = ",2026-03-10T13:00:00+01:00,2026-04-01T00:00:00+02:00";
         assertThat(ledger.text("format=csv&pue=1.5&price=0.2&co2=400").lines())
@@ -61,7 +63,7 @@ public class ReportWriterTest extends LedgerFixture {
                 "x".repeat(9000));
         for (int i = 0; i < names.size(); i++) {
             noteOwner("lab.p" + i, "o" + i, "+Kind", names.get(i));
-            ledger.post(delivery("n1", quarter(i + 1, MARCH_NOON, pod("lab", "p" + i, 1, 0))));
+            ledger.ingest(recordOf("n1", quarter(i + 1, MARCH_NOON, pod("lab", "p" + i, 1, 0))));
         }
 
         assertThat(ledger.report("by=workload").where("kind", "'+Kind").column("workload"))
@@ -81,7 +83,7 @@ public class ReportWriterTest extends LedgerFixture {
     @Test
     void aLongReportIsWholeOrEndsWithItsWritersFailure() throws Exception {
         openInMarch();
-        ledger.post(delivery(
+        ledger.ingest(recordOf(
                 "n1",
                 quarter(
                         1,
@@ -100,5 +102,18 @@ public class ReportWriterTest extends LedgerFixture {
                     new Report(sql, request.from(), request.to(), ledger.zone, ledger.now), request, ledger.zone);
             assertThatThrownBy(() -> writer.write(hungUp)).isInstanceOf(IOException.class);
         }
+    }
+
+    @Test
+    void csvQuotesOnlyCommasQuotesAndSemicolonsAndEndsLinesWithCrLf() throws Exception {
+        ledger.members(NOON, "#a", " b ", "c;d", "e,f", "g\"h");
+        ledger.now = at(15);
+
+        assertThat(ledger.text("format=csv&by=node&" + TODAY))
+                .isEqualTo("node,kwh,active_kwh,idle_kwh,joules,scope,coverage,gpu_nodes,from,to\r\n"
+                        + Stream.of(" b ", "#a", "\"c;d\"", "\"e,f\"", "\"g\"\"h\"")
+                                .map(name -> name + ",0.000000000,0.000000000,0.000000000,0,,0.0000,false,"
+                                        + "2026-12-25T12:00:00Z,2026-12-26T00:00:00Z\r\n")
+                                .collect(joining()));
     }
 }

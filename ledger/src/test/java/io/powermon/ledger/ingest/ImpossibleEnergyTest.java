@@ -1,8 +1,8 @@
 package io.powermon.ledger.ingest;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.pod;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -50,8 +50,8 @@ public class ImpossibleEnergyTest extends LedgerFixture {
         ledger.members(NOON, impossible.keySet().toArray(String[]::new));
         ledger.now = at(45);
         for (var node : impossible.entrySet()) {
-            ledger.post(delivery(node.getKey(), quarter(1, at(0)), node.getValue()));
-            assertThat(ledger.post(delivery(node.getKey(), quarter(3, at(30)))))
+            ledger.ingest(recordOf(node.getKey(), quarter(1, at(0)), node.getValue()));
+            assertThat(ledger.ingest(recordOf(node.getKey(), quarter(3, at(30)))))
                     .containsEntry(node.getKey(), new Receipt("e", 3));
         }
 
@@ -84,7 +84,7 @@ public class ImpossibleEnergyTest extends LedgerFixture {
             JobTotals.finished(sql, List.of(new JobTotals.Finish(job, 1, ledger.now)), ledger.now);
         });
         long most = 900L * Api.MAX_NODE_WATTS;
-        ledger.post(delivery(
+        ledger.ingest(recordOf(
                 "n1",
                 period(1, at(0), at(15), 900_000, pod("lab", "a", most, 0)),
                 quarter(2, at(15), new PodShare("lab.a", "lab", "a", new Share(2 * most, 0), false, true))));
@@ -99,7 +99,7 @@ public class ImpossibleEnergyTest extends LedgerFixture {
 
     @Test
     void oneNodeCannotFillTheDiskWithWhatIsSetAside() throws Exception {
-        ledger.post(delivery(
+        ledger.ingest(recordOf(
                 "n1",
                 IntStream.rangeClosed(1, 120)
                         .mapToObj(n -> period(n, "", "", 0))
@@ -113,12 +113,12 @@ public class ImpossibleEnergyTest extends LedgerFixture {
     void impossibleEnergyThatIsStoredAlreadyIsTakenOut(boolean quartersExpired) throws Exception {
         ledger.members(NOON, "bad", "good");
         ledger.now = at(30);
-        ledger.post(
-                delivery(
+        ledger.ingest(
+                recordOf(
                         "bad",
                         quarter(1, at(0), pod("lab", "a", 100, 0)),
                         quarter(2, at(15), pod("lab", "a", 1000, 0))),
-                delivery(
+                recordOf(
                         "good",
                         quarter(1, at(0), pod("lab", "b", 200, 0), pod("web", "c", 400, 0)),
                         quarter(2, at(15))));

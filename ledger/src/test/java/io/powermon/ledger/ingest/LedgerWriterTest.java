@@ -1,8 +1,8 @@
 package io.powermon.ledger.ingest;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.pod;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.api.EnergyRecordSpec;
@@ -23,12 +23,13 @@ public class LedgerWriterTest extends LedgerFixture {
     @Test
     void aRepeatChangesNothingAndANewEpochCounts() throws Exception {
         openInMarch();
-        ledger.post(delivery("n1", quarter(1, MARCH_NOON), quarter(2, MARCH_NOON)));
+        ledger.ingest(recordOf("n1", quarter(1, MARCH_NOON), quarter(2, MARCH_NOON)));
 
-        assertThat(ledger.post(delivery("n1", quarter(2, MARCH_NOON), quarter(3, MARCH_NOON), quarter(3, MARCH_NOON))))
+        assertThat(ledger.ingest(
+                        recordOf("n1", quarter(2, MARCH_NOON), quarter(3, MARCH_NOON), quarter(3, MARCH_NOON))))
                 .containsEntry("n1", new Receipt("e", 3));
-        assertThat(ledger.post(delivery("n1", quarter(1, MARCH_NOON)))).containsEntry("n1", new Receipt("e", 3));
-        ledger.post(new ReceivedRecord(
+        assertThat(ledger.ingest(recordOf("n1", quarter(1, MARCH_NOON)))).containsEntry("n1", new Receipt("e", 3));
+        ledger.ingest(new ReceivedRecord(
                 "n1", false, new EnergyRecordSpec("other", List.of(quarter(1, MARCH_NOON))), ClockOffset.NONE));
         assertThat(ledger.report("by=node").joules()).isEqualTo(4 * 30);
     }
@@ -45,7 +46,7 @@ public class LedgerWriterTest extends LedgerFixture {
         noteOwner("lab.once", "j2", "Job", "once");
         noteOwner("lab.mpi-0", "m", "MPIJob", "mpi");
         var nameless = new PodShare("x", null, null, new Share(64, 0), false, false);
-        ledger.post(delivery(
+        ledger.ingest(recordOf(
                 "n1",
                 quarter(
                         1,
@@ -87,7 +88,7 @@ public class LedgerWriterTest extends LedgerFixture {
                 ledger.now));
         Callable<List<JobTotals.Total>> due =
                 () -> ledger.database.write(ledger.now, sql -> JobTotals.due(sql, 9, Set.of(), ledger.now));
-        ledger.post(delivery(
+        ledger.ingest(recordOf(
                 "n1", quarter(1, MARCH_NOON, new PodShare("lab.a", "lab", "a", new Share(5, 1), false, true))));
         assertThat(due.call()).isEmpty();
 
@@ -101,7 +102,7 @@ public class LedgerWriterTest extends LedgerFixture {
         ledger.change(sql -> JobTotals.announced(sql, partial));
         assertThat(due.call()).isEmpty();
 
-        ledger.post(delivery(
+        ledger.ingest(recordOf(
                 "n2", quarter(1, MARCH_NOON, new PodShare("lab.b", "lab", "b", new Share(7, 0), false, true))));
         assertThat(due.call()).containsExactly(new JobTotals.Total(job, new Sums(12, 1, 0, Sums.WHOLE_NODE), 2, 2));
     }

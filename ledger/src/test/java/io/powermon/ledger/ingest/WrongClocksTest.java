@@ -1,8 +1,8 @@
 package io.powermon.ledger.ingest;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.pod;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -26,15 +26,15 @@ public class WrongClocksTest extends LedgerFixture {
     @Test
     void aWrongClockIsToldFromABacklog() throws Exception {
         recordUntilNoon(3);
-        ledger.post(delivery("mended", quarter(1, at(-30))));
+        ledger.ingest(recordOf("mended", quarter(1, at(-30))));
         Instant dayOld = at(-15).minus(ofDays(1));
-        ledger.post(
-                delivery("backlog", quarter(1, dayOld)),
-                delivery("behind", ofDays(-1).minusSeconds(2), quarter(1, dayOld)),
-                delivery("ahead", ofDays(70), quarter(1, at(-15).plus(ofDays(70)))),
-                delivery("since", ofDays(-1), quarter(1, at(-15))),
-                delivery("mended", quarter(2, dayOld)),
-                delivery("unset", quarter(1, Instant.EPOCH), quarter(2, Instant.parse("2099-01-01T00:00:00Z"))));
+        ledger.ingest(
+                recordOf("backlog", quarter(1, dayOld)),
+                recordOf("behind", ofDays(-1).minusSeconds(2), quarter(1, dayOld)),
+                recordOf("ahead", ofDays(70), quarter(1, at(-15).plus(ofDays(70)))),
+                recordOf("since", ofDays(-1), quarter(1, at(-15))),
+                recordOf("mended", quarter(2, dayOld)),
+                recordOf("unset", quarter(1, Instant.EPOCH), quarter(2, Instant.parse("2099-01-01T00:00:00Z"))));
 
         assertThat(ledger.report("by=node&" + YESTERDAY).column("node")).containsExactly("backlog", "n1");
         assertThat(ledger.report("by=node&from=2026-12-25T11:45&to=2026-12-25T12:00")
@@ -57,7 +57,7 @@ public class WrongClocksTest extends LedgerFixture {
 
         ledger.now = NOON.plus(ofDays(daysAhead));
         ledger.members(ledger.now, "n1", "new");
-        ledger.post(delivery("n1", quarter(++sequence, ledger.now)));
+        ledger.ingest(recordOf("n1", quarter(++sequence, ledger.now)));
         ledger.expire();
         assertThat(everyRow())
                 .containsAll(
@@ -66,7 +66,7 @@ public class WrongClocksTest extends LedgerFixture {
         ledger.now = at(30);
         repairClock();
         ledger.members(NOON, "n1", "new");
-        ledger.post(delivery("n1", quarter(++sequence, at(0))));
+        ledger.ingest(recordOf("n1", quarter(++sequence, at(0))));
         assertEveryGroupingHas(ALL_TIME, 30L * sequence);
         assertThat(ledger.report("by=node&from=2026-12-25T12:00&to=2026-12-25T12:30")
                         .rows())
@@ -95,7 +95,7 @@ public class WrongClocksTest extends LedgerFixture {
 
         ledger.expire();
         repairClock();
-        ledger.post(delivery("n1", quarter(sequence + 1, at(-15))));
+        ledger.ingest(recordOf("n1", quarter(sequence + 1, at(-15))));
         assertEveryGroupingHas(ALL_TIME, 16 * 30);
         assertThat(ledger.report("by=node").column("from")).containsExactly("2026-12-10T00:00:00Z");
         assertEveryGroupingHas("from=2026-12-23T12:00&to=2026-12-25T12:00", 3 * 30);
@@ -113,7 +113,7 @@ public class WrongClocksTest extends LedgerFixture {
         var member = new Memberships.Membership("all", NOON.plus(ofDays(500)), at(-5));
         ledger.change(sql -> Memberships.update(sql, Map.of("n1", member), ledger.now));
         ledger.now = at(30);
-        ledger.post(delivery("n1", quarter(1, at(15))));
+        ledger.ingest(recordOf("n1", quarter(1, at(15))));
         assertThat(ledger.report("by=node").column("coverage")).containsExactly("0.5000");
     }
 
@@ -122,7 +122,7 @@ public class WrongClocksTest extends LedgerFixture {
     void aChangeOfMembersUnderAWrongClockKeepsTheTimeThatWasDue(int daysAhead) throws Exception {
         ledger.members(NOON, "left", "moved");
         ledger.now = at(30);
-        ledger.post(delivery("left", quarter(1, at(15))), delivery("moved", quarter(1, at(15))));
+        ledger.ingest(recordOf("left", quarter(1, at(15))), recordOf("moved", quarter(1, at(15))));
         Instant wrong = NOON.plus(ofDays(daysAhead));
         ledger.change(sql -> {
             sql.update("UPDATE memberships SET ends = ? WHERE node = 'left'", wrong.getEpochSecond());
@@ -140,7 +140,7 @@ public class WrongClocksTest extends LedgerFixture {
     void theRepairsLeaveASoundLedgerAloneEvenIfTheClockGoesBack() throws Exception {
         recordUntilNoon(20);
         // A week's backlog of a 1 kW node, filed under its arrival.
-        ledger.post(delivery(
+        ledger.ingest(recordOf(
                 "unset",
                 IntStream.rangeClosed(1, 672)
                         .mapToObj(n -> quarter(n, Instant.EPOCH, pod("lab", "a", 900_000, 0)))
@@ -162,7 +162,7 @@ public class WrongClocksTest extends LedgerFixture {
             Instant start = NOON.minus(ofDays(days - day + 1));
             ledger.now = start;
             ledger.members(start, "n1");
-            ledger.post(delivery("n1", quarter(day, start)));
+            ledger.ingest(recordOf("n1", quarter(day, start)));
         }
         ledger.now = NOON;
         ledger.expire();

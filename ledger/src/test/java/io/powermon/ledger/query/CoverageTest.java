@@ -1,7 +1,7 @@
 package io.powermon.ledger.query;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -19,9 +19,9 @@ public class CoverageTest extends LedgerFixture {
         openInMarch();
         ledger.members(MARCH_NOON, "dead", "lossy", "well");
         IntFunction<Period> nth = n -> quarter(n + 1, MARCH_NOON.plusSeconds(900L * n));
-        ledger.post(
-                delivery("well", nth.apply(0), nth.apply(1), nth.apply(2)),
-                delivery("lossy", nth.apply(0), nth.apply(3)));
+        ledger.ingest(
+                recordOf("well", nth.apply(0), nth.apply(1), nth.apply(2)),
+                recordOf("lossy", nth.apply(0), nth.apply(3)));
 
         assertThat(ledger.report("by=node").rows())
                 .extracting("node", "coverage", "scope")
@@ -46,12 +46,12 @@ public class CoverageTest extends LedgerFixture {
     void aReportClaimsNoTimeBeforeTheLedgerWasOpened() throws Exception {
         ledger.members(NOON.minus(ofDays(90)), "n1");
         ledger.now = at(15);
-        ledger.post(delivery("n1", quarter(1, NOON)));
+        ledger.ingest(recordOf("n1", quarter(1, NOON)));
         assertThat(ledger.report("by=node&from=2026-12").rows())
                 .extracting("from", "coverage")
                 .containsExactly(tuple("2026-12-25T12:00:00Z", "1.0000"));
 
-        ledger.post(delivery("spooled", quarter(1, at(-45))));
+        ledger.ingest(recordOf("spooled", quarter(1, at(-45))));
         assertThat(ledger.report("by=monitor&from=2026-12").rows())
                 .as("older energy is not hidden, and its time is due from every node")
                 .extracting("from", "joules", "coverage")
@@ -62,7 +62,7 @@ public class CoverageTest extends LedgerFixture {
     void aNodeThatWasNeverMeasuredLowersCoverageAtOnce() throws Exception {
         ledger.members(NOON, "dark", "well");
         ledger.now = at(15);
-        ledger.post(delivery("well", quarter(1, NOON)));
+        ledger.ingest(recordOf("well", quarter(1, NOON)));
 
         assertThat(ledger.report("by=node").column("coverage")).containsExactly("0.0000", "1.0000");
         assertThat(ledger.report("by=namespace").column("coverage")).containsOnly("0.5000");
@@ -74,7 +74,7 @@ public class CoverageTest extends LedgerFixture {
         ledger.now = at(15);
         ledger.members(at(15), "n1");
         ledger.now = at(30);
-        ledger.post(delivery("n1", quarter(1, at(-90)), quarter(2, at(15))));
+        ledger.ingest(recordOf("n1", quarter(1, at(-90)), quarter(2, at(15))));
 
         assertThat(ledger.report("by=monitor&from=2026-12").column("coverage")).containsExactly("0.2857");
     }
@@ -83,7 +83,7 @@ public class CoverageTest extends LedgerFixture {
     void overlappingPeriodsNameTheirNodeAndHideNoSilentOne() throws Exception {
         ledger.members(NOON, "dark", "twice");
         ledger.now = at(15);
-        ledger.post(delivery("twice", quarter(1, NOON), quarter(2, NOON)));
+        ledger.ingest(recordOf("twice", quarter(1, NOON), quarter(2, NOON)));
 
         for (String by : List.of("namespace", "monitor")) {
             assertThat(ledger.report("by=" + by).column("coverage")).containsOnly("0.5000");

@@ -1,8 +1,8 @@
 package io.powermon.ledger.query;
 
-import static io.powermon.e2e.rig.Periods.delivery;
 import static io.powermon.e2e.rig.Periods.pod;
 import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.e2e.rig.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -11,6 +11,7 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Scope;
 import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.ingest.ClockOffset;
 import io.powermon.ledger.ingest.ReceivedRecord;
 import java.util.List;
@@ -32,8 +33,8 @@ public class ReportTest extends LedgerFixture {
                 null,
                 null,
                 List.of(pod("both", "a", 1, 0), pod("ml", "a", 1, 0)));
-        ledger.post(
-                delivery("n1", quarter(1, MARCH_NOON, pod("both", "b", 1, 0), pod("web", "a", 1, 0))),
+        ledger.ingest(
+                recordOf("n1", quarter(1, MARCH_NOON, pod("both", "b", 1, 0), pod("web", "a", 1, 0))),
                 new ReceivedRecord("n2", true, new EnergyRecordSpec("e", List.of(rapl)), ClockOffset.NONE));
 
         assertThat(ledger.report("idle=shared").rows())
@@ -48,12 +49,27 @@ public class ReportTest extends LedgerFixture {
     @Test
     void aNodeWhoseClockWentBackDoesNotShrinkTheOthersPower() throws Exception {
         openInMarch();
-        ledger.post(
-                delivery("n1", quarter(1, MARCH_NOON, pod("lab", "a", 899_970, 0))),
-                delivery("n2", quarter(1, MARCH_NOON), quarter(2, MARCH_NOON), quarter(3, MARCH_NOON)));
+        ledger.ingest(
+                recordOf("n1", quarter(1, MARCH_NOON, pod("lab", "a", 899_970, 0))),
+                recordOf("n2", quarter(1, MARCH_NOON), quarter(2, MARCH_NOON), quarter(3, MARCH_NOON)));
         try (Sql sql = ledger.database.snapshot()) {
             assertThat(new Report(sql, MARCH_NOON, ledger.now, ledger.zone, ledger.now).power(ledger.now))
-                    .containsExactly(new Report.Power(MARCH_NOON, 1000.1, 2));
+                    .containsExactly(new PowerPoint(MARCH_NOON, 1000.1, 2));
+        }
+    }
+
+    @Test
+    void sumsByNamespaceAreAReportsRowsWithoutCoverage() throws Exception {
+        ledger.members(NOON, "n1");
+        ledger.now = at(30);
+        ledger.ingest(recordOf("n1", quarter(1, NOON, pod("web", "a", 5, 1), pod("lab", "a", 70, 2))));
+
+        try (Sql sql = ledger.database.snapshot()) {
+            assertThat(new ReportSums(sql, NOON, ledger.now, ledger.zone, ledger.now).byNamespace())
+                    .containsExactlyInAnyOrder(
+                            new Row(List.of("(system)"), new Sums(10, 20, 0, Sums.WHOLE_NODE), null),
+                            new Row(List.of("lab"), new Sums(70, 2, 0, Sums.WHOLE_NODE), null),
+                            new Row(List.of("web"), new Sums(5, 1, 0, Sums.WHOLE_NODE), null));
         }
     }
 }

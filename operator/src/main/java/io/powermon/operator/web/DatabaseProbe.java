@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
-/** Tells a database that does not answer from a query that takes long, by opening another connection. */
+/** Checks on a second connection whether the database answers, to tell a dead database from a slow query. */
 final class DatabaseProbe {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 

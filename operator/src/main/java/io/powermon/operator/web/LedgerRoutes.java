@@ -8,6 +8,8 @@ import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.operator.accounting.Ledger;
+import io.powermon.operator.web.view.EnergyView;
+import io.powermon.operator.web.view.PickedRange;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
@@ -24,15 +26,18 @@ import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The requests that query the ledger. Only a few run at once, and each ends when its client hangs up or the database stops answering. */
+/**
+ * Serves reports and the page's Energy section, which query the ledger. Only a few run at once, and each ends when its
+ * client hangs up or the database stops answering.
+ */
 @Singleton
 class LedgerRoutes {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerRoutes.class);
     private static final int QUERIES_AT_ONCE = 3;
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration STALL_TIMEOUT = Duration.ofSeconds(60);
 
     private final Ledger ledger;
-    private final Semaphore places = new Semaphore(QUERIES_AT_ONCE);
+    private final Semaphore permits = new Semaphore(QUERIES_AT_ONCE);
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final DatabaseProbe probe;
 
@@ -40,11 +45,11 @@ class LedgerRoutes {
         Map<String, List<String>> get() throws BadRequest;
     }
 
-    private interface Answer {
+    private interface BodyRenderer {
         void write(Report report, ReportRequest asked, ResponseWriter body) throws SQLException, IOException;
     }
 
-    private interface Refusal {
+    private interface ErrorSender {
         void send(int status, String message);
     }
 
@@ -68,50 +73,47 @@ class LedgerRoutes {
                     }
                     new ReportWriter(report, asked, ledger.zone()).write(body);
                 },
-                (status, message) -> Replies.text(request.response(), status, message));
+                (status, message) -> Responses.text(request.response(), status, message));
     }
 
-    void history(RoutingContext request) {
+    void energy(RoutingContext request) {
         PickedRange picked = PickedRange.of(request, LocalDate.ofInstant(ledger.now(), ledger.zone()));
         serve(
                 request.response(),
                 picked::parameters,
                 (report, asked, body) -> {
                     body.setType("text/html");
-                    body.write(Templates.render(
-                            "history", Map.of("history", History.of(report, asked, ledger.zone(), ledger.now()))));
+                    body.write(Templates.energy(EnergyView.of(report, asked, ledger.zone(), ledger.now()))
+                            .render());
                 },
-                (status, message) -> Replies.send(
-                        request.response(),
-                        status,
-                        "text/html",
-                        Templates.render("trouble", Map.of("message", message))));
+                (status, message) -> Responses.html(request.response(), status, Templates.error(message)));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // each outcome is answered
-    private void serve(HttpServerResponse response, Parameters parameters, Answer answer, Refusal refusal) {
+    private void serve(HttpServerResponse response, Parameters parameters, BodyRenderer renderer, ErrorSender errors) {
         ReportRequest asked;
         try {
             asked = ReportRequest.parse(parameters.get(), ledger.zone(), ledger.factors(), ledger.now());
         } catch (BadRequest e) {
-            refusal.send(400, String.valueOf(e.getMessage()));
+            errors.send(400, String.valueOf(e.getMessage()));
             return;
         }
         if (!ledger.isOn()) {
-            refusal.send(404, "accounting is off; set accounting.enabled in the chart");
+            errors.send(404, "accounting is off; set accounting.enabled in the chart");
             return;
         }
         var hungUp = new CompletableFuture<Boolean>();
         response.closeHandler(closed -> hungUp.complete(true));
-        // Before a place is taken, so that no request holds one while it waits for a database that does not answer.
+        // Before a permit is taken, so that no request holds one while it waits for a database that does not answer.
         probe.check().thenAccept(failure -> {
             if (failure.isPresent()) {
-                refusal.send(503, cannotRead(failure.get()));
-            } else if (!places.tryAcquire()) {
+                errors.send(503, cannotRead(failure.get()));
+            } else if (!permits.tryAcquire()) {
                 response.putHeader("Retry-After", "10");
-                refusal.send(429, QUERIES_AT_ONCE + " reports are running already; try again when one has ended");
+                errors.send(429, QUERIES_AT_ONCE + " reports are running already; try again when one has ended");
             } else {
-                threads.execute(() -> query(asked, new ResponseWriter(response, PATIENCE), hungUp, answer, refusal));
+                threads.execute(
+                        () -> query(asked, new ResponseWriter(response, STALL_TIMEOUT), hungUp, renderer, errors));
             }
         });
     }
@@ -122,10 +124,14 @@ class LedgerRoutes {
 
     @SuppressWarnings("FutureReturnValueIgnored") // cancel() does not throw
     private void query(
-            ReportRequest asked, ResponseWriter body, CompletableFuture<?> hungUp, Answer answer, Refusal refusal) {
-        Refusal failure = (status, message) -> {
+            ReportRequest asked,
+            ResponseWriter body,
+            CompletableFuture<?> hungUp,
+            BodyRenderer renderer,
+            ErrorSender errors) {
+        ErrorSender failure = (status, message) -> {
             if (!body.abortIfBegun()) {
-                refusal.send(status, message);
+                errors.send(status, message);
             }
         };
         var ended = new CompletableFuture<Boolean>();
@@ -133,10 +139,10 @@ class LedgerRoutes {
             try (Sql sql = ledger.snapshot()) {
                 hungUp.thenRunAsync(sql::cancel, threads);
                 probe.watch(sql, ended);
-                answer.write(new Report(sql, asked.from(), asked.to(), ledger.zone(), ledger.now()), asked, body);
+                renderer.write(new Report(sql, asked.from(), asked.to(), ledger.zone(), ledger.now()), asked, body);
             } finally {
                 ended.complete(true);
-                places.release(); // before the reply ends, so that the client's next request finds a place
+                permits.release(); // before the response ends, so that the client's next request finds a permit
             }
             body.close();
         } catch (BadRequest e) {

@@ -13,83 +13,76 @@ import io.powermon.operator.controller.sync.NodeSyncLoop;
 import io.powermon.operator.controller.sync.SyncResult;
 import io.powermon.operator.kube.ClusterCache;
 import io.powermon.operator.kube.Leadership;
+import io.powermon.operator.web.view.LiveSection;
+import io.powermon.operator.web.view.LiveView;
+import io.powermon.operator.web.view.PickedRange;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import java.time.LocalDate;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
-/** The page, and the part of it that is fetched again every few seconds. Neither touches the ledger. */
+/** Serves the page, its live section and the list of problems. None of them queries the ledger. */
 @Singleton
 class PageRoutes {
-    private final NodeSyncLoop sweeper;
+    private final NodeSyncLoop syncLoop;
     private final ClusterCache cache;
     private final Leadership leadership;
     private final Ledger ledger;
-    private final LedgerController bookkeeper;
+    private final LedgerController ledgerController;
     private final OperatorConfig config;
 
     PageRoutes(
-            NodeSyncLoop sweeper,
+            NodeSyncLoop syncLoop,
             ClusterCache cache,
             Leadership leadership,
             Ledger ledger,
-            LedgerController bookkeeper,
+            LedgerController ledgerController,
             OperatorConfig config) {
-        this.sweeper = sweeper;
+        this.syncLoop = syncLoop;
         this.cache = cache;
         this.leadership = leadership;
         this.ledger = ledger;
-        this.bookkeeper = bookkeeper;
+        this.ledgerController = ledgerController;
         this.config = config;
     }
 
-    void whole(RoutingContext request) {
+    void page(RoutingContext request) {
         LocalDate today = LocalDate.ofInstant(ledger.now(), ledger.zone());
-        Map<String, Object> values = liveValues();
-        values.put("accounting", ledger.isOn());
-        values.put("picked", PickedRange.of(request, today));
-        values.put("presets", PickedRange.presets(today));
-        Replies.send(request.response(), 200, "text/html", Templates.render("page", values));
+        Responses.html(
+                request.response(),
+                200,
+                Templates.page(
+                        liveSection(), ledger.isOn(), PickedRange.of(request, today), PickedRange.presets(today)));
     }
 
     void live(RoutingContext request) {
-        Replies.send(request.response(), 200, "text/html", Templates.render("live", liveValues()));
+        Responses.html(request.response(), 200, Templates.live(liveSection()));
     }
 
     void problems(RoutingContext request) {
-        Optional<SyncResult> sweep = sweeper.latest();
-        Replies.send(
+        Optional<SyncResult> sync = syncLoop.latest();
+        Responses.html(
                 request.response(),
                 200,
-                "text/html",
-                Templates.render(
-                        "problems",
-                        Map.of(
-                                "problems",
-                                sweep.map(this::problemsIn).orElse(List.of()),
-                                "whyNotLive",
-                                sweep.isPresent() ? "" : whyNotLive())));
+                Templates.problems(sync.map(this::problemsIn).orElse(List.of()), sync.isPresent() ? "" : whyNotLive()));
     }
 
-    private Map<String, Object> liveValues() {
-        Map<String, Object> values = new HashMap<>();
-        Optional<SyncResult> sweep = sweeper.latest();
-        values.put("whyNotLive", sweep.isPresent() ? "" : whyNotLive());
-        LedgerHealth health = bookkeeper.health();
-        values.put("ledgerTrouble", health.state() == LedgerHealth.State.LedgerFailing ? health.message() : "");
-        sweep.ifPresent(latest -> values.put("live", Overview.of(latest, problemsIn(latest), config.rackLabel())));
-        return values;
+    private LiveSection liveSection() {
+        LedgerHealth health = ledgerController.health();
+        String ledgerFailure = health.state() == LedgerHealth.State.LedgerFailing ? health.message() : "";
+        return syncLoop.latest()
+                .map(sync ->
+                        new LiveSection(LiveView.of(sync, problemsIn(sync), config.rackLabel()), "", ledgerFailure))
+                .orElseGet(() -> new LiveSection(null, whyNotLive(), ledgerFailure));
     }
 
-    private List<NodeProblem> problemsIn(SyncResult sweep) {
+    private List<NodeProblem> problemsIn(SyncResult sync) {
         return cache.monitors().stream()
                 .flatMap(monitor -> NodeFindings.of(
-                        sweep.fleet().membersOf(monitor).orElse(List.of()),
-                        sweep.verdicts(),
-                        bookkeeper.nodeProblems(),
+                        sync.fleet().membersOf(monitor).orElse(List.of()),
+                        sync.verdicts(),
+                        ledgerController.nodeProblems(),
                         cache.podRefusal(AgentDaemonSet.nameOf(monitor)))
                         .gravest(Integer.MAX_VALUE)
                         .stream())

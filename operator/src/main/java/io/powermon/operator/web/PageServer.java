@@ -1,16 +1,25 @@
 package io.powermon.operator.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.powermon.operator.config.OperatorConfig;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.ext.web.Router;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Listens on loopback only, so that the gate is Kubernetes' own permission to port-forward. */
+/**
+ * The HTTP server for the page and the reports. It listens only on loopback, so access takes Kubernetes' own permission
+ * to port-forward.
+ */
 @Singleton
 public class PageServer {
     private static final Logger LOG = LoggerFactory.getLogger(PageServer.class);
@@ -42,15 +51,16 @@ public class PageServer {
 
     public void start() {
         Router router = Router.router(vertx);
-        router.get("/").blockingHandler(page::whole, false);
+        router.get("/").blockingHandler(page::page, false);
         router.get("/live").blockingHandler(page::live, false);
         router.get("/problems").blockingHandler(page::problems, false);
-        router.get("/history").handler(ledger::history);
+        router.get("/history").handler(ledger::energy);
         router.get("/api/v1/report").handler(ledger::report);
         serve(router, "/page.css", "text/css", "page/page.css");
         serve(router, "/icon.svg", "image/svg+xml", "page/icon.svg");
         serve(router, "/htmx.js", "text/javascript", "META-INF/resources/webjars/htmx.org/2.0.8/dist/htmx.min.js");
-        router.errorHandler(400, request -> Replies.text(request.response(), 400, "the URL has a malformed % escape"));
+        router.errorHandler(
+                400, request -> Responses.text(request.response(), 400, "the URL has a malformed % escape"));
         vertx.createHttpServer(options())
                 .requestHandler(request -> {
                     request.response()
@@ -61,7 +71,7 @@ public class PageServer {
                     if (hosts.size() == 1 && OWN_HOST.matcher(hosts.get(0)).matches()) {
                         router.handle(request);
                     } else {
-                        Replies.text(
+                        Responses.text(
                                 request.response(),
                                 403,
                                 "the Host header must be localhost or 127.0.0.1; use kubectl port-forward");
@@ -83,6 +93,14 @@ public class PageServer {
     private static void serve(Router router, String path, String type, String resource) {
         router.get(path)
                 .blockingHandler(
-                        request -> Replies.send(request.response(), 200, type, Resources.text(resource)), false);
+                        request -> Responses.send(request.response(), 200, type, readResource(resource)), false);
+    }
+
+    private static String readResource(String name) {
+        try (InputStream in = requireNonNull(PageServer.class.getClassLoader().getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

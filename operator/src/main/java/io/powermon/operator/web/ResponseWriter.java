@@ -14,7 +14,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** A streamed reply. A write waits for the client, so memory is one chunk however slowly it reads. */
+/**
+ * Streams text into an HTTP response. A write waits for the client, so only one chunk is in memory, however slowly it
+ * reads.
+ */
 final class ResponseWriter extends Writer {
     private static final int CHUNK_CHARS = 64 * 1024;
 
@@ -25,7 +28,7 @@ final class ResponseWriter extends Writer {
     private static final int MOST_PAUSES = 9;
 
     private final HttpServerResponse response;
-    private final Duration patience;
+    private final Duration stallTimeout;
     private final StringBuilder chunk = new StringBuilder();
     private final Map<String, String> headers = new HashMap<>();
     private CompletableFuture<?> lastWrite = CompletableFuture.completedFuture(null);
@@ -33,9 +36,9 @@ final class ResponseWriter extends Writer {
     private final long startNanos = System.nanoTime();
     private long bytes;
 
-    /** A write fails if the client has read nothing for the time of {@code patience}, or longer if it is ahead. */
-    ResponseWriter(HttpServerResponse response, Duration patience) {
-        this.patience = patience;
+    /** A write fails if the client has read nothing for the time of {@code stallTimeout}, or longer if it is ahead. */
+    ResponseWriter(HttpServerResponse response, Duration stallTimeout) {
+        this.stallTimeout = stallTimeout;
         this.response = response;
     }
 
@@ -89,7 +92,7 @@ final class ResponseWriter extends Writer {
     }
 
     private long longestPauseNanos() {
-        long pause = patience.toNanos();
+        long pause = stallTimeout.toNanos();
         double earned = (double) pause * bytes / BYTES_THAT_EARN_A_PAUSE - (System.nanoTime() - startNanos);
         return Math.max(pause, Math.min(MOST_PAUSES * pause, (long) earned));
     }

@@ -1,33 +1,29 @@
 package io.powermon.operator.web;
 
-import io.quarkus.qute.Engine;
-import io.quarkus.qute.HtmlEscaper;
-import io.quarkus.qute.ReflectionValueResolver;
-import io.quarkus.qute.Variant;
+import io.powermon.api.PowerMonitorStatus.NodeProblem;
+import io.powermon.operator.web.view.EnergyView;
+import io.powermon.operator.web.view.LiveSection;
+import io.powermon.operator.web.view.PickedRange;
+import io.quarkus.qute.CheckedTemplate;
+import io.quarkus.qute.TemplateInstance;
 import java.util.List;
-import java.util.Map;
 
-/** The HTML under {@code page/}. Every value is escaped. */
+/**
+ * The HTML files under {@code templates/}, one for each method. The build checks their expressions against these
+ * parameters, and Qute escapes every value.
+ */
+@CheckedTemplate(basePath = "")
 final class Templates {
-    private static final Engine ENGINE = Engine.builder()
-            .addDefaults()
-            .addValueResolver(new ReflectionValueResolver())
-            .addResultMapper(new HtmlEscaper(List.of(Variant.TEXT_HTML)))
-            .removeStandaloneLines(true)
-            .build();
-
-    static {
-        for (String name : List.of("frame", "page", "live", "problem", "problems", "history", "trouble")) {
-            ENGINE.putTemplate(
-                    name,
-                    ENGINE.parse(
-                            Resources.text("page/" + name + ".html"), Variant.forContentType(Variant.TEXT_HTML), name));
-        }
-    }
-
     private Templates() {}
 
-    static String render(String name, Map<String, Object> values) {
-        return ENGINE.getTemplate(name).render(values);
-    }
+    static native TemplateInstance page(
+            LiveSection section, boolean accounting, PickedRange picked, List<PickedRange.Preset> presets);
+
+    static native TemplateInstance live(LiveSection section);
+
+    static native TemplateInstance problems(List<NodeProblem> problems, String whyNotLive);
+
+    static native TemplateInstance energy(EnergyView energy);
+
+    static native TemplateInstance error(String message);
 }

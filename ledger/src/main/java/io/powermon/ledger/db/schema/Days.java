@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The days in the ledger. They never overlap, so after a change of time zone one day is shorter. */
+/**
+ * Gives the stored day that a time belongs to. Stored days keep their bounds and never overlap, so after a change of
+ * time zone one day is shorter.
+ */
 public final class Days {
     private final NavigableMap<Long, Long> endByStart = new TreeMap<>();
     private final ZoneId zone;

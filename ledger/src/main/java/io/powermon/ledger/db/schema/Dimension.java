@@ -1,27 +1,20 @@
 package io.powermon.ledger.db.schema;
 
-/** A kind of subject. Spelled as in a report's {@code by}. */
+/** What energy is grouped by. Spelled as in a report's {@code by}. */
 public enum Dimension {
     namespace(0),
     workload(2),
     node(4),
     monitor(6);
 
-    private final int series;
+    /** Stored, in each group's label and as a part of each {@link Series#number}. */
+    final int number;
 
-    Dimension(int series) {
-        this.series = series;
+    Dimension(int number) {
+        this.number = number;
     }
 
-    public int quarterSeries() {
-        return series;
-    }
-
-    public int daySeries() {
-        return series + 1;
-    }
-
-    /** Whether its subjects are made of whole nodes. */
+    /** Whether its groups are made of whole nodes. */
     public boolean isOfNodes() {
         return this == node || this == monitor;
     }

@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What a row of a report is about.
+ * Names a group: one namespace, workload, node or monitor. The table {@code subjects} has a row for each.
  *
  * @param names one, or for a workload its namespace, kind and name
  */
@@ -33,8 +33,9 @@ public record GroupKey(Dimension dimension, List<String> names) {
         return CONTROL.matcher(text.substring(0, end)).replaceAll("\uFFFD");
     }
 
+    /** The key as it is stored. */
     public String label() {
-        return dimension.quarterSeries() + "\t" + String.join("\t", names);
+        return dimension.number + "\t" + String.join("\t", names);
     }
 
     public static List<String> namesIn(String label) {

@@ -7,10 +7,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** How far back the ledger goes, in seconds since 1970. */
+/**
+ * How far back the ledger goes, in seconds since 1970.
+ *
+ * @param opened the time of its first write
+ * @param daysSince nothing is kept from before this
+ * @param quartersSince only whole days are kept from before this
+ */
 public record RetentionBounds(long opened, long daysSince, long quartersSince) {
     /** By now a period has reached the ledger, even from the largest fleet, unless something is wrong. */
     public static final Duration OVERDUE = Duration.ofMinutes(40);
+
+    /** After this, only the day's sums are left. */
+    public static final Duration QUARTERS_KEPT = Duration.ofDays(7);
 
     public static final long QUARTER_SECONDS = EnergyRecordSpec.QUARTER.toSeconds();
 

@@ -1,4 +1,4 @@
-package io.powermon.operator.web;
+package io.powermon.operator.web.view;
 
 import static java.util.stream.Collectors.joining;
 
@@ -19,81 +19,78 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The live part of the page. */
-public record Overview(
+/** The live part of the page, made from the latest pass over the nodes: power, budgets, problems and the heat map. */
+public record LiveView(
         List<Card> cards, List<Budget> budgets, List<NodeProblem> problems, int problemCount, HeatMap heatMap) {
     private static final int LISTED_PROBLEMS = 6;
     private static final int LISTED_GROUPS = 6;
 
-    /** {@code tone} is a CSS class. */
-    public record Card(String title, String value, String note, String tone) {}
+    public record Budget(String name, List<GroupBar> groups, int moreGroups) {}
 
-    public record Budget(String name, List<Gauge> groups, int moreGroups) {}
+    public record GroupBar(String name, String state, String reading, int percent) {}
 
-    public record Gauge(String name, String state, String reading, int percent) {}
-
-    static Overview of(SyncResult sweep, List<NodeProblem> problems, Optional<String> rackLabel) {
-        List<NodeState> members = sweep.fleet().nodes().stream()
-                .filter(member -> member.monitor() != null)
+    public static LiveView of(SyncResult sync, List<NodeProblem> problems, Optional<String> rackLabel) {
+        List<NodeState> nodes = sync.fleet().nodes().stream()
+                .filter(node -> node.monitor() != null)
                 .toList();
-        List<BudgetEvaluation> budgets = List.copyOf(new TreeMap<>(sweep.budgets()).values());
-        PowerTotals tally = PowerTotals.of(members);
-        return new Overview(
+        List<BudgetEvaluation> budgets = List.copyOf(new TreeMap<>(sync.budgets()).values());
+        PowerTotals totals = PowerTotals.of(nodes);
+        return new LiveView(
                 List.of(
-                        power(tally),
-                        nodes(tally),
+                        power(totals),
+                        nodes(totals),
                         worstOf(budgets),
                         new Card(
                                 "Nodes with problems",
                                 Units.count(problems.size()),
                                 problems.isEmpty() ? "none known" : "the reasons are below",
                                 problems.isEmpty() ? "" : "Warning")),
-                budgets.stream().map(Overview::budget).toList(),
+                budgets.stream().map(LiveView::budget).toList(),
                 problems.subList(0, Math.min(problems.size(), LISTED_PROBLEMS)),
                 problems.size(),
                 HeatMap.of(
-                        members,
+                        nodes,
                         rackLabel.or(() -> budgets.stream()
-                                .map(outcome -> outcome.budget().getSpec())
+                                .map(evaluation -> evaluation.budget().getSpec())
                                 .filter(Objects::nonNull)
                                 .map(PowerBudgetSpec::perLabel)
                                 .filter(Objects::nonNull)
                                 .findFirst())));
     }
 
-    private static Card power(PowerTotals tally) {
-        Long watts = tally.watts();
-        if (!tally.isSettled()) {
+    private static Card power(PowerTotals totals) {
+        Long watts = totals.watts();
+        if (!totals.isSettled()) {
             return new Card(
                     "Power now",
                     "Confirming",
-                    "yet to hear from " + Units.count(tally.count(ReadingState.UNCONFIRMED)) + " nodes",
+                    "yet to hear from " + Units.count(totals.count(ReadingState.UNCONFIRMED)) + " nodes",
                     "Unknown");
         }
         if (watts == null) {
             return new Card(
                     "Power now",
                     "Unknown",
-                    tally.total() == 0 ? "no PowerMonitor selects a node" : "no node has a reading",
+                    totals.total() == 0 ? "no PowerMonitor selects a node" : "no node has a reading",
                     "Unknown");
         }
-        String note = tally.scope() == Scope.Mixed
-                ? Units.power((double) tally.wholeNodeWatts()) + " whole nodes, "
-                        + Units.power((double) tally.cpuAndMemoryWatts()) + " CPU and memory only"
-                : Units.scope(tally.scope());
+        String note = totals.scope() == Scope.Mixed
+                ? Units.power((double) totals.wholeNodeWatts()) + " whole nodes, "
+                        + Units.power((double) totals.cpuAndMemoryWatts()) + " CPU and memory only"
+                : Units.scope(totals.scope());
         return new Card("Power now", Units.power((double) watts), note, "");
     }
 
-    private static Card nodes(PowerTotals tally) {
+    private static Card nodes(PowerTotals totals) {
         String missing = Stream.of(
                         ReadingState.UNMEASURED, ReadingState.STALE, ReadingState.PENDING, ReadingState.UNCONFIRMED)
-                .filter(standing -> tally.count(standing) > 0)
-                .map(standing -> Units.count(tally.count(standing)) + " "
-                        + standing.name().toLowerCase(Locale.ROOT))
+                .filter(state -> totals.count(state) > 0)
+                .map(state ->
+                        Units.count(totals.count(state)) + " " + state.name().toLowerCase(Locale.ROOT))
                 .collect(joining(", "));
         return new Card(
                 "Nodes measured",
-                Units.count(tally.measured()) + " of " + Units.count(tally.total()),
+                Units.count(totals.measured()) + " of " + Units.count(totals.total()),
                 missing.isEmpty() ? "none is missing" : missing,
                 "");
     }
@@ -103,9 +100,9 @@ public record Overview(
             return new Card("Budgets", "None", "there is no PowerBudget", "Unknown");
         }
         List<PowerBudgetStatus.State> states = budgets.stream()
-                .flatMap(outcome -> outcome.groups().isEmpty()
+                .flatMap(evaluation -> evaluation.groups().isEmpty()
                         ? Stream.of(PowerBudgetStatus.State.Unknown)
-                        : outcome.groups().stream().map(PowerBudgetStatus.Group::state))
+                        : evaluation.groups().stream().map(PowerBudgetStatus.Group::state))
                 .toList();
         PowerBudgetStatus.State worst = Collections.min(states);
         return new Card(
@@ -115,24 +112,24 @@ public record Overview(
                 worst.name());
     }
 
-    private static Budget budget(BudgetEvaluation outcome) {
+    private static Budget budget(BudgetEvaluation evaluation) {
         return new Budget(
-                outcome.budget().getMetadata().getName(),
-                outcome.groups().stream()
+                evaluation.budget().getMetadata().getName(),
+                evaluation.groups().stream()
                         .limit(LISTED_GROUPS)
-                        .map(group -> gauge(group, outcome))
+                        .map(group -> groupBar(group, evaluation))
                         .toList(),
-                Math.max(0, outcome.groups().size() - LISTED_GROUPS));
+                Math.max(0, evaluation.groups().size() - LISTED_GROUPS));
     }
 
-    private static Gauge gauge(PowerBudgetStatus.Group group, BudgetEvaluation outcome) {
-        boolean settled = outcome.isSettled(group);
-        String label = outcome.budget().getSpec().perLabel();
+    private static GroupBar groupBar(PowerBudgetStatus.Group group, BudgetEvaluation evaluation) {
+        boolean settled = evaluation.isSettled(group);
+        String label = evaluation.budget().getSpec().perLabel();
         Long watts = settled ? group.watts() : null;
         String reading = watts == null
                 ? (settled ? "unknown" : "confirming")
                 : (group.uncertainNodes() > 0 ? "at least " : "") + Units.power((double) watts);
-        return new Gauge(
+        return new GroupBar(
                 label == null ? "" : label + "=" + group.name(),
                 group.state().name(),
                 reading + " of " + Units.power(group.limitWatts())

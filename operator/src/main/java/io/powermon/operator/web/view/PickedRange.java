@@ -1,4 +1,4 @@
-package io.powermon.operator.web;
+package io.powermon.operator.web.view;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,7 +16,7 @@ import java.util.function.BiFunction;
 public record PickedRange(String from, String through) {
     public record Preset(String label, PickedRange range) {}
 
-    static PickedRange of(RoutingContext request, LocalDate today) {
+    public static PickedRange of(RoutingContext request, LocalDate today) {
         BiFunction<String, LocalDate, String> field = (name, otherwise) -> request.queryParam(name).stream()
                 .filter(value -> !value.isBlank())
                 .findFirst()
@@ -24,7 +24,7 @@ public record PickedRange(String from, String through) {
         return new PickedRange(field.apply("from", today.withDayOfMonth(1)), field.apply("through", today));
     }
 
-    static List<Preset> presets(LocalDate today) {
+    public static List<Preset> presets(LocalDate today) {
         YearMonth last = YearMonth.from(today).minusMonths(1);
         return List.of(
                 preset("Today", today, today),
@@ -42,7 +42,7 @@ public record PickedRange(String from, String through) {
     }
 
     /** As a report's parameters. */
-    Map<String, List<String>> parameters() throws BadRequest {
+    public Map<String, List<String>> parameters() throws BadRequest {
         LocalDate last = date("through", through);
         if (date("from", from).isAfter(last)) {
             throw new BadRequest("from", "it is after the last day");

@@ -13,7 +13,7 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /** Writes one batch of rows on a thread of its own while the database reads the next. It never holds more than those two. */
-final class RowRelay implements Consumer<Row>, AutoCloseable {
+final class BackgroundRowWriter implements Consumer<Row>, AutoCloseable {
     private static final int BATCH = 2000;
 
     private final Sink sink;
@@ -25,7 +25,7 @@ final class RowRelay implements Consumer<Row>, AutoCloseable {
         void write(Row row) throws IOException;
     }
 
-    RowRelay(Sink sink) {
+    BackgroundRowWriter(Sink sink) {
         this.sink = sink;
     }
 
@@ -34,17 +34,17 @@ final class RowRelay implements Consumer<Row>, AutoCloseable {
     public void accept(Row row) {
         batch.add(row);
         if (batch.size() == BATCH) {
-            pass();
+            submitBatch();
         }
     }
 
     /** Returns when every row is written. */
     void finish() {
-        pass();
+        submitBatch();
         awaitWriting();
     }
 
-    private void pass() {
+    private void submitBatch() {
         awaitWriting();
         List<Row> rows = batch;
         batch = new ArrayList<>(BATCH);

@@ -1,4 +1,4 @@
-package io.powermon.operator.web;
+package io.powermon.operator.web.view;
 
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
@@ -16,7 +16,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Nodes by rack. Each scope has its own colours and scale, since their watts cannot be compared.
+ * Groups nodes by rack, and colours each by its watts. Each scope has its own colours and scale,
+ * since their watts cannot be compared.
  *
  * @param roomy there are few enough nodes to print each one's name
  */
@@ -48,41 +49,42 @@ public record HeatMap(String label, boolean roomy, List<Rack> racks, List<Scale>
         }
     }
 
-    static HeatMap of(List<NodeState> members, Optional<String> preferredLabel) {
+    static HeatMap of(List<NodeState> nodes, Optional<String> preferredLabel) {
         String label = preferredLabel
                 .or(() -> USUAL_LABELS.stream()
-                        .filter(usual -> members.stream()
-                                .anyMatch(member -> member.labels().containsKey(usual)))
+                        .filter(usual ->
+                                nodes.stream().anyMatch(node -> node.labels().containsKey(usual)))
                         .findFirst())
                 .orElse("");
         Map<ReadingState, Scale> scales = new EnumMap<>(ReadingState.class);
-        addScale(scales, members, ReadingState.WHOLE_NODE, "Whole node", "w");
-        addScale(scales, members, ReadingState.CPU_AND_MEMORY, "CPU and memory only", "c");
+        addScale(scales, nodes, ReadingState.WHOLE_NODE, "Whole node", "w");
+        addScale(scales, nodes, ReadingState.CPU_AND_MEMORY, "CPU and memory only", "c");
         String unlabelled = label.isEmpty() ? "all nodes" : "no label";
-        List<Rack> racks = members.stream()
-                .collect(groupingBy(member -> member.labels().getOrDefault(label, unlabelled)))
-                .entrySet()
-                .stream()
-                .sorted(comparing(rack -> inNumericOrder(rack.getKey())))
-                .map(rack -> new Rack(
-                        rack.getKey(),
-                        power(rack.getValue()),
-                        rack.getValue().size() > NARROW_RACK_NODES,
-                        rack.getValue().stream()
-                                .map(member -> cell(member, scales.get(member.standing())))
-                                .toList()))
-                .toList();
-        return new HeatMap(label, members.size() <= ROOMY_NODES, racks, List.copyOf(scales.values()));
+        List<Rack> racks =
+                nodes.stream()
+                        .collect(groupingBy(node -> node.labels().getOrDefault(label, unlabelled)))
+                        .entrySet()
+                        .stream()
+                        .sorted(comparing(rack -> inNumericOrder(rack.getKey())))
+                        .map(rack -> new Rack(
+                                rack.getKey(),
+                                power(rack.getValue()),
+                                rack.getValue().size() > NARROW_RACK_NODES,
+                                rack.getValue().stream()
+                                        .map(node -> cell(node, scales.get(node.standing())))
+                                        .toList()))
+                        .toList();
+        return new HeatMap(label, nodes.size() <= ROOMY_NODES, racks, List.copyOf(scales.values()));
     }
 
     private static void addScale(
-            Map<ReadingState, Scale> scales, List<NodeState> members, ReadingState standing, String title, String hue) {
-        IntSummaryStatistics watts = members.stream()
-                .filter(member -> member.standing() == standing)
+            Map<ReadingState, Scale> scales, List<NodeState> nodes, ReadingState state, String title, String hue) {
+        IntSummaryStatistics watts = nodes.stream()
+                .filter(node -> node.standing() == state)
                 .mapToInt(NodeState::watts)
                 .summaryStatistics();
         if (watts.getCount() > 0) {
-            scales.put(standing, new Scale(title, hue, watts.getMin(), watts.getMax()));
+            scales.put(state, new Scale(title, hue, watts.getMin(), watts.getMax()));
         }
     }
 
@@ -100,9 +102,9 @@ public record HeatMap(String label, boolean roomy, List<Rack> racks, List<Scale>
                         + Units.power((double) watts);
     }
 
-    private static Cell cell(NodeState member, @Nullable Scale scale) {
+    private static Cell cell(NodeState node, @Nullable Scale scale) {
         return scale == null
-                ? new Cell(member.name(), member.standing().name().toLowerCase(Locale.ROOT), "none")
-                : new Cell(member.name(), member.watts() + " W", scale.shadeOf(member.watts()));
+                ? new Cell(node.name(), node.standing().name().toLowerCase(Locale.ROOT), "none")
+                : new Cell(node.name(), node.watts() + " W", scale.shadeOf(node.watts()));
     }
 }

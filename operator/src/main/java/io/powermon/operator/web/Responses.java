@@ -1,13 +1,18 @@
 package io.powermon.operator.web;
 
+import io.quarkus.qute.TemplateInstance;
 import io.vertx.core.http.HttpServerResponse;
 
-/** Whole replies. */
-final class Replies {
-    private Replies() {}
+/** Sends a response whose body is already complete. {@link ResponseWriter} streams one. */
+final class Responses {
+    private Responses() {}
 
     static void text(HttpServerResponse response, int status, String message) {
         send(response, status, "text/plain", message + "\n");
+    }
+
+    static void html(HttpServerResponse response, int status, TemplateInstance template) {
+        send(response, status, "text/html", template.render());
     }
 
     static void send(HttpServerResponse response, int status, String type, String body) {

@@ -1,7 +1,8 @@
-package io.powermon.operator.web;
+package io.powermon.operator.web.view;
 
 import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.query.PowerPoint;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Row;
@@ -14,15 +15,15 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of the page that comes from the ledger.
+ * The Energy section of the page, made from a report: totals, power over time, and the top namespaces and workloads.
  *
  * @param downloadFrom the range for the download form, as it was asked for
  */
-public record History(
+public record EnergyView(
         String range,
         String downloadFrom,
         String downloadTo,
-        List<Overview.Card> cards,
+        List<Card> cards,
         @Nullable PowerChart chart,
         List<Ranking> rankings,
         boolean gpus) {
@@ -33,31 +34,30 @@ public record History(
 
     public record Rank(String name, String detail, String energy, int percent, boolean gpus) {}
 
-    static History of(Report report, ReportRequest asked, ZoneId zone, Instant now) throws SQLException {
+    public static EnergyView of(Report report, ReportRequest asked, ZoneId zone, Instant now) throws SQLException {
         Sums total = report.total().energy();
         Double coverage = report.total().coverage();
-        List<Overview.Card> cards = total.scope() == null
+        List<Card> cards = total.scope() == null
                 ? List.of()
                 : List.of(
-                        new Overview.Card("Energy", Units.energy(total.joules()), Units.scope(total.scope()), ""),
-                        new Overview.Card("Active", Units.energy(total.activeJoules()), "divided by CPU time", ""),
-                        new Overview.Card("Idle", Units.energy(total.idleJoules()), "what the nodes draw anyway", ""),
+                        new Card("Energy", Units.energy(total.joules()), Units.scope(total.scope()), ""),
+                        new Card("Active", Units.energy(total.activeJoules()), "divided by CPU time", ""),
+                        new Card("Idle", Units.energy(total.idleJoules()), "what the nodes draw anyway", ""),
                         coverage == null
-                                ? new Overview.Card(
-                                        "Coverage", "Unknown", "no node time was due in this range", "Unknown")
-                                : new Overview.Card(
+                                ? new Card("Coverage", "Unknown", "no node time was due in this range", "Unknown")
+                                : new Card(
                                         "Coverage",
                                         Units.percent(coverage),
                                         "of node time was measured",
                                         coverage < 0.99 ? "Warning" : ""));
-        List<Report.Power> power = report.power(now);
-        return new History(
+        List<PowerPoint> power = report.power(now);
+        return new EnergyView(
                 TIME.format(report.from().atZone(zone)) + " to "
                         + TIME.format(report.to().atZone(zone)) + ", " + zone.getId(),
                 asked.from().atZone(zone).toLocalDate().toString(),
                 asked.to().atZone(zone).toLocalDate().toString(),
                 cards,
-                power.isEmpty() ? null : PowerChart.of(power, report.hasFinePower(now), zone, now),
+                power.isEmpty() ? null : PowerChart.of(power, report.powerGrain(now), zone, now),
                 List.of(
                         ranking("Top namespaces", report.top(Dimension.namespace, RANKED)),
                         ranking("Top workloads", report.top(Dimension.workload, RANKED))),

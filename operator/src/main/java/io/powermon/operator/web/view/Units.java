@@ -1,12 +1,11 @@
-package io.powermon.operator.web;
+package io.powermon.operator.web.view;
 
-import io.fabric8.kubernetes.api.model.Node;
 import io.powermon.api.Scope;
 import java.math.BigDecimal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers for people. */
+/** Formats watts, joules, counts and scopes as the page shows them. */
 final class Units {
     private Units() {}
 

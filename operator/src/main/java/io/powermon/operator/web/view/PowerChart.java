@@ -1,8 +1,9 @@
-package io.powermon.operator.web;
+package io.powermon.operator.web.view;
 
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.RetentionBounds;
-import io.powermon.ledger.query.Report;
+import io.powermon.ledger.query.PowerPoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -14,7 +15,10 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** A bar for each quarter hour or day, so that time with no reading is a hole and not a line. Lengths are percentages. */
+/**
+ * Lays out power over time as a bar for each quarter hour or day, so that time with no reading shows as a gap.
+ * Positions and lengths are percentages.
+ */
 public record PowerChart(String grain, List<Bar> bars, List<Tick> levels, List<Tick> times, boolean anyArriving) {
     private static final int FEWEST_SLOTS = 12;
     private static final int TIME_TICKS = 6;
@@ -24,19 +28,20 @@ public record PowerChart(String grain, List<Bar> bars, List<Tick> levels, List<T
 
     public record Tick(String at, String label) {}
 
-    static PowerChart of(List<Report.Power> points, boolean fine, ZoneId zone, Instant now) {
-        Duration slot = fine ? EnergyRecordSpec.QUARTER : Duration.ofDays(1);
+    static PowerChart of(List<PowerPoint> points, Grain grain, ZoneId zone, Instant now) {
+        boolean byQuarter = grain == Grain.QUARTER;
+        Duration slot = byQuarter ? EnergyRecordSpec.QUARTER : Duration.ofDays(1);
         Instant first = points.get(0).starts();
         Function<Instant, Long> slotOf =
                 time -> Math.round((double) Duration.between(first, time).toSeconds() / slot.toSeconds());
         long slots = Math.max(
                 FEWEST_SLOTS, slotOf.apply(points.get(points.size() - 1).starts()) + 1);
         double step =
-                niceStep(points.stream().mapToDouble(Report.Power::watts).max().orElseThrow());
+                niceStep(points.stream().mapToDouble(PowerPoint::watts).max().orElseThrow());
         int steps = (int) Math.max(
                 1,
-                Math.ceil(points.stream().mapToDouble(Report.Power::watts).max().orElseThrow() / step));
-        DateTimeFormatter format = DateTimeFormatter.ofPattern(fine ? "d MMM HH:mm" : "d MMM", Locale.ENGLISH)
+                Math.ceil(points.stream().mapToDouble(PowerPoint::watts).max().orElseThrow() / step));
+        DateTimeFormatter format = DateTimeFormatter.ofPattern(byQuarter ? "d MMM HH:mm" : "d MMM", Locale.ENGLISH)
                 .withZone(zone);
         // Thin bars overlap, or the seams between them would show as stripes.
         double fill = slots > 120 ? 1.4 : 0.84;
@@ -63,13 +68,13 @@ public record PowerChart(String grain, List<Bar> bars, List<Tick> levels, List<T
                 .toList();
         long every = (slots + TIME_TICKS - 1) / TIME_TICKS;
         // The middle of a day is on the right date, whatever daylight saving has done since the first.
-        Instant firstLabel = fine ? first : first.plus(slot.dividedBy(2));
+        Instant firstLabel = byQuarter ? first : first.plus(slot.dividedBy(2));
         List<Tick> times = LongStream.iterate(0, at -> at + every / 2 < slots, at -> at + every)
                 .mapToObj(at ->
                         new Tick(percent((double) at / slots), format.format(firstLabel.plus(slot.multipliedBy(at)))))
                 .toList();
         return new PowerChart(
-                fine ? "quarter hour" : "day",
+                byQuarter ? "quarter hour" : "day",
                 bars,
                 levels,
                 times,

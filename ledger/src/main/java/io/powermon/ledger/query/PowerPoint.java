@@ -1,0 +1,6 @@
+package io.powermon.ledger.query;
+
+import java.time.Instant;
+
+/** The mean power in one quarter hour or day, of the nodes that sent energy, over the time that was measured. */
+public record PowerPoint(Instant starts, double watts, int nodes) {}
