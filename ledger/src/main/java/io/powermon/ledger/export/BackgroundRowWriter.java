@@ -12,7 +12,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
-/** Writes one batch of rows on a thread of its own while the database reads the next. It never holds more than those two. */
+/**
+ * Writes one batch of rows on a thread of its own while the database reads the next, and holds no more than those two.
+ * Formatting 3 million rows takes about 7 CPU-seconds under the operator's C1-only JVM, and 2 with C2. On one thread,
+ * that time would add to the query's.
+ */
 final class BackgroundRowWriter implements Consumer<Row>, AutoCloseable {
     private static final int BATCH = 2000;
 

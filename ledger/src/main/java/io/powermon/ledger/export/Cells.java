@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 interface Cells {
     void text(@Nullable String value) throws IOException;
 
-    /** Takes digits that are good in both CSV and JSON, and must not keep them. */
-    void number(@Nullable CharSequence digits) throws IOException;
+    /** Takes a plain decimal, which both CSV and JSON can hold as it is. */
+    void number(@Nullable String digits) throws IOException;
 
-    void truth(boolean value) throws IOException;
+    void bool(boolean value) throws IOException;
 }

@@ -27,7 +27,6 @@ final class Columns {
 
     private final Dimension by;
     private final Map<String, BigDecimal> perKwh = new LinkedHashMap<>();
-    private final StringBuilder digits = new StringBuilder();
 
     Columns(ReportRequest request) {
         by = request.by();
@@ -62,11 +61,11 @@ final class Columns {
         cells.number(decimal(kwh, DECIMALS));
         cells.number(decimal(active, DECIMALS));
         cells.number(decimal(kwh - active, DECIMALS));
-        cells.number(decimal(energy.joules(), 0));
+        cells.number(Long.toString(energy.joules()));
         Scope scope = energy.scope();
         cells.text(scope == null ? null : scope.name());
         cells.number(row.coverage() == null ? null : decimal(Math.round(row.coverage() * 10_000), 4));
-        cells.truth(energy.has(Sums.GPUS));
+        cells.bool(energy.has(Sums.GPUS));
         for (BigDecimal factor : perKwh.values()) {
             cells.number(BigDecimal.valueOf(kwh, DECIMALS)
                     .multiply(factor)
@@ -81,16 +80,7 @@ final class Columns {
                 (joules % JOULES_PER_KWH * ONE + JOULES_PER_KWH / 2) / JOULES_PER_KWH);
     }
 
-    /** Without BigDecimal, whose formatting is too slow for millions of rows. */
-    private CharSequence decimal(long unscaled, int decimals) {
-        digits.setLength(0);
-        digits.append(unscaled);
-        if (decimals > 0) {
-            if (digits.length() <= decimals) {
-                digits.insert(0, "0".repeat(decimals + 1 - digits.length()));
-            }
-            digits.insert(digits.length() - decimals, '.');
-        }
-        return digits;
+    private static String decimal(long unscaled, int decimals) {
+        return BigDecimal.valueOf(unscaled, decimals).toPlainString();
     }
 }

@@ -1,25 +1,45 @@
 package io.powermon.ledger.export;
 
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
+import java.io.FilterWriter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One line of RFC 4180, in which text stays text in a spreadsheet. */
+/** Writes rows as lines of RFC 4180 CSV, in which a spreadsheet takes no name for a formula. */
 final class CsvCells implements Cells {
     private static final String FORMULA_STARTS = "=+-@";
 
-    private final StringBuilder line = new StringBuilder();
+    /** Some spreadsheets split at a semicolon. */
+    private static final QuoteStrategy ALSO_SEMICOLONS = new QuoteStrategy() {
+        @Override
+        public boolean quoteValue(int line, int field, String value) {
+            return value.indexOf(';') >= 0;
+        }
+    };
 
-    /** Names hold no control characters. A semicolon is quoted too, since some spreadsheets split there. */
+    private final CsvWriter csv;
+    private final List<String> line = new ArrayList<>();
+
+    CsvCells(Writer out) {
+        csv = CsvWriter.builder()
+                .quoteStrategy(ALSO_SEMICOLONS)
+                .commentCharacter('\0') // which no name holds. A line that began with the default, #, would be quoted
+                .build(new FilterWriter(out) {
+                    @Override
+                    public void flush() {
+                        // FastCSV empties its buffer only by flushing, and that is for the owner of the writer to do.
+                    }
+                });
+    }
+
     @Override
     public void text(@Nullable String value) {
-        String cell = value == null ? "" : looksLikeFormula(value) ? "'" + value : value;
-        boolean plain = true;
-        for (int i = 0; plain && i < cell.length(); i++) {
-            char letter = cell.charAt(i);
-            plain = letter != ',' && letter != '"' && letter != ';';
-        }
-        line.append(plain ? cell : '"' + cell.replace("\"", "\"\"") + '"').append(',');
+        line.add(value == null ? "" : looksLikeFormula(value) ? "'" + value : value);
     }
 
     private static boolean looksLikeFormula(String cell) {
@@ -28,18 +48,26 @@ final class CsvCells implements Cells {
     }
 
     @Override
-    public void number(@Nullable CharSequence digits) {
-        line.append(digits == null ? "" : digits).append(',');
+    public void number(@Nullable String digits) {
+        line.add(digits == null ? "" : digits);
     }
 
     @Override
-    public void truth(boolean value) {
-        line.append(value ? "true," : "false,");
+    public void bool(boolean value) {
+        line.add(String.valueOf(value));
     }
 
-    /** Ends the line with cells that need no quotes, and begins the next. */
-    void writeLine(String lastCells, Writer out) throws IOException {
-        out.append(line.append(lastCells).append("\r\n"));
-        line.setLength(0);
+    void endLine() throws IOException {
+        try {
+            csv.writeRecord(line);
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+        line.clear();
+    }
+
+    /** Passes on the lines that are still buffered. */
+    void finish() throws IOException {
+        csv.flush();
     }
 }

@@ -22,13 +22,13 @@ final class JsonCells implements Cells {
     }
 
     @Override
-    public void number(@Nullable CharSequence digits) throws IOException {
+    public void number(@Nullable String digits) throws IOException {
         json.writeFieldName(names.next());
         json.writeRawValue(String.valueOf(digits));
     }
 
     @Override
-    public void truth(boolean value) throws IOException {
+    public void bool(boolean value) throws IOException {
         json.writeBooleanField(names.next(), value);
     }
 }

@@ -38,15 +38,21 @@ public final class ReportWriter {
     }
 
     private void writeCsv(Writer out) throws IOException, SQLException {
-        var cells = new CsvCells();
+        var cells = new CsvCells(out);
         columns.names().forEach(cells::text);
-        cells.writeLine("from,to", out);
+        cells.text("from");
+        cells.text("to");
+        cells.endLine();
         // The ledger may have had to move the range, so each row states it.
-        String range = local(report.from()) + "," + local(report.to());
+        String from = local(report.from());
+        String to = local(report.to());
         forEachRow(row -> {
             columns.write(row, cells);
-            cells.writeLine(range, out);
+            cells.text(from);
+            cells.text(to);
+            cells.endLine();
         });
+        cells.finish();
     }
 
     private void writeJson(Writer out) throws IOException, SQLException {

@@ -105,6 +105,22 @@ public class ReportWriterTest extends LedgerFixture {
     }
 
     @Test
+    void aLongCsvReportEndsWithItsWritersFailure() throws Exception {
+        ledger.members(NOON, IntStream.range(0, 5000).mapToObj(n -> "n" + n).toArray(String[]::new));
+        ledger.now = at(15);
+        var request = ReportRequest.parse(
+                Map.of("by", List.of("node"), "format", List.of("csv")), ledger.zone, Factors.NONE, ledger.now);
+        Writer hungUp = Writer.nullWriter();
+        hungUp.close();
+
+        try (Sql sql = ledger.database.snapshot()) {
+            var writer = new ReportWriter(
+                    new Report(sql, request.from(), request.to(), ledger.zone, ledger.now), request, ledger.zone);
+            assertThatThrownBy(() -> writer.write(hungUp)).isInstanceOf(IOException.class);
+        }
+    }
+
+    @Test
     void csvQuotesOnlyCommasQuotesAndSemicolonsAndEndsLinesWithCrLf() throws Exception {
         ledger.members(NOON, "#a", " b ", "c;d", "e,f", "g\"h");
         ledger.now = at(15);
