@@ -70,11 +70,12 @@ public final class Retention {
 
     /**
      * Deletes the receipts of epochs that a later epoch of the same node had replaced before {@code keepSince}. An agent
-     * begins an epoch only when it has lost its spool, so it cannot repeat an earlier one.
+     * begins an epoch only when it has lost its spool, so it cannot repeat an earlier one, unless its disk is restored
+     * from a backup that is over a year old.
      *
-     * <p>A node's latest receipt is kept for ever. The node may return at any time with periods that it never saw
-     * acknowledged, the ledger accepts periods of any age, and coverage reads that receipt. So is one whose
-     * {@code recorded_until} is 0, which means that its age is unknown.
+     * <p>A node's latest receipt is kept for ever: the node may return at any time with periods that it never saw
+     * acknowledged, the ledger accepts periods of any age, and coverage reads that receipt. A receipt whose
+     * {@code recorded_until} is 0 is kept too, since its age is unknown.
      */
     private static void deleteReplacedReceipts(Sql sql, long keepSince) throws SQLException {
         sql.update("""
