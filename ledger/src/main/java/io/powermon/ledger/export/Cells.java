@@ -3,12 +3,12 @@ package io.powermon.ledger.export;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one row's values, in the order of the columns. Null is unknown. */
+/** Takes one row's values, in the order of the columns, and writes them in one format. Null means unknown. */
 interface Cells {
     void text(@Nullable String value) throws IOException;
 
-    /** Takes digits that are good in both CSV and JSON, and must not keep them. */
-    void number(@Nullable CharSequence digits) throws IOException;
+    /** Takes a plain decimal, which both CSV and JSON can hold as it is. */
+    void number(@Nullable String digits) throws IOException;
 
-    void truth(boolean value) throws IOException;
+    void bool(boolean value) throws IOException;
 }

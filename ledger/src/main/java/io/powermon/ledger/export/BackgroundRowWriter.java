@@ -12,8 +12,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
-/** Writes one batch of rows on a thread of its own while the database reads the next. It never holds more than those two. */
-final class RowRelay implements Consumer<Row>, AutoCloseable {
+/**
+ * Writes one batch of rows on a thread of its own while the database reads the next, and holds no more than those two.
+ * Formatting 3 million rows takes about 7 CPU-seconds under the operator's C1-only JVM, and 2 with C2. On one thread,
+ * that time would add to the query's.
+ */
+final class BackgroundRowWriter implements Consumer<Row>, AutoCloseable {
     private static final int BATCH = 2000;
 
     private final Sink sink;
@@ -25,7 +29,7 @@ final class RowRelay implements Consumer<Row>, AutoCloseable {
         void write(Row row) throws IOException;
     }
 
-    RowRelay(Sink sink) {
+    BackgroundRowWriter(Sink sink) {
         this.sink = sink;
     }
 
@@ -34,17 +38,17 @@ final class RowRelay implements Consumer<Row>, AutoCloseable {
     public void accept(Row row) {
         batch.add(row);
         if (batch.size() == BATCH) {
-            pass();
+            submitBatch();
         }
     }
 
     /** Returns when every row is written. */
     void finish() {
-        pass();
+        submitBatch();
         awaitWriting();
     }
 
-    private void pass() {
+    private void submitBatch() {
         awaitWriting();
         List<Row> rows = batch;
         batch = new ArrayList<>(BATCH);
