@@ -1,5 +1,6 @@
 package io.powermon.operator;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -7,37 +8,41 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
-import io.powermon.operator.controller.node.NodeWriter;
 
 @AnalyzeClasses(packages = "io.powermon.operator", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
+    private static final String CLIENT = "io.fabric8.kubernetes.client";
+    private static final String MODELS = "io.powermon.operator..model";
+
     @ArchTest
     static final ArchRule packagesFormNoCycle =
             slices().matching("io.powermon.operator.(**)").should().beFreeOfCycles();
 
     @ArchTest
-    static final ArchRule decisionsHaveNoClient = noClasses()
+    static final ArchRule modelsHaveNoClientAndNoDatabase = noClasses()
             .that()
-            .haveNameMatching(
-                    ".*\\.(Assignment|NodeSelection|CopiedLabels|FleetInterval|Freshness|PowerTotals|DriftPolicy|LeakDetector|AgentDaemonSet|PodProblem|NodeFindings|MonitorStatusBuilder|GroupEvaluation|ReportCheck|SharedHosts|WriteSchedule|Budget(Evaluator|StatusBuilder|Events))")
+            .resideInAPackage(MODELS)
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("io.fabric8.kubernetes.client", "..operator.kube..");
+            .resideInAnyPackage(CLIENT + "..", "io.javaoperatorsdk..", "java.sql..");
 
     @ArchTest
-    static final ArchRule theSweepNeverWaitsForTheLedger = noClasses()
+    static final ArchRule modelsUseOnlyModelsAndSettings = classes()
             .that()
-            .resideInAnyPackage(
-                    "..kube..",
-                    "..controller.node..",
-                    "..drift..",
-                    "..budget..",
-                    "..daemonset..",
-                    "..sync..",
-                    "..write..")
+            .resideInAPackage("io.powermon.operator..")
+            .and()
+            .resideOutsideOfPackages(MODELS, "..operator.config")
+            .should()
+            .onlyHaveDependentClassesThat()
+            .resideOutsideOfPackage(MODELS);
+
+    @ArchTest
+    static final ArchRule monitoringNeverWaitsForTheLedger = noClasses()
+            .that()
+            .resideInAnyPackage("..operator.kube..", "..operator.controller..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("io.powermon.ledger..", "..operator.accounting..", "..operator.web..");
+            .resideInAnyPackage("io.powermon.ledger..", "..operator.web..");
 
     @ArchTest
     static final ArchRule thePageOnlyReads = noClasses()
@@ -45,13 +50,18 @@ class ArchitectureTest {
             .resideInAPackage("..operator.web..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("io.fabric8.kubernetes.client", "io.powermon.ledger.ingest..");
+            .resideInAnyPackage(CLIENT, "..operator.kube.write..", "io.powermon.ledger.ingest..");
 
     @ArchTest
-    static final ArchRule onlyTheSweepWritesForNodes = noClasses()
+    static final ArchRule theReconcilersLeaveNodesToTheNodePass = noClasses()
             .that()
-            .resideOutsideOfPackages("..controller.node..", "..drift..", "..sync..", "..lifecycle..", "..hooks..")
+            .resideInAnyPackage(
+                    "..controller.monitor..",
+                    "..controller.budget..",
+                    "..controller.daemonset..",
+                    "..operator.metrics..",
+                    "..operator.web..")
             .should()
             .dependOnClassesThat()
-            .belongToAnyOf(NodeWriter.class);
+            .resideInAPackage("..controller.node");
 }

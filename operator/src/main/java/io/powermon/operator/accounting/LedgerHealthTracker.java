@@ -1,6 +1,7 @@
 package io.powermon.operator.accounting;
 
-import io.powermon.operator.accounting.LedgerHealth.State;
+import io.powermon.operator.controller.monitor.model.LedgerHealth;
+import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;

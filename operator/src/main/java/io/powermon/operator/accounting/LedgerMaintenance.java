@@ -3,6 +3,8 @@ package io.powermon.operator.accounting;
 import io.powermon.ledger.ingest.ClockRepair;
 import io.powermon.ledger.ingest.EnergyRepair;
 import io.powermon.ledger.ingest.Retention;
+import io.powermon.operator.accounting.model.LedgerClock;
+import io.powermon.operator.scheduling.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
 

@@ -6,6 +6,7 @@ import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Row;
+import io.powermon.operator.scheduling.Periodic;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -10,6 +10,8 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.powermon.ledger.ingest.JobTotals;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
+import io.powermon.operator.accounting.model.Backlog;
+import io.powermon.operator.accounting.model.JobAnnotations;
 import io.powermon.operator.kube.Informers;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,4 +1,4 @@
-/** Carries EnergyRecords, owners and memberships from the cluster into the ledger. Idle while accounting is off. */
+/** Moves the agents' EnergyRecords, the pods' owners and the nodes' monitors into the ledger, if accounting is on. */
 @NullMarked
 package io.powermon.operator.accounting;
 

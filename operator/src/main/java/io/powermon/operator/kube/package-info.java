@@ -1,4 +1,4 @@
-/** The operator's view of the API server: caches, leadership, and whether what it sees is current. */
+/** Reads the cluster: caches, leader election, and whether the caches are current. */
 @NullMarked
 package io.powermon.operator.kube;
 

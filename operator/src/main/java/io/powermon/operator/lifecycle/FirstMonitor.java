@@ -3,7 +3,7 @@ package io.powermon.operator.lifecycle;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
-import io.powermon.operator.controller.node.Fleet;
+import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.controller.sync.NodeSyncLoop;
 import io.powermon.operator.controller.sync.SyncResult;
 import jakarta.inject.Singleton;

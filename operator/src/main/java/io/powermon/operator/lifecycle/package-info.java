@@ -1,4 +1,4 @@
-/** Starting and stopping the operator's background work, and its health checks. */
+/** Starts and stops the operator, and answers its health checks. */
 @NullMarked
 package io.powermon.operator.lifecycle;
 

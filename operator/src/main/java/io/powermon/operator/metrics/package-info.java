@@ -1,4 +1,4 @@
-/** The operator's own figures, for Prometheus. */
+/** Exports the monitors', budgets' and operator's figures to Prometheus. */
 @NullMarked
 package io.powermon.operator.metrics;
 

@@ -2,7 +2,7 @@ package io.powermon.operator.accounting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.operator.accounting.LedgerHealth.State;
+import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 

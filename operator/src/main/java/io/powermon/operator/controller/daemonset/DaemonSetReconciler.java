@@ -12,11 +12,12 @@ import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.AgentTemplate;
 import io.powermon.operator.config.OperatorConfig;
-import io.powermon.operator.controller.write.Priority;
-import io.powermon.operator.controller.write.Write;
-import io.powermon.operator.controller.write.WriteQueue;
+import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
 import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.write.WriteQueue;
+import io.powermon.operator.kube.write.model.Write;
+import io.powermon.operator.kube.write.model.WritePriority;
 import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -79,7 +80,7 @@ public class DaemonSetReconciler {
         if (same.filter(attempt -> needsNoRepeat(attempt, live)).isPresent()) {
             queue.withdraw(key);
         } else {
-            queue.submit(new Write(key, Priority.PROMPT, () -> write(live, wanted)));
+            queue.submit(new Write(key, WritePriority.PROMPT, () -> write(live, wanted)));
         }
         return same.map(Attempt::refusal);
     }

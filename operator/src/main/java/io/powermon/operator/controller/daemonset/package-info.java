@@ -1,4 +1,4 @@
-/** Each monitor's DaemonSet, and why its pods might not run. */
+/** Creates each monitor's agent DaemonSet, and undoes edits to it. */
 @NullMarked
 package io.powermon.operator.controller.daemonset;
 

@@ -9,14 +9,18 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.Api;
-import io.powermon.operator.controller.node.Fleet;
-import io.powermon.operator.controller.node.NodeState;
+import io.powermon.operator.controller.drift.model.DriftPolicy;
+import io.powermon.operator.controller.drift.model.LeakDetector;
+import io.powermon.operator.controller.drift.model.LeakingAgent;
+import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.node.NodeWriter;
-import io.powermon.operator.controller.write.Events;
-import io.powermon.operator.controller.write.Priority;
-import io.powermon.operator.controller.write.Write;
-import io.powermon.operator.controller.write.WriteQueue;
+import io.powermon.operator.controller.node.model.Fleet;
+import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.write.Events;
+import io.powermon.operator.kube.write.WriteQueue;
+import io.powermon.operator.kube.write.model.Write;
+import io.powermon.operator.kube.write.model.WritePriority;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -86,10 +90,10 @@ public final class AgentRestarter {
     private void carryOut(RestartDecision verdict, NodeState member, long nowNanos) {
         Long lastEviction = evictionAttempts.get(verdict.suspect().podUid());
         if (verdict.toRecord() != null) {
-            queue.submit(new Write(key(member.name()), Priority.PROMPT, () -> record(verdict, member)));
+            queue.submit(new Write(key(member.name()), WritePriority.PROMPT, () -> record(verdict, member)));
         } else if (verdict.action() == RestartDecision.Action.Restarting
                 && (lastEviction == null || nowNanos - lastEviction > EVICTION_RETRY_NANOS)) {
-            queue.submit(new Write(key(member.name()), Priority.PROMPT, () -> restart(member, nowNanos)));
+            queue.submit(new Write(key(member.name()), WritePriority.PROMPT, () -> restart(member, nowNanos)));
         } else {
             queue.withdraw(key(member.name()));
         }

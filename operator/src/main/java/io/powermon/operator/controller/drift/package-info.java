@@ -1,4 +1,4 @@
-/** Restarting agents that leak handles, without ever making things worse. */
+/** Records and carries out the restarts of agents that leak handles. */
 @NullMarked
 package io.powermon.operator.controller.drift;
 

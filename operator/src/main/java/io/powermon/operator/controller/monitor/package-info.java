@@ -1,4 +1,4 @@
-/** The PowerMonitor's reconciler, and the folding of its nodes into its status. */
+/** Reconciles PowerMonitors: writes their statuses and Events, and asks for their DaemonSets. */
 @NullMarked
 package io.powermon.operator.controller.monitor;
 

@@ -10,12 +10,19 @@ import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
-import io.powermon.operator.controller.daemonset.AgentDaemonSet;
-import io.powermon.operator.controller.write.Priority;
-import io.powermon.operator.controller.write.Write;
-import io.powermon.operator.controller.write.WriteQueue;
+import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
+import io.powermon.operator.controller.node.model.Assignment;
+import io.powermon.operator.controller.node.model.CopiedLabels;
+import io.powermon.operator.controller.node.model.Fleet;
+import io.powermon.operator.controller.node.model.FleetInterval;
+import io.powermon.operator.controller.node.model.Freshness;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.controller.node.model.ReadingState;
 import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.write.WriteQueue;
+import io.powermon.operator.kube.write.model.Write;
+import io.powermon.operator.kube.write.model.WritePriority;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -174,7 +181,9 @@ public final class NodeReconciler {
         String reason = "no report for over %d s; check the node and its agent pod"
                 .formatted(Freshness.patience(member.spec(), report).toSeconds());
         return Optional.of(write(
-                member, Priority.STALE_MARK, List.of(() -> writer.retire(power, NodePowerStatus.State.Stale, reason))));
+                member,
+                WritePriority.STALE_MARK,
+                List.of(() -> writer.retire(power, NodePowerStatus.State.Stale, reason))));
     }
 
     private Optional<Write> specAndLabel(NodeState member, Instant now) {
@@ -197,7 +206,7 @@ public final class NodeReconciler {
         }
         return requests.isEmpty()
                 ? Optional.empty()
-                : Optional.of(write(member, isExpress ? Priority.PROMPT : Priority.BULK, requests));
+                : Optional.of(write(member, isExpress ? WritePriority.PROMPT : WritePriority.BULK, requests));
     }
 
     /** With no agent to report, the operator says why the node has no reading. */
@@ -216,7 +225,7 @@ public final class NodeReconciler {
             return Optional.empty();
         }
         var state = monitored ? NodePowerStatus.State.Pending : NodePowerStatus.State.Unmonitored;
-        return Optional.of(write(member, Priority.BULK, List.of(() -> writer.retire(power, state, reason))));
+        return Optional.of(write(member, WritePriority.BULK, List.of(() -> writer.retire(power, state, reason))));
     }
 
     /** Every write of the spec brings them along, so only a node with nothing else to write comes here. */
@@ -224,7 +233,7 @@ public final class NodeReconciler {
         NodePower power = member.power();
         return power == null || copiedLabels.areOn(power.getMetadata(), member.labels())
                 ? Optional.empty()
-                : Optional.of(write(member, Priority.COPIED_LABELS, List.of(specWrite(member, member.spec()))));
+                : Optional.of(write(member, WritePriority.COPIED_LABELS, List.of(specWrite(member, member.spec()))));
     }
 
     private Runnable specWrite(NodeState member, NodePowerSpec spec) {
@@ -242,7 +251,7 @@ public final class NodeReconciler {
         return "the objects of node " + node;
     }
 
-    private Write write(NodeState member, Priority priority, List<Runnable> requests) {
+    private Write write(NodeState member, WritePriority priority, List<Runnable> requests) {
         String node = member.name();
         return new Write(key(node), priority, requests.size(), () -> {
             try {
@@ -254,13 +263,13 @@ public final class NodeReconciler {
         });
     }
 
-    private void failed(String node, Priority priority, KubernetesClientException e) {
+    private void failed(String node, WritePriority priority, KubernetesClientException e) {
         roster.touch(node);
         if (!ApiErrors.isRace(e)) {
             if (refusals.put(node, new Refusal(ApiErrors.message(e), System.nanoTime())) == null) {
                 LOG.warn("cannot write for node {}: {}", node, ApiErrors.message(e));
             }
-        } else if (priority == Priority.STALE_MARK) {
+        } else if (priority == WritePriority.STALE_MARK) {
             freshness.extend(node, System.nanoTime());
         }
     }

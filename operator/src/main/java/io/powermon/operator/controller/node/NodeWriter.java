@@ -14,6 +14,8 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.operator.controller.node.model.CopiedLabels;
+import io.powermon.operator.controller.node.model.NodeState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -5,6 +5,8 @@ import io.powermon.api.NodePowerSpec;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.Receipt;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.controller.node.model.Fleet;
+import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.kube.ClusterCache;
 import jakarta.inject.Singleton;
 import java.util.Map;

@@ -1,4 +1,4 @@
-/** Nodes: which monitor each belongs to, what it is told, and how far its last report can be trusted. */
+/** Keeps the state of every node current, and writes its label and its NodePower. */
 @NullMarked
 package io.powermon.operator.controller.node;
 

@@ -1,8 +1,8 @@
 package io.powermon.operator.controller.sync;
 
-import io.powermon.operator.controller.budget.evaluation.BudgetEvaluation;
-import io.powermon.operator.controller.drift.RestartDecision;
-import io.powermon.operator.controller.node.Fleet;
+import io.powermon.operator.controller.budget.model.BudgetEvaluation;
+import io.powermon.operator.controller.drift.model.RestartDecision;
+import io.powermon.operator.controller.node.model.Fleet;
 import java.time.Instant;
 import java.util.Map;
 

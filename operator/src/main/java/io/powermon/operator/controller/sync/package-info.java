@@ -1,4 +1,4 @@
-/** The pass over all nodes that everything else reads from. */
+/** Runs the node pass once a second, and triggers the reconcilers with its result. */
 @NullMarked
 package io.powermon.operator.controller.sync;
 

@@ -1,0 +1,111 @@
+package io.powermon.operator.accounting.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.ManagedFieldsEntry;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;
+import io.powermon.api.Api;
+import io.powermon.api.Scope;
+import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.ingest.JobTotals;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The annotations that tell a Job its energy. In each map of them, a null removes its annotation. */
+public final class JobAnnotations {
+    private static final String JOULES = Api.GROUP + "/energy-joules";
+    private static final String ACTIVE_JOULES = Api.GROUP + "/active-energy-joules";
+    private static final String SCOPE = Api.GROUP + "/energy-scope";
+    private static final String CAVEAT = Api.GROUP + "/energy-caveat";
+    private static final String JOB_UID = Api.GROUP + "/energy-job-uid";
+
+    private JobAnnotations() {}
+
+    /** Empty unless it has finished and has no figures of its own yet. */
+    public static Optional<JobTotals.Finish> finishOf(Job job) {
+        JobStatus status = job.getStatus();
+        if (status == null || areOwn(job.getMetadata())) {
+            return Optional.empty();
+        }
+        return status.getConditions().stream()
+                .filter(condition -> "True".equals(condition.getStatus())
+                        && ("Complete".equals(condition.getType()) || "Failed".equals(condition.getType())))
+                .flatMap(condition -> Api.instant(condition.getLastTransitionTime()).stream())
+                .findFirst()
+                .map(time -> new JobTotals.Finish(
+                        identityOf(job),
+                        requireNonNullElse(status.getSucceeded(), 0) + requireNonNullElse(status.getFailed(), 0),
+                        time));
+    }
+
+    public static JobTotals.Job identityOf(Job job) {
+        ObjectMeta metadata = job.getMetadata();
+        return new JobTotals.Job(metadata.getUid(), metadata.getNamespace(), metadata.getName());
+    }
+
+    /** Whether it has another Job's figures, as when it was made from an exported manifest. */
+    public static boolean areCopied(Job job) {
+        return figuresIn(job.getMetadata()).findAny().isPresent() && !areOwn(job.getMetadata());
+    }
+
+    private static Stream<String> figuresIn(ObjectMeta job) {
+        return Stream.of(JOULES, CAVEAT).filter(job.getAnnotations()::containsKey);
+    }
+
+    private static boolean areOwn(ObjectMeta job) {
+        return figuresIn(job)
+                .anyMatch(key -> job.getAnnotations().containsKey(JOB_UID)
+                        ? job.getUid().equals(job.getAnnotations().get(JOB_UID))
+                        : !cameWithTheJob(job, key));
+    }
+
+    /** For figures that name no Job. An entry's time is that of its manager's last write. */
+    private static boolean cameWithTheJob(ObjectMeta job, String key) {
+        Instant created = Api.instant(job.getCreationTimestamp()).orElse(Instant.MIN);
+        return job.getManagedFields().stream()
+                .filter(entry -> ManagedFields.owns(entry, "metadata", "annotations", key))
+                .anyMatch(entry -> ManagedFields.owns(entry, "spec") && !wroteAfter(entry, created));
+    }
+
+    private static boolean wroteAfter(ManagedFieldsEntry entry, Instant time) {
+        return Api.instant(entry.getTime()).filter(time::isBefore).isPresent();
+    }
+
+    public static Map<String, @Nullable String> none() {
+        Map<String, @Nullable String> annotations = new HashMap<>();
+        List.of(JOULES, ACTIVE_JOULES, SCOPE, CAVEAT, JOB_UID).forEach(key -> annotations.put(key, null));
+        return annotations;
+    }
+
+    public static Map<String, @Nullable String> of(JobTotals.Total total) {
+        Sums energy = total.energy();
+        Scope scope = energy.scope();
+        List<String> caveats = new ArrayList<>();
+        if (scope == null) {
+            caveats.add("none of its time was measured");
+        } else if (total.endedPods() < total.pods()) {
+            caveats.add("a lower bound: only %d of its %d pods were recorded to their end"
+                    .formatted(total.endedPods(), total.pods()));
+        } else if (energy.has(Sums.PARTIAL)) {
+            caveats.add("a lower bound: some of its time was not measured");
+        }
+        if (energy.has(Sums.GPUS)) {
+            caveats.add("it ran on a node with GPUs, whose power is not measured apart");
+        }
+        Map<String, @Nullable String> annotations = new HashMap<>();
+        annotations.put(JOULES, scope == null ? null : String.valueOf(energy.joules()));
+        annotations.put(ACTIVE_JOULES, scope == null ? null : String.valueOf(energy.activeJoules()));
+        annotations.put(SCOPE, scope == null ? null : scope.name());
+        annotations.put(CAVEAT, caveats.isEmpty() ? null : String.join("; ", caveats));
+        annotations.put(JOB_UID, total.job().uid());
+        return annotations;
+    }
+}

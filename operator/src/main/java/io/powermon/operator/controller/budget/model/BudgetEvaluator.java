@@ -1,0 +1,123 @@
+package io.powermon.operator.controller.budget.model;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.powermon.api.Api;
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetStatus;
+import io.powermon.api.PowerBudgetStatus.Group;
+import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
+import io.powermon.operator.controller.node.model.NodeState;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Judges every budget on each sweep, and remembers what hold times and peaks need. */
+public final class BudgetEvaluator {
+
+    private static final Comparator<Group> WORST_FIRST = comparing(Group::state)
+            .thenComparing(group -> requireNonNullElse(group.pendingState(), group.state()))
+            .thenComparingDouble(group -> -requireNonNullElse(group.watts(), 0L) / (double) group.limitWatts())
+            .thenComparing(Group::name);
+
+    private Map<String, History> byBudgetUid = Map.of();
+
+    private record History(Grouping grouping, Map<String, GroupEvaluation> groups) {}
+
+    /** Returns the outcomes by the budget's name. A budget whose spec cannot be read has no groups. */
+    public Map<String, BudgetEvaluation> judge(
+            List<PowerBudget> budgets, List<NodeState> nodes, Instant now, long nowNanos) {
+        var moment = new DebouncedAlert.Moment(now, nowNanos);
+        Map<String, History> remembered = new HashMap<>();
+        Map<String, BudgetEvaluation> outcomes = new HashMap<>();
+        for (PowerBudget budget : budgets) {
+            PowerBudgetSpec spec = budget.getSpec();
+            if (spec == null) {
+                outcomes.put(budget.getMetadata().getName(), new BudgetEvaluation(budget, List.of(), Map.of(), 0, now));
+                continue;
+            }
+            History known = byBudgetUid.get(budget.getMetadata().getUid());
+            Grouping grouping = Grouping.of(spec, nodes, known == null ? null : known.grouping);
+            Map<String, GroupEvaluation> before = known == null
+                    ? fromStatus(budget)
+                    : known.grouping.selectsLike(spec) ? known.groups : withoutPeaks(known.groups);
+            Map<String, GroupEvaluation> after = new HashMap<>();
+            grouping.groups().forEach((name, members) -> {
+                GroupPower power = GroupPower.of(members);
+                GroupEvaluation last = before.get(name);
+                after.put(
+                        name,
+                        last == null
+                                ? GroupEvaluation.first(name, power, spec, moment)
+                                : last.next(power, spec, moment));
+            });
+            outcomes.put(budget.getMetadata().getName(), outcome(budget, grouping, after.values(), now));
+            before.forEach((name, last) -> {
+                if (!after.containsKey(name)) {
+                    last.whileEmpty(now).ifPresent(kept -> after.put(name, kept));
+                }
+            });
+            remembered.put(budget.getMetadata().getUid(), new History(grouping, after));
+        }
+        byBudgetUid = remembered;
+        return outcomes;
+    }
+
+    private static BudgetEvaluation outcome(
+            PowerBudget budget, Grouping grouping, Collection<GroupEvaluation> groups, Instant now) {
+        return new BudgetEvaluation(
+                budget,
+                groups.stream().map(GroupEvaluation::group).sorted(WORST_FIRST).toList(),
+                grouping.groups(),
+                grouping.unlabelled(),
+                groups.stream()
+                        .map(group -> requireNonNull(group.confirmed()))
+                        .min(Comparator.naturalOrder())
+                        .orElse(now));
+    }
+
+    private static Map<String, GroupEvaluation> fromStatus(PowerBudget budget) {
+        PowerBudgetStatus status = budget.getStatus();
+        if (status == null) {
+            return Map.of();
+        }
+        Instant confirmed = Api.instant(status.updateTime()).orElse(null);
+        Map<String, GroupEvaluation> groups = new HashMap<>();
+        status.unlistedGroups().forEach(group -> groups.put(group.name(), GroupEvaluation.resumed(group)));
+        for (Group group : status.groups()) {
+            groups.put(
+                    group.name(),
+                    hasFalsePeak(budget, group)
+                            ? GroupEvaluation.resumed(new UnlistedGroup(group.name(), group.state(), null, null, null))
+                            : GroupEvaluation.resumed(group, confirmed));
+        }
+        return status.selection() == null || status.selection().equals(BudgetEvaluation.selectionOf(budget.getSpec()))
+                ? groups
+                : withoutPeaks(groups);
+    }
+
+    /** An operator that writes no selection ignores {@code selector}, and sums any reading, however large. */
+    private static boolean hasFalsePeak(PowerBudget budget, Group group) {
+        return budget.getStatus().selection() == null
+                && (budget.getSpec().selector() != null
+                        || requireNonNullElse(group.peakWatts(), 0L) > (long) Api.MAX_NODE_WATTS * group.nodes());
+    }
+
+    /** For groups that now have other members. Their alerts stay until the new members disprove them. */
+    private static Map<String, GroupEvaluation> withoutPeaks(Map<String, GroupEvaluation> groups) {
+        return groups.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, group -> group.getValue().withoutPeak()));
+    }
+
+    /** Another replica has judged meanwhile, so its statuses are the history to go on from. */
+    public void forget() {
+        byBudgetUid = Map.of();
+    }
+}

@@ -1,0 +1,150 @@
+package io.powermon.operator.controller.budget.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.api.Api;
+import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetStatus.Group;
+import io.powermon.api.PowerBudgetStatus.State;
+import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
+import io.powermon.operator.kube.model.Confirmation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One group's state. Each threshold has its own latch, so passing the first does not delay the second.
+ *
+ * @param confirmed when the group's figures were worked out. Null if they are not to be used again
+ */
+record GroupEvaluation(
+        Group group,
+        DebouncedAlert warning,
+        DebouncedAlert over,
+        @Nullable Instant confirmed) {
+    private static final Duration KEPT_WHILE_EMPTY = Duration.ofHours(1);
+
+    /** Goes on from a status, after a restart or a failover. */
+    static GroupEvaluation resumed(Group group, @Nullable Instant confirmed) {
+        return new GroupEvaluation(
+                group,
+                DebouncedAlert.of(group.state().isAlert()),
+                DebouncedAlert.of(group.state() == State.Over),
+                confirmed);
+    }
+
+    static GroupEvaluation resumed(UnlistedGroup kept) {
+        return resumed(
+                new Group(
+                        kept.name(),
+                        kept.state(),
+                        null,
+                        0,
+                        null,
+                        kept.peakWatts(),
+                        kept.peakTime(),
+                        0,
+                        0,
+                        null,
+                        kept.alertWatts(),
+                        null,
+                        null),
+                null);
+    }
+
+    GroupEvaluation withoutPeak() {
+        return resumed(new UnlistedGroup(group.name(), group.state(), null, null, alertWatts()));
+    }
+
+    /** What is kept of a group that has no members, since its label may come back. A running hold starts again then. */
+    Optional<GroupEvaluation> whileEmpty(Instant now) {
+        return Optional.ofNullable(confirmed)
+                .filter(last -> last.plus(KEPT_WHILE_EMPTY).isAfter(now))
+                .map(last -> resumed(group, last));
+    }
+
+    /** A group with no past takes its first state without a hold. */
+    static GroupEvaluation first(String name, GroupPower power, PowerBudgetSpec spec, DebouncedAlert.Moment now) {
+        return resumed(new UnlistedGroup(name, State.Unknown, null, null, null))
+                .next(power, Thresholds.of(spec, name), Duration.ZERO, now);
+    }
+
+    GroupEvaluation next(GroupPower power, PowerBudgetSpec spec, DebouncedAlert.Moment now) {
+        return next(power, Thresholds.of(spec, group.name()), Duration.ofSeconds(spec.holdSeconds()), now);
+    }
+
+    private GroupEvaluation next(GroupPower power, Thresholds levels, Duration hold, DebouncedAlert.Moment now) {
+        long watts = power.atLeast();
+        // An alert ends at once if an edit has put its threshold above the power that it rests on. Nothing else can.
+        long grounds = Math.max(watts, alertWatts());
+        // A partial sum can prove that a group is past a threshold, but never that it is below one.
+        BiFunction<DebouncedAlert, State, DebouncedAlert> step =
+                (latch, alert) -> latch.onlyIf(levels.reaches(alert, grounds))
+                        .next(levels.reaches(alert, watts), power.isWhole() && levels.clears(alert, watts), hold, now);
+        DebouncedAlert nextWarning = step.apply(warning, State.Warning);
+        DebouncedAlert nextOver = step.apply(over, State.Over);
+
+        // A hold keeps a group Within through a spike, but never makes it so.
+        boolean staysWithin = group.state() == State.Within && Confirmation.holds(confirmed, now.time());
+        State calm = power.isWhole() && (staysWithin || !levels.reaches(State.Warning, watts))
+                ? State.Within
+                : State.Unknown;
+        State state = stateOf(nextOver.raised(), nextWarning.raised(), calm);
+        if (mayStandIn(power, levels, state, now.time())) {
+            return new GroupEvaluation(group, nextWarning, nextOver, confirmed);
+        }
+
+        State pending = stateOf(nextOver.willBeRaised(), nextWarning.willBeRaised(), calm);
+        Optional<Instant> due = Stream.of(nextWarning.pending(), nextOver.pending())
+                .filter(since -> since != null && pending != state)
+                .map(since -> since.time().plus(hold))
+                .max(Comparator.naturalOrder());
+        boolean isPeak = watts > requireNonNullElse(group.peakWatts(), 0L);
+        long alertWatts = power.isWhole() && levels.reaches(state, watts) ? watts : grounds;
+        var next = new Group(
+                group.name(),
+                state,
+                power.watts(),
+                levels.limit(),
+                power.isWhole() || watts > levels.limit() ? levels.limit() - watts : null,
+                isPeak ? power.watts() : group.peakWatts(),
+                isPeak ? Api.timestamp(now.time()) : group.peakTime(),
+                power.nodes(),
+                power.uncertain().size(),
+                power.isWhole() ? null : power.uncertain().get(0).name(),
+                state.isAlert() ? alertWatts : null,
+                due.isPresent() ? pending : null,
+                due.map(Api::timestamp).orElse(null));
+        return new GroupEvaluation(next, nextWarning, nextOver, now.time());
+    }
+
+    private static State stateOf(boolean over, boolean warning, State calm) {
+        return over ? State.Over : warning ? State.Warning : calm;
+    }
+
+    /** An older operator's status does not say, and its peak is the most that the alert can rest on. */
+    private long alertWatts() {
+        return group.state().isAlert()
+                ? requireNonNullElse(group.alertWatts(), requireNonNullElse(group.peakWatts(), 0L))
+                : 0;
+    }
+
+    /** Whether the last figures may stay until every member is heard from: they are recent, and nothing speaks against them. */
+    private boolean mayStandIn(GroupPower power, Thresholds levels, State state, Instant now) {
+        long shown = requireNonNullElse(group.watts(), 0L);
+        return power.unconfirmed() > 0
+                && Confirmation.holds(confirmed, now)
+                && group.pendingState() == null
+                && group.limitWatts() == levels.limit()
+                && group.nodes() == power.nodes()
+                && group.uncertainNodes() >= power.uncertain().size() - power.unconfirmed()
+                && shown >= power.atLeast()
+                && (group.state().isAlert()
+                        ? state == group.state()
+                        : !levels.reaches(State.Warning, Math.max(shown, power.lastReported())));
+    }
+}

@@ -1,0 +1,59 @@
+package io.powermon.operator.controller.budget.model;
+
+import io.powermon.api.PowerBudgetSpec;
+import io.powermon.operator.controller.node.model.NodeSelection;
+import io.powermon.operator.controller.node.model.NodeState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A budget's nodes, by group. The labels of a member that has not changed since the last pass are not read again.
+ *
+ * @param labels of each of {@code nodes}: its group, {@link #UNLABELLED}, or nothing if it is not selected
+ */
+record Grouping(
+        PowerBudgetSpec spec,
+        List<NodeState> nodes,
+        List<Optional<String>> labels,
+        Map<String, List<NodeState>> groups,
+        int unlabelled) {
+    private static final String ONLY_GROUP = "all";
+
+    /** No label can have this value. */
+    private static final String UNLABELLED = "?";
+
+    @SuppressWarnings("ReferenceEquality") // a member is replaced whenever it changes
+    static Grouping of(PowerBudgetSpec spec, List<NodeState> nodes, @Nullable Grouping last) {
+        Grouping reusable = last != null && last.selectsLike(spec) && last.nodes.size() == nodes.size() ? last : null;
+        NodeSelection selection = NodeSelection.of(spec);
+        List<Optional<String>> labels = new ArrayList<>(nodes.size());
+        Map<String, List<NodeState>> groups = new HashMap<>();
+        for (int i = 0; i < nodes.size(); i++) {
+            NodeState node = nodes.get(i);
+            Optional<String> label = reusable != null && reusable.nodes.get(i) == node
+                    ? reusable.labels.get(i)
+                    : labelOf(node, selection, spec.perLabel());
+            labels.add(label);
+            if (label.isPresent()) {
+                groups.computeIfAbsent(label.get(), name -> new ArrayList<>()).add(node);
+            }
+        }
+        List<NodeState> unlabelled = groups.remove(UNLABELLED);
+        return new Grouping(spec, nodes, labels, groups, unlabelled == null ? 0 : unlabelled.size());
+    }
+
+    private static Optional<String> labelOf(NodeState node, NodeSelection selection, @Nullable String perLabel) {
+        if (!selection.matches(node.labels())) {
+            return Optional.empty();
+        }
+        return Optional.of(perLabel == null ? ONLY_GROUP : node.labels().getOrDefault(perLabel, UNLABELLED));
+    }
+
+    boolean selectsLike(PowerBudgetSpec other) {
+        return BudgetEvaluation.selectionOf(spec).equals(BudgetEvaluation.selectionOf(other));
+    }
+}

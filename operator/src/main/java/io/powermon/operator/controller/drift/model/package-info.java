@@ -1,0 +1,5 @@
+/** Finds the agents that leak handles, and decides which of them to restart. */
+@NullMarked
+package io.powermon.operator.controller.drift.model;
+
+import org.jspecify.annotations.NullMarked;

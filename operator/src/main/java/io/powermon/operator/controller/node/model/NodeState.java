@@ -1,0 +1,232 @@
+package io.powermon.operator.controller.node.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.powermon.api.NodePower;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.Settings;
+import io.powermon.operator.controller.daemonset.model.PodProblem;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node, as the sweep last saw it. It is immutable and is replaced only when something about the node changes, so
+ * what every pass asks of it is worked out once, here.
+ */
+public final class NodeState {
+    private final Node node;
+    private final @Nullable PowerMonitor monitor;
+    private final @Nullable NodePower power;
+    private final @Nullable Pod pod;
+    private final ReadingState standing;
+    private final @Nullable String writeProblem;
+    private final @Nullable String hostCountedAt;
+
+    private final String name;
+    private final NodePowerSpec spec;
+    private final int reportIntervalSeconds;
+    private final int watts;
+    private final int leastWatts;
+    private final int restarts;
+    private final long joulesSinceJoining;
+    private final boolean soundWholeNodeReading;
+    private final Optional<NodePowerStatus.Handles> handles;
+    private final Optional<String> drift;
+    private final Optional<String> accountingProblem;
+    private final Optional<String> impossibleFigure;
+    private final boolean unremarkable;
+
+    public NodeState(
+            Node node,
+            @Nullable PowerMonitor monitor,
+            @Nullable NodePower power,
+            @Nullable Pod pod,
+            ReadingState standing,
+            @Nullable String writeProblem,
+            @Nullable String hostCountedAt,
+            Instant now) {
+        this.node = node;
+        this.monitor = monitor;
+        this.power = power;
+        this.pod = pod;
+        this.standing = standing;
+        this.writeProblem = writeProblem;
+        this.hostCountedAt = hostCountedAt;
+
+        NodePowerStatus report = power == null || hostCountedAt != null ? null : power.getStatus();
+        name = node.getMetadata().getName();
+        spec = specOf(power);
+        reportIntervalSeconds = spec.reportIntervalSeconds();
+        restarts = spec.restarts() == null ? 0 : spec.restarts().count();
+        watts = standing.hasReading() && report != null ? requireNonNullElse(report.watts(), 0) : 0;
+        leastWatts = standing.hasReading() && report != null ? ReportCheck.leastWatts(report, watts) : 0;
+        long joules = report == null ? 0 : ReportCheck.joulesSinceJoining(spec, report);
+        boolean tooManyJoules = power != null && joules > ReportCheck.mostJoules(power, now);
+        joulesSinceJoining = tooManyJoules ? 0 : joules;
+        impossibleFigure = impossibleFigure(report, tooManyJoules);
+        soundWholeNodeReading = standing == ReadingState.WHOLE_NODE
+                && report != null
+                && ReportCheck.doubts(report).isEmpty();
+        handles = Optional.ofNullable(standing.isReporting() ? report : null).map(NodePowerStatus::handles);
+        Settings settings = spec.settings();
+        drift = settings == null
+                ? Optional.empty()
+                : handles.flatMap(held -> settings.drift().evidence(held.device(), held.growth()));
+        Optional<NodePowerStatus.Agent> agent =
+                Optional.ofNullable(standing.isReporting() ? report : null).map(NodePowerStatus::agent);
+        accountingProblem = agent.map(NodePowerStatus.Agent::accountingProblem);
+        unremarkable = standing.hasReading()
+                && accountingProblem.isEmpty()
+                && impossibleFigure.isEmpty()
+                && report != null
+                && report.sources().stream()
+                        .allMatch(source ->
+                                source.flags() == null || source.flags().isEmpty())
+                && drift.isEmpty()
+                && handles.map(NodePowerStatus.Handles::ipmiPressure).isEmpty()
+                && agent.map(NodePowerStatus.Agent::checkpointProblem).isEmpty()
+                && pod != null
+                && PodProblem.of(pod, Optional.empty()).map(PodProblem::passing).orElse(true);
+    }
+
+    public static NodePowerSpec specOf(@Nullable NodePower power) {
+        return power == null || power.getSpec() == null ? NodePowerSpec.UNASSIGNED : power.getSpec();
+    }
+
+    private static Optional<String> impossibleFigure(@Nullable NodePowerStatus report, boolean tooManyJoules) {
+        if (report == null) {
+            return Optional.empty();
+        }
+        List<String> figures = new ArrayList<>();
+        if (report.watts() != null && !ReportCheck.isPossible(report.watts())) {
+            figures.add(report.watts() + " W");
+        }
+        if (tooManyJoules) {
+            figures.add(report.energyJoules() + " J");
+        }
+        return figures.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "its report of %s is impossible for one node, and is left out of the totals; check its agent"
+                                .formatted(String.join(" and ", figures)));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Node node() {
+        return node;
+    }
+
+    public Map<String, String> labels() {
+        return node.getMetadata().getLabels();
+    }
+
+    /** Null if none selects it. Its status may be out of date. */
+    public @Nullable PowerMonitor monitor() {
+        return monitor;
+    }
+
+    /** The monitor whose agent the node should run. Null also if another node measures its host. */
+    public @Nullable PowerMonitor agentsMonitor() {
+        return hostCountedAt == null ? monitor : null;
+    }
+
+    /** The node that measures this one's host, if they share one. */
+    public @Nullable String hostCountedAt() {
+        return hostCountedAt;
+    }
+
+    public Optional<String> sharedHostReason() {
+        return Optional.ofNullable(hostCountedAt)
+                .map(other ->
+                        "it has the boot id of node " + other + ", so they share a host, which is counted once, there");
+    }
+
+    public @Nullable NodePower power() {
+        return power;
+    }
+
+    public NodePowerSpec spec() {
+        return spec;
+    }
+
+    public @Nullable NodePowerStatus report() {
+        return power == null ? null : power.getStatus();
+    }
+
+    /** Its monitor's agent pod. */
+    public @Nullable Pod pod() {
+        return pod;
+    }
+
+    public ReadingState standing() {
+        return standing;
+    }
+
+    /** Why the operator's last write for this node was refused. */
+    public @Nullable String writeProblem() {
+        return writeProblem;
+    }
+
+    int reportIntervalSeconds() {
+        return reportIntervalSeconds;
+    }
+
+    /** Zero without a fresh reading, for sums. */
+    public int watts() {
+        return watts;
+    }
+
+    /** The least that it is known to draw. Zero if nothing tells. */
+    public int leastWatts() {
+        return leastWatts;
+    }
+
+    /** A figure in its report that cannot be true, and is in no sum. */
+    public Optional<String> impossibleFigure() {
+        return impossibleFigure;
+    }
+
+    /** A frozen sensor, or one that reads below the node's own CPUs, must not look like a saving. */
+    public boolean hasSoundWholeNodeReading() {
+        return soundWholeNodeReading;
+    }
+
+    /** Empty unless the agent is reporting. */
+    public Optional<NodePowerStatus.Handles> handles() {
+        return handles;
+    }
+
+    /** How the agent's handles break its limits, if they do. */
+    public Optional<String> drift() {
+        return drift;
+    }
+
+    public Optional<String> accountingProblem() {
+        return accountingProblem;
+    }
+
+    /** It is measured, and nothing is wrong with its readings, its handles, its pod or its disk. */
+    public boolean isUnremarkable() {
+        return unremarkable;
+    }
+
+    public int restarts() {
+        return restarts;
+    }
+
+    /** Since it joined its present monitor. A stale node's energy still counts. */
+    public long joulesSinceJoining() {
+        return joulesSinceJoining;
+    }
+}

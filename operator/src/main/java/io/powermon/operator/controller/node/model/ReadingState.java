@@ -1,0 +1,54 @@
+package io.powermon.operator.controller.node.model;
+
+import io.powermon.api.NodePower;
+import io.powermon.api.NodePowerStatus;
+import io.powermon.api.Scope;
+import org.jspecify.annotations.Nullable;
+
+/** What the operator knows of a node's power. */
+public enum ReadingState {
+    WHOLE_NODE,
+    CPU_AND_MEMORY,
+    /** The agent reports, without a usable reading. Or the node has no agent, since another measures its host. */
+    UNMEASURED,
+    STALE,
+    /** No agent has reported yet. */
+    PENDING,
+    /** There is a report, but the operator has not been watching for long enough to know its age. */
+    UNCONFIRMED;
+
+    public boolean hasReading() {
+        return this == WHOLE_NODE || this == CPU_AND_MEMORY;
+    }
+
+    public boolean isReporting() {
+        return hasReading() || this == UNMEASURED;
+    }
+
+    public static ReadingState of(@Nullable NodePower object, Freshness.Verdict freshness) {
+        if (object != null && object.unreadableStatus().isPresent()) {
+            return UNMEASURED;
+        }
+        NodePowerStatus report = object == null ? null : object.getStatus();
+        if (report == null
+                || report.state() == NodePowerStatus.State.Pending
+                || report.state() == NodePowerStatus.State.Unmonitored) {
+            return PENDING;
+        }
+        if (report.state() == NodePowerStatus.State.Stale || freshness == Freshness.Verdict.OVERDUE) {
+            return STALE;
+        }
+        if (freshness == Freshness.Verdict.UNCONFIRMED) {
+            return UNCONFIRMED;
+        }
+        // A state or a scope from a newer agent reads as null, and watts of unknown meaning stay out of the sums.
+        if (report.state() != NodePowerStatus.State.Measuring
+                || report.watts() == null
+                || !ReportCheck.isPossible(report.watts())) {
+            return UNMEASURED;
+        }
+        return report.scope() == Scope.Node
+                ? WHOLE_NODE
+                : report.scope() == Scope.CpuAndMemory ? CPU_AND_MEMORY : UNMEASURED;
+    }
+}

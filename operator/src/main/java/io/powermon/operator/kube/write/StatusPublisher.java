@@ -1,0 +1,118 @@
+package io.powermon.operator.kube.write;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.kube.model.Confirmation;
+import io.powermon.operator.kube.model.StatusChange;
+import io.powermon.operator.kube.write.model.Write;
+import io.powermon.operator.kube.write.model.WritePriority;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the statuses of monitors and budgets: news at once, figures at a pace, and a heartbeat when all is quiet. */
+@Singleton
+public class StatusPublisher {
+    /** Leaves time to wait in the queue and still be within a minute. */
+    private static final Duration HEARTBEAT = Duration.ofSeconds(40);
+
+    private static final Duration EXPIRY_CHECK = Duration.ofSeconds(20);
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
+    private static final long SHORTEST_FIGURE_MILLIS = 1500;
+    private static final double SHARE_FOR_FIGURES = 0.04;
+
+    private final KubernetesClient client;
+    private final WriteQueue queue;
+    private final int writesPerSecond;
+
+    /** By UID. A heartbeat keeps each live object in here, so its size is their number. */
+    private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
+
+    private record Attempt(long atNanos, boolean succeeded) {
+        Duration age() {
+            return Duration.ofNanos(System.nanoTime() - atNanos);
+        }
+    }
+
+    StatusPublisher(KubernetesClient client, WriteQueue queue, OperatorConfig config) {
+        this.client = client;
+        this.queue = queue;
+        writesPerSecond = config.writesPerSecond();
+    }
+
+    /** Call it at each pass. {@code leastGap} slows the writes of a large status, but not its bad news. */
+    public <S> void offer(CustomResource<?, S> resource, S status, StatusChange change, Duration leastGap) {
+        submit(
+                resource,
+                change == StatusChange.BAD_NEWS ? WritePriority.BAD_NEWS : WritePriority.PROMPT,
+                gapBefore(change, leastGap),
+                () -> StatusPatch.apply(client, resource, status));
+    }
+
+    /**
+     * Call it at each pass that has no judgement. Once the status is too old, it becomes {@code unconfirmed} of the object.
+     * That is read afresh, since the cache may lack an alert that was raised last.
+     */
+    public <S, R extends CustomResource<?, S>> void expire(
+            R cached, Function<S, @Nullable String> updateTime, Function<R, S> unconfirmed) {
+        Predicate<R> isOld = resource -> resource.getStatus() == null
+                || !Confirmation.holds(updateTime.apply(resource.getStatus()), Instant.now());
+        if (isOld.test(cached)) {
+            submit(
+                    cached,
+                    WritePriority.BAD_NEWS,
+                    EXPIRY_CHECK,
+                    () -> Optional.ofNullable(client.resource(cached).get())
+                            .filter(isOld)
+                            .ifPresent(current -> {
+                                S status = unconfirmed.apply(current);
+                                if (!status.equals(current.getStatus())) {
+                                    StatusPatch.apply(client, current, status);
+                                }
+                            }));
+        }
+    }
+
+    private void submit(HasMetadata resource, WritePriority priority, Duration gap, Runnable write) {
+        String key = "the status of " + resource.getKind() + " "
+                + resource.getMetadata().getName();
+        Attempt last = attempts.get(resource.getMetadata().getUid());
+        if (last != null && last.age().compareTo(last.succeeded ? gap : AFTER_FAILURE) < 0) {
+            queue.withdraw(key);
+        } else {
+            queue.submit(new Write(key, priority, () -> attempt(resource, write)));
+        }
+    }
+
+    private Duration gapBefore(StatusChange change, Duration leastGap) {
+        long figureMillis = (long) (1000 * attempts.size() / (writesPerSecond * SHARE_FOR_FIGURES));
+        return switch (change) {
+            case BAD_NEWS -> Duration.ZERO;
+            case NEWS -> leastGap;
+            case FIGURES ->
+                Duration.ofMillis(Math.min(
+                        HEARTBEAT.toMillis(), Math.max(SHORTEST_FIGURE_MILLIS, figureMillis) + leastGap.toMillis()));
+            case NONE -> HEARTBEAT;
+        };
+    }
+
+    private void attempt(HasMetadata resource, Runnable write) {
+        long start = System.nanoTime();
+        boolean succeeded = false;
+        try {
+            write.run();
+            succeeded = true;
+        } finally {
+            attempts.values().removeIf(attempt -> attempt.age().compareTo(HEARTBEAT.multipliedBy(2)) > 0);
+            attempts.put(resource.getMetadata().getUid(), new Attempt(start, succeeded));
+        }
+    }
+}

@@ -1,0 +1,258 @@
+package io.powermon.operator.controller.budget.model;
+
+import static io.powermon.api.PowerBudgetStatus.State.Over;
+import static io.powermon.api.PowerBudgetStatus.State.Unknown;
+import static io.powermon.api.PowerBudgetStatus.State.Warning;
+import static io.powermon.api.PowerBudgetStatus.State.Within;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerBudgetStatus;
+import io.powermon.operator.controller.node.model.Fixtures;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.controller.node.model.ReadingState;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class BudgetEvaluatorTest {
+    private final BudgetEvaluator judge = new BudgetEvaluator();
+    private PowerBudget budget = budget("{limitWatts: 1000}");
+    private BudgetEvaluation outcome;
+    private long second;
+
+    private static PowerBudget budget(String spec) {
+        return Fixtures.parse("{metadata: {name: b, uid: b, generation: 1}, spec: " + spec + "}", PowerBudget.class);
+    }
+
+    private static NodeState node(ReadingState standing, int watts) {
+        return Fixtures.member("n", standing, "{watts: " + watts + "}");
+    }
+
+    private static NodeState whole(int watts) {
+        return node(ReadingState.WHOLE_NODE, watts);
+    }
+
+    private static NodeState inRack(String rack, int watts) {
+        return Fixtures.member(
+                "n", ReadingState.WHOLE_NODE, "{watts: " + watts + "}", Map.of("rack", rack, "site", "x"));
+    }
+
+    /** Judges once a second for that long, and returns the worst group's state at the end. */
+    private PowerBudgetStatus.State after(int seconds, NodeState... nodes) {
+        for (int i = 0; i < seconds; i++) {
+            outcome = judge.judge(
+                            List.of(budget), List.of(nodes), Fixtures.NOW.plusSeconds(second), second++ * 1_000_000_000)
+                    .get("b");
+        }
+        return outcome.groups().get(0).state();
+    }
+
+    @Test
+    void aSpikeShorterThanTheHoldTimeIsOnlyAPeak() {
+        assertThat(after(1, whole(500))).isEqualTo(Within);
+        assertThat(after(10, whole(1200))).isEqualTo(Within);
+        assertThat(after(1, whole(500))).isEqualTo(Within);
+
+        assertThat(outcome.groups().get(0))
+                .extracting("peakWatts", "peakTime", "headroomWatts")
+                .containsExactly(1200L, Fixtures.NOW.plusSeconds(1).toString(), 500L);
+    }
+
+    @Test
+    void passingTheWarningDoesNotDelayTheLimit() {
+        after(1, whole(500));
+        after(2, whole(950));
+
+        assertThat(after(10, whole(1001))).isEqualTo(Warning);
+        assertThat(after(1, whole(1001))).isEqualTo(Over);
+    }
+
+    @Test
+    void anAlertClearsOnlyWellBelowItsThreshold() {
+        assertThat(after(1, whole(1100))).isEqualTo(Over);
+        assertThat(after(99, whole(971))).isEqualTo(Over);
+        assertThat(after(11, whole(970))).isEqualTo(Warning);
+        assertThat(after(99, whole(870))).isEqualTo(Warning);
+        assertThat(after(11, whole(869))).isEqualTo(Within);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CPU_AND_MEMORY", "UNMEASURED", "STALE", "PENDING"})
+    void anUncertainMemberNeverYieldsWithinAndNeverClearsAnAlert(ReadingState standing) {
+        after(1, whole(100), whole(100));
+        assertThat(after(1, whole(100), node(standing, 50))).isEqualTo(Unknown);
+        assertThat(outcome.groups().get(0).headroomWatts()).isNull();
+
+        assertThat(after(11, whole(1001), node(standing, 50))).isEqualTo(Over);
+        assertThat(after(999, whole(100), node(standing, 50))).isEqualTo(Over);
+    }
+
+    @Test
+    void correctingAMistypedLimitEndsItsAlertDespiteAnUncertainMember() {
+        assertThat(after(1, whole(3000), node(ReadingState.STALE, 0))).isEqualTo(Over);
+        budget = budget("{limitWatts: 10000}");
+
+        assertThat(after(1, whole(3000), node(ReadingState.STALE, 0))).isEqualTo(Unknown);
+    }
+
+    @Test
+    void raplCountsTowardsAPartialSum() {
+        assertThat(after(1, whole(900), node(ReadingState.CPU_AND_MEMORY, 101))).isEqualTo(Over);
+    }
+
+    @Test
+    void anEditEndsOnlyTheAlertsThatItPutsOutOfReach() {
+        budget = budget("{limitWatts: 500, holdSeconds: 120}");
+        after(1, whole(990));
+
+        budget = budget("{limitWatts: 500, holdSeconds: 120, warningPercent: 95}");
+        assertThat(after(1, whole(990))).isEqualTo(Over);
+        budget = budget("{limitWatts: 600, holdSeconds: 120}");
+        assertThat(after(1, node(ReadingState.STALE, 0))).isEqualTo(Over);
+        budget = budget("{limitWatts: 1000, holdSeconds: 120}");
+        assertThat(after(1, whole(990))).isEqualTo(Warning);
+        budget = budget("{limitWatts: 2000, holdSeconds: 120}");
+        assertThat(after(1, whole(990))).isEqualTo(Within);
+    }
+
+    @Test
+    void aGroupThatComesBackOverItsLimitIsNeverWithin() {
+        budget = budget("{limitWatts: 410}");
+        after(1, node(ReadingState.STALE, 0));
+
+        assertThat(after(10, whole(525))).isEqualTo(Unknown);
+        assertThat(outcome.groups().get(0))
+                .extracting("pendingState", "pendingTime")
+                .containsExactly(Over, Fixtures.NOW.plusSeconds(11).toString());
+        assertThat(after(1, whole(525))).isEqualTo(Over);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Frozen, 80, Unknown",
+        "Disputed, 80, Unknown",
+        "FromANewerAgent, 80, Unknown",
+        "BelowRapl, 2000, Over",
+        "NotMeasuring, 2000, Over"
+    })
+    void aReadingThatMayBeTooHighIsNoLowerBound(String flag, long watts, PowerBudgetStatus.State state) {
+        String status =
+                "{watts: 2000, source: dcmi, sources: [{name: dcmi, watts: 2000, flags: [%s]}, {name: rapl, watts: 80}]}";
+
+        assertThat(after(1, Fixtures.member("n", ReadingState.WHOLE_NODE, status.formatted(flag))))
+                .isEqualTo(state);
+        assertThat(outcome.groups().get(0).watts()).isEqualTo(watts);
+    }
+
+    @Test
+    void anOlderOperatorsStatusKeepsItsAlertAndPeakThoughTheBudgetWasEditedSince() {
+        budget.setStatus(Fixtures.parse(
+                "{observedGeneration: 0, groups: [{name: all, state: Over, watts: 1100, limitWatts: 900, peakWatts: 1300, nodes: 1}]}",
+                PowerBudgetStatus.class));
+
+        assertThat(after(9, node(ReadingState.UNCONFIRMED, 0))).isEqualTo(Over);
+        assertThat(after(99, node(ReadingState.STALE, 0))).isEqualTo(Over);
+        assertThat(outcome.groups().get(0))
+                .extracting("peakWatts", "alertWatts")
+                .containsOnly(1300L);
+    }
+
+    @Test
+    void anImpossiblePeakFromAnOlderOperatorIsDropped() {
+        budget.setStatus(Fixtures.parse(
+                "{groups: [{name: all, state: Within, limitWatts: 1000, peakWatts: 2147483647, nodes: 1}]}",
+                PowerBudgetStatus.class));
+        after(1, whole(300));
+
+        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(300);
+    }
+
+    @Test
+    void withinOutlivesItsLastConfirmationBy90Seconds() {
+        after(1, whole(500));
+
+        assertThat(after(90, node(ReadingState.UNCONFIRMED, 0))).isEqualTo(Within);
+        assertThat(outcome.confirmed()).isEqualTo(Fixtures.NOW);
+        assertThat(after(1, node(ReadingState.UNCONFIRMED, 0))).isEqualTo(Unknown);
+        assertThat(outcome.groups().get(0).watts()).isNull();
+    }
+
+    @Test
+    void withinDoesNotStandInForLastReportsThatAreOverTheLimit() {
+        after(1, whole(100), whole(700));
+
+        assertThat(after(1, whole(390), node(ReadingState.UNCONFIRMED, 700))).isEqualTo(Unknown);
+    }
+
+    @Test
+    void aGroupKeepsItsAlertAndPeakForAnHourWithoutMembers() {
+        budget = budget("{limitWatts: 1000, perLabel: rack}");
+        NodeState uncertain = Fixtures.member("n", ReadingState.STALE, "{}", Map.of("rack", "a"));
+        after(1, inRack("a", 1500), inRack("b", 1));
+
+        assertThat(after(3000, inRack("b", 1))).isEqualTo(Within);
+        assertThat(after(1, uncertain, inRack("b", 1))).isEqualTo(Over);
+        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(1500);
+        after(3601, inRack("b", 1));
+        assertThat(after(1, uncertain, inRack("b", 1))).isEqualTo(Unknown);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            nodeSelector: {site: x}, selector: {matchLabels: {rack: a}}                | 980
+            selector: {matchExpressions: [{key: rack, operator: In, values: [a, b]}]}  | 980
+            selector: {}                                                               | 980
+            nodeSelector: {rack: a}                                                    | 1500
+            """)
+    void otherMembersKeepTheAlertButNotThePeakAlsoAcrossARestart(String edited, long peak) {
+        budget = budget("{limitWatts: 1000, selector: {matchLabels: {rack: a}}}");
+        after(1, inRack("a", 1500));
+        var status = Fixtures.parse(
+                "{updateTime: '%1$s', selection: '%2$s', groups: [{name: all, state: Over, alertWatts: 1500, peakWatts: 1500, peakTime: '%1$s'}]}"
+                        .formatted(Fixtures.NOW, BudgetEvaluation.selectionOf(budget.getSpec())),
+                PowerBudgetStatus.class);
+        budget = budget("{limitWatts: 1000, " + edited + "}");
+
+        assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
+        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(peak);
+
+        judge.forget();
+        budget.setStatus(status);
+        assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
+        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(peak);
+    }
+
+    @Test
+    void aPeakFromAnOperatorThatIgnoredTheSelectorIsDropped() {
+        budget = budget("{limitWatts: 1000, selector: {matchLabels: {rack: a}}}");
+        budget.setStatus(Fixtures.parse(
+                "{groups: [{name: all, state: Within, peakWatts: 700, nodes: 2}]}", PowerBudgetStatus.class));
+        after(1, inRack("a", 300), inRack("b", 400));
+
+        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(300);
+    }
+
+    @Test
+    void groupsHaveTheirOwnLimitsAndComeWorstFirst() {
+        budget = budget(
+                "{nodeSelector: {site: x}, perLabel: rack, limitWatts: 1000, overrides: [{group: small, limitWatts: 200}]}");
+        after(
+                1,
+                inRack("a", 300),
+                inRack("b", 400),
+                inRack("b", 400),
+                inRack("small", 201),
+                Fixtures.member("bare", ReadingState.WHOLE_NODE, "{watts: 9}", Map.of("site", "x")),
+                whole(5000));
+
+        assertThat(outcome.groups())
+                .extracting("name", "state", "headroomWatts")
+                .containsExactly(tuple("small", Over, -1L), tuple("b", Within, 200L), tuple("a", Within, 700L));
+        assertThat(outcome.unlabelledNodes()).isEqualTo(1);
+    }
+}

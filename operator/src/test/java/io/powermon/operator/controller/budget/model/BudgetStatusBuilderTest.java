@@ -1,0 +1,131 @@
+package io.powermon.operator.controller.budget.model;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerBudgetStatus;
+import io.powermon.api.PowerBudgetStatus.Group;
+import io.powermon.api.PowerBudgetStatus.State;
+import io.powermon.operator.controller.node.model.Fixtures;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.controller.node.model.ReadingState;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class BudgetStatusBuilderTest {
+    private final PowerBudget budget = Fixtures.parse(
+            "{metadata: {generation: 1}, spec: {perLabel: rack, limitWatts: 1000, overrides: [{group: R0, limitWatts: 5}]}}",
+            PowerBudget.class);
+    private final List<Group> racks =
+            IntStream.range(0, 100).mapToObj(i -> rack("r" + i, State.Warning)).toList();
+    private final PowerBudgetStatus status = fold(outcome(racks, ReadingState.WHOLE_NODE));
+
+    private static Group rack(String name, State state) {
+        return new Group(name, state, 950L, 1000, 50L, 970L, null, 1, 0, null);
+    }
+
+    private BudgetEvaluation outcome(List<Group> groups, ReadingState standing) {
+        List<NodeState> members = List.of(Fixtures.member("n", standing, "{}"));
+        return new BudgetEvaluation(
+                budget, groups, groups.stream().collect(toMap(Group::name, group -> members)), 0, Fixtures.NOW);
+    }
+
+    private PowerBudgetStatus fold(BudgetEvaluation outcome) {
+        return BudgetStatusBuilder.status(budget, outcome, Fixtures.NOW);
+    }
+
+    @Test
+    void theListIsBoundedAndTheRestKeepTheirAlertsAndPeaks() {
+        assertThat(status.groups()).hasSize(50);
+        assertThat(status.groupCount()).isEqualTo(100);
+        assertThat(status.unlistedGroups())
+                .hasSize(50)
+                .last()
+                .extracting("name", "state", "peakWatts")
+                .containsExactly("r99", State.Warning, 970L);
+    }
+
+    @Test
+    void theLargestStatusFitsInEtcd() {
+        List<Group> groups = IntStream.range(0, 6000)
+                .mapToObj(i -> new Group(
+                        "%063d".formatted(i),
+                        State.Warning,
+                        1L,
+                        1,
+                        0L,
+                        300_000_000L,
+                        Fixtures.NOW.toString(),
+                        1,
+                        1,
+                        "n".repeat(253),
+                        300_000_000L,
+                        null,
+                        null))
+                .toList();
+
+        assertThat(new KubernetesSerialization().asJson(fold(outcome(groups, ReadingState.WHOLE_NODE))))
+                .hasSizeLessThan(1_000_000);
+    }
+
+    @Test
+    void afterARestartOnlyAChangeOfStateIsNewsListedOrNot() {
+        var news = new BudgetEvents(status);
+        List<Group> later = List.of(rack("r99", State.Warning), rack("r98", State.Within));
+
+        assertThat(news.changedGroups(outcome(
+                        List.of(rack("r99", State.Warning), rack("r98", State.Unknown)), ReadingState.UNCONFIRMED)))
+                .isEmpty();
+        assertThat(news.changedGroups(outcome(later, ReadingState.WHOLE_NODE)))
+                .extracting(Group::name)
+                .containsExactly("r98");
+        assertThat(news.changedGroups(outcome(later, ReadingState.WHOLE_NODE))).isEmpty();
+    }
+
+    @Test
+    void figuresThatAreNotYetConfirmedSaySo() {
+        assertThat(fold(outcome(racks, ReadingState.UNCONFIRMED)).conditions().get(0))
+                .extracting("type", "status", "reason")
+                .containsExactly("Ready", "Unknown", "Confirming");
+    }
+
+    @Test
+    void anAlertThatThePresentWattsDoNotShowSaysWhatItRestsOn() {
+        var kept = new Group("a", State.Over, 30L, 500, null, 34L, null, 2, 1, "n", 1200L, null, null);
+
+        assertThat(BudgetMessages.describe(kept, outcome(List.of(kept), ReadingState.STALE)))
+                .startsWith("rack=a: at least 30 W of 500 W")
+                .endsWith("the alert is from an earlier 1200 W, and stays until all have one");
+    }
+
+    @Test
+    void anOverrideThatMatchesNothingIsNamedOnce() {
+        String message = "the override for R0 has no effect, since no selected node has rack=R0; did you mean r0?";
+        BudgetEvaluation outcome = outcome(racks, ReadingState.WHOLE_NODE);
+
+        assertThat(status.conditions())
+                .extracting("type", "status", "message")
+                .contains(tuple("OverridesMatch", "False", message));
+        assertThat(new BudgetEvents(null).newlyUnmatchedOverrides(outcome)).contains(message);
+        assertThat(new BudgetEvents(status).newlyUnmatchedOverrides(outcome)).isEmpty();
+    }
+
+    @Test
+    void aBudgetThatCannotBeJudgedKeepsItsAlertsAndTimeButNoReadingAndNoWithin() {
+        budget.setStatus(fold(
+                outcome(List.of(rack("a", State.Over), rack("b", State.Within)), ReadingState.WHOLE_NODE)));
+        budget.getMetadata().setGeneration(2L);
+        PowerBudgetStatus blind = BudgetStatusBuilder.unconfirmed(budget, "why", Fixtures.NOW.plusSeconds(91));
+
+        assertThat(blind)
+                .extracting("state", "watts", "updateTime", "observedGeneration")
+                .containsExactly(State.Over, null, Fixtures.NOW.toString(), 1L);
+        assertThat(blind.groups())
+                .extracting("state", "watts", "peakWatts")
+                .containsExactly(tuple(State.Over, null, 970L), tuple(State.Unknown, null, 970L));
+    }
+}

@@ -1,0 +1,170 @@
+package io.powermon.operator.controller.monitor.model;
+
+import static io.powermon.operator.controller.node.model.Fixtures.NOW;
+import static io.powermon.operator.controller.node.model.Fixtures.member;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.powermon.api.Condition;
+import io.powermon.api.PowerMonitor;
+import io.powermon.api.PowerMonitorStatus;
+import io.powermon.api.Scope;
+import io.powermon.operator.controller.node.model.Fixtures;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.controller.node.model.ReadingState;
+import io.powermon.operator.kube.model.StatusChange;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class MonitorStatusBuilderTest {
+    private final PowerMonitor monitor = Fixtures.monitor("all", 1, "{}");
+    private final NodeState dcmi = member(
+            "n1",
+            ReadingState.WHOLE_NODE,
+            "{watts: 354, energyJoules: 9000000, energy: {joinTime: today, joinJoules: 1800000}}");
+    private final NodeState rapl = member(
+            "n2",
+            ReadingState.CPU_AND_MEMORY,
+            "{watts: 74, energyJoules: 500, energy: {joinTime: earlier, joinJoules: 0}}");
+    private final NodeState bare =
+            member("n3", ReadingState.UNMEASURED, "{state: Unmeasured, reason: no source works}");
+    private final NodeState dead =
+            member("n4", ReadingState.STALE, "{watts: 999, energyJoules: 360000, energy: {joinTime: today}}");
+
+    private PowerMonitorStatus fold(List<NodeState> members, Instant now) {
+        monitor.setStatus(new MonitorStatusBuilder(
+                        monitor,
+                        members,
+                        NodeFindings.of(members, Map.of(), Map.of(), Optional.empty()),
+                        Optional.empty(),
+                        new LedgerHealth(LedgerHealth.State.Off, ""))
+                .status(1, Optional.empty(), now));
+        return monitor.getStatus();
+    }
+
+    @Test
+    void sumsFreshReadingsAndSaysWhatTheyCover() {
+        PowerMonitorStatus status = fold(List.of(dcmi, rapl, bare, dead), NOW);
+
+        assertThat(status.watts()).isEqualTo(428);
+        assertThat(status.scope()).isEqualTo(Scope.Mixed);
+        assertThat(status.nodes()).isEqualTo(new PowerMonitorStatus.Nodes("2/4", 4, 1, 1, 1, 1, 0));
+        assertThat(status.energyKilowattHours()).isEqualTo("2.1");
+        assertThat(status.problems())
+                .extracting(problem -> problem.node() + " " + problem.reason())
+                .containsExactly("n3 Unmeasured", "n4 Stale");
+        assertThat(status.condition("Ready").orElseThrow().message())
+                .isEqualTo("measuring 2 of 4 nodes; n3 (and 1 more): no source works");
+    }
+
+    @Test
+    void noReadingIsNoNumber() {
+        PowerMonitorStatus status = fold(List.of(bare), NOW);
+
+        assertThat(status).extracting("watts", "scope", "energyJoules").containsOnlyNulls();
+        assertThat(status.condition("Ready").orElseThrow())
+                .extracting(Condition::status, Condition::message)
+                .containsExactly("False", "n3: no source works");
+    }
+
+    @Test
+    void totalsKeepTheirOwnTimeWhileANodeIsUnconfirmedAndGoAfter90Seconds() {
+        fold(List.of(dcmi, rapl), NOW);
+        List<NodeState> unconfirmed = List.of(member("n1", ReadingState.UNCONFIRMED, "{watts: 1}"), rapl);
+        PowerMonitorStatus status = fold(unconfirmed, NOW.plusSeconds(90));
+
+        assertThat(status).extracting("watts", "updateTime").containsExactly(428L, NOW.toString());
+        assertThat(status.condition("AllNodesMeasured").orElseThrow().status()).isEqualTo("Unknown");
+        assertThat(fold(unconfirmed, NOW.plusSeconds(91)))
+                .extracting("watts", "nodes.summary")
+                .containsExactly(74L, "1/2");
+    }
+
+    @Test
+    void anOldTotalGoesOnceTheNodesHeardFromDrawMore() {
+        fold(List.of(dcmi, rapl), NOW);
+        List<NodeState> later = List.of(
+                member("n1", ReadingState.WHOLE_NODE, "{watts: 9000}"), member("n2", ReadingState.UNCONFIRMED, "{}"));
+
+        assertThat(fold(later, NOW)).extracting("watts", "nodes.summary").containsExactly(9000L, "1/2");
+    }
+
+    @Test
+    void aNodeKnownToBeLostLeavesTheTotalThoughAnotherIsUnconfirmed() {
+        PowerMonitorStatus before = fold(List.of(dcmi, rapl), NOW);
+        PowerMonitorStatus after = fold(List.of(member("n1", ReadingState.UNCONFIRMED, "{watts: 1}"), dead), NOW);
+
+        assertThat(after.watts()).isNull();
+        assertThat(MonitorStatusBuilder.change(before, after)).isEqualTo(StatusChange.BAD_NEWS);
+        assertThat(MonitorStatusBuilder.change(after, before)).isEqualTo(StatusChange.NEWS);
+    }
+
+    @Test
+    void impossibleEnergyIsLeftOutAndItsNodeIsNamed() {
+        NodeState absurd = member(
+                "n9",
+                ReadingState.WHOLE_NODE,
+                "{watts: 100, energyJoules: " + Long.MAX_VALUE + ", energy: {joinTime: today}}");
+        PowerMonitorStatus status = fold(List.of(dcmi, absurd), NOW);
+
+        assertThat(status).extracting("watts", "energyKilowattHours").containsExactly(454L, "2.0");
+        assertThat(status.condition("Ready").orElseThrow().message())
+                .contains("n9: its report of 9223372036854775807 J is impossible");
+    }
+
+    @Test
+    void timePassingChangesOnlyTheTimeAndOnlyAFlipMovesATransition() {
+        PowerMonitorStatus first = fold(List.of(dcmi), NOW);
+        assertThat(fold(List.of(dcmi), NOW.plusSeconds(60)))
+                .isEqualTo(first.withUpdateTime(NOW.plusSeconds(60).toString()));
+
+        PowerMonitorStatus later = fold(List.of(dcmi, bare), NOW.plusSeconds(90));
+        assertThat(later.condition("Ready").orElseThrow().lastTransitionTime()).isEqualTo(NOW.toString());
+        assertThat(later.condition("AllNodesMeasured").orElseThrow().lastTransitionTime())
+                .isEqualTo(NOW.plusSeconds(90).toString());
+    }
+
+    @Test
+    void aForeignLeakIsNamed() {
+        NodeState crowded = member(
+                "n1",
+                ReadingState.WHOLE_NODE,
+                "{watts: 354, handles: {ipmiPressure: slurmd (pid 34160) holds 29 of 30 IPMI handles}}");
+        PowerMonitorStatus status = fold(List.of(crowded), NOW);
+
+        assertThat(status.condition("IpmiHandlePressure").orElseThrow().message())
+                .isEqualTo("n1: slurmd (pid 34160) holds 29 of 30 IPMI handles");
+        assertThat(status.condition("HandleDrift").orElseThrow().status()).isEqualTo("False");
+    }
+
+    @Test
+    void theStatusIsBoundedAtFiveThousandTalkativeNodes() {
+        NodeState talkative =
+                member("n", ReadingState.UNMEASURED, "{state: Unmeasured, reason: " + "x".repeat(50_000) + "}");
+        List<NodeState> members = IntStream.range(0, 5000)
+                .mapToObj(i -> {
+                    NodeState like = i % 2 == 0 ? dcmi : talkative;
+                    return new NodeState(
+                            new NodeBuilder()
+                                    .withNewMetadata()
+                                    .withName("n".repeat(240) + i)
+                                    .endMetadata()
+                                    .build(),
+                            monitor,
+                            like.power(),
+                            like.pod(),
+                            like.standing(),
+                            null,
+                            null,
+                            NOW);
+                })
+                .toList();
+
+        assertThat(new KubernetesSerialization().asJson(fold(members, NOW))).hasSizeLessThan(20_000);
+    }
+}
