@@ -3,8 +3,8 @@ package io.powermon.operator.web;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.powermon.operator.controller.node.NodeState;
-import io.powermon.operator.controller.node.ReadingState;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.controller.node.model.ReadingState;
 import java.util.EnumMap;
 import java.util.IntSummaryStatistics;
 import java.util.List;
