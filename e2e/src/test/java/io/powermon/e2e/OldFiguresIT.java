@@ -100,7 +100,7 @@ class OldFiguresIT {
             assertThat(operator.metrics().sum("powermon_budget_update_timestamp_seconds", "rack"))
                     .isGreaterThan((double) start.getEpochSecond());
         });
-        assertThat(operator.log().substring(logged)).doesNotContain("withholding");
+        assertThat(operator.log().substring(logged)).doesNotContain("cannot confirm any figure");
     }
 
     @Test

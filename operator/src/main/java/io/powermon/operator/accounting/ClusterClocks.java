@@ -33,17 +33,17 @@ final class ClusterClocks {
     }
 
     static boolean areMostlyHeardFrom(List<NodeState> nodes) {
-        PowerTotals tally = PowerTotals.of(nodes);
-        return tally.count(ReadingState.UNCONFIRMED) <= tally.measured() + tally.count(ReadingState.UNMEASURED);
+        PowerTotals totals = PowerTotals.of(nodes);
+        return totals.count(ReadingState.UNCONFIRMED) <= totals.measured() + totals.count(ReadingState.UNMEASURED);
     }
 
     void check(List<NodeState> nodes) {
         clock.check(
                 apiServerTime(),
                 nodes.stream()
-                        .filter(member -> member.standing().isReporting())
+                        .filter(node -> node.standing().isReporting())
                         .flatMap(
-                                member -> Optional.ofNullable(member.report())
+                                node -> Optional.ofNullable(node.report())
                                         .map(NodePowerStatus::reportTime)
                                         .flatMap(Api::instant)
                                         .stream())

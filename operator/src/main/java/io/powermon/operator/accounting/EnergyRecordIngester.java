@@ -22,7 +22,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Posts EnergyRecords. It keeps only their names and reads each in its turn, so a backlog stays in etcd. */
+/**
+ * Writes the agents' EnergyRecords to the ledger, and passes the receipts on to the node pass. It remembers only which
+ * nodes have a record waiting, and fetches each when its turn comes, so a backlog stays in etcd.
+ */
 final class EnergyRecordIngester {
     private static final Logger LOG = LoggerFactory.getLogger(EnergyRecordIngester.class);
     private static final int PAGE = 25;
@@ -34,7 +37,7 @@ final class EnergyRecordIngester {
     private final Receipts receipts;
     private final ClusterClocks clocks;
     private final int recordsPerPass;
-    private final Backlog<Receipt> offered = new Backlog<>(Integer.MAX_VALUE); // one for each node
+    private final Backlog<Receipt> waiting = new Backlog<>(Integer.MAX_VALUE); // one for each node
     private final Map<String, String> unreadable = new ConcurrentHashMap<>();
 
     EnergyRecordIngester(
@@ -63,8 +66,8 @@ final class EnergyRecordIngester {
                 return;
             }
             unreadable.remove(node);
-            if (!receipts.cover(node, seen.getSpec().receipt())) {
-                offered.offer(node, seen.getSpec().receipt());
+            if (!receipts.isCommitted(node, seen.getSpec().receipt())) {
+                waiting.offer(node, seen.getSpec().receipt());
             }
         });
     }
@@ -86,31 +89,31 @@ final class EnergyRecordIngester {
         return unreadable;
     }
 
-    /** A receipt goes out only after the commit. Returns whether anything was posted. */
-    boolean post() throws SQLException {
-        Map<String, Receipt> turn = offered.oldest(recordsPerPass);
-        List<ReceivedRecord> deliveries = new ArrayList<>();
+    /** A receipt goes out only after the commit. Returns whether anything was written. */
+    boolean ingest() throws SQLException {
+        Map<String, Receipt> batch = waiting.oldest(recordsPerPass);
+        List<ReceivedRecord> received = new ArrayList<>();
         Map<String, Receipt> taken = new HashMap<>();
         int lines = 0;
-        for (String node : turn.keySet()) {
+        for (String node : batch.keySet()) {
             if (lines > LINES_PER_PASS) {
                 break;
             }
-            taken.put(node, turn.get(node));
+            taken.put(node, batch.get(node));
             EnergyRecord current =
                     client.resources(EnergyRecord.class).withName(node).get();
             if (current != null && whyUnreadable(current).isEmpty()) {
-                deliveries.add(new ReceivedRecord(node, cache.hasGpus(node), current.getSpec(), clocks.offsetOf(node)));
+                received.add(new ReceivedRecord(node, cache.hasGpus(node), current.getSpec(), clocks.offsetOf(node)));
                 lines += current.getSpec().periods().stream()
                         .mapToInt(Period::lines)
                         .sum();
             }
         }
-        if (!deliveries.isEmpty()) {
-            ledger.write(sql -> LedgerWriter.post(sql, deliveries, ledger.zone(), ledger.now()))
+        if (!received.isEmpty()) {
+            ledger.write(sql -> LedgerWriter.post(sql, received, ledger.zone(), ledger.now()))
                     .forEach(receipts::committed);
         }
-        offered.done(taken);
-        return !deliveries.isEmpty();
+        waiting.done(taken);
+        return !received.isEmpty();
     }
 }

@@ -31,8 +31,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells a finished Job its energy, so that tenants need no access to the reports. A tenant's webhook can delay or refuse
- * a patch, so each namespace's patches run on a thread of their own, and it gets no more until they are done.
+ * Annotates each finished Job with its energy from the ledger, so that tenants need no access to the reports. A
+ * tenant's webhook can delay or refuse a patch. So each namespace's patches run on a thread of their own, and it gets
+ * no more until they are done.
  */
 final class JobAnnotator {
     private static final Logger LOG = LoggerFactory.getLogger(JobAnnotator.class);
@@ -47,15 +48,15 @@ final class JobAnnotator {
     private final Ledger ledger;
     private final int jobsPerPass;
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Backlog<Removal> copies = new Backlog<>(MOST_COPIES);
-    private final Map<String, CompletableFuture<Outcome>> running = new HashMap<>();
+    private final Backlog<RemovalPatch> copies = new Backlog<>(MOST_COPIES);
+    private final Map<String, CompletableFuture<PatchResults>> running = new HashMap<>();
     private final Map<String, Periodic> paused = new HashMap<>();
 
     private sealed interface Patch {
         JobTotals.Job job();
     }
 
-    private record Figures(JobTotals.Total total) implements Patch {
+    private record EnergyPatch(JobTotals.Total total) implements Patch {
         @Override
         public JobTotals.Job job() {
             return total.job();
@@ -63,10 +64,10 @@ final class JobAnnotator {
     }
 
     /** It holds for one version of the Job, so it cannot remove the Job's own figures if those come first. */
-    private record Removal(JobTotals.Job job, String resourceVersion) implements Patch {}
+    private record RemovalPatch(JobTotals.Job job, String resourceVersion) implements Patch {}
 
-    /** A namespace's turn ends at its first failure. */
-    private record Outcome(List<Patch> settled, List<Patch> failed) {}
+    /** A namespace's batch ends at its first failure. */
+    private record PatchResults(List<Patch> finished, List<Patch> failed) {}
 
     JobAnnotator(KubernetesClient client, Ledger ledger, int jobsPerPass) {
         this.client = client;
@@ -78,38 +79,39 @@ final class JobAnnotator {
     void removeCopiedFigures(Job job) {
         copies.offer(
                 job.getMetadata().getUid(),
-                new Removal(JobAnnotations.identityOf(job), job.getMetadata().getResourceVersion()));
+                new RemovalPatch(
+                        JobAnnotations.identityOf(job), job.getMetadata().getResourceVersion()));
     }
 
     /** Never waits for a patch. */
     void annotate() throws SQLException {
-        collectOutcomes();
+        collectResults();
         paused.values().removeIf(Periodic::isDue);
         Set<String> busy = new HashSet<>(running.keySet());
         busy.addAll(paused.keySet());
 
-        List<Patch> turn =
+        List<Patch> batch =
                 new ArrayList<>(copies.oldest((jobsPerPass + 1) / 2, copy -> !busy.contains(copy.job.namespace()))
                         .values());
-        int room = jobsPerPass - turn.size();
+        int room = jobsPerPass - batch.size();
         ledger.write(sql -> JobTotals.due(sql, room, busy, ledger.now()))
-                .forEach(total -> turn.add(new Figures(total)));
-        turn.stream()
+                .forEach(total -> batch.add(new EnergyPatch(total)));
+        batch.stream()
                 .collect(groupingBy(patch -> patch.job().namespace()))
                 .forEach((namespace, patches) ->
                         running.put(namespace, CompletableFuture.supplyAsync(() -> sendAll(patches), threads)));
     }
 
-    private void collectOutcomes() throws SQLException {
+    private void collectResults() throws SQLException {
         List<JobTotals.Total> announced = new ArrayList<>();
         List<JobTotals.Total> postponed = new ArrayList<>();
         for (var namespace : Map.copyOf(running).entrySet()) {
             if (namespace.getValue().isDone()) {
                 running.remove(namespace.getKey());
-                Outcome outcome = namespace.getValue().join();
-                outcome.settled.forEach(patch -> retire(patch, announced));
-                outcome.failed.forEach(patch -> retire(patch, postponed));
-                if (!outcome.failed.isEmpty()) {
+                PatchResults results = namespace.getValue().join();
+                results.finished.forEach(patch -> dequeue(patch, announced));
+                results.failed.forEach(patch -> dequeue(patch, postponed));
+                if (!results.failed.isEmpty()) {
                     paused.computeIfAbsent(namespace.getKey(), name -> new Periodic(NAMESPACE_PAUSE))
                             .done();
                 }
@@ -124,21 +126,21 @@ final class JobAnnotator {
     }
 
     /** A removal that failed is offered again when its Job changes, or by the daily listing. */
-    private void retire(Patch patch, List<JobTotals.Total> totals) {
-        if (patch instanceof Figures figures) {
-            totals.add(figures.total);
-        } else if (patch instanceof Removal removal) {
+    private void dequeue(Patch patch, List<JobTotals.Total> totals) {
+        if (patch instanceof EnergyPatch energy) {
+            totals.add(energy.total);
+        } else if (patch instanceof RemovalPatch removal) {
             copies.done(Map.of(removal.job.uid(), removal));
         }
     }
 
-    private Outcome sendAll(List<Patch> patches) {
+    private PatchResults sendAll(List<Patch> patches) {
         for (int i = 0; i < patches.size(); i++) {
             if (!send(patches.get(i))) {
-                return new Outcome(patches.subList(0, i), List.of(patches.get(i)));
+                return new PatchResults(patches.subList(0, i), List.of(patches.get(i)));
             }
         }
-        return new Outcome(patches, List.of());
+        return new PatchResults(patches, List.of());
     }
 
     /** Returns false if it is worth trying again. */
@@ -147,11 +149,11 @@ final class JobAnnotator {
         ObjectNode body = JsonNodeFactory.instance.objectNode();
         // With the UID, a newer Job of the same name refuses the patch.
         ObjectNode metadata = body.putObject("metadata").put("uid", job.uid());
-        if (patch instanceof Removal removal) {
+        if (patch instanceof RemovalPatch removal) {
             metadata.put("resourceVersion", removal.resourceVersion);
         }
         Map<String, @Nullable String> annotations =
-                patch instanceof Figures figures ? JobAnnotations.of(figures.total) : JobAnnotations.none();
+                patch instanceof EnergyPatch energy ? JobAnnotations.of(energy.total) : JobAnnotations.none();
         annotations.forEach(metadata.putObject("annotations")::put);
         try {
             // The client's own patch would read the Job first.

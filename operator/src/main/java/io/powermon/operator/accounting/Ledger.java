@@ -19,7 +19,9 @@ import java.time.ZoneOffset;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The configured database. A wrong setting fails each use with its cause, and never stops the operator. */
+/**
+ * Gives access to the configured database. A wrong setting fails each use with its cause, and never stops the operator.
+ */
 @Singleton
 public class Ledger {
     private final LedgerConfig config;

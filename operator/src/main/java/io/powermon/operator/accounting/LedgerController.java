@@ -43,12 +43,12 @@ public class LedgerController {
 
     private final Ledger ledger;
     private final Leadership leadership;
-    private final NodeSyncLoop sweeper;
+    private final NodeSyncLoop syncLoop;
     private final LedgerHealthTracker tracker;
     private final ClusterClocks clocks;
-    private final LedgerMaintenance upkeep;
+    private final LedgerMaintenance maintenance;
     private final OwnerWatch owners;
-    private final EnergyRecordIngester intake;
+    private final EnergyRecordIngester ingester;
     private final @Nullable JobAnnotator annotator;
     private final MonthToDate month;
     private final Periodic relist = new Periodic(Duration.ofDays(1));
@@ -67,7 +67,7 @@ public class LedgerController {
             KubernetesClient client,
             ClusterCache cache,
             Leadership leadership,
-            NodeSyncLoop sweeper,
+            NodeSyncLoop syncLoop,
             Ledger ledger,
             Receipts receipts,
             MonthToDate month,
@@ -75,17 +75,17 @@ public class LedgerController {
             OperatorConfig operator) {
         this.ledger = ledger;
         this.leadership = leadership;
-        this.sweeper = sweeper;
+        this.syncLoop = syncLoop;
         this.month = month;
         this.tracker = tracker;
         LedgerConfig config = operator.ledger();
         clocks = new ClusterClocks(client, ledger.clock());
-        upkeep = new LedgerMaintenance(ledger, config.retentionMonths());
+        maintenance = new LedgerMaintenance(ledger, config.retentionMonths());
         // A twentieth of the write budget.
         annotation = new Periodic(Duration.ofSeconds(4));
         annotator = config.annotateJobs() ? new JobAnnotator(client, ledger, operator.writesPerSecond() / 5) : null;
         owners = new OwnerWatch(client, ledger, annotator);
-        intake = new EnergyRecordIngester(client, cache, ledger, receipts, clocks, operator.writesPerSecond());
+        ingester = new EnergyRecordIngester(client, cache, ledger, receipts, clocks, operator.writesPerSecond());
     }
 
     public LedgerHealth health() {
@@ -101,7 +101,7 @@ public class LedgerController {
             return Map.of();
         }
         Map<String, String> problems = new HashMap<>(storedProblems);
-        problems.putAll(intake.unreadable());
+        problems.putAll(ingester.unreadable());
         return problems;
     }
 
@@ -157,13 +157,13 @@ public class LedgerController {
         }
         checkClock();
         if (informers.isEmpty()) {
-            informers = Stream.concat(owners.informers().stream(), Stream.of(intake.informer()))
+            informers = Stream.concat(owners.informers().stream(), Stream.of(ingester.informer()))
                     .toList();
             informers.forEach(SharedIndexInformer::start);
             relist.done();
         }
         if (nodesHadASay) {
-            upkeep.run();
+            maintenance.run();
         }
         // Asked before the flush, so that every pod's owner is in the ledger before its energy is.
         boolean watching = informers.stream().allMatch(informer -> informer.hasSynced() && informer.isWatching());
@@ -175,11 +175,11 @@ public class LedgerController {
             stopWatching();
             watching = false;
         }
-        SyncResult sweep = sweeper.latest().orElse(null);
+        SyncResult pass = syncLoop.latest().orElse(null);
         if (watching
-                && sweep != null
+                && pass != null
                 && (nodesHadASay || ledger.clock().problem().isEmpty())) {
-            keepBooks(sweep.fleet());
+            keepBooks(pass.fleet());
             if (!tracker.isRecording()) {
                 LOG.info("the ledger is recording");
             }
@@ -204,7 +204,7 @@ public class LedgerController {
 
     private void checkClock() {
         Optional<List<NodeState>> nodes =
-                sweeper.latest().map(sweep -> sweep.fleet().nodes());
+                syncLoop.latest().map(pass -> pass.fleet().nodes());
         boolean enough = nodes.filter(ClusterClocks::areMostlyHeardFrom).isPresent();
         if (clockCheck.isDue() || (enough && !nodesHadASay)) {
             boolean agreed = ledger.clock().problem().isEmpty();
@@ -223,7 +223,7 @@ public class LedgerController {
             ledger.change(sql -> Memberships.update(sql, memberships(fleet), ledger.now()));
             roll.done();
         }
-        boolean posted = intake.post();
+        boolean posted = ingester.ingest();
         if (posted || rollIsDue) {
             storedProblems = ledger.write(sql -> NodeProblems.current(sql, ledger.now()));
         }
@@ -236,15 +236,15 @@ public class LedgerController {
 
     private Map<String, Memberships.Membership> memberships(Fleet fleet) {
         Map<String, Memberships.Membership> byNode = new HashMap<>();
-        for (NodeState member : fleet.nodes()) {
-            String monitor = member.spec().monitor();
-            NodePower power = member.power();
+        for (NodeState node : fleet.nodes()) {
+            String monitor = node.spec().monitor();
+            NodePower power = node.nodePower();
             if (monitor != null && power != null) {
                 byNode.put(
-                        member.name(),
+                        node.name(),
                         new Memberships.Membership(
                                 monitor,
-                                Api.instant(member.spec().joinTime()).orElseGet(ledger::now),
+                                Api.instant(node.spec().joinTime()).orElseGet(ledger::now),
                                 Api.instant(power.getMetadata().getCreationTimestamp())
                                         .orElse(Instant.EPOCH)));
             }

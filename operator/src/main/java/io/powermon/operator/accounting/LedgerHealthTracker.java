@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Judges the ledger's health by the age of the last passes, so it holds whatever the bookkeeper's thread waits for. */
+/**
+ * Turns the results and the ages of the ledger passes into a {@link LedgerHealth}. A pass that hangs therefore shows as
+ * a failure.
+ */
 @Singleton
 class LedgerHealthTracker {
     /** Passes take a second, and write at least every 10 s. */

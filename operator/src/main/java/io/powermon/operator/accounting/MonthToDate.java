@@ -23,9 +23,9 @@ public class MonthToDate {
     private final LedgerHealthTracker tracker;
     private final Periodic soonest = new Periodic(Duration.ofSeconds(15));
     private boolean outdated;
-    private volatile @Nullable Figures figures;
+    private volatile @Nullable MonthTotals totals;
 
-    private record Figures(YearMonth month, List<Row> rows) {}
+    private record MonthTotals(YearMonth month, List<Row> rows) {}
 
     MonthToDate(Ledger ledger, LedgerHealthTracker tracker) {
         this.ledger = ledger;
@@ -34,7 +34,7 @@ public class MonthToDate {
 
     /** With idle shared out. Empty unless the ledger is recording, and so on a standby. */
     public List<Row> rows() {
-        Figures current = figures;
+        MonthTotals current = totals;
         return current != null && tracker.isRecording() && current.month.equals(month()) ? current.rows : List.of();
     }
 
@@ -43,14 +43,14 @@ public class MonthToDate {
     }
 
     void forget() {
-        figures = null;
+        totals = null;
     }
 
     void refresh(boolean ledgerChanged) throws SQLException {
         outdated |= ledgerChanged;
         ZoneId zone = ledger.zone();
         YearMonth month = month();
-        Figures current = figures;
+        MonthTotals current = totals;
         if (current != null && current.month.equals(month) && !(outdated && soonest.isDue())) {
             return;
         }
@@ -66,7 +66,7 @@ public class MonthToDate {
         } catch (BadRequest e) {
             throw new SQLException("this month has expired; is the clock right? " + e.getMessage(), e);
         }
-        figures = new Figures(month, rows);
+        totals = new MonthTotals(month, rows);
         outdated = false;
         soonest.done();
     }

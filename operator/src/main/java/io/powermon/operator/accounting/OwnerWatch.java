@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Notes the controller of every pod while the pod exists. It caches nothing, since there may be 150,000. */
+/**
+ * Writes the controller of every pod, ReplicaSet and Job to the ledger, so that a pod's energy finds its workload after
+ * the pod is gone. It caches no objects, since there may be 150,000.
+ */
 final class OwnerWatch {
     private static final int PAGE = 200;
 

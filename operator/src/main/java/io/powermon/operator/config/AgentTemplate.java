@@ -12,7 +12,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import java.util.Map;
 
-/** What only the installer may decide about the agents, and the defaults of what a monitor may override. */
+/** The agent pods' settings from the chart. A monitor may override some of them. */
 public record AgentTemplate(
         String imagePullPolicy,
         List<LocalObjectReference> imagePullSecrets,

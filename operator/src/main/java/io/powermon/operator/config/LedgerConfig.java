@@ -5,7 +5,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Accounting is off unless there is a folder or a URL. */
+/** The settings of accounting, which is off unless there is a folder or a URL. */
 public interface LedgerConfig {
     /** For SQLite. */
     Optional<Path> folder();

@@ -4,6 +4,7 @@ import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
 import java.util.Optional;
 
+/** The operator's settings, from environment variables such as {@code POWERMON_NAMESPACE}. */
 @ConfigMapping(prefix = "powermon")
 public interface OperatorConfig {
     /** Where the operator and its agents run. */

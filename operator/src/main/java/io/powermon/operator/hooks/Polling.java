@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Waiting in a hook, which must end in time whatever the cluster does. */
+/** Waits for a problem to end, up to a time limit. A hook must end whatever the cluster does. */
 final class Polling {
     private Polling() {}
 

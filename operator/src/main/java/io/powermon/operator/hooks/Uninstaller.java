@@ -41,7 +41,7 @@ public class Uninstaller {
     private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
 
     /** A pod on a dead node never ends. */
-    private static final Duration POD_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration POD_TIMEOUT = Duration.ofSeconds(20);
 
     private final KubernetesClient client;
     private final OperatorConfig config;
@@ -82,7 +82,7 @@ public class Uninstaller {
         forEach(
                 client.resources(NodePower.class),
                 Uninstaller::looksMonitored,
-                power -> writer.retire(power, NodePowerStatus.State.Unmonitored, MESSAGE));
+                power -> writer.clearReadings(power, NodePowerStatus.State.Unmonitored, MESSAGE));
         LOG.info("removed the agents and the node labels");
     }
 
@@ -94,7 +94,7 @@ public class Uninstaller {
     private void awaitNoPods(String name) throws InterruptedException {
         var pods = client.pods().inNamespace(config.namespace()).withLabel("app.kubernetes.io/name", name);
         Polling.untilNoProblem(
-                        POD_PATIENCE,
+                        POD_TIMEOUT,
                         () -> pods.list(new ListOptionsBuilder().withLimit(1L).build()).getItems().stream()
                                 .findFirst()
                                 .map(pod -> pod.getMetadata().getName()))

@@ -3,7 +3,7 @@ package io.powermon.operator.kube;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 
-/** Reading the API server's refusals. */
+/** Reads the cause from a failed API request. */
 public final class ApiErrors {
     private ApiErrors() {}
 

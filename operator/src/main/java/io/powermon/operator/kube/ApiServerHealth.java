@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Whether the caches can be trusted. An agent's silence means nothing while the operator could not have heard it. */
+/**
+ * Tells whether the caches are current, from a probe of the API server and the state of the watches. While they are
+ * not, an agent's silence says nothing about its node.
+ */
 @Singleton
 public class ApiServerHealth {
     public static final Duration PROBE_PERIOD = Duration.ofSeconds(2);
@@ -27,11 +30,11 @@ public class ApiServerHealth {
     /** Each watch is renewed often, so they are seldom all open at one moment. */
     private final Map<SharedIndexInformer<?>, Long> lastOpenNanos = new ConcurrentHashMap<>();
 
-    private volatile @Nullable Stretch stretch;
+    private volatile @Nullable HealthyPeriod period;
     private volatile String problem = "it has just started";
 
     /** A run of probes with no long silence. One failure does not end it, or a flaky link would hide dead nodes for ever. */
-    private record Stretch(long sinceNanos, long lastNanos) {}
+    private record HealthyPeriod(long sinceNanos, long lastNanos) {}
 
     ApiServerHealth(ClusterCache cache, Leadership leadership) {
         this.leadership = leadership;
@@ -42,13 +45,14 @@ public class ApiServerHealth {
         Optional<String> found = probeApiServer().or(this::lostWatch);
         long now = System.nanoTime();
         if (found.isEmpty()) {
-            stretch = new Stretch(unbroken().map(Stretch::sinceNanos).orElse(now), now);
+            period = new HealthyPeriod(
+                    currentPeriod().map(HealthyPeriod::sinceNanos).orElse(now), now);
             return;
         }
         problem = found.get();
-        if (stretch != null && unbroken().isEmpty()) {
-            LOG.warn("withholding judgement: {}", problem);
-            stretch = null;
+        if (period != null && currentPeriod().isEmpty()) {
+            LOG.warn("cannot confirm any figure: {}", problem);
+            period = null;
         }
     }
 
@@ -79,26 +83,26 @@ public class ApiServerHealth {
         return lastOpen != null && now - lastOpen <= LONGEST_SILENCE_NANOS;
     }
 
-    public boolean seesBudgets() {
+    public boolean isWatchingBudgets() {
         return isWatching(cache.budgetInformer());
     }
 
-    private Optional<Stretch> unbroken() {
-        return Optional.ofNullable(stretch).filter(run -> System.nanoTime() - run.lastNanos <= LONGEST_SILENCE_NANOS);
+    private Optional<HealthyPeriod> currentPeriod() {
+        return Optional.ofNullable(period).filter(run -> System.nanoTime() - run.lastNanos <= LONGEST_SILENCE_NANOS);
     }
 
     /**
-     * Since when the view has been unbroken, on {@link System#nanoTime}. Empty while it is broken, and until the second
+     * Since when the caches have been current, on {@link System#nanoTime}. Empty while they are not, and until the second
      * probe after that, so that the watches can deliver what they missed.
      */
-    public OptionalLong clearSince() {
-        return unbroken().filter(run -> run.lastNanos != run.sinceNanos).stream()
-                .mapToLong(Stretch::sinceNanos)
+    public OptionalLong healthySince() {
+        return currentPeriod().filter(run -> run.lastNanos != run.sinceNanos).stream()
+                .mapToLong(HealthyPeriod::sinceNanos)
                 .findFirst();
     }
 
-    /** Why the view is broken. Empty while it is not. */
+    /** Why the caches are not current. Empty while they are. */
     public Optional<String> problem() {
-        return clearSince().isPresent() ? Optional.empty() : Optional.of(problem);
+        return healthySince().isPresent() ? Optional.empty() : Optional.of(problem);
     }
 }

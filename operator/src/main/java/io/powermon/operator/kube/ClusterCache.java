@@ -29,7 +29,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Informers over all that the operator reads. Lists are paged and objects trimmed, so that 5,000 nodes fit. */
+/** Caches the objects that monitoring reads. Lists are paged and objects trimmed, so that 5,000 nodes fit. */
 @Singleton
 public class ClusterCache {
 
@@ -110,7 +110,7 @@ public class ClusterCache {
         changedNodes.add(node);
     }
 
-    /** Has the next sweep look at a node again. */
+    /** Has the next node pass look at a node again. */
     public void touch(String node) {
         changedNodes.add(node);
     }
@@ -136,7 +136,7 @@ public class ClusterCache {
         return essential.values().stream().allMatch(SharedIndexInformer::hasSynced);
     }
 
-    /** The informers that no node can be judged without, by kind. */
+    /** The informers that monitoring cannot do without, by kind. */
     Map<String, SharedIndexInformer<?>> essentialInformers() {
         return essential;
     }

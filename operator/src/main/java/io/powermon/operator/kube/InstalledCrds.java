@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the cluster's CRDs mean for this operator. Helm never upgrades them, so they may be behind. */
+/** Checks for CRDs that are missing, older than this operator, or clash with Kepler's. Helm never upgrades CRDs. */
 @Singleton
 public class InstalledCrds {
     public static final Duration CHECK_PERIOD = Duration.ofSeconds(10);

@@ -19,14 +19,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Only the leader writes. A replica that loses the lease stands again, where the SDK's election would exit: an outage
- * of the API server then costs no crash loop, and a standby keeps track of which reports are fresh.
+ * Elects the one replica that may write, through a Lease.
+ *
+ * <p>The SDK's election is not used, because it exits the process when the Lease is lost. An outage of the API server
+ * would then be a crash loop, and each restart would forget which reports are fresh.
  */
 @Singleton
 public class Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
     private static final String LEASE = "powermon-operator";
-    private static final Duration TERM = Duration.ofSeconds(15);
+    private static final Duration LEASE_DURATION = Duration.ofSeconds(15);
 
     private final KubernetesClient client;
     private final OperatorConfig config;
@@ -44,12 +46,12 @@ public class Leadership {
         this.config = config;
     }
 
-    /** The elector's word is not enough: after a long pause of the process, it still says yes for a moment. */
+    /** Asking the elector is not enough: after a long pause of the process, it still says yes for a moment. */
     public boolean isLeader() {
         SeenLease lease = seen;
         return leading
                 && lease.holder.equals(config.podName())
-                && System.nanoTime() - lease.askedNanos < TERM.toNanos();
+                && System.nanoTime() - lease.askedNanos < LEASE_DURATION.toNanos();
     }
 
     /** The pod that holds the lease, unless that is this one. */
@@ -62,8 +64,8 @@ public class Leadership {
         return seen.term;
     }
 
-    /** Does nothing while an election or a term is under way. */
-    public synchronized void stand() {
+    /** Does nothing while an election is under way, or this replica leads. */
+    public synchronized void joinElection() {
         if (resigned || !election.isDone()) {
             return;
         }
@@ -72,7 +74,7 @@ public class Leadership {
                 .withConfig(new LeaderElectionConfigBuilder()
                         .withName(LEASE)
                         .withLock(new LeaseLock(config.namespace(), LEASE, config.podName()))
-                        .withLeaseDuration(TERM)
+                        .withLeaseDuration(LEASE_DURATION)
                         .withRenewDeadline(Duration.ofSeconds(10))
                         .withRetryPeriod(Duration.ofSeconds(2))
                         .withReleaseOnCancel()
@@ -108,7 +110,7 @@ public class Leadership {
         if (!lease.getMetadata().getResourceVersion().equals(seenVersion)) {
             seenVersion = lease.getMetadata().getResourceVersion();
             seenSinceNanos = System.nanoTime();
-        } else if (System.nanoTime() - seenSinceNanos > TERM.toNanos()
+        } else if (System.nanoTime() - seenSinceNanos > LEASE_DURATION.toNanos()
                 && lease.getSpec().getRenewTime().toInstant().isAfter(Instant.now())) {
             LOG.warn("the Lease was last renewed in the future, by a wrong clock; freeing it");
             client.resource(lease.edit()

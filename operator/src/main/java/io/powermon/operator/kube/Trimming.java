@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The parts of a Node or a pod that the operator reads. */
+/** Reduces a Node or a pod to the fields that the operator reads. */
 final class Trimming {
     private static final Pattern GPU = Pattern.compile("gpu|^nvidia\\.com/mig-");
 

@@ -62,20 +62,20 @@ public class Background {
     Background(
             ClusterCache cache,
             Leadership leadership,
-            ApiServerHealth sight,
+            ApiServerHealth apiServer,
             InstalledCrds crds,
-            NodeSyncLoop sweeper,
+            NodeSyncLoop syncLoop,
             FirstMonitor firstMonitor,
             WriteQueue writes) {
         this.writes = writes;
         this.cache = cache;
         this.leadership = leadership;
         tasks = List.of(
-                new Task("the election", Duration.ofSeconds(2), leadership::stand),
-                new Task("the API probe", ApiServerHealth.PROBE_PERIOD, sight::probe),
+                new Task("the election", Duration.ofSeconds(2), leadership::joinElection),
+                new Task("the API probe", ApiServerHealth.PROBE_PERIOD, apiServer::probe),
                 new Task("the CRD check", InstalledCrds.CHECK_PERIOD, crds::check),
                 new Task("creating the first monitor", Duration.ofSeconds(2), firstMonitor::createIfUnused),
-                new Task("the sweep", NodeSyncLoop.PERIOD, sweeper::sweep));
+                new Task("the node pass", NodeSyncLoop.PERIOD, syncLoop::runPass));
         threads = Executors.newScheduledThreadPool(tasks.size());
     }
 

@@ -13,21 +13,21 @@ import java.util.Optional;
 @Singleton
 class FirstMonitor {
     private final KubernetesClient client;
-    private final NodeSyncLoop sweeper;
+    private final NodeSyncLoop syncLoop;
     private Optional<String> name;
 
-    FirstMonitor(KubernetesClient client, NodeSyncLoop sweeper, OperatorConfig config) {
+    FirstMonitor(KubernetesClient client, NodeSyncLoop syncLoop, OperatorConfig config) {
         this.client = client;
-        this.sweeper = sweeper;
+        this.syncLoop = syncLoop;
         this.name = config.firstMonitor();
     }
 
     void createIfUnused() {
-        Fleet fleet = sweeper.latest().map(SyncResult::fleet).orElse(null);
+        Fleet fleet = syncLoop.latest().map(SyncResult::fleet).orElse(null);
         if (name.isEmpty() || fleet == null) {
             return;
         }
-        if (fleet.monitorCount() == 0 && fleet.nodes().stream().allMatch(member -> member.power() == null)) {
+        if (fleet.monitorCount() == 0 && fleet.nodes().stream().allMatch(node -> node.nodePower() == null)) {
             var monitor = new PowerMonitor();
             monitor.getMetadata().setName(name.get());
             client.resource(monitor).create();

@@ -9,7 +9,10 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
 
-/** Liveness does not depend on the API server: a restart would not bring it back. */
+/**
+ * The liveness and readiness checks. Liveness does not depend on the API server, since a restart would not bring that
+ * back.
+ */
 @Singleton
 class HealthChecks {
     @Produces

@@ -17,7 +17,7 @@ public class OperatorMain implements QuarkusApplication {
     private final Background background;
     private final Uninstaller uninstaller;
     private final InstallCheck check;
-    private final LedgerController bookkeeper;
+    private final LedgerController accounting;
     private final PageServer page;
 
     OperatorMain(
@@ -25,13 +25,13 @@ public class OperatorMain implements QuarkusApplication {
             Background background,
             Uninstaller uninstaller,
             InstallCheck check,
-            LedgerController bookkeeper,
+            LedgerController accounting,
             PageServer page) {
         this.reconcilers = reconcilers;
         this.background = background;
         this.uninstaller = uninstaller;
         this.check = check;
-        this.bookkeeper = bookkeeper;
+        this.accounting = accounting;
         this.page = page;
     }
 
@@ -53,7 +53,7 @@ public class OperatorMain implements QuarkusApplication {
     public int run(String... args) throws InterruptedException {
         if (args.length == 0) {
             background.start();
-            bookkeeper.start();
+            accounting.start();
             page.start();
             reconcilers.start(); // with a main class of our own, the SDK leaves this to us
             Quarkus.waitForExit();

@@ -35,14 +35,17 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Per-monitor and per-budget figures. Only the leader has them, so that a sum over replicas is right. An unknown one is absent. */
+/**
+ * Turns the latest node pass into gauges for each monitor and budget. Only the leader has them, so that a sum over
+ * replicas is right. An unknown figure is absent.
+ */
 @Singleton
 class FleetMetrics {
     private final MeterRegistry registry;
     private final ClusterCache cache;
-    private final NodeSyncLoop sweeper;
+    private final NodeSyncLoop syncLoop;
     private final Leadership leadership;
-    private final LedgerController bookkeeper;
+    private final LedgerController accounting;
     private final MonthToDate month;
     private final Map<String, MultiGauge> families = new HashMap<>();
     private final Map<String, List<MultiGauge.Row<?>>> rows = new HashMap<>();
@@ -50,15 +53,15 @@ class FleetMetrics {
     FleetMetrics(
             MeterRegistry registry,
             ClusterCache cache,
-            NodeSyncLoop sweeper,
+            NodeSyncLoop syncLoop,
             Leadership leadership,
-            LedgerController bookkeeper,
+            LedgerController accounting,
             MonthToDate month) {
         this.registry = registry;
         this.cache = cache;
-        this.sweeper = sweeper;
+        this.syncLoop = syncLoop;
         this.leadership = leadership;
-        this.bookkeeper = bookkeeper;
+        this.accounting = accounting;
         this.month = month;
     }
 
@@ -66,22 +69,22 @@ class FleetMetrics {
         rows.clear();
         add("operator_leader", "1 on the replica that leads.", Tags.empty(), leadership.isLeader() ? 1 : 0);
         addUpdateTimes();
-        Optional<SyncResult> latest = sweeper.latest();
+        Optional<SyncResult> latest = syncLoop.latest();
         add(
                 "operator_judging",
-                "1 on the replica that has a current judgement of every monitor and budget.",
+                "1 on the replica that has current figures for every monitor and budget.",
                 Tags.empty(),
-                latest.filter(SyncResult::judgedAllBudgets).isPresent() ? 1 : 0);
-        latest.ifPresent(sweep -> {
-            if (bookkeeper.health().state() != LedgerHealth.State.Off) {
-                addAccounting(sweep);
+                latest.filter(SyncResult::evaluatedAllBudgets).isPresent() ? 1 : 0);
+        latest.ifPresent(pass -> {
+            if (accounting.health().state() != LedgerHealth.State.Off) {
+                addAccounting(pass);
             }
-            sweep.budgets().forEach((name, outcome) -> addBudget(Tags.of("budget", name), outcome));
+            pass.budgets().forEach((name, evaluation) -> addBudget(Tags.of("budget", name), evaluation));
             for (PowerMonitor monitor : cache.monitors()) {
-                sweep.fleet()
+                pass.fleet()
                         .membersOf(monitor)
-                        .ifPresent(members -> addMonitor(
-                                Tags.of("monitor", monitor.getMetadata().getName()), members, sweep));
+                        .ifPresent(nodes -> addMonitor(
+                                Tags.of("monitor", monitor.getMetadata().getName()), nodes, pass));
             }
         });
         families.forEach((name, family) -> family.register(rows.getOrDefault(name, List.of()), true));
@@ -112,20 +115,20 @@ class FleetMetrics {
                         time.getEpochSecond()));
     }
 
-    private void addAccounting(SyncResult sweep) {
-        Map<String, String> ledgerProblems = bookkeeper.nodeProblems();
+    private void addAccounting(SyncResult pass) {
+        Map<String, String> ledgerProblems = accounting.nodeProblems();
         add(
                 "ledger_up",
                 "1 while the ledger takes energy in.",
                 Tags.empty(),
-                bookkeeper.health().state() == LedgerHealth.State.Recording ? 1 : 0);
+                accounting.health().state() == LedgerHealth.State.Recording ? 1 : 0);
         add(
                 "accounting_failing_nodes",
                 "Nodes that cannot split, keep or hand over their energy, or whose periods or clock the ledger doubts.",
                 Tags.empty(),
-                sweep.fleet().nodes().stream()
-                        .filter(member -> member.accountingProblem().isPresent()
-                                || (member.monitor() != null && ledgerProblems.containsKey(member.name())))
+                pass.fleet().nodes().stream()
+                        .filter(node -> node.accountingProblem().isPresent()
+                                || (node.monitor() != null && ledgerProblems.containsKey(node.name())))
                         .count());
         for (Row row : month.rows()) {
             String help = "Energy since the month began: a namespace's active energy, and its share of idle.";
@@ -143,44 +146,44 @@ class FleetMetrics {
         }
     }
 
-    private void addMonitor(Tags monitor, List<NodeState> members, SyncResult sweep) {
-        PowerTotals tally = PowerTotals.of(members);
-        for (ReadingState standing : ReadingState.values()) {
+    private void addMonitor(Tags monitor, List<NodeState> nodes, SyncResult pass) {
+        PowerTotals totals = PowerTotals.of(nodes);
+        for (ReadingState readingState : ReadingState.values()) {
             add(
                     "monitor_nodes",
                     "A monitor's nodes, by what is known of their power.",
-                    monitor.and("state", standing.name().toLowerCase(Locale.ROOT)),
-                    tally.count(standing));
+                    monitor.and("state", readingState.name().toLowerCase(Locale.ROOT)),
+                    totals.count(readingState));
         }
         add(
                 "monitor_agent_restarts",
-                "Restarts for handle drift, of the monitor's current members.",
+                "Restarts for handle drift, of the monitor's current nodes.",
                 monitor,
-                tally.restarts());
-        if (!tally.isSettled()) {
+                totals.restarts());
+        if (!totals.isSettled()) {
             return;
         }
         String power = "Power of the nodes with a fresh reading. Each node counts under one scope.";
-        if (tally.count(ReadingState.WHOLE_NODE) > 0) {
-            add("monitor_power_watts", power, monitor.and("scope", Scope.Node.name()), tally.wholeNodeWatts());
+        if (totals.count(ReadingState.WHOLE_NODE) > 0) {
+            add("monitor_power_watts", power, monitor.and("scope", Scope.Node.name()), totals.wholeNodeWatts());
         }
-        if (tally.count(ReadingState.CPU_AND_MEMORY) > 0) {
+        if (totals.count(ReadingState.CPU_AND_MEMORY) > 0) {
             add(
                     "monitor_power_watts",
                     power,
                     monitor.and("scope", Scope.CpuAndMemory.name()),
-                    tally.cpuAndMemoryWatts());
+                    totals.cpuAndMemoryWatts());
         }
-        long joules = tally.joules();
+        long joules = totals.joules();
         if (joules > 0) {
             add(
                     "monitor_energy_joules",
-                    "Energy of the current members since each joined. It falls when a node leaves.",
+                    "Energy of the current nodes since each joined. It falls when a node leaves.",
                     monitor,
                     joules);
         }
-        List<RestartDecision> verdicts = members.stream()
-                .map(member -> sweep.verdicts().get(member.name()))
+        List<RestartDecision> decisions = nodes.stream()
+                .map(node -> pass.verdicts().get(node.name()))
                 .filter(Objects::nonNull)
                 .toList();
         for (RestartDecision.Action action : RestartDecision.Action.values()) {
@@ -188,40 +191,40 @@ class FleetMetrics {
                     "monitor_drifting_nodes",
                     "Nodes whose agent leaks handles, by what the operator is doing about it.",
                     monitor.and("action", action.name()),
-                    verdicts.stream()
-                            .filter(verdict -> verdict.action() == action)
+                    decisions.stream()
+                            .filter(decision -> decision.action() == action)
                             .count());
         }
         add(
                 "monitor_ipmi_pressure_nodes",
                 "Nodes that are short of IPMI handles.",
                 monitor,
-                members.stream()
-                        .filter(member -> member.handles()
+                nodes.stream()
+                        .filter(node -> node.handles()
                                 .map(NodePowerStatus.Handles::ipmiPressure)
                                 .isPresent())
                         .count());
     }
 
-    private void addBudget(Tags budget, BudgetEvaluation outcome) {
+    private void addBudget(Tags budget, BudgetEvaluation evaluation) {
         add(
                 "budget_unlabelled_nodes",
                 "Selected nodes that lack the budget's perLabel label.",
                 budget,
-                outcome.unlabelledNodes());
-        if (outcome.groups().isEmpty()) {
+                evaluation.unlabelledNodes());
+        if (evaluation.groups().isEmpty()) {
             addState(budget.and("group", ""), PowerBudgetStatus.State.Unknown);
         }
-        for (PowerBudgetStatus.Group group : outcome.groups()) {
+        for (PowerBudgetStatus.Group group : evaluation.groups()) {
             Tags tags = budget.and("group", group.name());
             addState(tags, group.state());
             add("budget_limit_watts", "A group's limit.", tags, group.limitWatts());
             add(
                     "budget_uncertain_nodes",
-                    "A group's members without a sound whole-node reading.",
+                    "A group's nodes without a reliable whole-node reading.",
                     tags,
                     group.uncertainNodes());
-            if (group.watts() != null && outcome.isSettled(group)) {
+            if (group.watts() != null && evaluation.isSettled(group)) {
                 add(
                         "budget_power_watts",
                         "A group's power. It is a lower bound while it has uncertain nodes.",

@@ -8,7 +8,10 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 
-/** {@code /metrics}, as promtool wants it. The framework's route prefers OpenMetrics, and its names break the rules. */
+/**
+ * Serves {@code /metrics} in Prometheus's text format. The framework's route prefers OpenMetrics, and promtool rejects
+ * its names.
+ */
 @Singleton
 class MetricsRoute {
     @Produces

@@ -4,7 +4,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** What a watch saw and the ledger has yet to take: the latest for each key, oldest first, up to a limit. */
+/**
+ * Holds what a watch delivered until it is written to the ledger. It keeps the latest item for each key, oldest first,
+ * up to a limit.
+ */
 public final class Backlog<T> {
     private final int limit;
     private final Map<String, T> waiting = new LinkedHashMap<>();

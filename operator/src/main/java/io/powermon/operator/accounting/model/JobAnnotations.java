@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The annotations that tell a Job its energy. In each map of them, a null removes its annotation. */
+/** Builds the annotations that show a finished Job's energy. In each map, a null value removes that annotation. */
 public final class JobAnnotations {
     private static final String JOULES = Api.GROUP + "/energy-joules";
     private static final String ACTIVE_JOULES = Api.GROUP + "/active-energy-joules";

@@ -14,8 +14,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time that the ledger goes by. Where the operator's clock and the API server's disagree it is the API server's,
- * unless most nodes side with the operator. Between two checks it runs on the monotonic clock, so no step reaches it.
+ * Chooses the ledger's time from the clocks of the operator, the API server and the nodes. If the first two disagree it
+ * takes the API server's, unless most nodes agree with the operator. Between two checks it runs on the monotonic clock,
+ * so setting a clock does not move it.
  */
 public final class LedgerClock {
     /** An HTTP date has whole seconds, and may have been some time on its way. */
@@ -26,9 +27,10 @@ public final class LedgerClock {
 
     private final InstantSource own;
     private final LongSupplier nanos;
-    private volatile @Nullable Check last;
+    private volatile @Nullable ClockComparison last;
 
-    private record Check(long nanos, Instant chosen, Instant operator, Instant apiServer, List<Instant> middleNodes) {}
+    private record ClockComparison(
+            long nanos, Instant chosen, Instant operator, Instant apiServer, List<Instant> middleNodes) {}
 
     public LedgerClock(InstantSource own, LongSupplier nanos) {
         this.own = own;
@@ -41,17 +43,17 @@ public final class LedgerClock {
         long withOperator = nodes.stream()
                 .filter(node -> distance(node, operator).compareTo(distance(node, apiServer)) < 0)
                 .count();
-        // One node is no witness, since the operator may run on it.
+        // One node alone does not count, since the operator may run on it.
         boolean ownIsRight = agree(operator, apiServer) || withOperator > Math.max(1, nodes.size() / 2);
         List<Instant> sorted = nodes.stream().sorted().toList();
         List<Instant> middle =
                 sorted.subList(Math.max(0, sorted.size() - 1) / 2, Math.min(sorted.size(), sorted.size() / 2 + 1));
-        last = new Check(
+        last = new ClockComparison(
                 nanos.getAsLong(), ownIsRight ? operator : apiServer, operator, apiServer, List.copyOf(middle));
     }
 
     public Instant now() {
-        Check check = last;
+        ClockComparison check = last;
         return check == null ? own.instant() : advanced(check, check.chosen);
     }
 
@@ -65,9 +67,9 @@ public final class LedgerClock {
         return Collections.max(allClocks());
     }
 
-    /** The nodes have a say through their median, since the operator and the API server may share one host. */
+    /** The nodes count through their median, since the operator and the API server may share one host. */
     private List<Instant> allClocks() {
-        Check check = last;
+        ClockComparison check = last;
         if (check == null) {
             throw new IllegalStateException("the clock has not been checked");
         }
@@ -79,14 +81,14 @@ public final class LedgerClock {
 
     /** Takes one moment on a node's clock and on the API server's. */
     public ClockOffset offsetOf(Instant node, Instant apiServer) {
-        Check check = last;
+        ClockComparison check = last;
         return ClockOffset.of(
                 node, check == null ? apiServer : apiServer.plus(Duration.between(check.apiServer, check.chosen)));
     }
 
     /** Empty while the clocks agree. */
     public Optional<String> problem() {
-        Check check = last;
+        ClockComparison check = last;
         if (check == null) {
             return Optional.empty();
         }
@@ -107,7 +109,7 @@ public final class LedgerClock {
                                         .describe()));
     }
 
-    private Instant advanced(Check check, Instant then) {
+    private Instant advanced(ClockComparison check, Instant then) {
         return then.plusNanos(nanos.getAsLong() - check.nanos);
     }
 

@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Publishes what the latest sweep found for a budget, as its status and as Events. */
+/** Writes a budget's status and Events from the latest node pass. Each pass triggers it. */
 @ControllerConfiguration(name = "powerbudget")
 public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
     private static final int MAX_EVENTS_AT_ONCE = 3;
@@ -36,15 +36,15 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
     /** etcd stores the whole object at each write, so a budget with 5,000 groups is written at most every 25 s. */
     private static final Duration GAP_PER_UNLISTED_GROUP = Duration.ofMillis(5);
 
-    private final NodeSyncLoop sweeper;
+    private final NodeSyncLoop syncLoop;
     private final Leadership leadership;
     private final StatusPublisher statuses;
     private final Events events;
-    private final Map<String, BudgetEvents> newsByUid = new ConcurrentHashMap<>();
+    private final Map<String, BudgetEvents> announcedByUid = new ConcurrentHashMap<>();
     private final AtomicReference<String> term = new AtomicReference<>("");
 
-    PowerBudgetReconciler(NodeSyncLoop sweeper, Leadership leadership, StatusPublisher statuses, Events events) {
-        this.sweeper = sweeper;
+    PowerBudgetReconciler(NodeSyncLoop syncLoop, Leadership leadership, StatusPublisher statuses, Events events) {
+        this.syncLoop = syncLoop;
         this.leadership = leadership;
         this.statuses = statuses;
         this.events = events;
@@ -57,24 +57,25 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
 
     @Override
     public UpdateControl<PowerBudget> reconcile(PowerBudget budget, Context<PowerBudget> context) {
-        SyncResult sweep = sweeper.latest().orElse(null);
-        if (sweep == null) {
-            sweeper.whyNoSweep().ifPresent(cause -> expire(budget, cause));
-        } else if (!sweep.judgedAllBudgets()) {
+        SyncResult pass = syncLoop.latest().orElse(null);
+        if (pass == null) {
+            syncLoop.whyNoResult().ifPresent(cause -> expire(budget, cause));
+        } else if (!pass.evaluatedAllBudgets()) {
             expire(budget, "the operator cannot watch PowerBudgets; see its log");
         } else {
-            BudgetEvaluation outcome = sweep.budgets().get(budget.getMetadata().getName());
-            if (outcome != null && isSameSpec(outcome.budget().getMetadata(), budget.getMetadata())) {
-                announce(budget, outcome, sweep);
-                publish(budget, BudgetStatusBuilder.status(budget, outcome, Instant.now()));
+            BudgetEvaluation evaluation =
+                    pass.budgets().get(budget.getMetadata().getName());
+            if (evaluation != null && isSameSpec(evaluation.budget().getMetadata(), budget.getMetadata())) {
+                announce(budget, evaluation, pass);
+                publish(budget, BudgetStatusBuilder.status(budget, evaluation, Instant.now()));
             }
         }
         return UpdateControl.noUpdate();
     }
 
-    private static boolean isSameSpec(ObjectMeta judged, ObjectMeta current) {
-        return judged.getUid().equals(current.getUid())
-                && judged.getGeneration().equals(current.getGeneration());
+    private static boolean isSameSpec(ObjectMeta evaluated, ObjectMeta current) {
+        return evaluated.getUid().equals(current.getUid())
+                && evaluated.getGeneration().equals(current.getGeneration());
     }
 
     private void expire(PowerBudget budget, String cause) {
@@ -92,27 +93,28 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
                 GAP_PER_UNLISTED_GROUP.multipliedBy(status.unlistedGroups().size()));
     }
 
-    private void announce(PowerBudget budget, BudgetEvaluation outcome, SyncResult sweep) {
+    private void announce(PowerBudget budget, BudgetEvaluation evaluation, SyncResult pass) {
         if (budget.getSpec() == null) {
             return;
         }
         if (!leadership.term().equals(term.getAndSet(leadership.term()))) {
-            newsByUid.clear();
+            announcedByUid.clear();
         }
-        if (newsByUid.size() > sweep.budgets().size()) {
-            newsByUid
+        if (announcedByUid.size() > pass.budgets().size()) {
+            announcedByUid
                     .keySet()
-                    .retainAll(sweep.budgets().values().stream()
-                            .map(judged -> judged.budget().getMetadata().getUid())
+                    .retainAll(pass.budgets().values().stream()
+                            .map(evaluated -> evaluated.budget().getMetadata().getUid())
                             .collect(toSet()));
         }
-        BudgetEvents news =
-                newsByUid.computeIfAbsent(budget.getMetadata().getUid(), uid -> new BudgetEvents(budget.getStatus()));
-        news.newlyUnmatchedOverrides(outcome)
+        BudgetEvents announced = announcedByUid.computeIfAbsent(
+                budget.getMetadata().getUid(), uid -> new BudgetEvents(budget.getStatus()));
+        announced
+                .newlyUnmatchedOverrides(evaluation)
                 .ifPresent(problem -> events.warning(budget, "UnmatchedOverride", problem));
-        news.changedGroups(outcome).stream().limit(MAX_EVENTS_AT_ONCE).forEach(group -> {
+        announced.changedGroups(evaluation).stream().limit(MAX_EVENTS_AT_ONCE).forEach(group -> {
             String reason = "Budget" + group.state();
-            String message = BudgetMessages.describe(group, outcome);
+            String message = BudgetMessages.describe(group, evaluation);
             if (group.state() == PowerBudgetStatus.State.Within) {
                 events.normal(budget, reason, message);
             } else {

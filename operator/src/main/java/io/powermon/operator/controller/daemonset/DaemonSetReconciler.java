@@ -27,9 +27,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps each DaemonSet as its monitor wants it. It replaces the whole spec, because server-side apply would leave in
- * whatever someone else added, such as a container. The generation tells when that is needed, with no comparison that
- * the API server's defaults could upset.
+ * Queues a write of a monitor's DaemonSet when that is missing or differs from what the monitor asks for.
+ *
+ * <p>It is no dependent resource of the SDK, which would write outside the write budget. It replaces the whole spec,
+ * because server-side apply would leave in whatever someone else added, such as a container. The generation tells when
+ * that is needed, with no comparison that the API server's defaults could upset.
  */
 @Singleton
 public class DaemonSetReconciler {
@@ -40,11 +42,11 @@ public class DaemonSetReconciler {
     private final ClusterCache cache;
     private final WriteQueue queue;
     private final OperatorConfig config;
-    private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
+    private final Map<String, DaemonSetWrite> lastWrites = new ConcurrentHashMap<>();
     private volatile @Nullable AgentDaemonSet agents;
 
     /** The last write of {@code wanted}: its result, or why it was refused. */
-    private record Attempt(
+    private record DaemonSetWrite(
             DaemonSet wanted,
             @Nullable ObjectMeta result,
             @Nullable String refusal,
@@ -58,7 +60,7 @@ public class DaemonSetReconciler {
     }
 
     /** Returns why the DaemonSet cannot be written, if it cannot. */
-    public Optional<String> keep(PowerMonitor monitor) {
+    public Optional<String> reconcile(PowerMonitor monitor) {
         AgentDaemonSet builder = agents;
         if (builder == null) {
             try {
@@ -68,24 +70,24 @@ public class DaemonSetReconciler {
             }
             agents = builder;
         }
-        return keep(builder.of(monitor));
+        return reconcile(builder.of(monitor));
     }
 
-    private Optional<String> keep(DaemonSet wanted) {
+    private Optional<String> reconcile(DaemonSet wanted) {
         String name = wanted.getMetadata().getName();
         DaemonSet live = cache.daemonSet(name);
-        Optional<Attempt> same =
-                Optional.ofNullable(attempts.get(name)).filter(attempt -> attempt.wanted.equals(wanted));
+        Optional<DaemonSetWrite> same =
+                Optional.ofNullable(lastWrites.get(name)).filter(attempt -> attempt.wanted.equals(wanted));
         String key = "the DaemonSet " + name;
         if (same.filter(attempt -> needsNoRepeat(attempt, live)).isPresent()) {
             queue.withdraw(key);
         } else {
             queue.submit(new Write(key, WritePriority.PROMPT, () -> write(live, wanted)));
         }
-        return same.map(Attempt::refusal);
+        return same.map(DaemonSetWrite::refusal);
     }
 
-    private static boolean needsNoRepeat(Attempt last, @Nullable DaemonSet live) {
+    private static boolean needsNoRepeat(DaemonSetWrite last, @Nullable DaemonSet live) {
         return last.result == null
                 ? System.nanoTime() - last.atNanos < REFUSAL_PAUSE_NANOS
                 : live != null && isUntouched(live.getMetadata(), last.result, last.wanted.getMetadata());
@@ -93,7 +95,8 @@ public class DaemonSetReconciler {
 
     private void write(@Nullable DaemonSet live, DaemonSet wanted) {
         String name = wanted.getMetadata().getName();
-        attempts.keySet()
+        lastWrites
+                .keySet()
                 .retainAll(cache.monitors().stream().map(AgentDaemonSet::nameOf).collect(toSet()));
         try {
             // Strict, or a misspelt field in the chart's agent.extra* would be dropped without a word.
@@ -102,10 +105,10 @@ public class DaemonSetReconciler {
                     : client.resource(replacing(live, wanted))
                             .fieldValidation(Validation.STRICT)
                             .update();
-            attempts.put(name, new Attempt(wanted, result.getMetadata(), null, System.nanoTime()));
+            lastWrites.put(name, new DaemonSetWrite(wanted, result.getMetadata(), null, System.nanoTime()));
         } catch (KubernetesClientException e) {
             if (e.getCode() != HttpURLConnection.HTTP_CONFLICT && e.getCode() > 0) {
-                attempts.put(name, new Attempt(wanted, null, ApiErrors.message(e), System.nanoTime()));
+                lastWrites.put(name, new DaemonSetWrite(wanted, null, ApiErrors.message(e), System.nanoTime()));
             }
         }
     }

@@ -30,7 +30,10 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Carries out {@link DriftPolicy}'s verdicts: first the record, then the Event, then the eviction. */
+/**
+ * Carries out the {@link DriftPolicy}'s decisions. It records a restart in the NodePower, adds an Event, and only then
+ * evicts the pod.
+ */
 public final class AgentRestarter {
     private static final long EVICTION_RETRY_NANOS = Duration.ofSeconds(10).toNanos();
 
@@ -39,10 +42,10 @@ public final class AgentRestarter {
     private final NodeWriter writer;
     private final Events events;
     private final WriteQueue queue;
-    private final LeakDetector suspicion = new LeakDetector();
+    private final LeakDetector detector = new LeakDetector();
     private final Set<String> warnedPods = new HashSet<>();
     private final Map<String, Long> evictionAttempts = new ConcurrentHashMap<>();
-    private Set<String> suspectNodes = Set.of();
+    private Set<String> leakingNodes = Set.of();
 
     public AgentRestarter(
             KubernetesClient client, ClusterCache cache, NodeWriter writer, Events events, WriteQueue queue) {
@@ -53,83 +56,80 @@ public final class AgentRestarter {
         this.queue = queue;
     }
 
-    /** Returns the verdicts by node. */
-    public Map<String, RestartDecision> review(Fleet fleet, Instant now, long nowNanos) {
-        List<LeakingAgent> suspects = suspicion.update(fleet.nodes(), nowNanos);
-        Set<String> pods = suspects.stream().map(LeakingAgent::podUid).collect(toSet());
+    /** Returns the decisions by node. */
+    public Map<String, RestartDecision> reconcile(Fleet fleet, Instant now, long nowNanos) {
+        List<LeakingAgent> leaking = detector.update(fleet.nodes(), nowNanos);
+        Set<String> pods = leaking.stream().map(LeakingAgent::podUid).collect(toSet());
         warnedPods.retainAll(pods);
         evictionAttempts.keySet().retainAll(pods);
-        Set<String> nodes = suspects.stream().map(LeakingAgent::node).collect(toSet());
-        suspectNodes.stream().filter(node -> !nodes.contains(node)).forEach(node -> queue.withdraw(key(node)));
-        suspectNodes = nodes;
-        if (suspects.isEmpty()) {
+        Set<String> nodes = leaking.stream().map(LeakingAgent::node).collect(toSet());
+        leakingNodes.stream().filter(node -> !nodes.contains(node)).forEach(node -> queue.withdraw(key(node)));
+        leakingNodes = nodes;
+        if (leaking.isEmpty()) {
             return Map.of();
         }
         List<Instant> lastRestarts = fleet.nodes().stream()
-                .map(member -> member.spec().restarts())
+                .map(node -> node.spec().restarts())
                 .filter(Objects::nonNull)
                 .flatMap(restarts -> Api.instant(restarts.lastTime()).stream())
                 .toList();
-        Map<String, RestartDecision> verdicts =
-                DriftPolicy.decide(suspects, lastRestarts, fleet.monitoredCount(), now).stream()
-                        .collect(toMap(verdict -> verdict.suspect().node(), verdict -> verdict));
-        for (NodeState member : fleet.nodes()) {
-            RestartDecision verdict = verdicts.get(member.name());
-            if (verdict != null) {
-                carryOut(verdict, member, nowNanos);
+        Map<String, RestartDecision> decisions =
+                DriftPolicy.decide(leaking, lastRestarts, fleet.monitoredCount(), now).stream()
+                        .collect(toMap(decision -> decision.agent().node(), decision -> decision));
+        for (NodeState node : fleet.nodes()) {
+            RestartDecision decision = decisions.get(node.name());
+            if (decision != null) {
+                carryOut(decision, node, nowNanos);
             }
         }
-        return verdicts;
+        return decisions;
     }
 
-    private static String key(String node) {
-        return "the drift restart of node " + node;
+    private static String key(String name) {
+        return "the drift restart of node " + name;
     }
 
-    /** A restart takes two passes: its eviction follows once the verdict shows that it is on record. */
-    private void carryOut(RestartDecision verdict, NodeState member, long nowNanos) {
-        Long lastEviction = evictionAttempts.get(verdict.suspect().podUid());
-        if (verdict.toRecord() != null) {
-            queue.submit(new Write(key(member.name()), WritePriority.PROMPT, () -> record(verdict, member)));
-        } else if (verdict.action() == RestartDecision.Action.Restarting
+    /** A restart takes two passes: its eviction follows once the decision shows that it is on record. */
+    private void carryOut(RestartDecision decision, NodeState node, long nowNanos) {
+        Long lastEviction = evictionAttempts.get(decision.agent().podUid());
+        if (decision.toRecord() != null) {
+            queue.submit(new Write(key(node.name()), WritePriority.PROMPT, () -> record(decision, node)));
+        } else if (decision.action() == RestartDecision.Action.Restarting
                 && (lastEviction == null || nowNanos - lastEviction > EVICTION_RETRY_NANOS)) {
-            queue.submit(new Write(key(member.name()), WritePriority.PROMPT, () -> restart(member, nowNanos)));
+            queue.submit(new Write(key(node.name()), WritePriority.PROMPT, () -> restart(node, nowNanos)));
         } else {
-            queue.withdraw(key(member.name()));
+            queue.withdraw(key(node.name()));
         }
-        if (verdict.action() == RestartDecision.Action.WarnOnly
-                && warnedPods.add(verdict.suspect().podUid())) {
-            events.warning(requireNonNull(member.monitor()), "HandleDrift", message(verdict, member));
+        if (decision.action() == RestartDecision.Action.WarnOnly
+                && warnedPods.add(decision.agent().podUid())) {
+            events.warning(requireNonNull(node.monitor()), "HandleDrift", message(decision, node));
         }
     }
 
-    private static String message(RestartDecision verdict, NodeState member) {
+    private static String message(RestartDecision decision, NodeState node) {
         return "node %s, pod %s: %s"
-                .formatted(
-                        member.name(),
-                        requireNonNull(member.pod()).getMetadata().getName(),
-                        verdict.message());
+                .formatted(node.name(), requireNonNull(node.pod()).getMetadata().getName(), decision.message());
     }
 
-    private void record(RestartDecision verdict, NodeState member) {
-        cache.wrote(writer.writeSpec(member, member.spec().withRestarts(requireNonNull(verdict.toRecord()))));
-        boolean restarting = verdict.action() == RestartDecision.Action.Restarting;
+    private void record(RestartDecision decision, NodeState node) {
+        cache.wrote(writer.writeSpec(node, node.spec().withRestarts(requireNonNull(decision.toRecord()))));
+        boolean restarting = decision.action() == RestartDecision.Action.Restarting;
         events.warning(
-                requireNonNull(member.monitor()),
+                requireNonNull(node.monitor()),
                 restarting ? "AgentRestarted" : "RestartsFutile",
-                message(verdict, member));
+                message(decision, node));
         if (restarting) {
             // A Node has Events about other agents too, so this reason names the product.
-            events.warning(member.node(), "PowermonAgentRestarted", message(verdict, member));
+            events.warning(node.resource(), "PowermonAgentRestarted", message(decision, node));
         }
     }
 
-    private void restart(NodeState member, long nowNanos) {
-        Pod pod = requireNonNull(member.pod());
+    private void restart(NodeState node, long nowNanos) {
+        Pod pod = requireNonNull(node.pod());
         boolean first = evictionAttempts.put(pod.getMetadata().getUid(), nowNanos) == null;
         if (!evict(pod) && first) {
             events.warning(
-                    requireNonNull(member.monitor()),
+                    requireNonNull(node.monitor()),
                     "EvictionRefused",
                     "pod " + pod.getMetadata().getName() + " cannot be evicted; check PodDisruptionBudgets");
         }

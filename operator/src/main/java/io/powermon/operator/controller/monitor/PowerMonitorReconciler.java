@@ -42,36 +42,36 @@ import java.util.function.Function;
 public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
     private static final Duration PERIOD = Duration.ofSeconds(2);
 
-    private final NodeSyncLoop sweeper;
+    private final NodeSyncLoop syncLoop;
     private final DaemonSetReconciler daemonSets;
     private final ClusterCache cache;
     private final InstalledCrds crds;
     private final StatusPublisher statuses;
     private final Events events;
-    private final LedgerController bookkeeper;
+    private final LedgerController accounting;
     private final Counter reconciles;
     private final AtomicBoolean clashAnnounced = new AtomicBoolean();
     private final Set<String> pressureAnnounced = ConcurrentHashMap.newKeySet();
 
     PowerMonitorReconciler(
-            NodeSyncLoop sweeper,
+            NodeSyncLoop syncLoop,
             DaemonSetReconciler daemonSets,
             ClusterCache cache,
             InstalledCrds crds,
             StatusPublisher statuses,
             Events events,
-            LedgerController bookkeeper,
+            LedgerController accounting,
             MeterRegistry registry) {
         reconciles = Counter.builder("powermon_operator_reconciles")
                 .description("Completed reconciles of PowerMonitors.")
                 .register(registry);
-        this.sweeper = sweeper;
+        this.syncLoop = syncLoop;
         this.daemonSets = daemonSets;
         this.cache = cache;
         this.crds = crds;
         this.statuses = statuses;
         this.events = events;
-        this.bookkeeper = bookkeeper;
+        this.accounting = accounting;
     }
 
     @Override
@@ -81,12 +81,12 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
 
     @Override
     public UpdateControl<PowerMonitor> reconcile(PowerMonitor monitor, Context<PowerMonitor> context) {
-        SyncResult sweep = sweeper.latest().orElse(null);
+        SyncResult pass = syncLoop.latest().orElse(null);
         InstalledCrds.Finding installed = crds.finding().orElse(null);
-        List<NodeState> members =
-                sweep == null ? null : sweep.fleet().membersOf(monitor).orElse(null);
-        if (sweep == null || installed == null || members == null) {
-            sweeper.whyNoSweep().ifPresent(cause -> expire(monitor, cause));
+        List<NodeState> nodes =
+                pass == null ? null : pass.fleet().membersOf(monitor).orElse(null);
+        if (pass == null || installed == null || nodes == null) {
+            syncLoop.whyNoResult().ifPresent(cause -> expire(monitor, cause));
             return UpdateControl.noUpdate();
         }
         if (installed.clash().isPresent() && !clashAnnounced.getAndSet(true)) {
@@ -97,12 +97,12 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
                 .map(problem -> new Blocker(
                         "UnreadableSpec",
                         "this operator cannot read the spec, and leaves the agents as they are: " + problem))
-                .or(() -> installed.outdated().map(cure -> new Blocker("CrdsOutdated", cure)))
-                .or(() -> daemonSets.keep(monitor).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
+                .or(() -> installed.outdated().map(remedy -> new Blocker("CrdsOutdated", remedy)))
+                .or(() -> daemonSets.reconcile(monitor).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
         NodeFindings findings = NodeFindings.of(
-                members, sweep.verdicts(), bookkeeper.nodeProblems(), cache.podRefusal(AgentDaemonSet.nameOf(monitor)));
-        PowerMonitorStatus status = new MonitorStatusBuilder(monitor, members, findings, blocker, bookkeeper.health())
-                .status(sweep.fleet().intervalSeconds(), installed.missing(), sweep.time());
+                nodes, pass.verdicts(), accounting.nodeProblems(), cache.podRefusal(AgentDaemonSet.nameOf(monitor)));
+        PowerMonitorStatus status = new MonitorStatusBuilder(monitor, nodes, findings, blocker, accounting.health())
+                .status(pass.fleet().intervalSeconds(), installed.missing(), pass.time());
         reconciles.increment();
         announcePressure(monitor, status);
         statuses.offer(monitor, status, MonitorStatusBuilder.change(monitor.getStatus(), status), Duration.ZERO);
@@ -125,14 +125,16 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
         Function<PowerMonitorStatus, Optional<Condition>> raised =
                 status -> status.condition(MonitorStatusBuilder.IPMI_PRESSURE)
                         .filter(condition -> condition.status().equals("True"));
-        Optional<Condition> news = raised.apply(next)
+        Optional<Condition> newlyRaised = raised.apply(next)
                 .filter(condition ->
                         Optional.ofNullable(monitor.getStatus()).flatMap(raised).isEmpty());
-        if (news.isEmpty()) {
+        if (newlyRaised.isEmpty()) {
             pressureAnnounced.remove(monitor.getMetadata().getUid());
         } else if (pressureAnnounced.add(monitor.getMetadata().getUid())) {
             events.warning(
-                    monitor, MonitorStatusBuilder.IPMI_PRESSURE, news.get().message());
+                    monitor,
+                    MonitorStatusBuilder.IPMI_PRESSURE,
+                    newlyRaised.get().message());
         }
     }
 }

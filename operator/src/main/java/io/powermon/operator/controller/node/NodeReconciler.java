@@ -53,7 +53,7 @@ public final class NodeReconciler {
     private final int writesPerSecond;
     private final Freshness freshness = new Freshness();
     private final Map<String, Refusal> refusals = new HashMap<>();
-    private final NodeStateCache roster;
+    private final NodeStateCache states;
 
     /** The nodes whose objects may need a write. */
     private final Set<String> unchecked = new TreeSet<>();
@@ -74,7 +74,7 @@ public final class NodeReconciler {
         this.queue = queue;
         this.receipts = receipts;
         this.writesPerSecond = writesPerSecond;
-        roster = new NodeStateCache(
+        states = new NodeStateCache(
                 cache,
                 freshness,
                 node -> Optional.ofNullable(refusals.get(node))
@@ -83,7 +83,7 @@ public final class NodeReconciler {
     }
 
     /** Only reads, so a standby does it too. */
-    public Fleet survey(long sightNanos, long nowNanos) {
+    public Fleet observe(long watchingSinceNanos, long nowNanos) {
         Stream.generate(results::poll).takeWhile(Objects::nonNull).forEach(Runnable::run);
         List<PowerMonitor> monitors = cache.monitors();
         Set<String> deployed = monitors.stream()
@@ -91,8 +91,8 @@ public final class NodeReconciler {
                 .filter(name -> cache.daemonSet(name) != null)
                 .collect(toSet());
         var assignment = new Assignment(monitors, monitor -> deployed.contains(AgentDaemonSet.nameOf(monitor)));
-        for (String name : roster.update(assignment, sightNanos, nowNanos)) {
-            if (roster.member(name) == null) {
+        for (String name : states.update(assignment, watchingSinceNanos, nowNanos)) {
+            if (states.get(name) == null) {
                 refusals.remove(name);
                 receipts.forget(name);
                 unchecked.remove(name);
@@ -101,40 +101,40 @@ public final class NodeReconciler {
                 unchecked.add(name);
             }
         }
-        List<NodeState> members = roster.members();
-        updateInterval(members);
-        updateCopiedLabels(monitors, members);
-        return new Fleet(members, monitors, intervalSeconds);
+        List<NodeState> nodes = states.all();
+        updateInterval(nodes);
+        updateCopiedLabels(monitors, nodes);
+        return new Fleet(nodes, monitors, intervalSeconds);
     }
 
-    private void updateInterval(List<NodeState> members) {
+    private void updateInterval(List<NodeState> nodes) {
         if (intervalSeconds == 0) {
             // Going on from what the last leader chose keeps the hysteresis across a restart.
-            intervalSeconds = members.stream()
-                    .mapToInt(member -> requireNonNullElse(member.spec().fleetIntervalSeconds(), 1))
+            intervalSeconds = nodes.stream()
+                    .mapToInt(node -> requireNonNullElse(node.spec().fleetIntervalSeconds(), 1))
                     .max()
                     .orElse(1);
         }
-        int monitored = (int)
-                members.stream().filter(member -> member.monitor() != null).count();
+        int monitored =
+                (int) nodes.stream().filter(node -> node.monitor() != null).count();
         int needed = FleetInterval.seconds(monitored, writesPerSecond, intervalSeconds);
         if (needed != intervalSeconds) {
             intervalSeconds = needed;
-            members.forEach(member -> unchecked.add(member.name()));
+            nodes.forEach(node -> unchecked.add(node.name()));
         }
     }
 
-    private void updateCopiedLabels(List<PowerMonitor> monitors, List<NodeState> members) {
+    private void updateCopiedLabels(List<PowerMonitor> monitors, List<NodeState> nodes) {
         boolean listed = cache.hasListedBudgets(); // asked first, because the list may arrive in between
         CopiedLabels used = CopiedLabels.usedBy(monitors, cache.budgets(), listed);
         if (!used.equals(copiedLabels)) {
             copiedLabels = used;
-            members.forEach(member -> unchecked.add(member.name()));
+            nodes.forEach(node -> unchecked.add(node.name()));
         }
     }
 
     /** The nodes in {@code chosen} are to be express, and get their writes first, in that order. */
-    public void assign(Set<String> chosen, Instant now, long nowNanos) {
+    public void reconcile(Set<String> chosen, Instant now, long nowNanos) {
         express.stream().filter(name -> !chosen.contains(name)).forEach(unchecked::add);
         chosen.stream().filter(name -> !express.contains(name)).forEach(unchecked::add);
         express = chosen;
@@ -143,128 +143,128 @@ public final class NodeReconciler {
                         unchecked.stream().filter(name -> !chosen.contains(name)))
                 .toList()
                 .forEach(name -> {
-                    NodeState member = roster.member(name);
-                    if (member == null || bringIntoLine(member, now, nowNanos)) {
+                    NodeState node = states.get(name);
+                    if (node == null || reconcileNode(node, now, nowNanos)) {
                         unchecked.remove(name);
                     }
                 });
     }
 
     /** Returns true if there was nothing to do. */
-    private boolean bringIntoLine(NodeState member, Instant now, long nowNanos) {
-        Optional<Write> write = staleMark(member)
-                .or(() -> specAndLabel(member, now))
-                .or(() -> idleStatus(member))
-                .or(() -> labelCopies(member));
-        Refusal last = refusals.get(member.name());
+    private boolean reconcileNode(NodeState node, Instant now, long nowNanos) {
+        Optional<Write> write = staleMark(node)
+                .or(() -> specAndLabel(node, now))
+                .or(() -> idleStatus(node))
+                .or(() -> labelCopies(node));
+        Refusal last = refusals.get(node.name());
         if (write.isPresent() && (last == null || nowNanos - last.atNanos >= REFUSAL_PAUSE_NANOS)) {
             queue.submit(write.get());
         } else {
-            queue.withdraw(key(member.name()));
+            queue.withdraw(key(node.name()));
         }
         if (write.isEmpty()) {
-            clearRefusal(member.name());
+            clearRefusal(node.name());
         }
         return write.isEmpty();
     }
 
-    private Optional<Write> staleMark(NodeState member) {
-        NodePower power = member.power();
-        NodePowerStatus report = member.report();
-        if (member.standing() != ReadingState.STALE
+    private Optional<Write> staleMark(NodeState node) {
+        NodePower power = node.nodePower();
+        NodePowerStatus report = node.report();
+        if (node.standing() != ReadingState.STALE
                 || power == null
                 || report == null
-                || member.monitor() == null
+                || node.monitor() == null
                 || report.state() == NodePowerStatus.State.Stale) {
             return Optional.empty();
         }
         String reason = "no report for over %d s; check the node and its agent pod"
-                .formatted(Freshness.patience(member.spec(), report).toSeconds());
+                .formatted(Freshness.timeout(node.spec(), report).toSeconds());
         return Optional.of(write(
-                member,
+                node,
                 WritePriority.STALE_MARK,
-                List.of(() -> writer.retire(power, NodePowerStatus.State.Stale, reason))));
+                List.of(() -> writer.clearReadings(power, NodePowerStatus.State.Stale, reason))));
     }
 
-    private Optional<Write> specAndLabel(NodeState member, Instant now) {
-        NodePower power = member.power();
-        PowerMonitor monitor = member.agentsMonitor();
-        boolean isExpress = express.contains(member.name());
+    private Optional<Write> specAndLabel(NodeState node, Instant now) {
+        NodePower power = node.nodePower();
+        PowerMonitor monitor = node.agentsMonitor();
+        boolean isExpress = express.contains(node.name());
         NodePowerSpec wanted =
-                receipts.addTo(Assignment.specFor(monitor, member.spec(), intervalSeconds, isExpress, now), member);
+                receipts.addTo(Assignment.specFor(monitor, node.spec(), intervalSeconds, isExpress, now), node);
         boolean specIsRight = power == null
-                ? member.monitor() == null
-                : wanted.equals(member.spec()) && power.unreadableSpec().isEmpty() && isOwnedByNode(power, member);
+                ? node.monitor() == null
+                : wanted.equals(node.spec()) && power.unreadableSpec().isEmpty() && isOwnedByNode(power, node);
         String label = monitor == null ? null : monitor.getMetadata().getName();
         // The spec goes first, so that the agent finds its settings when the label brings it to the node.
         List<Runnable> requests = new ArrayList<>();
         if (!specIsRight) {
-            requests.add(specWrite(member, wanted));
+            requests.add(specWrite(node, wanted));
         }
-        if (!Objects.equals(label, member.labels().get(Api.MONITOR_LABEL))) {
-            requests.add(() -> writer.label(member.node(), label));
+        if (!Objects.equals(label, node.labels().get(Api.MONITOR_LABEL))) {
+            requests.add(() -> writer.label(node.resource(), label));
         }
         return requests.isEmpty()
                 ? Optional.empty()
-                : Optional.of(write(member, isExpress ? WritePriority.PROMPT : WritePriority.BULK, requests));
+                : Optional.of(write(node, isExpress ? WritePriority.PROMPT : WritePriority.BULK, requests));
     }
 
     /** With no agent to report, the operator says why the node has no reading. */
-    private Optional<Write> idleStatus(NodeState member) {
-        NodePower power = member.power();
-        NodePowerStatus report = member.report();
+    private Optional<Write> idleStatus(NodeState node) {
+        NodePower power = node.nodePower();
+        NodePowerStatus report = node.report();
         if (power == null || report == null) {
             return Optional.empty();
         }
         boolean markedUnmonitored = report.state() == NodePowerStatus.State.Unmonitored;
-        boolean monitored = member.agentsMonitor() != null;
+        boolean monitored = node.agentsMonitor() != null;
         String reason = monitored
                 ? NodePowerStatus.PENDING_REASON
-                : member.sharedHostReason().orElse("no monitor selects this node");
+                : node.sharedHostReason().orElse("no monitor selects this node");
         if (monitored ? !markedUnmonitored : markedUnmonitored && reason.equals(report.reason())) {
             return Optional.empty();
         }
         var state = monitored ? NodePowerStatus.State.Pending : NodePowerStatus.State.Unmonitored;
-        return Optional.of(write(member, WritePriority.BULK, List.of(() -> writer.retire(power, state, reason))));
+        return Optional.of(write(node, WritePriority.BULK, List.of(() -> writer.clearReadings(power, state, reason))));
     }
 
     /** Every write of the spec brings them along, so only a node with nothing else to write comes here. */
-    private Optional<Write> labelCopies(NodeState member) {
-        NodePower power = member.power();
-        return power == null || copiedLabels.areOn(power.getMetadata(), member.labels())
+    private Optional<Write> labelCopies(NodeState node) {
+        NodePower power = node.nodePower();
+        return power == null || copiedLabels.areOn(power.getMetadata(), node.labels())
                 ? Optional.empty()
-                : Optional.of(write(member, WritePriority.COPIED_LABELS, List.of(specWrite(member, member.spec()))));
+                : Optional.of(write(node, WritePriority.COPIED_LABELS, List.of(specWrite(node, node.spec()))));
     }
 
-    private Runnable specWrite(NodeState member, NodePowerSpec spec) {
+    private Runnable specWrite(NodeState node, NodePowerSpec spec) {
         CopiedLabels labels = copiedLabels; // the write runs on another thread
-        return () -> cache.wrote(writer.writeSpecAndLabels(member, spec, labels));
+        return () -> cache.wrote(writer.writeSpecAndLabels(node, spec, labels));
     }
 
-    private static boolean isOwnedByNode(NodePower power, NodeState member) {
+    private static boolean isOwnedByNode(NodePower power, NodeState node) {
         List<OwnerReference> owners = power.getMetadata().getOwnerReferences();
         return owners.size() == 1
-                && owners.get(0).getUid().equals(member.node().getMetadata().getUid());
+                && owners.get(0).getUid().equals(node.resource().getMetadata().getUid());
     }
 
     private static String key(String node) {
         return "the objects of node " + node;
     }
 
-    private Write write(NodeState member, WritePriority priority, List<Runnable> requests) {
-        String node = member.name();
-        return new Write(key(node), priority, requests.size(), () -> {
+    private Write write(NodeState node, WritePriority priority, List<Runnable> requests) {
+        String name = node.name();
+        return new Write(key(name), priority, requests.size(), () -> {
             try {
                 requests.forEach(Runnable::run);
-                results.add(() -> clearRefusal(node));
+                results.add(() -> clearRefusal(name));
             } catch (KubernetesClientException e) {
-                results.add(() -> failed(node, priority, e));
+                results.add(() -> failed(name, priority, e));
             }
         });
     }
 
     private void failed(String node, WritePriority priority, KubernetesClientException e) {
-        roster.touch(node);
+        states.touch(node);
         if (!ApiErrors.isRace(e)) {
             if (refusals.put(node, new Refusal(ApiErrors.message(e), System.nanoTime())) == null) {
                 LOG.warn("cannot write for node {}: {}", node, ApiErrors.message(e));
@@ -276,7 +276,7 @@ public final class NodeReconciler {
 
     private void clearRefusal(String node) {
         if (refusals.remove(node) != null) {
-            roster.touch(node);
+            states.touch(node);
         }
     }
 }

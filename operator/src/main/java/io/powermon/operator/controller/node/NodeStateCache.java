@@ -24,7 +24,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The members, by name. Only those that changed are built again, so a pass costs little more than its reports. */
+/**
+ * Builds a {@link NodeState} for each node from the cached objects. It builds again only those that changed or expired,
+ * so the cost of a pass follows the number of reports and not the size of the fleet.
+ */
 final class NodeStateCache {
     /** Covers what changes with no event, such as the lapse of an own write that the watch never delivered. */
     private static final long LONGEST_REUSE_NANOS = Duration.ofSeconds(60).toNanos();
@@ -33,11 +36,11 @@ final class NodeStateCache {
     private final Freshness freshness;
     private final Function<String, @Nullable String> writeProblems;
     private final SharedHosts sharedHosts = new SharedHosts();
-    private final NavigableMap<String, Entry> entries = new TreeMap<>();
+    private final NavigableMap<String, CachedState> entries = new TreeMap<>();
     private final Set<String> outdated = new HashSet<>();
-    private List<Object> premises = List.of();
+    private List<Object> sharedInputs = List.of();
 
-    private record Entry(NodeState member, long expiresNanos) {}
+    private record CachedState(NodeState state, long expiresNanos) {}
 
     NodeStateCache(ClusterCache cache, Freshness freshness, Function<String, @Nullable String> writeProblems) {
         this.cache = cache;
@@ -51,11 +54,11 @@ final class NodeStateCache {
     }
 
     /** Returns the names of the nodes that were built again, or are gone. */
-    Set<String> update(Assignment assignment, long sightNanos, long nowNanos) {
+    Set<String> update(Assignment assignment, long watchingSinceNanos, long nowNanos) {
         outdated.addAll(cache.takeChangedNodes());
-        List<Object> current = List.of(assignment.rules(), sightNanos);
-        boolean all = !current.equals(premises);
-        premises = current;
+        List<Object> current = List.of(assignment.rules(), watchingSinceNanos);
+        boolean all = !current.equals(sharedInputs);
+        sharedInputs = current;
         entries.forEach((name, entry) -> {
             if (all || nowNanos - entry.expiresNanos >= 0) {
                 outdated.add(name);
@@ -68,12 +71,12 @@ final class NodeStateCache {
             outdated.addAll(sharedHosts.update(name, monitored ? node : null));
         }
         Set<String> changed = Set.copyOf(outdated);
-        changed.forEach(name -> rebuild(name, assignment, sightNanos, nowNanos));
+        changed.forEach(name -> rebuild(name, assignment, watchingSinceNanos, nowNanos));
         outdated.clear();
         return changed;
     }
 
-    private void rebuild(String name, Assignment assignment, long sightNanos, long nowNanos) {
+    private void rebuild(String name, Assignment assignment, long watchingSinceNanos, long nowNanos) {
         Node node = cache.node(name);
         if (node == null) {
             entries.remove(name);
@@ -82,19 +85,19 @@ final class NodeStateCache {
         }
         PowerMonitor monitor = assignment.monitorOf(node.getMetadata().getLabels());
         NodePower power = cache.nodePower(name);
-        Freshness.Judgement judged = freshness.judge(
-                name, NodeState.specOf(power), power == null ? null : power.getStatus(), sightNanos, nowNanos);
+        Freshness.Assessment assessment = freshness.assess(
+                name, NodeState.specOf(power), power == null ? null : power.getStatus(), watchingSinceNanos, nowNanos);
         String hostCountedAt = sharedHosts.countedAt(name);
-        var member = new NodeState(
+        var state = new NodeState(
                 node,
                 monitor,
                 power,
                 monitor == null ? null : agentPod(name, monitor),
-                hostCountedAt == null ? ReadingState.of(power, judged.verdict()) : ReadingState.UNMEASURED,
+                hostCountedAt == null ? ReadingState.of(power, assessment.age()) : ReadingState.UNMEASURED,
                 writeProblems.apply(name),
                 hostCountedAt,
                 Instant.now());
-        entries.put(name, new Entry(member, nowNanos + Math.min(LONGEST_REUSE_NANOS, judged.holdsNanos())));
+        entries.put(name, new CachedState(state, nowNanos + Math.min(LONGEST_REUSE_NANOS, assessment.validNanos())));
     }
 
     private @Nullable Pod agentPod(String node, PowerMonitor monitor) {
@@ -107,14 +110,14 @@ final class NodeStateCache {
     }
 
     @Nullable
-    NodeState member(String name) {
-        Entry entry = entries.get(name);
-        return entry == null ? null : entry.member;
+    NodeState get(String name) {
+        CachedState entry = entries.get(name);
+        return entry == null ? null : entry.state;
     }
 
-    List<NodeState> members() {
-        List<NodeState> members = new ArrayList<>(entries.size());
-        entries.forEach((name, entry) -> members.add(entry.member));
-        return members;
+    List<NodeState> all() {
+        List<NodeState> states = new ArrayList<>(entries.size());
+        entries.forEach((name, entry) -> states.add(entry.state));
+        return states;
     }
 }

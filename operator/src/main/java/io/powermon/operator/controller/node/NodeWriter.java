@@ -40,33 +40,33 @@ public final class NodeWriter {
                 .build());
     }
 
-    public NodePower writeSpec(NodeState member, NodePowerSpec spec) {
-        return write(member, metadataOf(member), spec);
+    public NodePower writeSpec(NodeState node, NodePowerSpec spec) {
+        return write(node, metadataOf(node), spec);
     }
 
-    NodePower writeSpecAndLabels(NodeState member, NodePowerSpec spec, CopiedLabels labels) {
-        return write(member, labels.putOn(metadataOf(member), member.labels()), spec);
+    NodePower writeSpecAndLabels(NodeState node, NodePowerSpec spec, CopiedLabels labels) {
+        return write(node, labels.putOn(metadataOf(node), node.labels()), spec);
     }
 
-    private static ObjectMeta metadataOf(NodeState member) {
-        NodePower current = member.power();
+    private static ObjectMeta metadataOf(NodeState node) {
+        NodePower current = node.nodePower();
         return current == null ? new ObjectMeta() : current.getMetadata();
     }
 
-    private NodePower write(NodeState member, ObjectMeta metadata, NodePowerSpec spec) {
+    private NodePower write(NodeState node, ObjectMeta metadata, NodePowerSpec spec) {
         var next = new NodePower();
         next.setMetadata(new ObjectMetaBuilder(metadata)
-                .withName(member.name())
-                .withOwnerReferences(ownedBy(member.node()))
+                .withName(node.name())
+                .withOwnerReferences(ownedBy(node.resource()))
                 .build());
         next.setSpec(spec);
-        return member.power() == null
+        return node.nodePower() == null
                 ? client.resource(next).create()
                 : client.resource(next).update();
     }
 
     /** Removes the readings, which are no longer true, and keeps the totals, which are. */
-    public void retire(NodePower current, NodePowerStatus.State state, String reason) {
+    public void clearReadings(NodePower current, NodePowerStatus.State state, String reason) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.putObject("metadata").put("resourceVersion", current.getMetadata().getResourceVersion());
         ObjectNode status = patch.putObject("status").put("state", state.name()).put("reason", reason);

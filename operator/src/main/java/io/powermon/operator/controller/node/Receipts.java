@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the ledger has committed. The sweep writes it into each NodePower's spec, at the pace of all its writes. */
+/**
+ * Passes receipts from the ledger's thread to the node pass, which writes each into its NodePower's spec. A receipt
+ * tells the agent which periods are in the ledger, so that it can delete them.
+ */
 @Singleton
 public class Receipts {
     private final ClusterCache cache;
@@ -31,19 +34,19 @@ public class Receipts {
     }
 
     /** Whether the agent has been told, or will be, that these periods are in. */
-    public boolean cover(String node, Receipt offered) {
+    public boolean isCommitted(String node, Receipt receipt) {
         Receipt known = latest(node, NodeState.specOf(cache.nodePower(node)));
-        return known != null && known.covers(offered);
+        return known != null && known.covers(receipt);
     }
 
-    NodePowerSpec addTo(NodePowerSpec spec, NodeState member) {
-        PowerMonitor monitor = member.agentsMonitor();
-        Accounting terms = !accounting || monitor == null
+    NodePowerSpec addTo(NodePowerSpec spec, NodeState state) {
+        PowerMonitor monitor = state.agentsMonitor();
+        Accounting settings = !accounting || monitor == null
                 ? null
                 : monitor.getSpec() == null
-                        ? member.spec().accounting()
+                        ? state.spec().accounting()
                         : monitor.getSpec().accounting();
-        return spec.withAccounting(terms, latest(member.name(), member.spec()));
+        return spec.withAccounting(settings, latest(state.name(), state.spec()));
     }
 
     /** The spec is ahead if another replica has led meanwhile. */

@@ -35,24 +35,24 @@ public class NodeSyncLoop {
 
     private static final long LONGEST_USE_NANOS = Duration.ofSeconds(10).toNanos();
 
-    private final ApiServerHealth sight;
+    private final ApiServerHealth apiServer;
     private final Leadership leadership;
     private final WriteQueue queue;
     private final Receipts receipts;
-    private final NodeReconciler keeper;
-    private final AgentRestarter driftGuard;
+    private final NodeReconciler nodeReconciler;
+    private final AgentRestarter restarter;
     private final ClusterCache cache;
-    private final PriorityReporters expressLane;
+    private final PriorityReporters priorityReporters;
     private final BudgetEvaluator budgets = new BudgetEvaluator();
-    private volatile @Nullable Result latest;
+    private volatile @Nullable TimedResult latest;
     private String term = "";
 
-    private record Result(SyncResult sweep, long startNanos) {}
+    private record TimedResult(SyncResult pass, long startNanos) {}
 
     NodeSyncLoop(
             KubernetesClient client,
             ClusterCache cache,
-            ApiServerHealth sight,
+            ApiServerHealth apiServer,
             Leadership leadership,
             Events events,
             WriteQueue queue,
@@ -60,34 +60,35 @@ public class NodeSyncLoop {
             OperatorConfig config) {
         this.cache = cache;
         this.receipts = receipts;
-        this.sight = sight;
+        this.apiServer = apiServer;
         this.leadership = leadership;
-        expressLane = new PriorityReporters(config.writesPerSecond());
+        priorityReporters = new PriorityReporters(config.writesPerSecond());
         var writer = new NodeWriter(client);
         this.queue = queue;
-        keeper = new NodeReconciler(cache, writer, queue, receipts, config.writesPerSecond());
-        driftGuard = new AgentRestarter(client, cache, writer, events, queue);
+        nodeReconciler = new NodeReconciler(cache, writer, queue, receipts, config.writesPerSecond());
+        restarter = new AgentRestarter(client, cache, writer, events, queue);
     }
 
     /** Empty unless this replica leads, can see the cluster, and has swept it in the last 10 s. */
     public Optional<SyncResult> latest() {
         return Optional.ofNullable(latest)
                 .filter(result -> leadership.isLeader()
-                        && sight.clearSince().isPresent()
+                        && apiServer.healthySince().isPresent()
                         && System.nanoTime() - result.startNanos <= LONGEST_USE_NANOS)
-                .map(Result::sweep);
+                .map(TimedResult::pass);
     }
 
     /** Why the leader has no sweep, for a status. Empty on a standby, which writes none. */
-    public Optional<String> whyNoSweep() {
+    public Optional<String> whyNoResult() {
         if (!leadership.isLeader() || latest().isPresent()) {
             return Optional.empty();
         }
         return Optional.of("the operator cannot confirm the figures: "
-                + sight.problem().orElse("it has not finished a pass over the nodes") + "; if that lasts, see its log");
+                + apiServer.problem().orElse("it has not finished a pass over the nodes")
+                + "; if that lasts, see its log");
     }
 
-    public void sweep() {
+    public void runPass() {
         try {
             pass();
         } catch (RuntimeException e) {
@@ -97,13 +98,13 @@ public class NodeSyncLoop {
     }
 
     private void pass() {
-        OptionalLong clearSince = sight.clearSince();
-        if (clearSince.isEmpty()) {
+        OptionalLong healthySince = apiServer.healthySince();
+        if (healthySince.isEmpty()) {
             latest = null;
             return;
         }
         long nowNanos = System.nanoTime();
-        Fleet fleet = keeper.survey(clearSince.getAsLong(), nowNanos);
+        Fleet fleet = nodeReconciler.observe(healthySince.getAsLong(), nowNanos);
         if (!leadership.isLeader()) {
             latest = null;
             return;
@@ -115,12 +116,13 @@ public class NodeSyncLoop {
         }
         Instant now = Instant.now();
         queue.leaveForAgents(fleet.reportsPerSecond() + receipts.handOversPerSecond(fleet));
-        Map<String, RestartDecision> verdicts = driftGuard.review(fleet, now, nowNanos);
+        Map<String, RestartDecision> decisions = restarter.reconcile(fleet, now, nowNanos);
         List<PowerBudget> known = cache.budgets();
-        boolean current = sight.seesBudgets() || known.isEmpty();
-        Map<String, BudgetEvaluation> outcomes =
-                current ? budgets.judge(known, fleet.nodes(), now, nowNanos) : Map.of();
-        latest = new Result(new SyncResult(fleet, verdicts, outcomes, current, now), nowNanos);
-        keeper.assign(expressLane.choose(outcomes.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
+        boolean current = apiServer.isWatchingBudgets() || known.isEmpty();
+        Map<String, BudgetEvaluation> evaluations =
+                current ? budgets.evaluate(known, fleet.nodes(), now, nowNanos) : Map.of();
+        latest = new TimedResult(new SyncResult(fleet, decisions, evaluations, current, now), nowNanos);
+        nodeReconciler.reconcile(
+                priorityReporters.choose(evaluations.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
     }
 }

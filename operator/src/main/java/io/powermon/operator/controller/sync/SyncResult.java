@@ -7,16 +7,16 @@ import java.time.Instant;
 import java.util.Map;
 
 /**
- * The result of one pass.
+ * What one node pass found. The reconcilers, the metrics and the page all read it.
  *
  * @param verdicts by node, for those whose handles drift
  * @param budgets by name
- * @param judgedAllBudgets false while budgets cannot be watched. There are none in {@code budgets} then
+ * @param evaluatedAllBudgets false while budgets cannot be watched. There are none in {@code budgets} then
  * @param time when the pass began
  */
 public record SyncResult(
         Fleet fleet,
         Map<String, RestartDecision> verdicts,
         Map<String, BudgetEvaluation> budgets,
-        boolean judgedAllBudgets,
+        boolean evaluatedAllBudgets,
         Instant time) {}

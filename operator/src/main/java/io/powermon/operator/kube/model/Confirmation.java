@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** How long a status may keep figures that the operator cannot confirm, as it cannot just after a restart. */
+/**
+ * Tells whether a status's figures are recent enough to keep while the operator cannot confirm them, as after a
+ * restart.
+ */
 public final class Confirmation {
     private static final Duration HOLDS = Duration.ofSeconds(90);
 

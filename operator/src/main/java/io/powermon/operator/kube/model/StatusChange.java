@@ -6,6 +6,7 @@ public enum StatusChange {
     /** Only numbers and messages. */
     FIGURES,
     /** A state or a condition, or the answer to an edit. */
-    NEWS,
-    BAD_NEWS
+    STATE,
+    /** A change of state for the worse. */
+    WORSE
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Kubernetes Events about powermon's resources. They are a courtesy, so a failure to write one stops nothing. */
+/** Logs and queues Kubernetes Events. A failure to write one stops nothing else. */
 @Singleton
 public class Events {
     private static final Logger LOG = LoggerFactory.getLogger(Events.class);

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The requests that give a monitor or a budget a whole new status. */
+/** Writes the whole status of a monitor or a budget. */
 public final class StatusPatch {
     private StatusPatch() {}
 

@@ -18,7 +18,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the statuses of monitors and budgets: news at once, figures at a pace, and a heartbeat when all is quiet. */
+/**
+ * Decides when to queue the status of a monitor or budget: at once for a change of state, at a limited rate for new
+ * figures, and every 40 s if nothing has changed. The SDK's {@code UpdateControl} would write outside the write budget.
+ */
 @Singleton
 public class StatusPublisher {
     /** Leaves time to wait in the queue and still be within a minute. */
@@ -34,9 +37,9 @@ public class StatusPublisher {
     private final int writesPerSecond;
 
     /** By UID. A heartbeat keeps each live object in here, so its size is their number. */
-    private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
+    private final Map<String, StatusWrite> lastWrites = new ConcurrentHashMap<>();
 
-    private record Attempt(long atNanos, boolean succeeded) {
+    private record StatusWrite(long atNanos, boolean succeeded) {
         Duration age() {
             return Duration.ofNanos(System.nanoTime() - atNanos);
         }
@@ -48,17 +51,17 @@ public class StatusPublisher {
         writesPerSecond = config.writesPerSecond();
     }
 
-    /** Call it at each pass. {@code leastGap} slows the writes of a large status, but not its bad news. */
+    /** Call it at each reconcile. {@code leastGap} slows the writes of a large status, unless it has turned worse. */
     public <S> void offer(CustomResource<?, S> resource, S status, StatusChange change, Duration leastGap) {
         submit(
                 resource,
-                change == StatusChange.BAD_NEWS ? WritePriority.BAD_NEWS : WritePriority.PROMPT,
+                change == StatusChange.WORSE ? WritePriority.WORSE_STATUS : WritePriority.PROMPT,
                 gapBefore(change, leastGap),
                 () -> StatusPatch.apply(client, resource, status));
     }
 
     /**
-     * Call it at each pass that has no judgement. Once the status is too old, it becomes {@code unconfirmed} of the object.
+     * Call it at each reconcile that has no current figures. Once the status is too old, it becomes {@code unconfirmed} of the object.
      * That is read afresh, since the cache may lack an alert that was raised last.
      */
     public <S, R extends CustomResource<?, S>> void expire(
@@ -68,7 +71,7 @@ public class StatusPublisher {
         if (isOld.test(cached)) {
             submit(
                     cached,
-                    WritePriority.BAD_NEWS,
+                    WritePriority.WORSE_STATUS,
                     EXPIRY_CHECK,
                     () -> Optional.ofNullable(client.resource(cached).get())
                             .filter(isOld)
@@ -84,7 +87,7 @@ public class StatusPublisher {
     private void submit(HasMetadata resource, WritePriority priority, Duration gap, Runnable write) {
         String key = "the status of " + resource.getKind() + " "
                 + resource.getMetadata().getName();
-        Attempt last = attempts.get(resource.getMetadata().getUid());
+        StatusWrite last = lastWrites.get(resource.getMetadata().getUid());
         if (last != null && last.age().compareTo(last.succeeded ? gap : AFTER_FAILURE) < 0) {
             queue.withdraw(key);
         } else {
@@ -93,10 +96,10 @@ public class StatusPublisher {
     }
 
     private Duration gapBefore(StatusChange change, Duration leastGap) {
-        long figureMillis = (long) (1000 * attempts.size() / (writesPerSecond * SHARE_FOR_FIGURES));
+        long figureMillis = (long) (1000 * lastWrites.size() / (writesPerSecond * SHARE_FOR_FIGURES));
         return switch (change) {
-            case BAD_NEWS -> Duration.ZERO;
-            case NEWS -> leastGap;
+            case WORSE -> Duration.ZERO;
+            case STATE -> leastGap;
             case FIGURES ->
                 Duration.ofMillis(Math.min(
                         HEARTBEAT.toMillis(), Math.max(SHORTEST_FIGURE_MILLIS, figureMillis) + leastGap.toMillis()));
@@ -111,8 +114,8 @@ public class StatusPublisher {
             write.run();
             succeeded = true;
         } finally {
-            attempts.values().removeIf(attempt -> attempt.age().compareTo(HEARTBEAT.multipliedBy(2)) > 0);
-            attempts.put(resource.getMetadata().getUid(), new Attempt(start, succeeded));
+            lastWrites.values().removeIf(attempt -> attempt.age().compareTo(HEARTBEAT.multipliedBy(2)) > 0);
+            lastWrites.put(resource.getMetadata().getUid(), new StatusWrite(start, succeeded));
         }
     }
 }

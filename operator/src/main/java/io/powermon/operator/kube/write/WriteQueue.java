@@ -14,8 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the leader's writes on threads of its own, by the {@link WriteSchedule}, so that no judgement waits for the API
- * server. A caller submits its write at each pass for as long as it is needed, and withdraws it when it no longer is.
+ * Sends the leader's writes in the order of the {@link WriteSchedule}, on threads of its own, so that no pass waits for
+ * the API server. A caller submits its write in each pass for as long as it is needed, and withdraws it when it no
+ * longer is.
  */
 @Singleton
 public class WriteQueue {

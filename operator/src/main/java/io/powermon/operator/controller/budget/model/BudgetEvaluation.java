@@ -13,22 +13,22 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A budget at one moment.
+ * The power and state of each group of one budget, at one moment.
  *
  * @param groups all of them, worst first
- * @param members by group
+ * @param nodesByGroup by group
  * @param confirmed when the oldest of the groups' figures were worked out
  */
 public record BudgetEvaluation(
         PowerBudget budget,
         List<PowerBudgetStatus.Group> groups,
-        Map<String, List<NodeState>> members,
+        Map<String, List<NodeState>> nodesByGroup,
         int unlabelledNodes,
         Instant confirmed) {
-    /** False until the operator has heard from every member. */
+    /** False until the operator has heard from every node. */
     public boolean isSettled(PowerBudgetStatus.Group group) {
-        return members.getOrDefault(group.name(), List.of()).stream()
-                .noneMatch(member -> member.standing() == ReadingState.UNCONFIRMED);
+        return nodesByGroup.getOrDefault(group.name(), List.of()).stream()
+                .noneMatch(node -> node.standing() == ReadingState.UNCONFIRMED);
     }
 
     /** Equal for two specs that make the same groups of the same nodes. */

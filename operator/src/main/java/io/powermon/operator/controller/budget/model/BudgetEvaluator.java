@@ -19,7 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Judges every budget on each sweep, and remembers what hold times and peaks need. */
+/**
+ * Compares the nodes' power with each budget, and returns a {@link BudgetEvaluation} for each. Between passes it
+ * remembers the alerts, the running hold times and the peaks. A new one starts from the budgets' statuses.
+ */
 public final class BudgetEvaluator {
 
     private static final Comparator<Group> WORST_FIRST = comparing(Group::state)
@@ -27,30 +30,31 @@ public final class BudgetEvaluator {
             .thenComparingDouble(group -> -requireNonNullElse(group.watts(), 0L) / (double) group.limitWatts())
             .thenComparing(Group::name);
 
-    private Map<String, History> byBudgetUid = Map.of();
+    private Map<String, PreviousPass> byBudgetUid = Map.of();
 
-    private record History(Grouping grouping, Map<String, GroupEvaluation> groups) {}
+    private record PreviousPass(Grouping grouping, Map<String, GroupEvaluation> groups) {}
 
-    /** Returns the outcomes by the budget's name. A budget whose spec cannot be read has no groups. */
-    public Map<String, BudgetEvaluation> judge(
+    /** Returns the evaluations by the budget's name. A budget whose spec cannot be read has no groups. */
+    public Map<String, BudgetEvaluation> evaluate(
             List<PowerBudget> budgets, List<NodeState> nodes, Instant now, long nowNanos) {
         var moment = new DebouncedAlert.Moment(now, nowNanos);
-        Map<String, History> remembered = new HashMap<>();
-        Map<String, BudgetEvaluation> outcomes = new HashMap<>();
+        Map<String, PreviousPass> remembered = new HashMap<>();
+        Map<String, BudgetEvaluation> evaluations = new HashMap<>();
         for (PowerBudget budget : budgets) {
             PowerBudgetSpec spec = budget.getSpec();
             if (spec == null) {
-                outcomes.put(budget.getMetadata().getName(), new BudgetEvaluation(budget, List.of(), Map.of(), 0, now));
+                evaluations.put(
+                        budget.getMetadata().getName(), new BudgetEvaluation(budget, List.of(), Map.of(), 0, now));
                 continue;
             }
-            History known = byBudgetUid.get(budget.getMetadata().getUid());
+            PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
             Grouping grouping = Grouping.of(spec, nodes, known == null ? null : known.grouping);
             Map<String, GroupEvaluation> before = known == null
                     ? fromStatus(budget)
                     : known.grouping.selectsLike(spec) ? known.groups : withoutPeaks(known.groups);
             Map<String, GroupEvaluation> after = new HashMap<>();
-            grouping.groups().forEach((name, members) -> {
-                GroupPower power = GroupPower.of(members);
+            grouping.groups().forEach((name, groupNodes) -> {
+                GroupPower power = GroupPower.of(groupNodes);
                 GroupEvaluation last = before.get(name);
                 after.put(
                         name,
@@ -58,19 +62,19 @@ public final class BudgetEvaluator {
                                 ? GroupEvaluation.first(name, power, spec, moment)
                                 : last.next(power, spec, moment));
             });
-            outcomes.put(budget.getMetadata().getName(), outcome(budget, grouping, after.values(), now));
+            evaluations.put(budget.getMetadata().getName(), evaluation(budget, grouping, after.values(), now));
             before.forEach((name, last) -> {
                 if (!after.containsKey(name)) {
                     last.whileEmpty(now).ifPresent(kept -> after.put(name, kept));
                 }
             });
-            remembered.put(budget.getMetadata().getUid(), new History(grouping, after));
+            remembered.put(budget.getMetadata().getUid(), new PreviousPass(grouping, after));
         }
         byBudgetUid = remembered;
-        return outcomes;
+        return evaluations;
     }
 
-    private static BudgetEvaluation outcome(
+    private static BudgetEvaluation evaluation(
             PowerBudget budget, Grouping grouping, Collection<GroupEvaluation> groups, Instant now) {
         return new BudgetEvaluation(
                 budget,
@@ -110,13 +114,13 @@ public final class BudgetEvaluator {
                         || requireNonNullElse(group.peakWatts(), 0L) > (long) Api.MAX_NODE_WATTS * group.nodes());
     }
 
-    /** For groups that now have other members. Their alerts stay until the new members disprove them. */
+    /** For groups that now have other nodes. Their alerts stay until the new nodes disprove them. */
     private static Map<String, GroupEvaluation> withoutPeaks(Map<String, GroupEvaluation> groups) {
         return groups.entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, group -> group.getValue().withoutPeak()));
     }
 
-    /** Another replica has judged meanwhile, so its statuses are the history to go on from. */
+    /** Another replica has led meanwhile, so its statuses are the history to go on from. */
     public void forget() {
         byBudgetUid = Map.of();
     }

@@ -13,9 +13,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers what one budget's Events have told, so that each thing is told once. It starts from the budget's status. */
+/**
+ * Finds the changes in one budget that need an Event. It remembers what it has returned, so that each is announced
+ * once, and starts from the budget's status.
+ */
 public final class BudgetEvents {
-    private final Map<String, State> told = new HashMap<>();
+    private final Map<String, State> announced = new HashMap<>();
 
     /** An older operator's status leaves out the groups beyond its list. */
     private boolean incomplete;
@@ -24,8 +27,8 @@ public final class BudgetEvents {
 
     public BudgetEvents(@Nullable PowerBudgetStatus status) {
         if (status != null) {
-            told.putAll(BudgetStatusBuilder.statesOf(status));
-            incomplete = status.groupCount() > told.size();
+            announced.putAll(BudgetStatusBuilder.statesOf(status));
+            incomplete = status.groupCount() > announced.size();
             unmatched = status.conditions().stream()
                     .filter(condition -> condition.type().equals(BudgetStatusBuilder.OVERRIDES_MATCH)
                             && condition.status().equals("False"))
@@ -34,26 +37,26 @@ public final class BudgetEvents {
         }
     }
 
-    /** The groups whose state has changed, worst first. To begin as Within is no news, nor is to be unheard from. */
-    public List<Group> changedGroups(BudgetEvaluation outcome) {
-        told.keySet().retainAll(outcome.members().keySet());
+    /** The groups whose state has changed, worst first. A new group that is Within is left out, as is one not yet heard from. */
+    public List<Group> changedGroups(BudgetEvaluation evaluation) {
+        announced.keySet().retainAll(evaluation.nodesByGroup().keySet());
         List<Group> changed = new ArrayList<>();
-        for (Group group : outcome.groups()) {
-            if (group.state() == State.Unknown && !outcome.isSettled(group)) {
+        for (Group group : evaluation.groups()) {
+            if (group.state() == State.Unknown && !evaluation.isSettled(group)) {
                 continue;
             }
-            State before = told.put(group.name(), group.state());
+            State before = announced.put(group.name(), group.state());
             if (group.state() != requireNonNullElse(before, incomplete ? group.state() : State.Within)) {
                 changed.add(group);
             }
         }
-        incomplete &= told.size() < outcome.groups().size();
+        incomplete &= announced.size() < evaluation.groups().size();
         return changed;
     }
 
-    public Optional<String> newlyUnmatchedOverrides(BudgetEvaluation outcome) {
+    public Optional<String> newlyUnmatchedOverrides(BudgetEvaluation evaluation) {
         Optional<String> before = unmatched;
-        unmatched = BudgetMessages.unmatchedOverrides(outcome);
+        unmatched = BudgetMessages.unmatchedOverrides(evaluation);
         return unmatched.equals(before) ? Optional.empty() : unmatched;
     }
 }

@@ -10,29 +10,30 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A budget's outcome in words, for its conditions and Events. */
+/** Describes a {@link BudgetEvaluation} in words, for conditions and Events. */
 public final class BudgetMessages {
     private BudgetMessages() {}
 
     /** The worst group, and what its row does not show. */
-    static String summary(BudgetEvaluation outcome) {
-        List<String> parts = new ArrayList<>(List.of(describe(outcome.groups().get(0), outcome)));
-        outcome.groups().stream()
+    static String summary(BudgetEvaluation evaluation) {
+        List<String> parts =
+                new ArrayList<>(List.of(describe(evaluation.groups().get(0), evaluation)));
+        evaluation.groups().stream()
                 .skip(1)
                 .filter(group -> group.pendingState() != null)
                 .min(comparing(Group::pendingState))
-                .ifPresent(group -> parts.add(describe(group, outcome)));
-        if (outcome.unlabelledNodes() > 0) {
+                .ifPresent(group -> parts.add(describe(group, evaluation)));
+        if (evaluation.unlabelledNodes() > 0) {
             parts.add("%d selected nodes lack the label %s"
                     .formatted(
-                            outcome.unlabelledNodes(),
-                            outcome.budget().getSpec().perLabel()));
+                            evaluation.unlabelledNodes(),
+                            evaluation.budget().getSpec().perLabel()));
         }
         return String.join("; ", parts);
     }
 
-    public static String describe(Group group, BudgetEvaluation outcome) {
-        String label = outcome.budget().getSpec().perLabel();
+    public static String describe(Group group, BudgetEvaluation evaluation) {
+        String label = evaluation.budget().getSpec().perLabel();
         String subject = label == null ? "" : label + "=" + group.name() + ": ";
         String pending = group.pendingState() == null
                 ? ""
@@ -43,7 +44,7 @@ public final class BudgetMessages {
         String kept = requireNonNullElse(group.alertWatts(), 0L) > requireNonNullElse(group.watts(), 0L)
                 ? "; the alert is from an earlier %d W, and stays until all have one".formatted(group.alertWatts())
                 : "";
-        return "%s%s of %d W%s; %d of %d nodes lack a sound whole-node reading, first %s%s"
+        return "%s%s of %d W%s; %d of %d nodes lack a reliable whole-node reading, first %s%s"
                 .formatted(
                         subject,
                         group.watts() == null ? "an unknown part" : "at least " + group.watts() + " W",
@@ -55,9 +56,9 @@ public final class BudgetMessages {
                         kept);
     }
 
-    static Optional<String> unmatchedOverrides(BudgetEvaluation outcome) {
-        PowerBudgetSpec spec = outcome.budget().getSpec();
-        Set<String> groups = outcome.members().keySet();
+    static Optional<String> unmatchedOverrides(BudgetEvaluation evaluation) {
+        PowerBudgetSpec spec = evaluation.budget().getSpec();
+        Set<String> groups = evaluation.nodesByGroup().keySet();
         List<String> unmatched = spec.overrides().stream()
                 .map(PowerBudgetSpec.GroupLimit::group)
                 .filter(group -> !groups.contains(group))

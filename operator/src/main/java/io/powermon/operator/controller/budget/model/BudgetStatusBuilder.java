@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A budget's outcome as its status. */
+/** Builds a PowerBudget's status from its {@link BudgetEvaluation}. */
 public final class BudgetStatusBuilder {
     static final String OVERRIDES_MATCH = "OverridesMatch";
 
@@ -31,10 +31,10 @@ public final class BudgetStatusBuilder {
 
     private BudgetStatusBuilder() {}
 
-    public static PowerBudgetStatus status(PowerBudget budget, BudgetEvaluation outcome, Instant now) {
+    public static PowerBudgetStatus status(PowerBudget budget, BudgetEvaluation evaluation, Instant now) {
         PowerBudgetSpec spec = budget.getSpec();
         if (spec == null) {
-            return unjudged(
+            return withoutReadings(
                             budget,
                             budget.getMetadata().getGeneration(),
                             "UnreadableSpec",
@@ -43,20 +43,20 @@ public final class BudgetStatusBuilder {
                     .withUpdateTime(Api.timestamp(now));
         }
         Conditions conditions = conditionsOf(budget, now);
-        Optional<String> unmatched = BudgetMessages.unmatchedOverrides(outcome);
-        List<Group> groups = outcome.groups();
+        Optional<String> unmatched = BudgetMessages.unmatchedOverrides(evaluation);
+        List<Group> groups = evaluation.groups();
         if (groups.isEmpty()) {
-            String message = outcome.unlabelledNodes() > 0
+            String message = evaluation.unlabelledNodes() > 0
                     ? "no selected node has the label " + spec.perLabel()
                     : NodeSelection.fieldsOf(spec.nodeSelector(), spec.selector()) + " matches no node";
             conditions.set(READY, false, "NoNodes", message);
             conditions.setUnknown(WITHIN_BUDGET, "NoNodes", message);
         } else {
-            addReady(conditions, outcome);
+            addReady(conditions, evaluation);
             addWithinBudget(
                     conditions,
-                    outcome,
-                    BudgetMessages.summary(outcome)
+                    evaluation,
+                    BudgetMessages.summary(evaluation)
                             + unmatched.map(problem -> "; " + problem).orElse(""));
         }
         if (!spec.overrides().isEmpty()) {
@@ -76,9 +76,9 @@ public final class BudgetStatusBuilder {
                 worst.filter(group -> spec.perLabel() != null).map(Group::name).orElse(null),
                 groups.stream().limit(PowerBudgetStatus.LISTED_GROUPS).toList(),
                 groups.size(),
-                outcome.unlabelledNodes(),
+                evaluation.unlabelledNodes(),
                 conditions.build(),
-                Api.timestamp(outcome.confirmed()),
+                Api.timestamp(evaluation.confirmed()),
                 groups.stream()
                         .skip(PowerBudgetStatus.LISTED_GROUPS)
                         .limit(PowerBudgetStatus.MAX_UNLISTED_GROUPS)
@@ -87,9 +87,9 @@ public final class BudgetStatusBuilder {
                 BudgetEvaluation.selectionOf(spec));
     }
 
-    /** Its limits and states are those of the last spec that was judged, so it keeps that generation. */
+    /** Its limits and states are those of the last spec that was evaluated, so it keeps that generation. */
     public static PowerBudgetStatus unconfirmed(PowerBudget budget, String cause, Instant now) {
-        return unjudged(
+        return withoutReadings(
                 budget,
                 budget.getStatus() == null ? 0 : budget.getStatus().observedGeneration(),
                 "Unconfirmed",
@@ -98,7 +98,7 @@ public final class BudgetStatusBuilder {
     }
 
     /** The budget's last status with its readings taken out. Alerts and peaks stay, and nothing is Within. */
-    private static PowerBudgetStatus unjudged(
+    private static PowerBudgetStatus withoutReadings(
             PowerBudget budget, long generation, String reason, String message, Instant now) {
         PowerBudgetStatus last = requireNonNullElse(
                 budget.getStatus(), new PowerBudgetStatus(0, null, null, null, null, null, List.of(), 0, 0, List.of()));
@@ -162,24 +162,24 @@ public final class BudgetStatusBuilder {
                 now);
     }
 
-    private static void addReady(Conditions conditions, BudgetEvaluation outcome) {
-        Optional<Group> uncertain = outcome.groups().stream()
+    private static void addReady(Conditions conditions, BudgetEvaluation evaluation) {
+        Optional<Group> uncertain = evaluation.groups().stream()
                 .filter(group -> group.uncertainNodes() > 0)
                 .findFirst();
-        if (!outcome.groups().stream().allMatch(outcome::isSettled)) {
+        if (!evaluation.groups().stream().allMatch(evaluation::isSettled)) {
             conditions.setUnknown(
                     READY,
                     "Confirming",
-                    "the operator has just started or reconnected, and has yet to hear from every member");
+                    "the operator has just started or reconnected, and has yet to hear from every node");
         } else if (uncertain.isPresent()) {
-            conditions.set(READY, false, "MissingReadings", BudgetMessages.describe(uncertain.get(), outcome));
+            conditions.set(READY, false, "MissingReadings", BudgetMessages.describe(uncertain.get(), evaluation));
         } else {
-            conditions.set(READY, true, "AllMeasured", "every member has a fresh whole-node reading");
+            conditions.set(READY, true, "AllMeasured", "every node has a fresh whole-node reading");
         }
     }
 
-    private static void addWithinBudget(Conditions conditions, BudgetEvaluation outcome, String message) {
-        Group worst = outcome.groups().get(0);
+    private static void addWithinBudget(Conditions conditions, BudgetEvaluation evaluation, String message) {
+        Group worst = evaluation.groups().get(0);
         if (worst.state() == State.Unknown) {
             conditions.setUnknown(
                     WITHIN_BUDGET, worst.uncertainNodes() > 0 ? "MissingReadings" : "AlertPending", message);
@@ -191,16 +191,16 @@ public final class BudgetStatusBuilder {
 
     public static StatusChange change(@Nullable PowerBudgetStatus before, PowerBudgetStatus after) {
         if (before == null || before.state() == null) {
-            return StatusChange.NEWS;
+            return StatusChange.STATE;
         }
         if (requireNonNull(after.state()).compareTo(before.state()) < 0) {
-            return StatusChange.BAD_NEWS;
+            return StatusChange.WORSE;
         }
         if (before.observedGeneration() != after.observedGeneration()
                 || !Conditions.agree(before.conditions(), after.conditions())
                 || !statesOf(before).equals(statesOf(after))
                 || !pendingIn(before).equals(pendingIn(after))) {
-            return StatusChange.NEWS;
+            return StatusChange.STATE;
         }
         return before.equals(after.withUpdateTime(before.updateTime())) ? StatusChange.NONE : StatusChange.FIGURES;
     }

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One group's state. Each threshold has its own latch, so passing the first does not delay the second.
+ * Works out one group's next state from its last state and its present power. Each threshold has its own {@link
+ * DebouncedAlert}, so passing the first does not delay the second.
  *
  * @param confirmed when the group's figures were worked out. Null if they are not to be used again
  */
@@ -60,7 +61,7 @@ record GroupEvaluation(
         return resumed(new UnlistedGroup(group.name(), group.state(), null, null, alertWatts()));
     }
 
-    /** What is kept of a group that has no members, since its label may come back. A running hold starts again then. */
+    /** What is kept of a group that has no nodes, since its label may come back. A running hold starts again then. */
     Optional<GroupEvaluation> whileEmpty(Instant now) {
         return Optional.ofNullable(confirmed)
                 .filter(last -> last.plus(KEPT_WHILE_EMPTY).isAfter(now))
@@ -80,31 +81,31 @@ record GroupEvaluation(
     private GroupEvaluation next(GroupPower power, Thresholds levels, Duration hold, DebouncedAlert.Moment now) {
         long watts = power.atLeast();
         // An alert ends at once if an edit has put its threshold above the power that it rests on. Nothing else can.
-        long grounds = Math.max(watts, alertWatts());
+        long alertBasis = Math.max(watts, alertWatts());
         // A partial sum can prove that a group is past a threshold, but never that it is below one.
         BiFunction<DebouncedAlert, State, DebouncedAlert> step =
-                (latch, alert) -> latch.onlyIf(levels.reaches(alert, grounds))
+                (current, alert) -> current.onlyIf(levels.reaches(alert, alertBasis))
                         .next(levels.reaches(alert, watts), power.isWhole() && levels.clears(alert, watts), hold, now);
         DebouncedAlert nextWarning = step.apply(warning, State.Warning);
         DebouncedAlert nextOver = step.apply(over, State.Over);
 
         // A hold keeps a group Within through a spike, but never makes it so.
         boolean staysWithin = group.state() == State.Within && Confirmation.holds(confirmed, now.time());
-        State calm = power.isWhole() && (staysWithin || !levels.reaches(State.Warning, watts))
+        State withoutAlert = power.isWhole() && (staysWithin || !levels.reaches(State.Warning, watts))
                 ? State.Within
                 : State.Unknown;
-        State state = stateOf(nextOver.raised(), nextWarning.raised(), calm);
-        if (mayStandIn(power, levels, state, now.time())) {
+        State state = stateOf(nextOver.raised(), nextWarning.raised(), withoutAlert);
+        if (mayKeepLastFigures(power, levels, state, now.time())) {
             return new GroupEvaluation(group, nextWarning, nextOver, confirmed);
         }
 
-        State pending = stateOf(nextOver.willBeRaised(), nextWarning.willBeRaised(), calm);
+        State pending = stateOf(nextOver.willBeRaised(), nextWarning.willBeRaised(), withoutAlert);
         Optional<Instant> due = Stream.of(nextWarning.pending(), nextOver.pending())
                 .filter(since -> since != null && pending != state)
                 .map(since -> since.time().plus(hold))
                 .max(Comparator.naturalOrder());
         boolean isPeak = watts > requireNonNullElse(group.peakWatts(), 0L);
-        long alertWatts = power.isWhole() && levels.reaches(state, watts) ? watts : grounds;
+        long alertWatts = power.isWhole() && levels.reaches(state, watts) ? watts : alertBasis;
         var next = new Group(
                 group.name(),
                 state,
@@ -122,8 +123,8 @@ record GroupEvaluation(
         return new GroupEvaluation(next, nextWarning, nextOver, now.time());
     }
 
-    private static State stateOf(boolean over, boolean warning, State calm) {
-        return over ? State.Over : warning ? State.Warning : calm;
+    private static State stateOf(boolean over, boolean warning, State withoutAlert) {
+        return over ? State.Over : warning ? State.Warning : withoutAlert;
     }
 
     /** An older operator's status does not say, and its peak is the most that the alert can rest on. */
@@ -133,8 +134,8 @@ record GroupEvaluation(
                 : 0;
     }
 
-    /** Whether the last figures may stay until every member is heard from: they are recent, and nothing speaks against them. */
-    private boolean mayStandIn(GroupPower power, Thresholds levels, State state, Instant now) {
+    /** Whether the last figures may stay until every node is heard from: they are recent, and no reading contradicts them. */
+    private boolean mayKeepLastFigures(GroupPower power, Thresholds levels, State state, Instant now) {
         long shown = requireNonNullElse(group.watts(), 0L);
         return power.unconfirmed() > 0
                 && Confirmation.holds(confirmed, now)

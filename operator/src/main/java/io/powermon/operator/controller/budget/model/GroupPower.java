@@ -11,38 +11,38 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a group's members are known to draw.
+ * The sum of a group's readings, and the nodes that make it uncertain.
  *
- * @param watts a lower bound while any member is uncertain. Null if nothing is known
- * @param uncertain the members without a sound whole-node reading
+ * @param watts a lower bound while any node is uncertain. Null if nothing is known
+ * @param uncertain the nodes without a reliable whole-node reading
  * @param unconfirmed how many of those the operator has yet to hear from
  * @param lastReported the sum with their last reports, whose age is not known
  */
 record GroupPower(@Nullable Long watts, int nodes, List<NodeState> uncertain, int unconfirmed, long lastReported) {
-    static GroupPower of(List<NodeState> members) {
+    static GroupPower of(List<NodeState> nodes) {
         long watts = 0;
         int unconfirmed = 0;
         long unconfirmedWatts = 0;
         List<NodeState> uncertain = new ArrayList<>();
-        for (NodeState member : members) {
-            watts += member.leastWatts();
-            if (member.standing() == ReadingState.UNCONFIRMED) {
+        for (NodeState node : nodes) {
+            watts += node.leastWatts();
+            if (node.standing() == ReadingState.UNCONFIRMED) {
                 unconfirmed++;
-                unconfirmedWatts += Optional.ofNullable(member.report())
+                unconfirmedWatts += Optional.ofNullable(node.report())
                         .map(NodePowerStatus::watts)
                         .orElse(0);
             }
-            if (!member.hasSoundWholeNodeReading() && !isCountedAmong(members, member)) {
-                uncertain.add(member);
+            if (!node.hasSoundWholeNodeReading() && !isCountedAmong(nodes, node)) {
+                uncertain.add(node);
             }
         }
         return new GroupPower(
-                watts == 0 ? null : watts, members.size(), uncertain, unconfirmed, watts + unconfirmedWatts);
+                watts == 0 ? null : watts, nodes.size(), uncertain, unconfirmed, watts + unconfirmedWatts);
     }
 
-    private static boolean isCountedAmong(List<NodeState> members, NodeState member) {
-        String host = member.hostCountedAt();
-        return host != null && members.stream().anyMatch(other -> other.name().equals(host));
+    private static boolean isCountedAmong(List<NodeState> nodes, NodeState node) {
+        String host = node.hostCountedAt();
+        return host != null && nodes.stream().anyMatch(other -> other.name().equals(host));
     }
 
     long atLeast() {

@@ -11,7 +11,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A budget's nodes, by group. The labels of a member that has not changed since the last pass are not read again.
+ * Sorts the nodes that a budget selects into its groups. It does not read again the labels of a node that has not
+ * changed since the last pass.
  *
  * @param labels of each of {@code nodes}: its group, {@link #UNLABELLED}, or nothing if it is not selected
  */
@@ -26,7 +27,7 @@ record Grouping(
     /** No label can have this value. */
     private static final String UNLABELLED = "?";
 
-    @SuppressWarnings("ReferenceEquality") // a member is replaced whenever it changes
+    @SuppressWarnings("ReferenceEquality") // a node is replaced whenever it changes
     static Grouping of(PowerBudgetSpec spec, List<NodeState> nodes, @Nullable Grouping last) {
         Grouping reusable = last != null && last.selectsLike(spec) && last.nodes.size() == nodes.size() ? last : null;
         NodeSelection selection = NodeSelection.of(spec);

@@ -3,7 +3,7 @@ package io.powermon.operator.controller.budget.model;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus.State;
 
-/** One group's levels, in watts. */
+/** The watts at which one group's alerts begin and end. */
 record Thresholds(int limit, double warning, double margin) {
     static Thresholds of(PowerBudgetSpec spec, String group) {
         int limit = spec.limitWattsOf(group);

@@ -31,7 +31,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The DaemonSet that a monitor should have. */
+/** Builds the DaemonSet that a monitor should have. */
 public final class AgentDaemonSet {
     static final String CONTAINER = "agent";
 
@@ -98,16 +98,16 @@ public final class AgentDaemonSet {
                 .build();
     }
 
-    private PodSpec pod(String monitor, AgentPod wishes) {
+    private PodSpec pod(String monitor, AgentPod overrides) {
         return new PodSpecBuilder()
                 .withNodeSelector(Map.of(Api.MONITOR_LABEL, monitor))
                 .withServiceAccountName(template.serviceAccountName())
                 .withImagePullSecrets(template.imagePullSecrets())
-                .withPriorityClassName(requireNonNullElse(wishes.priorityClassName(), template.priorityClassName()))
-                .withTolerations(tolerations(wishes.tolerations()))
+                .withPriorityClassName(requireNonNullElse(overrides.priorityClassName(), template.priorityClassName()))
+                .withTolerations(tolerations(overrides.tolerations()))
                 .withEnableServiceLinks(false)
                 .withTerminationGracePeriodSeconds(10L)
-                .withContainers(container(wishes))
+                .withContainers(container(overrides))
                 .addAllToContainers(template.extraContainers())
                 // The whole of /sys, because /sys/class holds only links. The whole of /dev, because devices come and
                 // go.
@@ -129,7 +129,7 @@ public final class AgentDaemonSet {
                 .build();
     }
 
-    private Container container(AgentPod wishes) {
+    private Container container(AgentPod overrides) {
         return new ContainerBuilder()
                 .withName(CONTAINER)
                 .withImage(image)
@@ -149,7 +149,7 @@ public final class AgentDaemonSet {
                 .withStartupProbe(probe("/livez", 2, 60))
                 .withLivenessProbe(probe("/livez", 30, 3))
                 .withReadinessProbe(probe("/readyz", 10, 3))
-                .withResources(resources(wishes.resources()))
+                .withResources(resources(overrides.resources()))
                 .withNewSecurityContext()
                 .withPrivileged(true)
                 .withRunAsUser(0L)
@@ -167,11 +167,11 @@ public final class AgentDaemonSet {
     }
 
     private static List<io.fabric8.kubernetes.api.model.Toleration> tolerations(
-            @Nullable List<AgentPod.Toleration> wished) {
-        if (wished == null) {
+            @Nullable List<AgentPod.Toleration> given) {
+        if (given == null) {
             return List.of(new TolerationBuilder().withOperator("Exists").build());
         }
-        return wished.stream()
+        return given.stream()
                 .map(one -> new TolerationBuilder()
                         .withKey(one.key())
                         .withOperator(one.operator())
@@ -182,20 +182,20 @@ public final class AgentDaemonSet {
                 .toList();
     }
 
-    private ResourceRequirements resources(AgentPod.@Nullable Resources wished) {
+    private ResourceRequirements resources(AgentPod.@Nullable Resources given) {
         return new ResourceRequirementsBuilder()
-                .withRequests(override(template.resources().getRequests(), wished == null ? null : wished.requests()))
-                .withLimits(override(template.resources().getLimits(), wished == null ? null : wished.limits()))
+                .withRequests(override(template.resources().getRequests(), given == null ? null : given.requests()))
+                .withLimits(override(template.resources().getLimits(), given == null ? null : given.limits()))
                 .build();
     }
 
-    private static Map<String, Quantity> override(Map<String, Quantity> defaults, AgentPod.@Nullable Amounts wished) {
+    private static Map<String, Quantity> override(Map<String, Quantity> defaults, AgentPod.@Nullable Amounts given) {
         Map<String, Quantity> amounts = new TreeMap<>(defaults);
-        if (wished != null && wished.cpu() != null) {
-            amounts.put("cpu", wished.cpu());
+        if (given != null && given.cpu() != null) {
+            amounts.put("cpu", given.cpu());
         }
-        if (wished != null && wished.memory() != null) {
-            amounts.put("memory", wished.memory());
+        if (given != null && given.memory() != null) {
+            amounts.put("memory", given.memory());
         }
         return amounts;
     }

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a node's agent is not running.
  *
- * @param passing it is expected to end by itself
+ * @param temporary it is expected to end by itself
  */
-public record PodProblem(String reason, String message, boolean passing) {
+public record PodProblem(String reason, String message, boolean temporary) {
     private static final Set<String> IMAGE_REASONS =
             Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
 

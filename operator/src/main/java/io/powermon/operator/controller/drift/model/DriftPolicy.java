@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The restart decision. It remembers nothing: its limits hold across restarts because they rest on the API's record. */
+/**
+ * Decides which leaking agents to restart now. It keeps no state: its limits rest on the restarts recorded in the
+ * NodePowers, so they hold across a restart of the operator.
+ */
 public final class DriftPolicy {
     static final Duration HOLD = Duration.ofSeconds(10);
     static final Duration CAP_WINDOW = Duration.ofMinutes(1);
@@ -30,43 +33,44 @@ public final class DriftPolicy {
 
     /** {@code lastRestarts} has the time of each node's latest restart. */
     public static List<RestartDecision> decide(
-            List<LeakingAgent> suspects, List<Instant> lastRestarts, int fleetSize, Instant now) {
+            List<LeakingAgent> leaking, List<Instant> lastRestarts, int fleetSize, Instant now) {
         long room = cap(fleetSize)
                 - lastRestarts.stream()
                         .filter(time -> isWithin(time, CAP_WINDOW, now))
                         .count();
-        List<RestartDecision> verdicts = new ArrayList<>();
-        // Nodes that have waited longest go first, so that a few repeat offenders cannot take every turn.
-        for (LeakingAgent suspect : suspects.stream()
+        List<RestartDecision> decisions = new ArrayList<>();
+        // Nodes that have waited longest go first, so that a few nodes that leak often cannot take every turn.
+        for (LeakingAgent agent : leaking.stream()
                 .sorted(comparing(LeakingAgent::seenFor).reversed().thenComparing(LeakingAgent::node))
                 .toList()) {
-            RestartDecision verdict = decide(suspect, room > 0, now);
-            if (verdict.action() == RestartDecision.Action.Restarting && verdict.toRecord() != null) {
+            RestartDecision decision = decide(agent, room > 0, now);
+            if (decision.action() == RestartDecision.Action.Restarting && decision.toRecord() != null) {
                 room--;
             }
-            verdicts.add(verdict);
+            decisions.add(decision);
         }
-        return verdicts;
+        return decisions;
     }
 
-    private static RestartDecision decide(LeakingAgent suspect, boolean fleetHasRoom, Instant now) {
-        Restarts history = requireNonNullElse(suspect.history(), new Restarts(0, 0, null, null, null));
+    private static RestartDecision decide(LeakingAgent agent, boolean fleetHasRoom, Instant now) {
+        Restarts history = requireNonNullElse(agent.history(), new Restarts(0, 0, null, null, null));
         Optional<Instant> last = Api.instant(history.lastTime());
-        if (suspect.podUid().equals(history.abandonedPodUid())) {
-            return new RestartDecision(suspect, RestartDecision.Action.GaveUp, null);
+        if (agent.podUid().equals(history.abandonedPodUid())) {
+            return new RestartDecision(agent, RestartDecision.Action.GaveUp, null);
         }
-        if (suspect.seenFor().compareTo(HOLD) < 0) {
-            return new RestartDecision(suspect, RestartDecision.Action.Confirming, null);
+        if (agent.seenFor().compareTo(HOLD) < 0) {
+            return new RestartDecision(agent, RestartDecision.Action.Confirming, null);
         }
-        if (suspect.limits().action() == Drift.Action.Warn) {
-            return new RestartDecision(suspect, RestartDecision.Action.WarnOnly, null);
+        if (agent.limits().action() == Drift.Action.Warn) {
+            return new RestartDecision(agent, RestartDecision.Action.WarnOnly, null);
         }
-        boolean coolingDown = last.filter(time ->
-                        isWithin(time, Duration.ofSeconds(suspect.limits().coolDownSeconds()), now))
+        boolean coolingDown = last.filter(
+                        time -> isWithin(time, Duration.ofSeconds(agent.limits().coolDownSeconds()), now))
                 .isPresent();
-        boolean recorded = suspect.podUid().equals(history.lastPodUid());
+        boolean recorded = agent.podUid().equals(history.lastPodUid());
         if (recorded && last.filter(time -> isWithin(time, CAP_WINDOW, now)).isPresent()) {
-            return new RestartDecision(suspect, RestartDecision.Action.Restarting, null); // its eviction is still owed
+            return new RestartDecision(
+                    agent, RestartDecision.Action.Restarting, null); // its eviction has yet to succeed
         }
         // Replacing an abandoned pod is how an admin asks for another round.
         boolean inStreak = history.abandonedPodUid() == null
@@ -74,22 +78,22 @@ public final class DriftPolicy {
         int streak = inStreak ? history.streak() : 0;
         if (!recorded && streak >= FUTILE_RESTARTS) {
             return new RestartDecision(
-                    suspect,
+                    agent,
                     RestartDecision.Action.GaveUp,
-                    new Restarts(history.count(), streak, history.lastTime(), history.lastPodUid(), suspect.podUid()));
+                    new Restarts(history.count(), streak, history.lastTime(), history.lastPodUid(), agent.podUid()));
         }
         if (coolingDown) {
-            return new RestartDecision(suspect, RestartDecision.Action.CoolingDown, null);
+            return new RestartDecision(agent, RestartDecision.Action.CoolingDown, null);
         }
         if (!fleetHasRoom) {
-            return new RestartDecision(suspect, RestartDecision.Action.FleetCapReached, null);
+            return new RestartDecision(agent, RestartDecision.Action.FleetCapReached, null);
         }
         // An eviction that was refused for a whole window takes a new turn, but is still the same restart.
         int more = recorded ? 0 : 1;
         return new RestartDecision(
-                suspect,
+                agent,
                 RestartDecision.Action.Restarting,
-                new Restarts(history.count() + more, streak + more, Api.timestamp(now), suspect.podUid(), null));
+                new Restarts(history.count() + more, streak + more, Api.timestamp(now), agent.podUid(), null));
     }
 
     /** Timestamps are cut to whole seconds, so one more is allowed for. One far ahead is from a wrong clock. */

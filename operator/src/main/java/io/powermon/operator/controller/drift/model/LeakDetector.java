@@ -24,32 +24,32 @@ public final class LeakDetector {
 
     private Map<String, Long> sinceByProcess = Map.of();
 
-    public List<LeakingAgent> update(List<NodeState> members, long nowNanos) {
+    public List<LeakingAgent> update(List<NodeState> nodes, long nowNanos) {
         Map<String, Long> current = new HashMap<>();
-        List<LeakingAgent> suspects = new ArrayList<>();
-        for (NodeState member : members) {
-            Optional<String> evidence = member.drift();
+        List<LeakingAgent> leaking = new ArrayList<>();
+        for (NodeState node : nodes) {
+            Optional<String> evidence = node.drift();
             if (evidence.isEmpty()) {
                 continue;
             }
-            Settings settings = requireNonNull(member.spec().settings());
-            Pod pod = member.pod();
-            NodePowerStatus report = requireNonNull(member.report());
+            Settings settings = requireNonNull(node.spec().settings());
+            Pod pod = node.pod();
+            NodePowerStatus report = requireNonNull(node.report());
             if (pod != null && report.agent() != null && isRunningIn(pod, report.agent())) {
                 String process = report.agent().podUid() + "/" + report.agent().startTime();
                 long since = sinceByProcess.getOrDefault(process, nowNanos);
                 current.put(process, since);
-                suspects.add(new LeakingAgent(
-                        member.name(),
+                leaking.add(new LeakingAgent(
+                        node.name(),
                         pod.getMetadata().getUid(),
                         evidence.get(),
                         Duration.ofNanos(nowNanos - since),
                         settings.drift(),
-                        member.spec().restarts()));
+                        node.spec().restarts()));
             }
         }
         sinceByProcess = current;
-        return suspects;
+        return leaking;
     }
 
     /** A late report from a replaced pod, or from a container that has since restarted, is about handles long closed. */

@@ -4,11 +4,11 @@ import io.powermon.api.NodePowerSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to do about a suspect.
+ * What to do about one leaking agent.
  *
  * @param toRecord goes into the API before anything is done
  */
-public record RestartDecision(LeakingAgent suspect, Action action, NodePowerSpec.@Nullable Restarts toRecord) {
+public record RestartDecision(LeakingAgent agent, Action action, NodePowerSpec.@Nullable Restarts toRecord) {
     public enum Action {
         Confirming("waiting to see that it lasts"),
         WarnOnly("not restarting it, because drift.action is Warn"),
@@ -26,6 +26,6 @@ public record RestartDecision(LeakingAgent suspect, Action action, NodePowerSpec
     }
 
     public String message() {
-        return suspect.evidence() + "; " + action.explanation;
+        return agent.evidence() + "; " + action.explanation;
     }
 }

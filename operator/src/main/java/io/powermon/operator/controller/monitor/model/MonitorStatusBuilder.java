@@ -29,7 +29,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Folds a monitor's members into its status. */
+/** Folds a monitor's nodes into its status. */
 public final class MonitorStatusBuilder {
     private static final String READY = "Ready";
     private static final String AGENTS_RUNNING = "AgentsRunning";
@@ -41,21 +41,21 @@ public final class MonitorStatusBuilder {
     public static final String IPMI_PRESSURE = "IpmiHandlePressure";
 
     private final PowerMonitor monitor;
-    private final List<NodeState> members;
-    private final PowerTotals tally;
+    private final List<NodeState> nodes;
+    private final PowerTotals totals;
     private final NodeFindings findings;
     private final Optional<Blocker> blocker;
     private final LedgerHealth ledger;
 
     public MonitorStatusBuilder(
             PowerMonitor monitor,
-            List<NodeState> members,
+            List<NodeState> nodes,
             NodeFindings findings,
             Optional<Blocker> blocker,
             LedgerHealth ledger) {
         this.monitor = monitor;
-        this.members = members;
-        this.tally = PowerTotals.of(members);
+        this.nodes = nodes;
+        this.totals = PowerTotals.of(nodes);
         this.findings = findings;
         this.blocker = blocker;
         this.ledger = ledger;
@@ -65,16 +65,16 @@ public final class MonitorStatusBuilder {
         PowerMonitorStatus old = monitor.getStatus();
         long generation = monitor.getMetadata().getGeneration();
         var conditions = new Conditions(old == null ? List.of() : old.conditions(), generation, now);
-        boolean withhold = old != null && mayStandIn(old, now);
-        addConditions(conditions, withhold);
+        boolean keepLastFigures = old != null && mayKeepLastFigures(old, now);
+        addConditions(conditions, keepLastFigures);
         addAccounting(conditions);
         missingCrd.ifPresent(problem -> conditions.set(CRDS_INSTALLED, false, "CrdMissing", problem));
 
         Integer interval = monitor.getSpec() == null
                 ? null
                 : Math.max(monitor.getSpec().reportIntervalSeconds(), fleetIntervalSeconds);
-        int restarts = tally.restarts();
-        if (old != null && withhold) {
+        int restarts = totals.restarts();
+        if (old != null && keepLastFigures) {
             return new PowerMonitorStatus(
                     generation,
                     old.watts(),
@@ -89,12 +89,12 @@ public final class MonitorStatusBuilder {
                     conditions.build(),
                     old.updateTime());
         }
-        long joules = tally.joules();
-        boolean known = joules > 0 || tally.measured() > 0;
+        long joules = totals.joules();
+        boolean known = joules > 0 || totals.measured() > 0;
         return new PowerMonitorStatus(
                 generation,
-                tally.watts(),
-                tally.scope(),
+                totals.watts(),
+                totals.scope(),
                 known ? joules : null,
                 known ? String.format(Locale.ROOT, "%.1f", joules / 3.6e6) : null,
                 nodeCounts(),
@@ -106,13 +106,13 @@ public final class MonitorStatusBuilder {
                 Api.timestamp(now));
     }
 
-    /** Whether the last figures may stay until every node is heard from: they are recent, and nothing speaks against them. */
-    private boolean mayStandIn(PowerMonitorStatus old, Instant now) {
-        return !tally.isSettled()
+    /** Whether the last figures may stay until every node is heard from: they are recent, and no reading contradicts them. */
+    private boolean mayKeepLastFigures(PowerMonitorStatus old, Instant now) {
+        return !totals.isSettled()
                 && Confirmation.holds(old.updateTime(), now)
                 && old.nodes() != null
-                && requireNonNullElse(tally.watts(), 0L) <= requireNonNullElse(old.watts(), 0L)
-                && measured(old) <= tally.measured() + tally.count(ReadingState.UNCONFIRMED);
+                && requireNonNullElse(totals.watts(), 0L) <= requireNonNullElse(old.watts(), 0L)
+                && measured(old) <= totals.measured() + totals.count(ReadingState.UNCONFIRMED);
     }
 
     private static int measured(PowerMonitorStatus status) {
@@ -144,19 +144,19 @@ public final class MonitorStatusBuilder {
 
     public static StatusChange change(@Nullable PowerMonitorStatus before, PowerMonitorStatus after) {
         if (before == null) {
-            return StatusChange.NEWS;
+            return StatusChange.STATE;
         }
-        if (measured(after) < measured(before) || !troublesIn(before).containsAll(troublesIn(after))) {
-            return StatusChange.BAD_NEWS;
+        if (measured(after) < measured(before) || !problemsIn(before).containsAll(problemsIn(after))) {
+            return StatusChange.WORSE;
         }
         if (before.observedGeneration() != after.observedGeneration()
                 || !Conditions.agree(before.conditions(), after.conditions())) {
-            return StatusChange.NEWS;
+            return StatusChange.STATE;
         }
         return before.equals(after.withUpdateTime(before.updateTime())) ? StatusChange.NONE : StatusChange.FIGURES;
     }
 
-    private static Set<String> troublesIn(PowerMonitorStatus status) {
+    private static Set<String> problemsIn(PowerMonitorStatus status) {
         return status.conditions().stream()
                 .filter(condition -> condition
                         .status()
@@ -167,50 +167,52 @@ public final class MonitorStatusBuilder {
 
     private PowerMonitorStatus.Nodes nodeCounts() {
         return new PowerMonitorStatus.Nodes(
-                tally.measured() + "/" + tally.total(),
-                tally.total(),
-                tally.count(ReadingState.WHOLE_NODE),
-                tally.count(ReadingState.CPU_AND_MEMORY),
-                tally.count(ReadingState.UNMEASURED),
-                tally.count(ReadingState.STALE),
-                tally.count(ReadingState.PENDING) + tally.count(ReadingState.UNCONFIRMED));
+                totals.measured() + "/" + totals.total(),
+                totals.total(),
+                totals.count(ReadingState.WHOLE_NODE),
+                totals.count(ReadingState.CPU_AND_MEMORY),
+                totals.count(ReadingState.UNMEASURED),
+                totals.count(ReadingState.STALE),
+                totals.count(ReadingState.PENDING) + totals.count(ReadingState.UNCONFIRMED));
     }
 
     private List<NodeWatts> topNodes() {
         List<NodeState> top = new ArrayList<>();
-        for (NodeState member : members) {
+        for (NodeState node : nodes) {
             int rank = top.size();
-            while (rank > 0 && top.get(rank - 1).watts() < member.watts()) {
+            while (rank > 0 && top.get(rank - 1).watts() < node.watts()) {
                 rank--;
             }
-            if (rank < PowerMonitorStatus.LISTED_NODES && member.standing().hasReading()) {
-                top.add(rank, member);
+            if (rank < PowerMonitorStatus.LISTED_NODES && node.standing().hasReading()) {
+                top.add(rank, node);
                 top.subList(Math.min(top.size(), PowerMonitorStatus.LISTED_NODES), top.size())
                         .clear();
             }
         }
         return top.stream()
-                .map(member -> new NodeWatts(
-                        member.name(),
-                        member.watts(),
-                        member.standing() == ReadingState.WHOLE_NODE ? Scope.Node : Scope.CpuAndMemory))
+                .map(node -> new NodeWatts(
+                        node.name(),
+                        node.watts(),
+                        node.standing() == ReadingState.WHOLE_NODE ? Scope.Node : Scope.CpuAndMemory))
                 .toList();
     }
 
-    private void addConditions(Conditions conditions, boolean withhold) {
+    private void addConditions(Conditions conditions, boolean keepLastFigures) {
         if (blocker.isPresent()) {
             conditions.set(READY, false, blocker.get().reason(), blocker.get().message());
-        } else if (!withhold || !conditions.keep(READY)) {
+        } else if (!keepLastFigures || !conditions.keep(READY)) {
             addReady(conditions);
         }
         List<NodeProblem> notRunning = findings.stuckPods().isEmpty() ? findings.startingPods() : findings.stuckPods();
         addUnless(conditions, AGENTS_RUNNING, notRunning, true, "AllRunning", "every node has a running agent");
-        if (!tally.isSettled()) {
+        if (!totals.isSettled()) {
             conditions.setUnknown(
                     ALL_MEASURED,
                     CONFIRMING,
                     confirming()
-                            + (withhold ? ", so the totals are those of updateTime" : ", which are not in the totals"));
+                            + (keepLastFigures
+                                    ? ", so the totals are those of updateTime"
+                                    : ", which are not in the totals"));
             conditions.keep(HANDLE_DRIFT);
             conditions.keep(IPMI_PRESSURE);
             return;
@@ -233,7 +235,7 @@ public final class MonitorStatusBuilder {
 
     private String confirming() {
         return "the operator has just started or reconnected, and has yet to hear from %d nodes"
-                .formatted(tally.count(ReadingState.UNCONFIRMED));
+                .formatted(totals.count(ReadingState.UNCONFIRMED));
     }
 
     private void addAccounting(Conditions conditions) {
@@ -257,7 +259,7 @@ public final class MonitorStatusBuilder {
     }
 
     private void addReady(Conditions conditions) {
-        if (members.isEmpty()) {
+        if (nodes.isEmpty()) {
             PowerMonitorSpec spec = requireNonNullElse(monitor.getSpec(), PowerMonitorSpec.DEFAULTS);
             conditions.set(
                     READY,
@@ -265,7 +267,7 @@ public final class MonitorStatusBuilder {
                     "NoNodes",
                     NodeSelection.fieldsOf(spec.nodeSelector(), spec.selector())
                             + " matches no Linux node, or other monitors have all that it matches");
-        } else if (tally.measured() > 0) {
+        } else if (totals.measured() > 0) {
             // The wide table shows this message, so a leak takes one `kubectl get` to find.
             String worst = Stream.of(
                             findings.drift(),
@@ -276,13 +278,13 @@ public final class MonitorStatusBuilder {
                     .filter(problems -> !problems.isEmpty())
                     .findFirst()
                     .map(problems -> "; " + NodeFindings.summary(problems.get(0), problems))
-                    .orElse(tally.isSettled() ? "" : "; " + confirming());
+                    .orElse(totals.isSettled() ? "" : "; " + confirming());
             conditions.set(
                     READY,
                     true,
                     "Measuring",
-                    "measuring %d of %d nodes%s".formatted(tally.measured(), tally.total(), worst));
-        } else if (!tally.isSettled()) {
+                    "measuring %d of %d nodes%s".formatted(totals.measured(), totals.total(), worst));
+        } else if (!totals.isSettled()) {
             conditions.setUnknown(READY, CONFIRMING, confirming());
         } else {
             List<NodeProblem> causes = findings.stuckPods().isEmpty() ? findings.unmeasured() : findings.stuckPods();

@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is wrong on a monitor's nodes, by kind. Each list is in the order of node names. */
+/** Lists the problems of a monitor's nodes, by kind. Each list is in the order of node names. */
 public record NodeFindings(
         List<NodeProblem> stuckPods,
         List<NodeProblem> startingPods,
@@ -32,10 +32,10 @@ public record NodeFindings(
     private static final String ACCOUNTING_FAILING = "AccountingFailing";
     private static final String IMPOSSIBLE = "ImpossibleReport";
 
-    /** {@code verdicts} and {@code ledgerProblems} are by node. */
+    /** {@code decisions} and {@code ledgerProblems} are by node. */
     public static NodeFindings of(
-            List<NodeState> members,
-            Map<String, RestartDecision> verdicts,
+            List<NodeState> nodes,
+            Map<String, RestartDecision> decisions,
             Map<String, String> ledgerProblems,
             Optional<String> podRefusal) {
         var found = new NodeFindings(
@@ -47,88 +47,89 @@ public record NodeFindings(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>());
-        for (NodeState member : members) {
-            String ledgerProblem = ledgerProblems.get(member.name());
+        for (NodeState node : nodes) {
+            String ledgerProblem = ledgerProblems.get(node.name());
             if (ledgerProblem != null) {
-                found.accounting.add(problem(member.name(), ACCOUNTING_FAILING, ledgerProblem));
+                found.accounting.add(problem(node.name(), ACCOUNTING_FAILING, ledgerProblem));
             }
-            if (!member.isUnremarkable()) {
-                found.add(member, verdicts.get(member.name()), podRefusal);
+            if (!node.isHealthy()) {
+                found.add(node, decisions.get(node.name()), podRefusal);
             }
         }
         return found;
     }
 
-    private void add(NodeState member, @Nullable RestartDecision verdict, Optional<String> podRefusal) {
-        String node = member.name();
-        Optional<String> sharedHost = member.sharedHostReason();
+    private void add(NodeState node, @Nullable RestartDecision decision, Optional<String> podRefusal) {
+        String name = node.name();
+        Optional<String> sharedHost = node.sharedHostReason();
         if (sharedHost.isPresent()) {
-            unmeasured.add(problem(node, "SharedHost", sharedHost.get()));
+            unmeasured.add(problem(name, "SharedHost", sharedHost.get()));
             return;
         }
-        member.impossibleFigure().ifPresent(figure -> impossible.add(problem(node, IMPOSSIBLE, figure)));
+        node.impossibleFigure().ifPresent(figure -> impossible.add(problem(name, IMPOSSIBLE, figure)));
         // A report from the pod says that it runs, sooner than the kubelet does.
-        Optional<PodProblem> trouble = PodProblem.of(member.pod(), podRefusal)
-                .filter(pod -> !(pod.passing() && member.standing().isReporting()));
-        trouble.ifPresent(
-                pod -> (pod.passing() ? startingPods : stuckPods).add(problem(node, pod.reason(), pod.message())));
-        if (!member.standing().hasReading() && member.standing() != ReadingState.UNCONFIRMED) {
-            unmeasured.add(whyUnmeasured(member, trouble));
+        Optional<PodProblem> podProblem = PodProblem.of(node.pod(), podRefusal)
+                .filter(pod -> !(pod.temporary() && node.standing().isReporting()));
+        podProblem.ifPresent(
+                pod -> (pod.temporary() ? startingPods : stuckPods).add(problem(name, pod.reason(), pod.message())));
+        if (!node.standing().hasReading() && node.standing() != ReadingState.UNCONFIRMED) {
+            unmeasured.add(whyUnmeasured(node, podProblem));
         }
-        if (verdict != null) {
-            drift.add(problem(node, verdict.action().name(), verdict.message()));
+        if (decision != null) {
+            drift.add(problem(name, decision.action().name(), decision.message()));
         }
-        member.handles()
+        node.handles()
                 .map(NodePowerStatus.Handles::ipmiPressure)
-                .ifPresent(holder -> pressure.add(problem(node, "IpmiHandlePressure", holder)));
-        member.accountingProblem().ifPresent(cause -> accounting.add(problem(node, ACCOUNTING_FAILING, cause)));
-        NodePowerStatus report = member.report();
-        if (report != null && member.standing().hasReading()) {
-            addDoubts(node, report);
+                .ifPresent(holder -> pressure.add(problem(name, "IpmiHandlePressure", holder)));
+        node.accountingProblem().ifPresent(cause -> accounting.add(problem(name, ACCOUNTING_FAILING, cause)));
+        NodePowerStatus report = node.report();
+        if (report != null && node.standing().hasReading()) {
+            addDoubts(name, report);
         }
     }
 
-    private static NodeProblem whyUnmeasured(NodeState member, Optional<PodProblem> trouble) {
-        String node = member.name();
-        if (member.writeProblem() != null) {
-            return problem(node, "WriteRefused", member.writeProblem());
+    private static NodeProblem whyUnmeasured(NodeState node, Optional<PodProblem> podProblem) {
+        String name = node.name();
+        if (node.writeProblem() != null) {
+            return problem(name, "WriteRefused", node.writeProblem());
         }
-        Optional<String> unreadable = Optional.ofNullable(member.power()).flatMap(NodePower::unreadableStatus);
+        Optional<String> unreadable = Optional.ofNullable(node.nodePower()).flatMap(NodePower::unreadableStatus);
         if (unreadable.isPresent()) {
-            return problem(node, "UnreadableReport", "the operator cannot read its report: " + unreadable.get());
+            return problem(name, "UnreadableReport", "the operator cannot read its report: " + unreadable.get());
         }
-        NodePowerStatus report = member.report();
-        if (member.standing() == ReadingState.UNMEASURED && report != null) {
+        NodePowerStatus report = node.report();
+        if (node.standing() == ReadingState.UNMEASURED && report != null) {
             if (report.state() == NodePowerStatus.State.Unmeasured) {
-                return problem(node, "Unmeasured", requireNonNullElse(report.reason(), "the agent gives no reason"));
+                return problem(name, "Unmeasured", requireNonNullElse(report.reason(), "the agent gives no reason"));
             }
-            return member.impossibleFigure()
-                    .map(figure -> problem(node, IMPOSSIBLE, figure))
+            return node.impossibleFigure()
+                    .map(figure -> problem(name, IMPOSSIBLE, figure))
                     .orElseGet(() -> problem(
-                            node,
+                            name,
                             "UnreadableReport",
                             "its report has a state or scope that this operator does not know; upgrade the operator"));
         }
-        boolean stale = member.standing() == ReadingState.STALE;
-        return trouble.filter(pod -> !(stale && pod.passing()))
-                .map(pod -> problem(node, pod.reason(), pod.message()))
+        boolean stale = node.standing() == ReadingState.STALE;
+        return podProblem
+                .filter(pod -> !(stale && pod.temporary()))
+                .map(pod -> problem(name, pod.reason(), pod.message()))
                 .orElseGet(() -> stale
-                        ? problem(node, "Stale", "it has stopped reporting; check the node and its agent pod")
-                        : problem(node, "Pending", "its first report is due"));
+                        ? problem(name, "Stale", "it has stopped reporting; check the node and its agent pod")
+                        : problem(name, "Pending", "its first report is due"));
     }
 
-    private void addDoubts(String node, NodePowerStatus report) {
+    private void addDoubts(String name, NodePowerStatus report) {
         for (NodePowerStatus.Source source : report.sources()) {
             if (source.flags() != null && !source.flags().isEmpty()) {
                 doubts.add(problem(
-                        node,
+                        name,
                         "DoubtfulReading",
                         source.name() + " is flagged " + String.join(", ", source.flags())
                                 + (source.reason() == null ? "" : ": " + source.reason())));
             }
         }
         if (report.agent() != null && report.agent().checkpointProblem() != null) {
-            doubts.add(problem(node, "CheckpointFailing", report.agent().checkpointProblem()));
+            doubts.add(problem(name, "CheckpointFailing", report.agent().checkpointProblem()));
         }
     }
 

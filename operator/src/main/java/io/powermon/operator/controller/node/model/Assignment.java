@@ -16,18 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each node to one monitor: the most specific that selects it, then the oldest, then the first by name. */
 public final class Assignment {
-    private final List<Candidate> ranked;
+    private final List<RankedMonitor> ranked;
     private final Map<String, PowerMonitor> byName;
     private final Predicate<PowerMonitor> hasDaemonSet;
 
-    private record Candidate(PowerMonitor monitor, NodeSelection selection) {}
+    private record RankedMonitor(PowerMonitor monitor, NodeSelection selection) {}
 
     public Assignment(List<PowerMonitor> monitors, Predicate<PowerMonitor> hasDaemonSet) {
         this.hasDaemonSet = hasDaemonSet;
         ranked = monitors.stream()
                 .filter(monitor -> monitor.getSpec() != null)
-                .map(monitor -> new Candidate(monitor, NodeSelection.of(monitor.getSpec())))
-                .sorted(comparing(Candidate::selection, NodeSelection.MOST_SPECIFIC_FIRST)
+                .map(monitor -> new RankedMonitor(monitor, NodeSelection.of(monitor.getSpec())))
+                .sorted(comparing(RankedMonitor::selection, NodeSelection.MOST_SPECIFIC_FIRST)
                         .thenComparing(
                                 candidate -> candidate.monitor.getMetadata().getCreationTimestamp())
                         .thenComparing(
@@ -46,7 +46,7 @@ public final class Assignment {
         if (current != null && current.getSpec() == null) {
             return current;
         }
-        for (Candidate candidate : ranked) {
+        for (RankedMonitor candidate : ranked) {
             if (candidate.selection.matches(nodeLabels)) {
                 return current == null || hasDaemonSet.test(candidate.monitor) ? candidate.monitor : current;
             }
@@ -66,7 +66,7 @@ public final class Assignment {
             @Nullable PowerMonitor monitor,
             NodePowerSpec current,
             int fleetIntervalSeconds,
-            boolean express,
+            boolean isPriorityReporter,
             Instant now) {
         if (monitor == null) {
             return new NodePowerSpec(null, null, null, null, false, current.restarts(), null, null);
@@ -82,7 +82,7 @@ public final class Assignment {
                 joinTime,
                 monitor.getSpec().settings(),
                 fleetIntervalSeconds,
-                express,
+                isPriorityReporter,
                 current.restarts(),
                 null,
                 null);

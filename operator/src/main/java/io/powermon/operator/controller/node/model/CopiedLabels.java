@@ -14,7 +14,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Which of a Node's labels its NodePower carries, for {@code kubectl get nodepowers -l}.
+ * Copies some of a Node's labels to its NodePower, so that {@code kubectl get nodepowers -l} works.
  *
  * @param keys those that monitors and budgets use
  * @param complete false while some monitor or budget is unknown. What was copied then stays, or each restart could

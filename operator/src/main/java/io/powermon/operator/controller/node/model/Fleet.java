@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Every node at one moment, by name. */
+/** The state of every node at one moment, sorted by name and grouped by monitor. */
 public final class Fleet {
     private final List<NodeState> nodes;
     private final Map<String, List<NodeState>> byMonitor = new HashMap<>();
@@ -21,12 +21,12 @@ public final class Fleet {
         this.nodes = nodes;
         this.intervalSeconds = intervalSeconds;
         monitors.forEach(monitor -> byMonitor.put(key(monitor), new ArrayList<>()));
-        // Members share a few monitor objects, which spares building a key for each.
+        // Nodes share a few monitor objects, which spares building a key for each.
         IdentityHashMap<PowerMonitor, List<NodeState>> byObject = new IdentityHashMap<>();
         Function<PowerMonitor, List<NodeState>> lookUp = monitor -> requireNonNull(byMonitor.get(key(monitor)));
-        for (NodeState member : nodes) {
-            if (member.monitor() != null) {
-                byObject.computeIfAbsent(member.monitor(), lookUp).add(member);
+        for (NodeState node : nodes) {
+            if (node.monitor() != null) {
+                byObject.computeIfAbsent(node.monitor(), lookUp).add(node);
             }
         }
     }
@@ -58,9 +58,9 @@ public final class Fleet {
 
     public double reportsPerSecond() {
         double rate = 0;
-        for (NodeState member : nodes) {
-            if (member.standing().isReporting() || member.standing() == ReadingState.UNCONFIRMED) {
-                rate += 1.0 / member.reportIntervalSeconds();
+        for (NodeState node : nodes) {
+            if (node.standing().isReporting() || node.standing() == ReadingState.UNCONFIRMED) {
+                rate += 1.0 / node.reportIntervalSeconds();
             }
         }
         return rate;

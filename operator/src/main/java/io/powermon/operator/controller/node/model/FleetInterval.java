@@ -1,8 +1,11 @@
 package io.powermon.operator.controller.node.model;
 
-/** The report interval that keeps a fleet within its write budget. A change rewrites every NodePower, so it is rare. */
+/**
+ * Works out the report interval that keeps a fleet within its write budget. It moves in steps, because each change
+ * rewrites every NodePower.
+ */
 public final class FleetInterval {
-    /** The rest is for news and for the operator's own writes. */
+    /** The rest is for reports of sudden changes, and for the operator's own writes. */
     private static final double SHARE_FOR_REPORTS = 0.65;
 
     private static final double HYSTERESIS = 0.8;

@@ -9,47 +9,48 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges reports on the operator's own clock. Node clocks drift, and the first list after a restart makes a dead
- * node's last report look new, so a report is fresh only if the operator saw it replace another.
+ * Tells whether a node's last report is fresh, from when the operator saw it arrive. The report's own time is no use,
+ * since node clocks drift. The first list after a restart makes a dead node's last report look new, so a report is
+ * fresh only if the operator saw it replace another.
  */
 public final class Freshness {
     private static final int MISSED_REPORTS = 3;
     private static final int SLACK_SECONDS = 10;
     private static final int LONGEST_INTERVAL_SECONDS = 3600;
 
-    private final Map<String, Heard> heard = new HashMap<>();
+    private final Map<String, LastReport> lastReports = new HashMap<>();
 
-    public enum Verdict {
+    public enum ReportAge {
         FRESH,
         UNCONFIRMED,
         OVERDUE
     }
 
-    /** {@code holdsNanos} is for how long, if no report comes. */
-    public record Judgement(Verdict verdict, long holdsNanos) {}
+    /** {@code validNanos} is how long the age stays true if no report comes. */
+    public record Assessment(ReportAge age, long validNanos) {}
 
-    private record Heard(
-            @Nullable Long sequence, NodePowerStatus.@Nullable Agent agent, long atNanos, boolean witnessed) {}
+    private record LastReport(
+            @Nullable Long sequence, NodePowerStatus.@Nullable Agent agent, long atNanos, boolean seenArriving) {}
 
-    /** {@code sightNanos} is since when the operator would have seen a report. */
-    public Judgement judge(
-            String node, NodePowerSpec spec, @Nullable NodePowerStatus report, long sightNanos, long nowNanos) {
+    /** {@code watchingSinceNanos} is since when the operator would have seen a report. */
+    public Assessment assess(
+            String node, NodePowerSpec spec, @Nullable NodePowerStatus report, long watchingSinceNanos, long nowNanos) {
         Long sequence = report == null ? null : report.sequence();
         NodePowerStatus.Agent agent = report == null ? null : report.agent();
-        Heard last = heard.get(node);
+        LastReport last = lastReports.get(node);
         if (last == null || !Objects.equals(last.sequence, sequence) || !Objects.equals(last.agent, agent)) {
-            last = new Heard(sequence, agent, nowNanos, last != null);
-            heard.put(node, last);
+            last = new LastReport(sequence, agent, nowNanos, last != null);
+            lastReports.put(node, last);
         }
-        boolean inSight = last.atNanos - sightNanos >= 0;
-        long left = patience(spec, report).toNanos() - (nowNanos - (inSight ? last.atNanos : sightNanos));
+        boolean whileWatching = last.atNanos - watchingSinceNanos >= 0;
+        long left = timeout(spec, report).toNanos() - (nowNanos - (whileWatching ? last.atNanos : watchingSinceNanos));
         return left < 0
-                ? new Judgement(Verdict.OVERDUE, Long.MAX_VALUE)
-                : new Judgement(last.witnessed && inSight ? Verdict.FRESH : Verdict.UNCONFIRMED, left);
+                ? new Assessment(ReportAge.OVERDUE, Long.MAX_VALUE)
+                : new Assessment(last.seenArriving && whileWatching ? ReportAge.FRESH : ReportAge.UNCONFIRMED, left);
     }
 
     /** An agent may still be on the longer interval that it had before a change. */
-    public static Duration patience(NodePowerSpec spec, @Nullable NodePowerStatus report) {
+    public static Duration timeout(NodePowerSpec spec, @Nullable NodePowerStatus report) {
         int claimed =
                 report == null || report.agent() == null ? 0 : report.agent().reportIntervalSeconds();
         int inUse = claimed <= LONGEST_INTERVAL_SECONDS ? claimed : 0;
@@ -59,10 +60,10 @@ public final class Freshness {
 
     /** The API server has something newer than the cache, so the silence was the watch's, not the node's. */
     public void extend(String node, long nowNanos) {
-        heard.computeIfPresent(node, (name, last) -> new Heard(last.sequence, last.agent, nowNanos, false));
+        lastReports.computeIfPresent(node, (name, last) -> new LastReport(last.sequence, last.agent, nowNanos, false));
     }
 
     public void forget(String node) {
-        heard.remove(node);
+        lastReports.remove(node);
     }
 }

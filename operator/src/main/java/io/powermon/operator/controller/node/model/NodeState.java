@@ -18,15 +18,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node, as the sweep last saw it. It is immutable and is replaced only when something about the node changes, so
- * what every pass asks of it is worked out once, here.
+ * What the operator knows of one node: its monitor, its agent's pod, its last report, and the figures that can be taken
+ * from that. It is immutable and is replaced only when the node changes, so the figures are worked out once and not in
+ * every pass.
  */
 public final class NodeState {
     private final Node node;
     private final @Nullable PowerMonitor monitor;
     private final @Nullable NodePower power;
     private final @Nullable Pod pod;
-    private final ReadingState standing;
+    private final ReadingState readingState;
     private final @Nullable String writeProblem;
     private final @Nullable String hostCountedAt;
 
@@ -37,19 +38,19 @@ public final class NodeState {
     private final int leastWatts;
     private final int restarts;
     private final long joulesSinceJoining;
-    private final boolean soundWholeNodeReading;
+    private final boolean reliableWholeNodeReading;
     private final Optional<NodePowerStatus.Handles> handles;
     private final Optional<String> drift;
     private final Optional<String> accountingProblem;
     private final Optional<String> impossibleFigure;
-    private final boolean unremarkable;
+    private final boolean healthy;
 
     public NodeState(
             Node node,
             @Nullable PowerMonitor monitor,
             @Nullable NodePower power,
             @Nullable Pod pod,
-            ReadingState standing,
+            ReadingState readingState,
             @Nullable String writeProblem,
             @Nullable String hostCountedAt,
             Instant now) {
@@ -57,7 +58,7 @@ public final class NodeState {
         this.monitor = monitor;
         this.power = power;
         this.pod = pod;
-        this.standing = standing;
+        this.readingState = readingState;
         this.writeProblem = writeProblem;
         this.hostCountedAt = hostCountedAt;
 
@@ -66,24 +67,25 @@ public final class NodeState {
         spec = specOf(power);
         reportIntervalSeconds = spec.reportIntervalSeconds();
         restarts = spec.restarts() == null ? 0 : spec.restarts().count();
-        watts = standing.hasReading() && report != null ? requireNonNullElse(report.watts(), 0) : 0;
-        leastWatts = standing.hasReading() && report != null ? ReportCheck.leastWatts(report, watts) : 0;
+        watts = readingState.hasReading() && report != null ? requireNonNullElse(report.watts(), 0) : 0;
+        leastWatts = readingState.hasReading() && report != null ? ReportCheck.leastWatts(report, watts) : 0;
         long joules = report == null ? 0 : ReportCheck.joulesSinceJoining(spec, report);
         boolean tooManyJoules = power != null && joules > ReportCheck.mostJoules(power, now);
         joulesSinceJoining = tooManyJoules ? 0 : joules;
         impossibleFigure = impossibleFigure(report, tooManyJoules);
-        soundWholeNodeReading = standing == ReadingState.WHOLE_NODE
+        reliableWholeNodeReading = readingState == ReadingState.WHOLE_NODE
                 && report != null
                 && ReportCheck.doubts(report).isEmpty();
-        handles = Optional.ofNullable(standing.isReporting() ? report : null).map(NodePowerStatus::handles);
+        handles =
+                Optional.ofNullable(readingState.isReporting() ? report : null).map(NodePowerStatus::handles);
         Settings settings = spec.settings();
         drift = settings == null
                 ? Optional.empty()
                 : handles.flatMap(held -> settings.drift().evidence(held.device(), held.growth()));
         Optional<NodePowerStatus.Agent> agent =
-                Optional.ofNullable(standing.isReporting() ? report : null).map(NodePowerStatus::agent);
+                Optional.ofNullable(readingState.isReporting() ? report : null).map(NodePowerStatus::agent);
         accountingProblem = agent.map(NodePowerStatus.Agent::accountingProblem);
-        unremarkable = standing.hasReading()
+        healthy = readingState.hasReading()
                 && accountingProblem.isEmpty()
                 && impossibleFigure.isEmpty()
                 && report != null
@@ -94,7 +96,9 @@ public final class NodeState {
                 && handles.map(NodePowerStatus.Handles::ipmiPressure).isEmpty()
                 && agent.map(NodePowerStatus.Agent::checkpointProblem).isEmpty()
                 && pod != null
-                && PodProblem.of(pod, Optional.empty()).map(PodProblem::passing).orElse(true);
+                && PodProblem.of(pod, Optional.empty())
+                        .map(PodProblem::temporary)
+                        .orElse(true);
     }
 
     public static NodePowerSpec specOf(@Nullable NodePower power) {
@@ -123,7 +127,7 @@ public final class NodeState {
         return name;
     }
 
-    public Node node() {
+    public Node resource() {
         return node;
     }
 
@@ -152,7 +156,7 @@ public final class NodeState {
                         "it has the boot id of node " + other + ", so they share a host, which is counted once, there");
     }
 
-    public @Nullable NodePower power() {
+    public @Nullable NodePower nodePower() {
         return power;
     }
 
@@ -170,7 +174,7 @@ public final class NodeState {
     }
 
     public ReadingState standing() {
-        return standing;
+        return readingState;
     }
 
     /** Why the operator's last write for this node was refused. */
@@ -199,7 +203,7 @@ public final class NodeState {
 
     /** A frozen sensor, or one that reads below the node's own CPUs, must not look like a saving. */
     public boolean hasSoundWholeNodeReading() {
-        return soundWholeNodeReading;
+        return reliableWholeNodeReading;
     }
 
     /** Empty unless the agent is reporting. */
@@ -217,8 +221,8 @@ public final class NodeState {
     }
 
     /** It is measured, and nothing is wrong with its readings, its handles, its pod or its disk. */
-    public boolean isUnremarkable() {
-        return unremarkable;
+    public boolean isHealthy() {
+        return healthy;
     }
 
     public int restarts() {

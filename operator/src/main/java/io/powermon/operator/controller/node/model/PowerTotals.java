@@ -4,41 +4,41 @@ import io.powermon.api.Scope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The sums over some nodes. */
+/** Adds up the power, energy and restarts of some nodes, and counts them by {@link ReadingState}. */
 public final class PowerTotals {
-    private static final int STANDINGS = ReadingState.values().length;
+    private static final int STATES = ReadingState.values().length;
 
-    private final int[] counts = new int[STANDINGS];
+    private final int[] counts = new int[STATES];
     private final int total;
     private long wholeNodeWatts;
     private long cpuAndMemoryWatts;
     private long joules;
     private int restarts;
 
-    private PowerTotals(List<NodeState> members) {
-        total = members.size();
-        members.forEach(this::add);
+    private PowerTotals(List<NodeState> nodes) {
+        total = nodes.size();
+        nodes.forEach(this::add);
     }
 
-    public static PowerTotals of(List<NodeState> members) {
-        return new PowerTotals(members);
+    public static PowerTotals of(List<NodeState> nodes) {
+        return new PowerTotals(nodes);
     }
 
     @SuppressWarnings("EnumOrdinal") // an EnumMap would box a count for every node in every pass
-    private void add(NodeState member) {
-        counts[member.standing().ordinal()]++;
-        joules += member.joulesSinceJoining();
-        restarts += member.restarts();
-        if (member.standing() == ReadingState.WHOLE_NODE) {
-            wholeNodeWatts += member.watts();
+    private void add(NodeState node) {
+        counts[node.standing().ordinal()]++;
+        joules += node.joulesSinceJoining();
+        restarts += node.restarts();
+        if (node.standing() == ReadingState.WHOLE_NODE) {
+            wholeNodeWatts += node.watts();
         } else {
-            cpuAndMemoryWatts += member.watts();
+            cpuAndMemoryWatts += node.watts();
         }
     }
 
     @SuppressWarnings("EnumOrdinal")
-    public int count(ReadingState standing) {
-        return counts[standing.ordinal()];
+    public int count(ReadingState readingState) {
+        return counts[readingState.ordinal()];
     }
 
     public int total() {

@@ -25,7 +25,7 @@ public enum ReadingState {
         return hasReading() || this == UNMEASURED;
     }
 
-    public static ReadingState of(@Nullable NodePower object, Freshness.Verdict freshness) {
+    public static ReadingState of(@Nullable NodePower object, Freshness.ReportAge freshness) {
         if (object != null && object.unreadableStatus().isPresent()) {
             return UNMEASURED;
         }
@@ -35,10 +35,10 @@ public enum ReadingState {
                 || report.state() == NodePowerStatus.State.Unmonitored) {
             return PENDING;
         }
-        if (report.state() == NodePowerStatus.State.Stale || freshness == Freshness.Verdict.OVERDUE) {
+        if (report.state() == NodePowerStatus.State.Stale || freshness == Freshness.ReportAge.OVERDUE) {
             return STALE;
         }
-        if (freshness == Freshness.Verdict.UNCONFIRMED) {
+        if (freshness == Freshness.ReportAge.UNCONFIRMED) {
             return UNCONFIRMED;
         }
         // A state or a scope from a newer agent reads as null, and watts of unknown meaning stay out of the sums.

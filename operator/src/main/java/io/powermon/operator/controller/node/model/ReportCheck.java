@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** What the operator can use of a report. An agent checks its readings, but a faulty or taken-over one may not. */
+/**
+ * Finds the impossible and the doubtful figures in a report. An agent checks its own readings, but a faulty or
+ * compromised one may not.
+ */
 final class ReportCheck {
     /** Allows for the clocks of node, operator and API server. */
     private static final Duration SLACK = Duration.ofMinutes(5);

@@ -1,10 +1,10 @@
 package io.powermon.operator.kube.write.model;
 
-/** Most urgent first. */
+/** The order in which waiting writes go, most urgent first. */
 public enum WritePriority {
     /** A status that has turned worse. */
-    BAD_NEWS,
-    /** Other statuses, DaemonSets, drift restarts and express permits. */
+    WORSE_STATUS,
+    /** Other statuses, DaemonSets, drift restarts and the specs of priority reporters. */
     PROMPT,
     EVENT,
     STALE_MARK,

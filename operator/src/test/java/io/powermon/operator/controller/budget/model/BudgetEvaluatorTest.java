@@ -20,17 +20,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class BudgetEvaluatorTest {
-    private final BudgetEvaluator judge = new BudgetEvaluator();
+    private final BudgetEvaluator evaluator = new BudgetEvaluator();
     private PowerBudget budget = budget("{limitWatts: 1000}");
-    private BudgetEvaluation outcome;
+    private BudgetEvaluation evaluation;
     private long second;
 
     private static PowerBudget budget(String spec) {
         return Fixtures.parse("{metadata: {name: b, uid: b, generation: 1}, spec: " + spec + "}", PowerBudget.class);
     }
 
-    private static NodeState node(ReadingState standing, int watts) {
-        return Fixtures.member("n", standing, "{watts: " + watts + "}");
+    private static NodeState node(ReadingState readingState, int watts) {
+        return Fixtures.nodeState("n", readingState, "{watts: " + watts + "}");
     }
 
     private static NodeState whole(int watts) {
@@ -38,18 +38,19 @@ class BudgetEvaluatorTest {
     }
 
     private static NodeState inRack(String rack, int watts) {
-        return Fixtures.member(
+        return Fixtures.nodeState(
                 "n", ReadingState.WHOLE_NODE, "{watts: " + watts + "}", Map.of("rack", rack, "site", "x"));
     }
 
-    /** Judges once a second for that long, and returns the worst group's state at the end. */
+    /** Evaluates once a second for that long, and returns the worst group's state at the end. */
     private PowerBudgetStatus.State after(int seconds, NodeState... nodes) {
         for (int i = 0; i < seconds; i++) {
-            outcome = judge.judge(
+            evaluation = evaluator
+                    .evaluate(
                             List.of(budget), List.of(nodes), Fixtures.NOW.plusSeconds(second), second++ * 1_000_000_000)
                     .get("b");
         }
-        return outcome.groups().get(0).state();
+        return evaluation.groups().get(0).state();
     }
 
     @Test
@@ -58,7 +59,7 @@ class BudgetEvaluatorTest {
         assertThat(after(10, whole(1200))).isEqualTo(Within);
         assertThat(after(1, whole(500))).isEqualTo(Within);
 
-        assertThat(outcome.groups().get(0))
+        assertThat(evaluation.groups().get(0))
                 .extracting("peakWatts", "peakTime", "headroomWatts")
                 .containsExactly(1200L, Fixtures.NOW.plusSeconds(1).toString(), 500L);
     }
@@ -83,17 +84,17 @@ class BudgetEvaluatorTest {
 
     @ParameterizedTest
     @EnumSource(names = {"CPU_AND_MEMORY", "UNMEASURED", "STALE", "PENDING"})
-    void anUncertainMemberNeverYieldsWithinAndNeverClearsAnAlert(ReadingState standing) {
+    void anUncertainNodeNeverYieldsWithinAndNeverClearsAnAlert(ReadingState readingState) {
         after(1, whole(100), whole(100));
-        assertThat(after(1, whole(100), node(standing, 50))).isEqualTo(Unknown);
-        assertThat(outcome.groups().get(0).headroomWatts()).isNull();
+        assertThat(after(1, whole(100), node(readingState, 50))).isEqualTo(Unknown);
+        assertThat(evaluation.groups().get(0).headroomWatts()).isNull();
 
-        assertThat(after(11, whole(1001), node(standing, 50))).isEqualTo(Over);
-        assertThat(after(999, whole(100), node(standing, 50))).isEqualTo(Over);
+        assertThat(after(11, whole(1001), node(readingState, 50))).isEqualTo(Over);
+        assertThat(after(999, whole(100), node(readingState, 50))).isEqualTo(Over);
     }
 
     @Test
-    void correctingAMistypedLimitEndsItsAlertDespiteAnUncertainMember() {
+    void correctingAMistypedLimitEndsItsAlertDespiteAnUncertainNode() {
         assertThat(after(1, whole(3000), node(ReadingState.STALE, 0))).isEqualTo(Over);
         budget = budget("{limitWatts: 10000}");
 
@@ -126,7 +127,7 @@ class BudgetEvaluatorTest {
         after(1, node(ReadingState.STALE, 0));
 
         assertThat(after(10, whole(525))).isEqualTo(Unknown);
-        assertThat(outcome.groups().get(0))
+        assertThat(evaluation.groups().get(0))
                 .extracting("pendingState", "pendingTime")
                 .containsExactly(Over, Fixtures.NOW.plusSeconds(11).toString());
         assertThat(after(1, whole(525))).isEqualTo(Over);
@@ -144,9 +145,9 @@ class BudgetEvaluatorTest {
         String status =
                 "{watts: 2000, source: dcmi, sources: [{name: dcmi, watts: 2000, flags: [%s]}, {name: rapl, watts: 80}]}";
 
-        assertThat(after(1, Fixtures.member("n", ReadingState.WHOLE_NODE, status.formatted(flag))))
+        assertThat(after(1, Fixtures.nodeState("n", ReadingState.WHOLE_NODE, status.formatted(flag))))
                 .isEqualTo(state);
-        assertThat(outcome.groups().get(0).watts()).isEqualTo(watts);
+        assertThat(evaluation.groups().get(0).watts()).isEqualTo(watts);
     }
 
     @Test
@@ -157,7 +158,7 @@ class BudgetEvaluatorTest {
 
         assertThat(after(9, node(ReadingState.UNCONFIRMED, 0))).isEqualTo(Over);
         assertThat(after(99, node(ReadingState.STALE, 0))).isEqualTo(Over);
-        assertThat(outcome.groups().get(0))
+        assertThat(evaluation.groups().get(0))
                 .extracting("peakWatts", "alertWatts")
                 .containsOnly(1300L);
     }
@@ -169,7 +170,7 @@ class BudgetEvaluatorTest {
                 PowerBudgetStatus.class));
         after(1, whole(300));
 
-        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(300);
+        assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(300);
     }
 
     @Test
@@ -177,9 +178,9 @@ class BudgetEvaluatorTest {
         after(1, whole(500));
 
         assertThat(after(90, node(ReadingState.UNCONFIRMED, 0))).isEqualTo(Within);
-        assertThat(outcome.confirmed()).isEqualTo(Fixtures.NOW);
+        assertThat(evaluation.confirmed()).isEqualTo(Fixtures.NOW);
         assertThat(after(1, node(ReadingState.UNCONFIRMED, 0))).isEqualTo(Unknown);
-        assertThat(outcome.groups().get(0).watts()).isNull();
+        assertThat(evaluation.groups().get(0).watts()).isNull();
     }
 
     @Test
@@ -190,14 +191,14 @@ class BudgetEvaluatorTest {
     }
 
     @Test
-    void aGroupKeepsItsAlertAndPeakForAnHourWithoutMembers() {
+    void aGroupKeepsItsAlertAndPeakForAnHourWithoutNodes() {
         budget = budget("{limitWatts: 1000, perLabel: rack}");
-        NodeState uncertain = Fixtures.member("n", ReadingState.STALE, "{}", Map.of("rack", "a"));
+        NodeState uncertain = Fixtures.nodeState("n", ReadingState.STALE, "{}", Map.of("rack", "a"));
         after(1, inRack("a", 1500), inRack("b", 1));
 
         assertThat(after(3000, inRack("b", 1))).isEqualTo(Within);
         assertThat(after(1, uncertain, inRack("b", 1))).isEqualTo(Over);
-        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(1500);
+        assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(1500);
         after(3601, inRack("b", 1));
         assertThat(after(1, uncertain, inRack("b", 1))).isEqualTo(Unknown);
     }
@@ -209,7 +210,7 @@ class BudgetEvaluatorTest {
             selector: {}                                                               | 980
             nodeSelector: {rack: a}                                                    | 1500
             """)
-    void otherMembersKeepTheAlertButNotThePeakAlsoAcrossARestart(String edited, long peak) {
+    void otherNodesKeepTheAlertButNotThePeakAlsoAcrossARestart(String edited, long peak) {
         budget = budget("{limitWatts: 1000, selector: {matchLabels: {rack: a}}}");
         after(1, inRack("a", 1500));
         var status = Fixtures.parse(
@@ -219,12 +220,12 @@ class BudgetEvaluatorTest {
         budget = budget("{limitWatts: 1000, " + edited + "}");
 
         assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
-        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(peak);
+        assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(peak);
 
-        judge.forget();
+        evaluator.forget();
         budget.setStatus(status);
         assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
-        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(peak);
+        assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(peak);
     }
 
     @Test
@@ -234,7 +235,7 @@ class BudgetEvaluatorTest {
                 "{groups: [{name: all, state: Within, peakWatts: 700, nodes: 2}]}", PowerBudgetStatus.class));
         after(1, inRack("a", 300), inRack("b", 400));
 
-        assertThat(outcome.groups().get(0).peakWatts()).isEqualTo(300);
+        assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(300);
     }
 
     @Test
@@ -247,12 +248,12 @@ class BudgetEvaluatorTest {
                 inRack("b", 400),
                 inRack("b", 400),
                 inRack("small", 201),
-                Fixtures.member("bare", ReadingState.WHOLE_NODE, "{watts: 9}", Map.of("site", "x")),
+                Fixtures.nodeState("bare", ReadingState.WHOLE_NODE, "{watts: 9}", Map.of("site", "x")),
                 whole(5000));
 
-        assertThat(outcome.groups())
+        assertThat(evaluation.groups())
                 .extracting("name", "state", "headroomWatts")
                 .containsExactly(tuple("small", Over, -1L), tuple("b", Within, 200L), tuple("a", Within, 700L));
-        assertThat(outcome.unlabelledNodes()).isEqualTo(1);
+        assertThat(evaluation.unlabelledNodes()).isEqualTo(1);
     }
 }

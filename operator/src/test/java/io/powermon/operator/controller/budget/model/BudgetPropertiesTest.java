@@ -37,22 +37,22 @@ class BudgetPropertiesTest {
     private static final Map<String, NodePower> REPORTS = new HashMap<>();
 
     private enum Sensor {
-        SOUND(ReadingState.WHOLE_NODE),
+        RELIABLE(ReadingState.WHOLE_NODE),
         FROZEN(ReadingState.WHOLE_NODE),
         SILENT(ReadingState.STALE),
         RAPL(ReadingState.CPU_AND_MEMORY);
 
-        final ReadingState standing;
+        final ReadingState readingState;
 
-        Sensor(ReadingState standing) {
-            this.standing = standing;
+        Sensor(ReadingState readingState) {
+            this.readingState = readingState;
         }
     }
 
     private static final class Server {
         final Node node;
         int watts = 300;
-        Sensor sensor = Sensor.SOUND;
+        Sensor sensor = Sensor.RELIABLE;
         boolean heard = true;
 
         Server(int number) {
@@ -65,11 +65,11 @@ class BudgetPropertiesTest {
                     .build();
         }
 
-        boolean isSound() {
-            return heard && sensor == Sensor.SOUND;
+        boolean isReliable() {
+            return heard && sensor == Sensor.RELIABLE;
         }
 
-        NodeState member() {
+        NodeState state() {
             String status = sensor == Sensor.FROZEN
                     ? "{watts: 9000, source: dcmi, sources: [{name: dcmi, flags: [Frozen]}]}"
                     : "{watts: " + (sensor == Sensor.RAPL ? watts / 2 : watts) + "}";
@@ -80,7 +80,7 @@ class BudgetPropertiesTest {
                     null,
                     power,
                     null,
-                    heard ? sensor.standing : ReadingState.UNCONFIRMED,
+                    heard ? sensor.readingState : ReadingState.UNCONFIRMED,
                     null,
                     null,
                     Fixtures.NOW);
@@ -103,7 +103,7 @@ class BudgetPropertiesTest {
         final PowerBudget budget = Fixtures.parse(
                 "{metadata: {name: b, uid: b, generation: 1}, spec: {perLabel: rack, limitWatts: 1000}}",
                 PowerBudget.class);
-        BudgetEvaluator judge = new BudgetEvaluator();
+        BudgetEvaluator evaluator = new BudgetEvaluator();
         long second;
 
         Run(long seed) {
@@ -118,8 +118,9 @@ class BudgetPropertiesTest {
             second++;
             for (Server server : servers) {
                 server.watts = random.nextInt(8) == 0 ? 50 * (2 + random.nextInt(14)) : server.watts;
-                if (random.nextInt(server.sensor == Sensor.SOUND ? 40 : 6) == 0) {
-                    server.sensor = server.sensor == Sensor.SOUND ? oneOf(List.of(Sensor.values())) : Sensor.SOUND;
+                if (random.nextInt(server.sensor == Sensor.RELIABLE ? 40 : 6) == 0) {
+                    server.sensor =
+                            server.sensor == Sensor.RELIABLE ? oneOf(List.of(Sensor.values())) : Sensor.RELIABLE;
                 }
                 server.heard |= random.nextInt(3) == 0;
             }
@@ -154,16 +155,17 @@ class BudgetPropertiesTest {
         }
 
         void failOver() {
-            judge = new BudgetEvaluator();
+            evaluator = new BudgetEvaluator();
             budget.setStatus(budget.getStatus() == null ? null : JSON.clone(budget.getStatus()));
         }
 
-        void judgeAndCheck() {
+        void evaluateAndCheck() {
             Instant now = Fixtures.NOW.plusSeconds(second);
-            List<NodeState> members = servers.stream().map(Server::member).toList();
+            List<NodeState> nodes = servers.stream().map(Server::state).toList();
             PowerBudgetStatus status = BudgetStatusBuilder.status(
                     budget,
-                    judge.judge(List.of(budget), members, now, second * 1_000_000_000)
+                    evaluator
+                            .evaluate(List.of(budget), nodes, now, second * 1_000_000_000)
                             .get("b"),
                     now);
             budget.setStatus(status);
@@ -192,7 +194,7 @@ class BudgetPropertiesTest {
             long watts = serversOf(shown.name()).stream()
                     .mapToLong(server -> server.watts)
                     .sum();
-            boolean whole = serversOf(shown.name()).stream().allMatch(Server::isSound);
+            boolean whole = serversOf(shown.name()).stream().allMatch(Server::isReliable);
             seen.lastWholeSecond = whole ? second : seen.lastWholeSecond;
 
             if (shown.state() == State.Within) {
@@ -226,7 +228,7 @@ class BudgetPropertiesTest {
         }
 
         void checkPending(Group shown) {
-            if (serversOf(shown.name()).stream().allMatch(Server::isSound)) {
+            if (serversOf(shown.name()).stream().allMatch(Server::isReliable)) {
                 Stream.of(State.Over, State.Warning)
                         .filter(alert -> shown.watts() >= threshold(alert) && alert.compareTo(shown.state()) < 0)
                         .findFirst()
@@ -241,7 +243,7 @@ class BudgetPropertiesTest {
         var run = new Run(seed);
         for (int step = 0; step < 150; step++) {
             run.happen();
-            run.judgeAndCheck();
+            run.evaluateAndCheck();
         }
     }
 }

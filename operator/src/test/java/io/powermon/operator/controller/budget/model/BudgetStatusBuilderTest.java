@@ -22,20 +22,20 @@ class BudgetStatusBuilderTest {
             PowerBudget.class);
     private final List<Group> racks =
             IntStream.range(0, 100).mapToObj(i -> rack("r" + i, State.Warning)).toList();
-    private final PowerBudgetStatus status = fold(outcome(racks, ReadingState.WHOLE_NODE));
+    private final PowerBudgetStatus status = build(evaluation(racks, ReadingState.WHOLE_NODE));
 
     private static Group rack(String name, State state) {
         return new Group(name, state, 950L, 1000, 50L, 970L, null, 1, 0, null);
     }
 
-    private BudgetEvaluation outcome(List<Group> groups, ReadingState standing) {
-        List<NodeState> members = List.of(Fixtures.member("n", standing, "{}"));
+    private BudgetEvaluation evaluation(List<Group> groups, ReadingState readingState) {
+        List<NodeState> nodes = List.of(Fixtures.nodeState("n", readingState, "{}"));
         return new BudgetEvaluation(
-                budget, groups, groups.stream().collect(toMap(Group::name, group -> members)), 0, Fixtures.NOW);
+                budget, groups, groups.stream().collect(toMap(Group::name, group -> nodes)), 0, Fixtures.NOW);
     }
 
-    private PowerBudgetStatus fold(BudgetEvaluation outcome) {
-        return BudgetStatusBuilder.status(budget, outcome, Fixtures.NOW);
+    private PowerBudgetStatus build(BudgetEvaluation evaluation) {
+        return BudgetStatusBuilder.status(budget, evaluation, Fixtures.NOW);
     }
 
     @Test
@@ -68,27 +68,30 @@ class BudgetStatusBuilderTest {
                         null))
                 .toList();
 
-        assertThat(new KubernetesSerialization().asJson(fold(outcome(groups, ReadingState.WHOLE_NODE))))
+        assertThat(new KubernetesSerialization().asJson(build(evaluation(groups, ReadingState.WHOLE_NODE))))
                 .hasSizeLessThan(1_000_000);
     }
 
     @Test
-    void afterARestartOnlyAChangeOfStateIsNewsListedOrNot() {
-        var news = new BudgetEvents(status);
+    void afterARestartOnlyAChangeOfStateIsAnEventListedOrNot() {
+        var events = new BudgetEvents(status);
         List<Group> later = List.of(rack("r99", State.Warning), rack("r98", State.Within));
 
-        assertThat(news.changedGroups(outcome(
+        assertThat(events.changedGroups(evaluation(
                         List.of(rack("r99", State.Warning), rack("r98", State.Unknown)), ReadingState.UNCONFIRMED)))
                 .isEmpty();
-        assertThat(news.changedGroups(outcome(later, ReadingState.WHOLE_NODE)))
+        assertThat(events.changedGroups(evaluation(later, ReadingState.WHOLE_NODE)))
                 .extracting(Group::name)
                 .containsExactly("r98");
-        assertThat(news.changedGroups(outcome(later, ReadingState.WHOLE_NODE))).isEmpty();
+        assertThat(events.changedGroups(evaluation(later, ReadingState.WHOLE_NODE)))
+                .isEmpty();
     }
 
     @Test
     void figuresThatAreNotYetConfirmedSaySo() {
-        assertThat(fold(outcome(racks, ReadingState.UNCONFIRMED)).conditions().get(0))
+        assertThat(build(evaluation(racks, ReadingState.UNCONFIRMED))
+                        .conditions()
+                        .get(0))
                 .extracting("type", "status", "reason")
                 .containsExactly("Ready", "Unknown", "Confirming");
     }
@@ -97,7 +100,7 @@ class BudgetStatusBuilderTest {
     void anAlertThatThePresentWattsDoNotShowSaysWhatItRestsOn() {
         var kept = new Group("a", State.Over, 30L, 500, null, 34L, null, 2, 1, "n", 1200L, null, null);
 
-        assertThat(BudgetMessages.describe(kept, outcome(List.of(kept), ReadingState.STALE)))
+        assertThat(BudgetMessages.describe(kept, evaluation(List.of(kept), ReadingState.STALE)))
                 .startsWith("rack=a: at least 30 W of 500 W")
                 .endsWith("the alert is from an earlier 1200 W, and stays until all have one");
     }
@@ -105,26 +108,26 @@ class BudgetStatusBuilderTest {
     @Test
     void anOverrideThatMatchesNothingIsNamedOnce() {
         String message = "the override for R0 has no effect, since no selected node has rack=R0; did you mean r0?";
-        BudgetEvaluation outcome = outcome(racks, ReadingState.WHOLE_NODE);
+        BudgetEvaluation evaluation = evaluation(racks, ReadingState.WHOLE_NODE);
 
         assertThat(status.conditions())
                 .extracting("type", "status", "message")
                 .contains(tuple("OverridesMatch", "False", message));
-        assertThat(new BudgetEvents(null).newlyUnmatchedOverrides(outcome)).contains(message);
-        assertThat(new BudgetEvents(status).newlyUnmatchedOverrides(outcome)).isEmpty();
+        assertThat(new BudgetEvents(null).newlyUnmatchedOverrides(evaluation)).contains(message);
+        assertThat(new BudgetEvents(status).newlyUnmatchedOverrides(evaluation)).isEmpty();
     }
 
     @Test
-    void aBudgetThatCannotBeJudgedKeepsItsAlertsAndTimeButNoReadingAndNoWithin() {
-        budget.setStatus(fold(
-                outcome(List.of(rack("a", State.Over), rack("b", State.Within)), ReadingState.WHOLE_NODE)));
+    void aBudgetThatCannotBeEvaluatedKeepsItsAlertsAndTimeButNoReadingAndNoWithin() {
+        budget.setStatus(build(
+                evaluation(List.of(rack("a", State.Over), rack("b", State.Within)), ReadingState.WHOLE_NODE)));
         budget.getMetadata().setGeneration(2L);
-        PowerBudgetStatus blind = BudgetStatusBuilder.unconfirmed(budget, "why", Fixtures.NOW.plusSeconds(91));
+        PowerBudgetStatus unconfirmed = BudgetStatusBuilder.unconfirmed(budget, "why", Fixtures.NOW.plusSeconds(91));
 
-        assertThat(blind)
+        assertThat(unconfirmed)
                 .extracting("state", "watts", "updateTime", "observedGeneration")
                 .containsExactly(State.Over, null, Fixtures.NOW.toString(), 1L);
-        assertThat(blind.groups())
+        assertThat(unconfirmed.groups())
                 .extracting("state", "watts", "peakWatts")
                 .containsExactly(tuple(State.Over, null, 970L), tuple(State.Unknown, null, 970L));
     }

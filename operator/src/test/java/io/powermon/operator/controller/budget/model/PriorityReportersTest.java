@@ -21,15 +21,15 @@ class PriorityReportersTest {
     private final PowerBudget budget = Fixtures.parse(
             "{metadata: {name: b, uid: b}, spec: {perLabel: rack, limitWatts: 16000}}", PowerBudget.class);
     private final Map<Integer, NodeState> templates = new HashMap<>();
-    private final BudgetEvaluator judge = new BudgetEvaluator();
-    private final PriorityReporters lane = new PriorityReporters(50);
+    private final BudgetEvaluator evaluator = new BudgetEvaluator();
+    private final PriorityReporters reporters = new PriorityReporters(50);
 
     private Set<String> choose(long second, int fleetInterval, IntUnaryOperator wattsOfNode) {
         List<NodeState> nodes = IntStream.range(0, 5000)
                 .mapToObj(i -> {
                     NodeState like = templates.computeIfAbsent(
                             wattsOfNode.applyAsInt(i),
-                            watts -> Fixtures.member("n", ReadingState.WHOLE_NODE, "{watts: " + watts + "}"));
+                            watts -> Fixtures.nodeState("n", ReadingState.WHOLE_NODE, "{watts: " + watts + "}"));
                     Node node = new NodeBuilder()
                             .withNewMetadata()
                             .withName("n" + i)
@@ -37,18 +37,26 @@ class PriorityReportersTest {
                             .endMetadata()
                             .build();
                     return new NodeState(
-                            node, like.monitor(), like.power(), like.pod(), like.standing(), null, null, Fixtures.NOW);
+                            node,
+                            like.monitor(),
+                            like.nodePower(),
+                            like.pod(),
+                            like.standing(),
+                            null,
+                            null,
+                            Fixtures.NOW);
                 })
                 .toList();
-        return lane.choose(
-                judge.judge(List.of(budget), nodes, Fixtures.NOW, second * 1_000_000_000)
+        return reporters.choose(
+                evaluator
+                        .evaluate(List.of(budget), nodes, Fixtures.NOW, second * 1_000_000_000)
                         .values(),
                 fleetInterval,
                 second * 1_000_000_000);
     }
 
     @Test
-    void aSentinelsRiseBringsItsWholeRackToTheFrontForAWhile() {
+    void aRiseAtTheSampleNodeBringsItsWholeRackToTheFrontForAWhile() {
         assertThat(choose(0, 160, node -> 200)).hasSize(125).contains("n400").doesNotContain("n401");
 
         assertThat(choose(1, 160, node -> node == 400 ? 450 : 200))
@@ -58,7 +66,7 @@ class PriorityReportersTest {
     }
 
     @Test
-    void whenEveryRackIsNearItsLimitTheNearestGetThePermitsThereAre() {
+    void whenEveryRackIsNearItsLimitTheNearestGetTheSlots() {
         assertThat(choose(0, 160, node -> node / 40 == 7 ? 390 : 350))
                 .hasSizeBetween(200, 250)
                 .startsWith("n280", "n281")

@@ -22,11 +22,11 @@ class PodProblemTest {
             {phase: Pending} | PodStarting | is starting
             """)
     void namesTheCause(String status, String reason, String message) {
-        PodProblem trouble =
+        PodProblem podProblem =
                 PodProblem.of(Fixtures.pod(status), Optional.empty()).orElseThrow();
 
-        assertThat(trouble.reason()).isEqualTo(reason);
-        assertThat(trouble.message()).contains(message);
+        assertThat(podProblem.reason()).isEqualTo(reason);
+        assertThat(podProblem.message()).contains(message);
     }
 
     @Test

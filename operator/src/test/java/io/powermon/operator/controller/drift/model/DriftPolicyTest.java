@@ -36,7 +36,7 @@ class DriftPolicyTest {
             var random = new Random(seed);
             IntStream.range(0, size).forEach(node -> evictions.put("n" + node, new ArrayList<>()));
             for (Instant now = START; now.isBefore(START.plus(length)); now = now.plusMillis(random.nextInt(40_000))) {
-                List<LeakingAgent> suspects = evictions.keySet().stream()
+                List<LeakingAgent> leaking = evictions.keySet().stream()
                         .map(node -> new LeakingAgent(
                                 node,
                                 node + "-" + evictions.get(node).size(),
@@ -48,17 +48,17 @@ class DriftPolicyTest {
                 List<Instant> lastRestarts = records.values().stream()
                         .map(restarts -> Instant.parse(restarts.lastTime()))
                         .toList();
-                for (RestartDecision verdict : DriftPolicy.decide(suspects, lastRestarts, size, now)) {
-                    String node = verdict.suspect().node();
-                    lastActions.put(node, verdict.action());
-                    if (verdict.toRecord() != null) {
-                        records.put(node, verdict.toRecord());
+                for (RestartDecision decision : DriftPolicy.decide(leaking, lastRestarts, size, now)) {
+                    String node = decision.agent().node();
+                    lastActions.put(node, decision.action());
+                    if (decision.toRecord() != null) {
+                        records.put(node, decision.toRecord());
                     }
                     // Now and then the operator dies between the record and the eviction.
-                    if (verdict.action() == RestartDecision.Action.Restarting && random.nextInt(5) > 0) {
+                    if (decision.action() == RestartDecision.Action.Restarting && random.nextInt(5) > 0) {
                         assertThat(records.get(node).lastPodUid())
                                 .as("recorded first")
-                                .isEqualTo(verdict.suspect().podUid());
+                                .isEqualTo(decision.agent().podUid());
                         evictions.get(node).add(Instant.parse(records.get(node).lastTime()));
                     }
                 }
@@ -69,7 +69,7 @@ class DriftPolicyTest {
     @Test
     void aRestartThatAWrongClockDatedInTheFutureHoldsUpNoOther() {
         Instant future = START.plus(Duration.ofDays(500));
-        var suspect = new LeakingAgent(
+        var agent = new LeakingAgent(
                 "n",
                 "pod",
                 "leaks",
@@ -77,7 +77,7 @@ class DriftPolicyTest {
                 Drift.DEFAULTS,
                 new Restarts(1, 1, future.toString(), "earlier", null));
 
-        assertThat(DriftPolicy.decide(List.of(suspect), List.of(future), 3, START)
+        assertThat(DriftPolicy.decide(List.of(agent), List.of(future), 3, START)
                         .get(0)
                         .action())
                 .isEqualTo(RestartDecision.Action.Restarting);
@@ -160,13 +160,13 @@ class DriftPolicyTest {
         "pod-1, 0, UNCONFIRMED, 0"
     })
     void onlyAFreshReportFromTheRunningProcessCounts(
-            String pod, int startedSeconds, ReadingState standing, int suspects) {
-        NodeState member = Fixtures.member(
+            String pod, int startedSeconds, ReadingState readingState, int leaking) {
+        NodeState node = Fixtures.nodeState(
                 "n",
-                standing,
+                readingState,
                 "{handles: {device: 3}, agent: {podUid: %s, startTime: '%s'}}"
                         .formatted(pod, START.plusSeconds(startedSeconds)));
 
-        assertThat(new LeakDetector().update(List.of(member), 0)).hasSize(suspects);
+        assertThat(new LeakDetector().update(List.of(node), 0)).hasSize(leaking);
     }
 }

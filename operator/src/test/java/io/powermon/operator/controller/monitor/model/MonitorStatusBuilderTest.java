@@ -1,7 +1,7 @@
 package io.powermon.operator.controller.monitor.model;
 
 import static io.powermon.operator.controller.node.model.Fixtures.NOW;
-import static io.powermon.operator.controller.node.model.Fixtures.member;
+import static io.powermon.operator.controller.node.model.Fixtures.nodeState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.NodeBuilder;
@@ -23,24 +23,24 @@ import org.junit.jupiter.api.Test;
 
 class MonitorStatusBuilderTest {
     private final PowerMonitor monitor = Fixtures.monitor("all", 1, "{}");
-    private final NodeState dcmi = member(
+    private final NodeState dcmi = nodeState(
             "n1",
             ReadingState.WHOLE_NODE,
             "{watts: 354, energyJoules: 9000000, energy: {joinTime: today, joinJoules: 1800000}}");
-    private final NodeState rapl = member(
+    private final NodeState rapl = nodeState(
             "n2",
             ReadingState.CPU_AND_MEMORY,
             "{watts: 74, energyJoules: 500, energy: {joinTime: earlier, joinJoules: 0}}");
     private final NodeState bare =
-            member("n3", ReadingState.UNMEASURED, "{state: Unmeasured, reason: no source works}");
+            nodeState("n3", ReadingState.UNMEASURED, "{state: Unmeasured, reason: no source works}");
     private final NodeState dead =
-            member("n4", ReadingState.STALE, "{watts: 999, energyJoules: 360000, energy: {joinTime: today}}");
+            nodeState("n4", ReadingState.STALE, "{watts: 999, energyJoules: 360000, energy: {joinTime: today}}");
 
-    private PowerMonitorStatus fold(List<NodeState> members, Instant now) {
+    private PowerMonitorStatus build(List<NodeState> nodes, Instant now) {
         monitor.setStatus(new MonitorStatusBuilder(
                         monitor,
-                        members,
-                        NodeFindings.of(members, Map.of(), Map.of(), Optional.empty()),
+                        nodes,
+                        NodeFindings.of(nodes, Map.of(), Map.of(), Optional.empty()),
                         Optional.empty(),
                         new LedgerHealth(LedgerHealth.State.Off, ""))
                 .status(1, Optional.empty(), now));
@@ -49,7 +49,7 @@ class MonitorStatusBuilderTest {
 
     @Test
     void sumsFreshReadingsAndSaysWhatTheyCover() {
-        PowerMonitorStatus status = fold(List.of(dcmi, rapl, bare, dead), NOW);
+        PowerMonitorStatus status = build(List.of(dcmi, rapl, bare, dead), NOW);
 
         assertThat(status.watts()).isEqualTo(428);
         assertThat(status.scope()).isEqualTo(Scope.Mixed);
@@ -64,7 +64,7 @@ class MonitorStatusBuilderTest {
 
     @Test
     void noReadingIsNoNumber() {
-        PowerMonitorStatus status = fold(List.of(bare), NOW);
+        PowerMonitorStatus status = build(List.of(bare), NOW);
 
         assertThat(status).extracting("watts", "scope", "energyJoules").containsOnlyNulls();
         assertThat(status.condition("Ready").orElseThrow())
@@ -74,43 +74,44 @@ class MonitorStatusBuilderTest {
 
     @Test
     void totalsKeepTheirOwnTimeWhileANodeIsUnconfirmedAndGoAfter90Seconds() {
-        fold(List.of(dcmi, rapl), NOW);
-        List<NodeState> unconfirmed = List.of(member("n1", ReadingState.UNCONFIRMED, "{watts: 1}"), rapl);
-        PowerMonitorStatus status = fold(unconfirmed, NOW.plusSeconds(90));
+        build(List.of(dcmi, rapl), NOW);
+        List<NodeState> unconfirmed = List.of(nodeState("n1", ReadingState.UNCONFIRMED, "{watts: 1}"), rapl);
+        PowerMonitorStatus status = build(unconfirmed, NOW.plusSeconds(90));
 
         assertThat(status).extracting("watts", "updateTime").containsExactly(428L, NOW.toString());
         assertThat(status.condition("AllNodesMeasured").orElseThrow().status()).isEqualTo("Unknown");
-        assertThat(fold(unconfirmed, NOW.plusSeconds(91)))
+        assertThat(build(unconfirmed, NOW.plusSeconds(91)))
                 .extracting("watts", "nodes.summary")
                 .containsExactly(74L, "1/2");
     }
 
     @Test
     void anOldTotalGoesOnceTheNodesHeardFromDrawMore() {
-        fold(List.of(dcmi, rapl), NOW);
+        build(List.of(dcmi, rapl), NOW);
         List<NodeState> later = List.of(
-                member("n1", ReadingState.WHOLE_NODE, "{watts: 9000}"), member("n2", ReadingState.UNCONFIRMED, "{}"));
+                nodeState("n1", ReadingState.WHOLE_NODE, "{watts: 9000}"),
+                nodeState("n2", ReadingState.UNCONFIRMED, "{}"));
 
-        assertThat(fold(later, NOW)).extracting("watts", "nodes.summary").containsExactly(9000L, "1/2");
+        assertThat(build(later, NOW)).extracting("watts", "nodes.summary").containsExactly(9000L, "1/2");
     }
 
     @Test
     void aNodeKnownToBeLostLeavesTheTotalThoughAnotherIsUnconfirmed() {
-        PowerMonitorStatus before = fold(List.of(dcmi, rapl), NOW);
-        PowerMonitorStatus after = fold(List.of(member("n1", ReadingState.UNCONFIRMED, "{watts: 1}"), dead), NOW);
+        PowerMonitorStatus before = build(List.of(dcmi, rapl), NOW);
+        PowerMonitorStatus after = build(List.of(nodeState("n1", ReadingState.UNCONFIRMED, "{watts: 1}"), dead), NOW);
 
         assertThat(after.watts()).isNull();
-        assertThat(MonitorStatusBuilder.change(before, after)).isEqualTo(StatusChange.BAD_NEWS);
-        assertThat(MonitorStatusBuilder.change(after, before)).isEqualTo(StatusChange.NEWS);
+        assertThat(MonitorStatusBuilder.change(before, after)).isEqualTo(StatusChange.WORSE);
+        assertThat(MonitorStatusBuilder.change(after, before)).isEqualTo(StatusChange.STATE);
     }
 
     @Test
     void impossibleEnergyIsLeftOutAndItsNodeIsNamed() {
-        NodeState absurd = member(
+        NodeState absurd = nodeState(
                 "n9",
                 ReadingState.WHOLE_NODE,
                 "{watts: 100, energyJoules: " + Long.MAX_VALUE + ", energy: {joinTime: today}}");
-        PowerMonitorStatus status = fold(List.of(dcmi, absurd), NOW);
+        PowerMonitorStatus status = build(List.of(dcmi, absurd), NOW);
 
         assertThat(status).extracting("watts", "energyKilowattHours").containsExactly(454L, "2.0");
         assertThat(status.condition("Ready").orElseThrow().message())
@@ -119,11 +120,11 @@ class MonitorStatusBuilderTest {
 
     @Test
     void timePassingChangesOnlyTheTimeAndOnlyAFlipMovesATransition() {
-        PowerMonitorStatus first = fold(List.of(dcmi), NOW);
-        assertThat(fold(List.of(dcmi), NOW.plusSeconds(60)))
+        PowerMonitorStatus first = build(List.of(dcmi), NOW);
+        assertThat(build(List.of(dcmi), NOW.plusSeconds(60)))
                 .isEqualTo(first.withUpdateTime(NOW.plusSeconds(60).toString()));
 
-        PowerMonitorStatus later = fold(List.of(dcmi, bare), NOW.plusSeconds(90));
+        PowerMonitorStatus later = build(List.of(dcmi, bare), NOW.plusSeconds(90));
         assertThat(later.condition("Ready").orElseThrow().lastTransitionTime()).isEqualTo(NOW.toString());
         assertThat(later.condition("AllNodesMeasured").orElseThrow().lastTransitionTime())
                 .isEqualTo(NOW.plusSeconds(90).toString());
@@ -131,11 +132,11 @@ class MonitorStatusBuilderTest {
 
     @Test
     void aForeignLeakIsNamed() {
-        NodeState crowded = member(
+        NodeState crowded = nodeState(
                 "n1",
                 ReadingState.WHOLE_NODE,
                 "{watts: 354, handles: {ipmiPressure: slurmd (pid 34160) holds 29 of 30 IPMI handles}}");
-        PowerMonitorStatus status = fold(List.of(crowded), NOW);
+        PowerMonitorStatus status = build(List.of(crowded), NOW);
 
         assertThat(status.condition("IpmiHandlePressure").orElseThrow().message())
                 .isEqualTo("n1: slurmd (pid 34160) holds 29 of 30 IPMI handles");
@@ -145,8 +146,8 @@ class MonitorStatusBuilderTest {
     @Test
     void theStatusIsBoundedAtFiveThousandTalkativeNodes() {
         NodeState talkative =
-                member("n", ReadingState.UNMEASURED, "{state: Unmeasured, reason: " + "x".repeat(50_000) + "}");
-        List<NodeState> members = IntStream.range(0, 5000)
+                nodeState("n", ReadingState.UNMEASURED, "{state: Unmeasured, reason: " + "x".repeat(50_000) + "}");
+        List<NodeState> nodes = IntStream.range(0, 5000)
                 .mapToObj(i -> {
                     NodeState like = i % 2 == 0 ? dcmi : talkative;
                     return new NodeState(
@@ -156,7 +157,7 @@ class MonitorStatusBuilderTest {
                                     .endMetadata()
                                     .build(),
                             monitor,
-                            like.power(),
+                            like.nodePower(),
                             like.pod(),
                             like.standing(),
                             null,
@@ -165,6 +166,6 @@ class MonitorStatusBuilderTest {
                 })
                 .toList();
 
-        assertThat(new KubernetesSerialization().asJson(fold(members, NOW))).hasSizeLessThan(20_000);
+        assertThat(new KubernetesSerialization().asJson(build(nodes, NOW))).hasSizeLessThan(20_000);
     }
 }

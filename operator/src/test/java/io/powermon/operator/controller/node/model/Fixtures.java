@@ -32,7 +32,8 @@ public final class Fixtures {
         return parse("{apiVersion: v1, kind: Pod, metadata: {name: p, uid: pod-1}, status: " + status + "}", Pod.class);
     }
 
-    public static NodeState member(String name, ReadingState standing, String status, Map<String, String> labels) {
+    public static NodeState nodeState(
+            String name, ReadingState readingState, String status, Map<String, String> labels) {
         return new NodeState(
                 new NodeBuilder()
                         .withNewMetadata()
@@ -43,13 +44,13 @@ public final class Fixtures {
                 monitor("all", 1, "{}"),
                 parse("{spec: {monitor: all, joinTime: today, settings: {}}, status: " + status + "}", NodePower.class),
                 pod("{containerStatuses: [{name: agent, ready: true, state: {running: {startedAt: '" + NOW + "'}}}]}"),
-                standing,
+                readingState,
                 null,
                 null,
                 NOW);
     }
 
-    public static NodeState member(String name, ReadingState standing, String status) {
-        return member(name, standing, status, Map.of());
+    public static NodeState nodeState(String name, ReadingState readingState, String status) {
+        return nodeState(name, readingState, status, Map.of());
     }
 }

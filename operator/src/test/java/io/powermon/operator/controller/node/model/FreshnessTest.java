@@ -1,8 +1,8 @@
 package io.powermon.operator.controller.node.model;
 
-import static io.powermon.operator.controller.node.model.Freshness.Verdict.FRESH;
-import static io.powermon.operator.controller.node.model.Freshness.Verdict.OVERDUE;
-import static io.powermon.operator.controller.node.model.Freshness.Verdict.UNCONFIRMED;
+import static io.powermon.operator.controller.node.model.Freshness.ReportAge.FRESH;
+import static io.powermon.operator.controller.node.model.Freshness.ReportAge.OVERDUE;
+import static io.powermon.operator.controller.node.model.Freshness.ReportAge.UNCONFIRMED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.api.NodePower;
@@ -14,17 +14,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FreshnessTest {
     private final Freshness freshness = new Freshness();
-    private long sightSecond;
+    private long watchingSinceSecond;
 
-    private Freshness.Verdict at(long second, String status) {
+    private Freshness.ReportAge at(long second, String status) {
         return freshness
-                .judge(
+                .assess(
                         "n1",
                         NodePowerSpec.UNASSIGNED,
                         Fixtures.parse(status, NodePowerStatus.class),
-                        sightSecond * 1_000_000_000,
+                        watchingSinceSecond * 1_000_000_000,
                         second * 1_000_000_000)
-                .verdict();
+                .age();
     }
 
     @Test
@@ -44,10 +44,10 @@ class FreshnessTest {
     }
 
     @Test
-    void afterTenMinutesOfBlindnessEveryNodeGetsAFullChance() {
+    void afterTenMinutesWithoutAWatchEveryNodeGetsItsFullTimeout() {
         at(0, "{sequence: 7}");
         at(5, "{sequence: 8}");
-        sightSecond = 605;
+        watchingSinceSecond = 605;
 
         assertThat(at(640, "{sequence: 8}")).isEqualTo(UNCONFIRMED);
         assertThat(at(641, "{sequence: 9}")).isEqualTo(FRESH);

@@ -45,18 +45,18 @@ class WriteScheduleTest {
         schedule.leaveForAgents(agents);
         run(5000);
         submit("event", 1000, WritePriority.EVENT);
-        submit("status", 1000, WritePriority.BAD_NEWS);
+        submit("status", 1000, WritePriority.WORSE_STATUS);
 
         assertThat(run(1000).size() + agents).as("with the burst of a tenth").isLessThanOrEqualTo(1.05 * budget + 1);
         assertThat(run(2000).size() / 2.0 + agents).isBetween(0.9 * budget, (double) budget);
     }
 
     @Test
-    void badNewsGoesFirstAndNothingStarves() {
+    void aWorseStatusGoesFirstAndNothingStarves() {
         submit("node", 5000, WritePriority.BULK);
         run(1);
         submit("event", 100, WritePriority.EVENT);
-        submit("bad", 100, WritePriority.BAD_NEWS);
+        submit("bad", 100, WritePriority.WORSE_STATUS);
 
         assertThat(run(2000).subList(0, 80).stream()
                         .map(key -> key.replaceAll("\\d", ""))
@@ -69,7 +69,7 @@ class WriteScheduleTest {
         submit("slow", 90, WritePriority.BULK);
         assertThat(run(1000)).containsExactly("slow0", "slow1");
 
-        submit("bad", 3, WritePriority.BAD_NEWS);
+        submit("bad", 3, WritePriority.WORSE_STATUS);
         assertThat(run(100)).containsExactly("bad0", "bad1", "bad2");
     }
 
@@ -79,7 +79,7 @@ class WriteScheduleTest {
         submit("event", 1, WritePriority.EVENT);
         now += 11_000 * MILLI;
         submit("status", 2, WritePriority.PROMPT);
-        submit("status", 1, WritePriority.BAD_NEWS);
+        submit("status", 1, WritePriority.WORSE_STATUS);
         schedule.withdraw("status1");
 
         assertThat(run(1000)).containsExactly("status0", "event0");
