@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
+import java.time.Instant;
 
 @AnalyzeClasses(packages = "io.powermon.operator", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
@@ -17,6 +18,10 @@ class ArchitectureTest {
     @ArchTest
     static final ArchRule packagesFormNoCycle =
             slices().matching("io.powermon.operator.(**)").should().beFreeOfCycles();
+
+    @ArchTest
+    static final ArchRule topLevelPackagesFormNoCycle =
+            slices().matching("io.powermon.operator.(*)..").should().beFreeOfCycles();
 
     @ArchTest
     static final ArchRule modelsHaveNoClientAndNoDatabase = noClasses()
@@ -43,6 +48,15 @@ class ArchitectureTest {
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage("io.powermon.ledger..", "..operator.web..");
+
+    @ArchTest
+    static final ArchRule timeComesFromTheInjectedClock = noClasses()
+            .that()
+            .resideInAnyPackage("..operator.kube..", "..operator.controller..", "..operator.accounting..")
+            .should()
+            .callMethod(System.class, "nanoTime")
+            .orShould()
+            .callMethod(Instant.class, "now");
 
     @ArchTest
     static final ArchRule thePageOnlyReads = noClasses()

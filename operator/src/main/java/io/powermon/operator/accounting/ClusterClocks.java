@@ -1,80 +1,78 @@
 package io.powermon.operator.accounting;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.utils.URLUtils;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.ledger.ingest.ClockOffset;
 import io.powermon.operator.accounting.model.LedgerClock;
 import io.powermon.operator.accounting.model.ManagedFields;
+import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.PowerTotals;
 import io.powermon.operator.controller.node.model.ReadingState;
+import io.powermon.operator.scheduling.OperatorClock;
+import io.powermon.operator.scheduling.Periodic;
+import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reads the API server's clock and the nodes', for the {@link LedgerClock}. */
+/** Reads the API server's clock and the nodes' every 10 s, and gives them to the {@link LedgerClock}. */
 final class ClusterClocks {
-    private static final int TIMEOUT_SECONDS = 10;
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterClocks.class);
 
-    private final KubernetesClient client;
+    private final AccountingClient client;
     private final LedgerClock clock;
+    private final Periodic nextCheck;
+    private boolean includedMostNodes;
 
-    ClusterClocks(KubernetesClient client, LedgerClock clock) {
+    ClusterClocks(AccountingClient client, LedgerClock clock, OperatorClock operatorClock) {
         this.client = client;
         this.clock = clock;
+        nextCheck = new Periodic(operatorClock, Duration.ofSeconds(10));
     }
 
-    static boolean areMostlyHeardFrom(List<NodeState> nodes) {
+    /** It is also due as soon as most nodes have been heard from. */
+    void checkIfDue(Optional<Fleet> fleet) {
+        Optional<List<NodeState>> nodes = fleet.map(Fleet::nodes);
+        boolean heardFromMost = nodes.filter(ClusterClocks::areMostlyHeardFrom).isPresent();
+        if (nextCheck.isDue() || (heardFromMost && !includedMostNodes)) {
+            boolean agreed = clock.problem().isEmpty();
+            clock.check(client.apiServerTime(), reportTimes(nodes.orElse(List.of())));
+            nextCheck.done();
+            includedMostNodes = heardFromMost;
+            if (agreed) {
+                clock.problem().ifPresent(LOG::warn);
+            }
+        }
+    }
+
+    /** Whether the last check did. Just after a start, too few have been heard from. */
+    boolean includedMostNodes() {
+        return includedMostNodes;
+    }
+
+    private static boolean areMostlyHeardFrom(List<NodeState> nodes) {
         PowerTotals totals = PowerTotals.of(nodes);
         return totals.count(ReadingState.UNCONFIRMED) <= totals.measured() + totals.count(ReadingState.UNMEASURED);
     }
 
-    void check(List<NodeState> nodes) {
-        clock.check(
-                apiServerTime(),
-                nodes.stream()
-                        .filter(node -> node.standing().isReporting())
-                        .flatMap(
-                                node -> Optional.ofNullable(node.report())
-                                        .map(NodePowerStatus::reportTime)
-                                        .flatMap(Api::instant)
-                                        .stream())
-                        .toList());
+    private static List<Instant> reportTimes(List<NodeState> nodes) {
+        return nodes.stream()
+                .filter(node -> node.standing().isReporting())
+                .flatMap(node ->
+                        Optional.ofNullable(node.report())
+                                .map(NodePowerStatus::reportTime)
+                                .flatMap(Api::instant)
+                                .stream())
+                .toList();
     }
 
-    private Instant apiServerTime() {
-        HttpClient http = client.getHttpClient();
-        var request = http.newHttpRequestBuilder()
-                .uri(URLUtils.join(client.getMasterUrl().toString(), "version"))
-                .timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
-                .build();
-        try {
-            return Optional.ofNullable(
-                            http.sendAsync(request, String.class).join().header("Date"))
-                    .map(date -> DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from))
-                    .orElseThrow(() -> new KubernetesClientException("its reply has no Date header"));
-        } catch (CompletionException e) {
-            throw new KubernetesClientException("cannot read its clock", e.getCause());
-        }
-    }
-
-    /**
-     * The node and the API server each put their time on its last report, so the report's age does not matter. The
-     * cache keeps no managedFields, and the operator may list NodePowers but not get them.
-     */
+    /** The node and the API server each put their time on its last report, so the report's age does not matter. */
     ClockOffset offsetOf(String node) {
-        return client.resources(NodePower.class).withField("metadata.name", node).list().getItems().stream()
-                .findFirst()
-                .flatMap(this::offsetIn)
-                .orElse(ClockOffset.NONE);
+        return client.nodePower(node).flatMap(this::offsetIn).orElse(ClockOffset.NONE);
     }
 
     private Optional<ClockOffset> offsetIn(NodePower power) {

@@ -1,7 +1,5 @@
 package io.powermon.operator.accounting;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.powermon.api.EnergyRecord;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Receipt;
@@ -9,8 +7,6 @@ import io.powermon.ledger.ingest.LedgerWriter;
 import io.powermon.ledger.ingest.ReceivedRecord;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.controller.node.Receipts;
-import io.powermon.operator.kube.ClusterCache;
-import io.powermon.operator.kube.Informers;
 import io.powermon.operator.kube.model.Conditions;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,11 +24,11 @@ import org.slf4j.LoggerFactory;
  */
 final class EnergyRecordIngester {
     private static final Logger LOG = LoggerFactory.getLogger(EnergyRecordIngester.class);
-    private static final int PAGE = 25;
+
     private static final int LINES_PER_PASS = 10_000;
 
-    private final KubernetesClient client;
-    private final ClusterCache cache;
+    private final AccountingClient client;
+
     private final Ledger ledger;
     private final Receipts receipts;
     private final ClusterClocks clocks;
@@ -41,38 +37,41 @@ final class EnergyRecordIngester {
     private final Map<String, String> unreadable = new ConcurrentHashMap<>();
 
     EnergyRecordIngester(
-            KubernetesClient client,
-            ClusterCache cache,
-            Ledger ledger,
-            Receipts receipts,
-            ClusterClocks clocks,
-            int recordsPerPass) {
+            AccountingClient client, Ledger ledger, Receipts receipts, ClusterClocks clocks, int recordsPerPass) {
+
         this.client = client;
-        this.cache = cache;
+
         this.ledger = ledger;
         this.receipts = receipts;
         this.clocks = clocks;
         this.recordsPerPass = recordsPerPass;
     }
 
-    SharedIndexInformer<?> informer() {
+    /** Call it before a new list, which will not show the records that were deleted since the last watch. */
+    void forgetUnreadable() {
         unreadable.clear();
-        return Informers.passing(client.resources(EnergyRecord.class), PAGE, seen -> {
-            String node = seen.getMetadata().getName();
-            Optional<String> problem = whyUnreadable(seen);
-            if (problem.isPresent()) {
-                LOG.warn("node {} keeps its energy: {}", node, problem.get());
-                unreadable.put(node, Conditions.shortened(problem.get()));
-                return;
-            }
-            unreadable.remove(node);
-            if (!receipts.isCommitted(node, seen.getSpec().receipt())) {
-                waiting.offer(node, seen.getSpec().receipt());
-            }
-        });
     }
 
-    private static Optional<String> whyUnreadable(EnergyRecord record) {
+    /** Any thread may call it. */
+    void onRecord(EnergyRecord record) {
+        String node = record.getMetadata().getName();
+        Optional<String> problem = whyUnreadable(record);
+        if (problem.isPresent()) {
+            LOG.warn("node {} keeps its energy: {}", node, problem.get());
+            unreadable.put(node, Conditions.shortened(problem.get()));
+            return;
+        }
+        unreadable.remove(node);
+        if (!receipts.isCommitted(node, record.getSpec().receipt())) {
+            waiting.offer(node, record.getSpec().receipt());
+        }
+    }
+
+    void onRecordDeleted(String node) {
+        unreadable.remove(node);
+    }
+
+    static Optional<String> whyUnreadable(EnergyRecord record) {
         if (record.getSpec() == null) {
             return Optional.of("its EnergyRecord cannot be read; upgrade the operator if the agent is newer: "
                     + record.unreadableSpec().orElse("it has no spec"));
@@ -100,10 +99,9 @@ final class EnergyRecordIngester {
                 break;
             }
             taken.put(node, batch.get(node));
-            EnergyRecord current =
-                    client.resources(EnergyRecord.class).withName(node).get();
+            EnergyRecord current = client.energyRecord(node).orElse(null);
             if (current != null && whyUnreadable(current).isEmpty()) {
-                received.add(new ReceivedRecord(node, cache.hasGpus(node), current.getSpec(), clocks.offsetOf(node)));
+                received.add(new ReceivedRecord(node, client.hasGpus(node), current.getSpec(), clocks.offsetOf(node)));
                 lines += current.getSpec().periods().stream()
                         .mapToInt(Period::lines)
                         .sum();

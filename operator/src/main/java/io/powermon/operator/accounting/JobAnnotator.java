@@ -5,15 +5,12 @@ import static java.util.stream.Collectors.groupingBy;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.powermon.ledger.ingest.JobTotals;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.accounting.model.JobAnnotations;
 import io.powermon.operator.kube.ApiErrors;
+import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -36,6 +33,8 @@ import org.slf4j.LoggerFactory;
  * no more until they are done.
  */
 final class JobAnnotator {
+    static final Duration BATCH_PERIOD = Duration.ofSeconds(4);
+
     private static final Logger LOG = LoggerFactory.getLogger(JobAnnotator.class);
     private static final Duration JOB_RETRY = Duration.ofMinutes(10);
     private static final Duration NAMESPACE_PAUSE = Duration.ofMinutes(1);
@@ -44,9 +43,10 @@ final class JobAnnotator {
     /** What does not fit is found again by the daily listing. */
     private static final int MOST_COPIES = 10_000;
 
-    private final KubernetesClient client;
+    private final AccountingClient client;
     private final Ledger ledger;
-    private final int jobsPerPass;
+    private final int jobsPerBatch;
+    private final OperatorClock clock;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Backlog<RemovalPatch> copies = new Backlog<>(MOST_COPIES);
     private final Map<String, CompletableFuture<PatchResults>> running = new HashMap<>();
@@ -69,10 +69,12 @@ final class JobAnnotator {
     /** A namespace's batch ends at its first failure. */
     private record PatchResults(List<Patch> finished, List<Patch> failed) {}
 
-    JobAnnotator(KubernetesClient client, Ledger ledger, int jobsPerPass) {
+    JobAnnotator(AccountingClient client, Ledger ledger, int writesPerSecond, OperatorClock clock) {
+        this.clock = clock;
         this.client = client;
         this.ledger = ledger;
-        this.jobsPerPass = jobsPerPass;
+        // A twentieth of the write budget.
+        jobsPerBatch = (int) (writesPerSecond * BATCH_PERIOD.toSeconds() / 20);
     }
 
     /** Any thread may call it. */
@@ -91,9 +93,9 @@ final class JobAnnotator {
         busy.addAll(paused.keySet());
 
         List<Patch> batch =
-                new ArrayList<>(copies.oldest((jobsPerPass + 1) / 2, copy -> !busy.contains(copy.job.namespace()))
+                new ArrayList<>(copies.oldest((jobsPerBatch + 1) / 2, copy -> !busy.contains(copy.job.namespace()))
                         .values());
-        int room = jobsPerPass - batch.size();
+        int room = jobsPerBatch - batch.size();
         ledger.write(sql -> JobTotals.due(sql, room, busy, ledger.now()))
                 .forEach(total -> batch.add(new EnergyPatch(total)));
         batch.stream()
@@ -112,7 +114,7 @@ final class JobAnnotator {
                 results.finished.forEach(patch -> dequeue(patch, announced));
                 results.failed.forEach(patch -> dequeue(patch, postponed));
                 if (!results.failed.isEmpty()) {
-                    paused.computeIfAbsent(namespace.getKey(), name -> new Periodic(NAMESPACE_PAUSE))
+                    paused.computeIfAbsent(namespace.getKey(), name -> new Periodic(clock, NAMESPACE_PAUSE))
                             .done();
                 }
             }
@@ -156,17 +158,7 @@ final class JobAnnotator {
                 patch instanceof EnergyPatch energy ? JobAnnotations.of(energy.total) : JobAnnotations.none();
         annotations.forEach(metadata.putObject("annotations")::put);
         try {
-            // The client's own patch would read the Job first.
-            client.batch()
-                    .v1()
-                    .jobs()
-                    .resource(new JobBuilder()
-                            .withNewMetadata()
-                            .withNamespace(job.namespace())
-                            .withName(job.name())
-                            .endMetadata()
-                            .build())
-                    .patch(PatchContext.of(PatchType.JSON_MERGE), body.toString());
+            client.patchJob(job, body.toString());
             return true;
         } catch (KubernetesClientException e) {
             boolean gone = ApiErrors.isRace(e) || e.getCode() == UNPROCESSABLE;

@@ -9,11 +9,11 @@ import io.powermon.operator.accounting.model.LedgerClock;
 import io.powermon.operator.config.LedgerConfig;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.kube.model.Conditions;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Set;
@@ -28,13 +28,14 @@ public class Ledger {
     private final ZoneId zone;
     private final @Nullable Database database;
     private final String whyNone;
-    private final LedgerClock clock = new LedgerClock(InstantSource.system(), System::nanoTime);
+    private final LedgerClock clock;
 
     interface Change {
         void apply(Sql sql) throws SQLException;
     }
 
-    Ledger(OperatorConfig operator) {
+    Ledger(OperatorConfig operator, OperatorClock operatorClock) {
+        clock = new LedgerClock(operatorClock, operatorClock::nanoTime);
         config = operator.ledger();
         ZoneId named = ZoneOffset.UTC;
         Database opened = null;

@@ -2,10 +2,9 @@ package io.powermon.operator.accounting;
 
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
 import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
-import jakarta.inject.Inject;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +23,13 @@ class LedgerHealthTracker {
             State.Starting,
             "the operator is listing pods, ReplicaSets, Jobs and EnergyRecords; if that lasts, see its log");
 
-    private final LongSupplier nanos;
+    private final OperatorClock clock;
     private @Nullable Long passedNanos;
     private long lastNanos;
     private LedgerHealth last = STARTING;
 
-    @Inject
-    LedgerHealthTracker() {
-        this(System::nanoTime);
-    }
-
-    LedgerHealthTracker(LongSupplier nanos) {
-        this.nanos = nanos;
+    LedgerHealthTracker(OperatorClock clock) {
+        this.clock = clock;
     }
 
     synchronized LedgerHealth health() {
@@ -57,7 +51,7 @@ class LedgerHealthTracker {
 
     /** The pass went well, but the watches are not ready. */
     synchronized void waited() {
-        passedNanos = nanos.getAsLong();
+        passedNanos = clock.nanoTime();
     }
 
     synchronized void recorded(String message) {
@@ -69,13 +63,13 @@ class LedgerHealthTracker {
     }
 
     private void end(LedgerHealth outcome) {
-        lastNanos = nanos.getAsLong();
+        lastNanos = clock.nanoTime();
         passedNanos = lastNanos;
         last = outcome;
     }
 
     private boolean isOlder(long thenNanos, Duration age) {
-        return nanos.getAsLong() - thenNanos > age.toNanos();
+        return clock.since(thenNanos).compareTo(age) > 0;
     }
 
     private static LedgerHealth failing(String cause) {

@@ -4,6 +4,7 @@ import io.powermon.ledger.ingest.ClockRepair;
 import io.powermon.ledger.ingest.EnergyRepair;
 import io.powermon.ledger.ingest.Retention;
 import io.powermon.operator.accounting.model.LedgerClock;
+import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -12,13 +13,15 @@ import java.time.Duration;
 final class LedgerMaintenance {
     private final Ledger ledger;
     private final int retentionMonths;
-    private final Periodic expiry = new Periodic(Duration.ofMinutes(15));
-    private final Periodic clockRepair = new Periodic(Duration.ofMinutes(1));
+    private final Periodic expiry;
+    private final Periodic clockRepair;
     private boolean energyRepaired;
 
-    LedgerMaintenance(Ledger ledger, int retentionMonths) {
+    LedgerMaintenance(Ledger ledger, int retentionMonths, OperatorClock clock) {
         this.ledger = ledger;
         this.retentionMonths = retentionMonths;
+        expiry = new Periodic(clock, Duration.ofMinutes(15));
+        clockRepair = new Periodic(clock, Duration.ofMinutes(1));
     }
 
     /** Does what is due. The clock must have been checked. */

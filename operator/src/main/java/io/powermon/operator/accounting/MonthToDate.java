@@ -6,6 +6,7 @@ import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Row;
+import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
@@ -21,15 +22,16 @@ import org.jspecify.annotations.Nullable;
 public class MonthToDate {
     private final Ledger ledger;
     private final LedgerHealthTracker tracker;
-    private final Periodic soonest = new Periodic(Duration.ofSeconds(15));
+    private final Periodic soonest;
     private boolean outdated;
     private volatile @Nullable MonthTotals totals;
 
     private record MonthTotals(YearMonth month, List<Row> rows) {}
 
-    MonthToDate(Ledger ledger, LedgerHealthTracker tracker) {
+    MonthToDate(Ledger ledger, LedgerHealthTracker tracker, OperatorClock clock) {
         this.ledger = ledger;
         this.tracker = tracker;
+        soonest = new Periodic(clock, Duration.ofSeconds(15));
     }
 
     /** With idle shared out. Empty unless the ledger is recording, and so on a standby. */

@@ -5,16 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.powermon.ledger.ingest.JobTotals;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.accounting.model.JobAnnotations;
-import io.powermon.operator.kube.Informers;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,46 +20,40 @@ import org.jspecify.annotations.Nullable;
  * the pod is gone. It caches no objects, since there may be 150,000.
  */
 final class OwnerWatch {
-    private static final int PAGE = 200;
 
     /** About 20 MB while the database is away. What does not fit is listed again when it is back. */
     private static final int BACKLOG = 40_000;
 
-    private static final int NOTES_PER_WRITE = 2000;
+    private static final int ROWS_PER_WRITE = 2000;
 
     /** A static pod's cgroup is named for this, not for its mirror's UID. */
     private static final String MIRROR = "kubernetes.io/config.mirror";
 
-    private final KubernetesClient client;
     private final Ledger ledger;
     private final @Nullable JobAnnotator annotator;
     private final Backlog<Ownership> owners = new Backlog<>(BACKLOG);
     private final Backlog<JobTotals.Finish> finishes = new Backlog<>(BACKLOG / 4);
 
     /** {@code annotator} is null unless Jobs are annotated. */
-    OwnerWatch(KubernetesClient client, Ledger ledger, @Nullable JobAnnotator annotator) {
-        this.client = client;
+    OwnerWatch(Ledger ledger, @Nullable JobAnnotator annotator) {
+
         this.ledger = ledger;
         this.annotator = annotator;
     }
 
-    List<SharedIndexInformer<?>> informers() {
-        return List.of(
-                Informers.passing(client.pods().inAnyNamespace(), PAGE, this::see),
-                Informers.passing(client.apps().replicaSets().inAnyNamespace(), PAGE, this::see),
-                Informers.passing(client.batch().v1().jobs().inAnyNamespace(), PAGE, job -> {
-                    see(job);
-                    if (annotator != null) {
-                        if (JobAnnotations.areCopied(job)) {
-                            annotator.removeCopiedFigures(job);
-                        }
-                        JobAnnotations.finishOf(job)
-                                .ifPresent(finish -> finishes.offer(finish.job().uid(), finish));
-                    }
-                }));
+    /** Takes a new version of a pod, ReplicaSet or Job. Any thread may call it. */
+    void onWorkload(HasMetadata object) {
+        noteController(object);
+        if (annotator != null && object instanceof Job job) {
+            if (JobAnnotations.areCopied(job)) {
+                annotator.removeCopiedFigures(job);
+            }
+            JobAnnotations.finishOf(job)
+                    .ifPresent(finish -> finishes.offer(finish.job().uid(), finish));
+        }
     }
 
-    private void see(HasMetadata object) {
+    private void noteController(HasMetadata object) {
         ObjectMeta metadata = object.getMetadata();
         String mirrored = metadata.getAnnotations().get(MIRROR);
         boolean isStatic = mirrored != null && mirrored.matches("\\p{XDigit}{32}");
@@ -81,8 +72,8 @@ final class OwnerWatch {
     boolean flush() throws SQLException {
         int most;
         do {
-            Map<String, Ownership> noted = owners.oldest(NOTES_PER_WRITE);
-            Map<String, JobTotals.Finish> finished = finishes.oldest(NOTES_PER_WRITE);
+            Map<String, Ownership> noted = owners.oldest(ROWS_PER_WRITE);
+            Map<String, JobTotals.Finish> finished = finishes.oldest(ROWS_PER_WRITE);
             most = Math.max(noted.size(), finished.size());
             if (most > 0) {
                 ledger.change(sql -> {
@@ -92,7 +83,7 @@ final class OwnerWatch {
             }
             owners.done(noted);
             finishes.done(finished);
-        } while (most == NOTES_PER_WRITE);
+        } while (most == ROWS_PER_WRITE);
         boolean ownersDropped = owners.takeOverflow();
         return !finishes.takeOverflow() && !ownersDropped;
     }

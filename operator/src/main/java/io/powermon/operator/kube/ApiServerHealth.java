@@ -1,7 +1,8 @@
 package io.powermon.operator.kube;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.powermon.operator.scheduling.OperatorClock;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -24,11 +25,13 @@ public class ApiServerHealth {
     private static final Logger LOG = LoggerFactory.getLogger(ApiServerHealth.class);
     private static final long LONGEST_SILENCE_NANOS = Duration.ofSeconds(8).toNanos();
 
-    private final ClusterCache cache;
-    private final Leadership leadership;
+    private final Runnable request;
+    private final Map<String, InformerState> essential;
+    private final InformerState budgets;
+    private final OperatorClock clock;
 
     /** Each watch is renewed often, so they are seldom all open at one moment. */
-    private final Map<SharedIndexInformer<?>, Long> lastOpenNanos = new ConcurrentHashMap<>();
+    private final Map<InformerState, Long> lastOpenNanos = new ConcurrentHashMap<>();
 
     private volatile @Nullable HealthyPeriod period;
     private volatile String problem = "it has just started";
@@ -36,14 +39,23 @@ public class ApiServerHealth {
     /** A run of probes with no long silence. One failure does not end it, or a flaky link would hide dead nodes for ever. */
     private record HealthyPeriod(long sinceNanos, long lastNanos) {}
 
-    ApiServerHealth(ClusterCache cache, Leadership leadership) {
-        this.leadership = leadership;
-        this.cache = cache;
+    @Inject
+    ApiServerHealth(ClusterCache cache, Leadership leadership, OperatorClock clock) {
+        // Unlike a read of /version, a read of the Lease goes all the way to etcd.
+        this(leadership::readLease, cache.essentialInformers(), cache.budgetInformer(), clock);
+    }
+
+    ApiServerHealth(
+            Runnable request, Map<String, InformerState> essential, InformerState budgets, OperatorClock clock) {
+        this.request = request;
+        this.essential = essential;
+        this.budgets = budgets;
+        this.clock = clock;
     }
 
     public void probe() {
         Optional<String> found = probeApiServer().or(this::lostWatch);
-        long now = System.nanoTime();
+        long now = clock.nanoTime();
         if (found.isEmpty()) {
             period = new HealthyPeriod(
                     currentPeriod().map(HealthyPeriod::sinceNanos).orElse(now), now);
@@ -58,8 +70,8 @@ public class ApiServerHealth {
 
     private Optional<String> probeApiServer() {
         try {
-            // Unlike /version, this goes all the way to etcd.
-            leadership.readLease();
+
+            request.run();
             return Optional.empty();
         } catch (KubernetesClientException e) {
             return Optional.of("the API server does not answer: " + ApiErrors.message(e));
@@ -67,15 +79,15 @@ public class ApiServerHealth {
     }
 
     private Optional<String> lostWatch() {
-        List<String> lost = cache.essentialInformers().entrySet().stream()
+        List<String> lost = essential.entrySet().stream()
                 .filter(kind -> !isWatching(kind.getValue()))
                 .map(Map.Entry::getKey)
                 .toList();
         return lost.isEmpty() ? Optional.empty() : Optional.of("it cannot watch " + String.join(" and ", lost));
     }
 
-    private boolean isWatching(SharedIndexInformer<?> informer) {
-        long now = System.nanoTime();
+    private boolean isWatching(InformerState informer) {
+        long now = clock.nanoTime();
         if (informer.hasSynced() && informer.isWatching()) {
             lastOpenNanos.put(informer, now);
         }
@@ -84,15 +96,15 @@ public class ApiServerHealth {
     }
 
     public boolean isWatchingBudgets() {
-        return isWatching(cache.budgetInformer());
+        return isWatching(budgets);
     }
 
     private Optional<HealthyPeriod> currentPeriod() {
-        return Optional.ofNullable(period).filter(run -> System.nanoTime() - run.lastNanos <= LONGEST_SILENCE_NANOS);
+        return Optional.ofNullable(period).filter(run -> clock.nanoTime() - run.lastNanos <= LONGEST_SILENCE_NANOS);
     }
 
     /**
-     * Since when the caches have been current, on {@link System#nanoTime}. Empty while they are not, and until the second
+     * Since when the caches have been current, on the monotonic clock. Empty while they are not, and until the second
      * probe after that, so that the watches can deliver what they missed.
      */
     public OptionalLong healthySince() {

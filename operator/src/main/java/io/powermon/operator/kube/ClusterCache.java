@@ -10,13 +10,17 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,25 +31,34 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Caches the objects that monitoring reads. Lists are paged and objects trimmed, so that 5,000 nodes fit. */
+/**
+ * Caches the objects that monitoring reads, each kind once. Lists are paged and objects trimmed, so that 5,000 nodes
+ * fit.
+ *
+ * <p>Monitors and budgets come from the SDK's caches. The other informers are not the SDK's, because it holds a
+ * reconciler back for up to 2 minutes while one of them cannot list. That reconciler could not mark old figures as
+ * unconfirmed.
+ */
 @Singleton
-public class ClusterCache {
+public class ClusterCache implements ClusterView {
 
     private static final long PAGE = 250;
     private static final long OWN_WRITE_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final String namespace;
     private final List<SharedIndexInformer<?>> informers = new ArrayList<>();
-    private final Map<String, SharedIndexInformer<?>> essential;
-    private final SharedIndexInformer<PowerMonitor> monitors;
-    private final SharedIndexInformer<PowerBudget> budgets;
+    private final Map<String, InformerState> essential;
+    private final PrimaryCache<PowerMonitor> monitors = new PrimaryCache<>();
+    private final PrimaryCache<PowerBudget> budgets = new PrimaryCache<>();
     private final SharedIndexInformer<NodePower> nodePowers;
     private final SharedIndexInformer<Node> nodes;
 
     private final SharedIndexInformer<DaemonSet> daemonSets;
     private final SharedIndexInformer<Event> podRefusals;
+    private final OperatorClock clock;
     private final Map<String, OwnWrite> ownWrites = new ConcurrentHashMap<>();
 
     private final Map<String, List<Pod>> podsByNode = new ConcurrentHashMap<>();
@@ -53,10 +66,10 @@ public class ClusterCache {
 
     private record OwnWrite(NodePower object, long atNanos) {}
 
-    ClusterCache(KubernetesClient client, OperatorConfig config) {
+    ClusterCache(KubernetesClient client, OperatorConfig config, OperatorClock clock) {
+        this.clock = clock;
         namespace = config.namespace();
-        monitors = informer(client.resources(PowerMonitor.class));
-        budgets = informer(client.resources(PowerBudget.class));
+
         nodePowers = informer(client.resources(NodePower.class), UnaryOperator.identity(), this::nodeChanged);
         nodes = informer(client.nodes(), Trimming::node, this::nodeChanged);
         var pods = informer(
@@ -72,13 +85,13 @@ public class ClusterCache {
                 "PowerMonitors",
                 monitors,
                 "NodePowers",
-                nodePowers,
+                InformerState.of(nodePowers),
                 "Nodes",
-                nodes,
+                InformerState.of(nodes),
                 "pods",
-                pods,
+                InformerState.of(pods),
                 "DaemonSets",
-                daemonSets));
+                InformerState.of(daemonSets)));
     }
 
     private <T extends HasMetadata> SharedIndexInformer<T> informer(Informable<T> source) {
@@ -110,16 +123,30 @@ public class ClusterCache {
         changedNodes.add(node);
     }
 
-    /** Has the next node pass look at a node again. */
+    @Override
     public void touch(String node) {
         changedNodes.add(node);
     }
 
-    /** The nodes whose Node, NodePower or agent pod has changed since the last call. */
+    @Override
     public List<String> takeChangedNodes() {
         List<String> taken = List.copyOf(changedNodes);
         taken.forEach(changedNodes::remove);
         return taken;
+    }
+
+    /** The monitors' reconciler must register this, or there are no {@link #monitors}. */
+    public EventSource<?, PowerMonitor> shareMonitors(EventSourceContext<PowerMonitor> context) {
+        return monitors.attachOnStart(context);
+    }
+
+    /** The budgets' reconciler must register this, or there are no {@link #budgets}. */
+    public EventSource<?, PowerBudget> shareBudgets(EventSourceContext<PowerBudget> context) {
+        return budgets.attachOnStart(context);
+    }
+
+    public void addDaemonSetHandler(ResourceEventHandler<DaemonSet> handler) {
+        daemonSets.addEventHandler(handler);
     }
 
     /** Returns at once. The informers keep trying until the API server answers. */
@@ -133,38 +160,39 @@ public class ClusterCache {
 
     /** Nothing may be concluded from an object's absence before this is true. */
     public boolean hasSynced() {
-        return essential.values().stream().allMatch(SharedIndexInformer::hasSynced);
+        return essential.values().stream().allMatch(InformerState::hasSynced);
     }
 
     /** The informers that monitoring cannot do without, by kind. */
-    Map<String, SharedIndexInformer<?>> essentialInformers() {
+    Map<String, InformerState> essentialInformers() {
         return essential;
     }
 
-    SharedIndexInformer<?> budgetInformer() {
+    InformerState budgetInformer() {
         return budgets;
     }
 
     public boolean hasDeadInformer() {
-        return informers.stream()
-                .anyMatch(informer -> informer.stopped().toCompletableFuture().isDone());
+        return Stream.concat(Stream.of(monitors, budgets), informers.stream().map(InformerState::of))
+                .anyMatch(InformerState::hasStopped);
     }
 
+    @Override
     public List<PowerMonitor> monitors() {
-        return monitors.getStore().list().stream()
-                .filter(monitor -> !monitor.isMarkedForDeletion())
-                .toList();
+        return monitors.list().filter(monitor -> !monitor.isMarkedForDeletion()).toList();
     }
 
+    @Override
     public List<PowerBudget> budgets() {
-        return budgets.getStore().list();
+        return budgets.list().toList();
     }
 
-    /** Until then, {@link #budgets} may lack some. */
+    @Override
     public boolean hasListedBudgets() {
         return budgets.hasSynced();
     }
 
+    @Override
     public @Nullable Node node(String name) {
         return nodes.getStore().getByKey(name);
     }
@@ -174,7 +202,7 @@ public class ClusterCache {
         return node != null && Trimming.hasGpus(node);
     }
 
-    /** Includes the operator's own latest write, which the watch may not have delivered yet. */
+    @Override
     public @Nullable NodePower nodePower(String node) {
         NodePower cached = nodePowers.getStore().getByKey(node);
         OwnWrite own = ownWrites.get(node);
@@ -184,23 +212,26 @@ public class ClusterCache {
         boolean delivered = cached != null
                 && cached.getMetadata().getGeneration()
                         >= own.object.getMetadata().getGeneration();
-        if (delivered || System.nanoTime() - own.atNanos > OWN_WRITE_NANOS) {
+        if (delivered || clock.nanoTime() - own.atNanos > OWN_WRITE_NANOS) {
             ownWrites.remove(node);
             return cached;
         }
         return own.object;
     }
 
+    @Override
     public void wrote(NodePower object) {
         object.getMetadata().setManagedFields(null);
-        ownWrites.put(object.getMetadata().getName(), new OwnWrite(object, System.nanoTime()));
+        ownWrites.put(object.getMetadata().getName(), new OwnWrite(object, clock.nanoTime()));
         nodeChanged(object, false);
     }
 
+    @Override
     public List<Pod> agentPodsOn(String node) {
         return podsByNode.getOrDefault(node, List.of());
     }
 
+    @Override
     public @Nullable DaemonSet daemonSet(String name) {
         return daemonSets.getStore().getByKey(Cache.namespaceKeyFunc(namespace, name));
     }

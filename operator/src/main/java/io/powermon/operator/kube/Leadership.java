@@ -8,13 +8,13 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +32,7 @@ public class Leadership {
 
     private final KubernetesClient client;
     private final OperatorConfig config;
+    private final OperatorClock clock;
     private volatile boolean leading;
     private volatile SeenLease seen = new SeenLease("", "", 0);
     private CompletableFuture<?> election = CompletableFuture.completedFuture(null);
@@ -41,7 +42,8 @@ public class Leadership {
 
     private record SeenLease(String term, String holder, long askedNanos) {}
 
-    Leadership(KubernetesClient client, OperatorConfig config) {
+    Leadership(KubernetesClient client, OperatorConfig config, OperatorClock clock) {
+        this.clock = clock;
         this.client = client;
         this.config = config;
     }
@@ -51,7 +53,7 @@ public class Leadership {
         SeenLease lease = seen;
         return leading
                 && lease.holder.equals(config.podName())
-                && System.nanoTime() - lease.askedNanos < LEASE_DURATION.toNanos();
+                && clock.nanoTime() - lease.askedNanos < LEASE_DURATION.toNanos();
     }
 
     /** The pod that holds the lease, unless that is this one. */
@@ -59,9 +61,12 @@ public class Leadership {
         return Optional.of(seen.holder).filter(pod -> !pod.isEmpty() && !pod.equals(config.podName()));
     }
 
-    /** Changes whenever the Lease changes hands, also if this replica did not see who had it meanwhile. */
-    public String term() {
-        return seen.term;
+    /**
+     * Holds state that another leader's work would outdate. It is made anew whenever the Lease has changed hands, also if
+     * this replica did not see who had it meanwhile. A leader that only missed a renewal keeps it.
+     */
+    public <T> Supplier<T> perTerm(Supplier<T> initial) {
+        return new PerTerm<>(() -> seen.term, initial);
     }
 
     /** Does nothing while an election is under way, or this replica leads. */
@@ -87,7 +92,7 @@ public class Leadership {
 
     /** Only the API probe's thread calls this. */
     void readLease() {
-        long askedNanos = System.nanoTime();
+        long askedNanos = clock.nanoTime();
         Lease lease =
                 client.leases().inNamespace(config.namespace()).withName(LEASE).get();
         if (lease != null) {
@@ -109,14 +114,14 @@ public class Leadership {
         }
         if (!lease.getMetadata().getResourceVersion().equals(seenVersion)) {
             seenVersion = lease.getMetadata().getResourceVersion();
-            seenSinceNanos = System.nanoTime();
-        } else if (System.nanoTime() - seenSinceNanos > LEASE_DURATION.toNanos()
-                && lease.getSpec().getRenewTime().toInstant().isAfter(Instant.now())) {
+            seenSinceNanos = clock.nanoTime();
+        } else if (clock.nanoTime() - seenSinceNanos > LEASE_DURATION.toNanos()
+                && lease.getSpec().getRenewTime().toInstant().isAfter(clock.instant())) {
             LOG.warn("the Lease was last renewed in the future, by a wrong clock; freeing it");
             client.resource(lease.edit()
                             .editSpec()
                             .withHolderIdentity("")
-                            .withRenewTime(ZonedDateTime.now(ZoneOffset.UTC))
+                            .withRenewTime(clock.instant().atZone(ZoneOffset.UTC))
                             .endSpec()
                             .build())
                     .update();

@@ -4,8 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.node.model.Fleet;
-import io.powermon.operator.controller.sync.NodeSyncLoop;
-import io.powermon.operator.controller.sync.SyncResult;
+import io.powermon.operator.controller.sync.FleetSource;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
@@ -13,17 +12,17 @@ import java.util.Optional;
 @Singleton
 class FirstMonitor {
     private final KubernetesClient client;
-    private final NodeSyncLoop syncLoop;
+    private final FleetSource fleets;
     private Optional<String> name;
 
-    FirstMonitor(KubernetesClient client, NodeSyncLoop syncLoop, OperatorConfig config) {
+    FirstMonitor(KubernetesClient client, FleetSource fleets, OperatorConfig config) {
         this.client = client;
-        this.syncLoop = syncLoop;
+        this.fleets = fleets;
         this.name = config.firstMonitor();
     }
 
     void createIfUnused() {
-        Fleet fleet = syncLoop.latest().map(SyncResult::fleet).orElse(null);
+        Fleet fleet = fleets.currentFleet().orElse(null);
         if (name.isEmpty() || fleet == null) {
             return;
         }

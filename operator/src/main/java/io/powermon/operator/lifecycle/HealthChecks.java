@@ -1,6 +1,7 @@
 package io.powermon.operator.lifecycle;
 
 import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.scheduling.Scheduler;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -18,9 +19,9 @@ class HealthChecks {
     @Produces
     @Liveness
     @Singleton
-    HealthCheck backgroundWork(Background background, ClusterCache cache) {
+    HealthCheck backgroundWork(Scheduler scheduler, ClusterCache cache) {
         return () -> {
-            Optional<String> stuck = cache.hasDeadInformer() ? Optional.of("an informer") : background.stuckTask();
+            Optional<String> stuck = cache.hasDeadInformer() ? Optional.of("an informer") : scheduler.stuckTask();
             return HealthCheckResponse.named("background work")
                     .status(stuck.isEmpty())
                     .withData("stuck", stuck.orElse("nothing"))

@@ -4,6 +4,7 @@ import io.javaoperatorsdk.operator.Operator;
 import io.powermon.operator.accounting.LedgerController;
 import io.powermon.operator.hooks.InstallCheck;
 import io.powermon.operator.hooks.Uninstaller;
+import io.powermon.operator.scheduling.Scheduler;
 import io.powermon.operator.web.PageServer;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
@@ -14,19 +15,22 @@ import java.util.Set;
 @QuarkusMain
 public class OperatorMain implements QuarkusApplication {
     private final Operator reconcilers;
-    private final Background background;
+    private final BackgroundTasks background;
     private final Uninstaller uninstaller;
     private final InstallCheck check;
     private final LedgerController accounting;
     private final PageServer page;
+    private final Scheduler scheduler;
 
     OperatorMain(
             Operator reconcilers,
-            Background background,
+            BackgroundTasks background,
             Uninstaller uninstaller,
             InstallCheck check,
             LedgerController accounting,
-            PageServer page) {
+            PageServer page,
+            Scheduler scheduler) {
+        this.scheduler = scheduler;
         this.reconcilers = reconcilers;
         this.background = background;
         this.uninstaller = uninstaller;
@@ -53,7 +57,7 @@ public class OperatorMain implements QuarkusApplication {
     public int run(String... args) throws InterruptedException {
         if (args.length == 0) {
             background.start();
-            accounting.start();
+            accounting.start(scheduler);
             page.start();
             reconcilers.start(); // with a main class of our own, the SDK leaves this to us
             Quarkus.waitForExit();

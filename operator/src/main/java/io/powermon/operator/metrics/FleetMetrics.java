@@ -11,12 +11,11 @@ import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
-import io.powermon.api.Scope;
 import io.powermon.ledger.query.Row;
-import io.powermon.operator.accounting.LedgerController;
 import io.powermon.operator.accounting.MonthToDate;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.drift.model.RestartDecision;
+import io.powermon.operator.controller.monitor.AccountingStatus;
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.PowerTotals;
@@ -45,7 +44,7 @@ class FleetMetrics {
     private final ClusterCache cache;
     private final NodeSyncLoop syncLoop;
     private final Leadership leadership;
-    private final LedgerController accounting;
+    private final AccountingStatus accounting;
     private final MonthToDate month;
     private final Map<String, MultiGauge> families = new HashMap<>();
     private final Map<String, List<MultiGauge.Row<?>>> rows = new HashMap<>();
@@ -55,7 +54,7 @@ class FleetMetrics {
             ClusterCache cache,
             NodeSyncLoop syncLoop,
             Leadership leadership,
-            LedgerController accounting,
+            AccountingStatus accounting,
             MonthToDate month) {
         this.registry = registry;
         this.cache = cache;
@@ -164,16 +163,9 @@ class FleetMetrics {
             return;
         }
         String power = "Power of the nodes with a fresh reading. Each node counts under one scope.";
-        if (totals.count(ReadingState.WHOLE_NODE) > 0) {
-            add("monitor_power_watts", power, monitor.and("scope", Scope.Node.name()), totals.wholeNodeWatts());
-        }
-        if (totals.count(ReadingState.CPU_AND_MEMORY) > 0) {
-            add(
-                    "monitor_power_watts",
-                    power,
-                    monitor.and("scope", Scope.CpuAndMemory.name()),
-                    totals.cpuAndMemoryWatts());
-        }
+        totals.wattsByScope()
+                .forEach(
+                        (scope, watts) -> add("monitor_power_watts", power, monitor.and("scope", scope.name()), watts));
         long joules = totals.joules();
         if (joules > 0) {
             add(

@@ -4,18 +4,21 @@ import java.time.Duration;
 
 /** Says when a step that is too costly for every pass is due. It is due at once, and stays due until it is done. */
 public final class Periodic {
-    private final long periodNanos;
-    private long dueNanos = System.nanoTime();
+    private final OperatorClock clock;
+    private final Duration period;
+    private long dueNanos;
 
-    public Periodic(Duration period) {
-        periodNanos = period.toNanos();
+    public Periodic(OperatorClock clock, Duration period) {
+        this.clock = clock;
+        this.period = period;
+        dueNanos = clock.nanoTime();
     }
 
     public boolean isDue() {
-        return System.nanoTime() - dueNanos >= 0;
+        return clock.nanoTime() - dueNanos >= 0;
     }
 
     public void done() {
-        dueNanos = System.nanoTime() + periodNanos;
+        dueNanos = clock.nanoTime() + period.toNanos();
     }
 }

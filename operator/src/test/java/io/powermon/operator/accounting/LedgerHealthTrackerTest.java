@@ -3,15 +3,15 @@ package io.powermon.operator.accounting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
-import java.util.concurrent.TimeUnit;
+import io.powermon.operator.scheduling.FakeClock;
 import org.junit.jupiter.api.Test;
 
 class LedgerHealthTrackerTest {
-    private long seconds;
-    private final LedgerHealthTracker tracker = new LedgerHealthTracker(() -> TimeUnit.SECONDS.toNanos(seconds));
+    private final FakeClock clock = new FakeClock();
+    private final LedgerHealthTracker tracker = new LedgerHealthTracker(clock);
 
     private State after(long more) {
-        seconds += more;
+        clock.advanceSeconds(more);
         return tracker.health().state();
     }
 

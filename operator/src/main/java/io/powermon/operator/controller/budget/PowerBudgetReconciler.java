@@ -15,18 +15,20 @@ import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.budget.model.BudgetEvents;
 import io.powermon.operator.controller.budget.model.BudgetMessages;
 import io.powermon.operator.controller.budget.model.BudgetStatusBuilder;
+import io.powermon.operator.controller.budget.model.BudgetStatusDiff;
 import io.powermon.operator.controller.sync.NodeSyncLoop;
+import io.powermon.operator.controller.sync.ReconcileTriggers;
 import io.powermon.operator.controller.sync.SyncResult;
-import io.powermon.operator.controller.sync.Ticks;
+import io.powermon.operator.kube.ClusterCache;
 import io.powermon.operator.kube.Leadership;
 import io.powermon.operator.kube.write.Events;
 import io.powermon.operator.kube.write.StatusPublisher;
+import io.powermon.operator.scheduling.OperatorClock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /** Writes a budget's status and Events from the latest node pass. Each pass triggers it. */
 @ControllerConfiguration(name = "powerbudget")
@@ -37,22 +39,33 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
     private static final Duration GAP_PER_UNLISTED_GROUP = Duration.ofMillis(5);
 
     private final NodeSyncLoop syncLoop;
-    private final Leadership leadership;
+    private final ReconcileTriggers triggers;
+    private final ClusterCache cache;
     private final StatusPublisher statuses;
     private final Events events;
-    private final Map<String, BudgetEvents> announcedByUid = new ConcurrentHashMap<>();
-    private final AtomicReference<String> term = new AtomicReference<>("");
+    private final OperatorClock clock;
+    private final Supplier<Map<String, BudgetEvents>> announcedInTerm;
 
-    PowerBudgetReconciler(NodeSyncLoop syncLoop, Leadership leadership, StatusPublisher statuses, Events events) {
+    PowerBudgetReconciler(
+            NodeSyncLoop syncLoop,
+            ReconcileTriggers triggers,
+            ClusterCache cache,
+            Leadership leadership,
+            StatusPublisher statuses,
+            Events events,
+            OperatorClock clock) {
         this.syncLoop = syncLoop;
-        this.leadership = leadership;
+        this.triggers = triggers;
+        this.cache = cache;
         this.statuses = statuses;
         this.events = events;
+        this.clock = clock;
+        announcedInTerm = leadership.perTerm(ConcurrentHashMap::new);
     }
 
     @Override
     public List<EventSource<?, PowerBudget>> prepareEventSources(EventSourceContext<PowerBudget> context) {
-        return List.of(new Ticks<>(context, NodeSyncLoop.PERIOD));
+        return List.of(cache.shareBudgets(context), triggers.afterEachPass(context, Duration.ZERO));
     }
 
     @Override
@@ -67,7 +80,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
                     pass.budgets().get(budget.getMetadata().getName());
             if (evaluation != null && isSameSpec(evaluation.budget().getMetadata(), budget.getMetadata())) {
                 announce(budget, evaluation, pass);
-                publish(budget, BudgetStatusBuilder.status(budget, evaluation, Instant.now()));
+                publish(budget, BudgetStatusBuilder.status(budget, evaluation, clock.instant()));
             }
         }
         return UpdateControl.noUpdate();
@@ -82,14 +95,14 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         statuses.expire(
                 budget,
                 PowerBudgetStatus::updateTime,
-                current -> BudgetStatusBuilder.unconfirmed(current, cause, Instant.now()));
+                current -> BudgetStatusBuilder.unconfirmed(current, cause, clock.instant()));
     }
 
     private void publish(PowerBudget budget, PowerBudgetStatus status) {
         statuses.offer(
                 budget,
                 status,
-                BudgetStatusBuilder.change(budget.getStatus(), status),
+                BudgetStatusDiff.between(budget.getStatus(), status),
                 GAP_PER_UNLISTED_GROUP.multipliedBy(status.unlistedGroups().size()));
     }
 
@@ -97,9 +110,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         if (budget.getSpec() == null) {
             return;
         }
-        if (!leadership.term().equals(term.getAndSet(leadership.term()))) {
-            announcedByUid.clear();
-        }
+        Map<String, BudgetEvents> announcedByUid = announcedInTerm.get();
         if (announcedByUid.size() > pass.budgets().size()) {
             announcedByUid
                     .keySet()

@@ -14,10 +14,11 @@ import io.powermon.operator.config.AgentTemplate;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
 import io.powermon.operator.kube.ApiErrors;
-import io.powermon.operator.kube.ClusterCache;
-import io.powermon.operator.kube.write.WriteQueue;
+import io.powermon.operator.kube.ClusterView;
+import io.powermon.operator.kube.write.WriteSubmitter;
 import io.powermon.operator.kube.write.model.Write;
 import io.powermon.operator.kube.write.model.WritePriority;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -39,9 +40,10 @@ public class DaemonSetReconciler {
     private static final long REFUSAL_PAUSE_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final KubernetesClient client;
-    private final ClusterCache cache;
-    private final WriteQueue queue;
+    private final ClusterView cache;
+    private final WriteSubmitter queue;
     private final OperatorConfig config;
+    private final OperatorClock clock;
     private final Map<String, DaemonSetWrite> lastWrites = new ConcurrentHashMap<>();
     private volatile @Nullable AgentDaemonSet agents;
 
@@ -52,7 +54,13 @@ public class DaemonSetReconciler {
             @Nullable String refusal,
             long atNanos) {}
 
-    DaemonSetReconciler(KubernetesClient client, ClusterCache cache, WriteQueue queue, OperatorConfig config) {
+    DaemonSetReconciler(
+            KubernetesClient client,
+            ClusterView cache,
+            WriteSubmitter queue,
+            OperatorConfig config,
+            OperatorClock clock) {
+        this.clock = clock;
         this.queue = queue;
         this.client = client;
         this.cache = cache;
@@ -60,7 +68,7 @@ public class DaemonSetReconciler {
     }
 
     /** Returns why the DaemonSet cannot be written, if it cannot. */
-    public Optional<String> reconcile(PowerMonitor monitor) {
+    public Optional<String> reconcile(PowerMonitor monitor, @Nullable DaemonSet live) {
         AgentDaemonSet builder = agents;
         if (builder == null) {
             try {
@@ -70,12 +78,12 @@ public class DaemonSetReconciler {
             }
             agents = builder;
         }
-        return reconcile(builder.of(monitor));
+        return reconcile(builder.of(monitor), live);
     }
 
-    private Optional<String> reconcile(DaemonSet wanted) {
+    private Optional<String> reconcile(DaemonSet wanted, @Nullable DaemonSet live) {
         String name = wanted.getMetadata().getName();
-        DaemonSet live = cache.daemonSet(name);
+
         Optional<DaemonSetWrite> same =
                 Optional.ofNullable(lastWrites.get(name)).filter(attempt -> attempt.wanted.equals(wanted));
         String key = "the DaemonSet " + name;
@@ -87,9 +95,9 @@ public class DaemonSetReconciler {
         return same.map(DaemonSetWrite::refusal);
     }
 
-    private static boolean needsNoRepeat(DaemonSetWrite last, @Nullable DaemonSet live) {
+    private boolean needsNoRepeat(DaemonSetWrite last, @Nullable DaemonSet live) {
         return last.result == null
-                ? System.nanoTime() - last.atNanos < REFUSAL_PAUSE_NANOS
+                ? clock.nanoTime() - last.atNanos < REFUSAL_PAUSE_NANOS
                 : live != null && isUntouched(live.getMetadata(), last.result, last.wanted.getMetadata());
     }
 
@@ -105,10 +113,10 @@ public class DaemonSetReconciler {
                     : client.resource(replacing(live, wanted))
                             .fieldValidation(Validation.STRICT)
                             .update();
-            lastWrites.put(name, new DaemonSetWrite(wanted, result.getMetadata(), null, System.nanoTime()));
+            lastWrites.put(name, new DaemonSetWrite(wanted, result.getMetadata(), null, clock.nanoTime()));
         } catch (KubernetesClientException e) {
             if (e.getCode() != HttpURLConnection.HTTP_CONFLICT && e.getCode() > 0) {
-                lastWrites.put(name, new DaemonSetWrite(wanted, null, ApiErrors.message(e), System.nanoTime()));
+                lastWrites.put(name, new DaemonSetWrite(wanted, null, ApiErrors.message(e), clock.nanoTime()));
             }
         }
     }

@@ -16,9 +16,9 @@ import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.node.NodeWriter;
 import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.controller.node.model.NodeState;
-import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.ClusterView;
 import io.powermon.operator.kube.write.Events;
-import io.powermon.operator.kube.write.WriteQueue;
+import io.powermon.operator.kube.write.WriteSubmitter;
 import io.powermon.operator.kube.write.model.Write;
 import io.powermon.operator.kube.write.model.WritePriority;
 import java.time.Duration;
@@ -38,17 +38,17 @@ public final class AgentRestarter {
     private static final long EVICTION_RETRY_NANOS = Duration.ofSeconds(10).toNanos();
 
     private final KubernetesClient client;
-    private final ClusterCache cache;
+    private final ClusterView cache;
     private final NodeWriter writer;
     private final Events events;
-    private final WriteQueue queue;
+    private final WriteSubmitter queue;
     private final LeakDetector detector = new LeakDetector();
     private final Set<String> warnedPods = new HashSet<>();
     private final Map<String, Long> evictionAttempts = new ConcurrentHashMap<>();
     private Set<String> leakingNodes = Set.of();
 
     public AgentRestarter(
-            KubernetesClient client, ClusterCache cache, NodeWriter writer, Events events, WriteQueue queue) {
+            KubernetesClient client, ClusterView cache, NodeWriter writer, Events events, WriteSubmitter queue) {
         this.client = client;
         this.cache = cache;
         this.writer = writer;

@@ -1,5 +1,6 @@
 package io.powermon.operator.controller.monitor;
 
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -11,22 +12,24 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.powermon.api.Condition;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
-import io.powermon.operator.accounting.LedgerController;
+import io.powermon.operator.controller.daemonset.DaemonSetEventSource;
 import io.powermon.operator.controller.daemonset.DaemonSetReconciler;
 import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
 import io.powermon.operator.controller.monitor.model.Blocker;
+import io.powermon.operator.controller.monitor.model.MonitorConditions;
 import io.powermon.operator.controller.monitor.model.MonitorStatusBuilder;
+import io.powermon.operator.controller.monitor.model.MonitorStatusDiff;
 import io.powermon.operator.controller.monitor.model.NodeFindings;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.sync.NodeSyncLoop;
+import io.powermon.operator.controller.sync.ReconcileTriggers;
 import io.powermon.operator.controller.sync.SyncResult;
-import io.powermon.operator.controller.sync.Ticks;
 import io.powermon.operator.kube.ClusterCache;
 import io.powermon.operator.kube.InstalledCrds;
 import io.powermon.operator.kube.write.Events;
 import io.powermon.operator.kube.write.StatusPublisher;
+import io.powermon.operator.scheduling.OperatorClock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,12 +38,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /**
- * Keeps a monitor's DaemonSet and status. Reports do not trigger it: it comes round every 2 s and reads the
- * latest sweep, so its cost is bounded however many nodes report.
+ * Writes a monitor's status and Events from the latest node pass, and keeps its DaemonSet as the spec asks. Every
+ * second pass triggers it, as does a change to the monitor's spec or its DaemonSet.
  */
 @ControllerConfiguration(name = "powermonitor")
 public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
-    private static final Duration PERIOD = Duration.ofSeconds(2);
+    /** Skips every other pass, since a reconcile goes over all of the monitor's nodes. */
+    private static final Duration LEAST_GAP = Duration.ofMillis(1500);
 
     private final NodeSyncLoop syncLoop;
     private final DaemonSetReconciler daemonSets;
@@ -48,8 +52,10 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
     private final InstalledCrds crds;
     private final StatusPublisher statuses;
     private final Events events;
-    private final LedgerController accounting;
+    private final AccountingStatus accounting;
     private final Counter reconciles;
+    private final ReconcileTriggers triggers;
+    private final OperatorClock clock;
     private final AtomicBoolean clashAnnounced = new AtomicBoolean();
     private final Set<String> pressureAnnounced = ConcurrentHashMap.newKeySet();
 
@@ -60,8 +66,12 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
             InstalledCrds crds,
             StatusPublisher statuses,
             Events events,
-            LedgerController accounting,
-            MeterRegistry registry) {
+            AccountingStatus accounting,
+            MeterRegistry registry,
+            ReconcileTriggers triggers,
+            OperatorClock clock) {
+        this.clock = clock;
+        this.triggers = triggers;
         reconciles = Counter.builder("powermon_operator_reconciles")
                 .description("Completed reconciles of PowerMonitors.")
                 .register(registry);
@@ -76,7 +86,10 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
 
     @Override
     public List<EventSource<?, PowerMonitor>> prepareEventSources(EventSourceContext<PowerMonitor> context) {
-        return List.of(new Ticks<>(context, PERIOD));
+        return List.of(
+                cache.shareMonitors(context),
+                triggers.afterEachPass(context, LEAST_GAP),
+                new DaemonSetEventSource(cache));
     }
 
     @Override
@@ -93,19 +106,20 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
             events.warning(monitor, "KindClash", installed.clash().get());
         }
 
+        DaemonSet live = context.getSecondaryResource(DaemonSet.class).orElse(null);
         Optional<Blocker> blocker = monitor.unreadableSpec()
                 .map(problem -> new Blocker(
                         "UnreadableSpec",
                         "this operator cannot read the spec, and leaves the agents as they are: " + problem))
                 .or(() -> installed.outdated().map(remedy -> new Blocker("CrdsOutdated", remedy)))
-                .or(() -> daemonSets.reconcile(monitor).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
+                .or(() -> daemonSets.reconcile(monitor, live).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
         NodeFindings findings = NodeFindings.of(
                 nodes, pass.verdicts(), accounting.nodeProblems(), cache.podRefusal(AgentDaemonSet.nameOf(monitor)));
         PowerMonitorStatus status = new MonitorStatusBuilder(monitor, nodes, findings, blocker, accounting.health())
                 .status(pass.fleet().intervalSeconds(), installed.missing(), pass.time());
         reconciles.increment();
         announcePressure(monitor, status);
-        statuses.offer(monitor, status, MonitorStatusBuilder.change(monitor.getStatus(), status), Duration.ZERO);
+        statuses.offer(monitor, status, MonitorStatusDiff.between(monitor.getStatus(), status), Duration.ZERO);
         return UpdateControl.noUpdate();
     }
 
@@ -117,13 +131,13 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
         statuses.expire(
                 monitor,
                 PowerMonitorStatus::updateTime,
-                current -> MonitorStatusBuilder.unconfirmed(current, cause + remedy, Instant.now()));
+                current -> MonitorStatusBuilder.unconfirmed(current, cause + remedy, clock.instant()));
     }
 
     /** Once, though the status that shows it may wait in the queue for several passes. */
     private void announcePressure(PowerMonitor monitor, PowerMonitorStatus next) {
         Function<PowerMonitorStatus, Optional<Condition>> raised =
-                status -> status.condition(MonitorStatusBuilder.IPMI_PRESSURE)
+                status -> status.condition(MonitorConditions.IPMI_PRESSURE)
                         .filter(condition -> condition.status().equals("True"));
         Optional<Condition> newlyRaised = raised.apply(next)
                 .filter(condition ->
@@ -132,9 +146,7 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
             pressureAnnounced.remove(monitor.getMetadata().getUid());
         } else if (pressureAnnounced.add(monitor.getMetadata().getUid())) {
             events.warning(
-                    monitor,
-                    MonitorStatusBuilder.IPMI_PRESSURE,
-                    newlyRaised.get().message());
+                    monitor, MonitorConditions.IPMI_PRESSURE, newlyRaised.get().message());
         }
     }
 }

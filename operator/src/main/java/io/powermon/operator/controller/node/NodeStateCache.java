@@ -12,9 +12,9 @@ import io.powermon.operator.controller.node.model.Freshness;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
 import io.powermon.operator.controller.node.model.SharedHosts;
-import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.ClusterView;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -32,9 +32,10 @@ final class NodeStateCache {
     /** Covers what changes with no event, such as the lapse of an own write that the watch never delivered. */
     private static final long LONGEST_REUSE_NANOS = Duration.ofSeconds(60).toNanos();
 
-    private final ClusterCache cache;
+    private final ClusterView cache;
     private final Freshness freshness;
     private final Function<String, @Nullable String> writeProblems;
+    private final InstantSource clock;
     private final SharedHosts sharedHosts = new SharedHosts();
     private final NavigableMap<String, CachedState> entries = new TreeMap<>();
     private final Set<String> outdated = new HashSet<>();
@@ -42,7 +43,12 @@ final class NodeStateCache {
 
     private record CachedState(NodeState state, long expiresNanos) {}
 
-    NodeStateCache(ClusterCache cache, Freshness freshness, Function<String, @Nullable String> writeProblems) {
+    NodeStateCache(
+            ClusterView cache,
+            Freshness freshness,
+            Function<String, @Nullable String> writeProblems,
+            InstantSource clock) {
+        this.clock = clock;
         this.cache = cache;
         this.freshness = freshness;
         this.writeProblems = writeProblems;
@@ -96,7 +102,7 @@ final class NodeStateCache {
                 hostCountedAt == null ? ReadingState.of(power, assessment.age()) : ReadingState.UNMEASURED,
                 writeProblems.apply(name),
                 hostCountedAt,
-                Instant.now());
+                clock.instant());
         entries.put(name, new CachedState(state, nowNanos + Math.min(LONGEST_REUSE_NANOS, assessment.validNanos())));
     }
 

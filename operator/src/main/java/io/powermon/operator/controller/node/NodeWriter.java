@@ -14,12 +14,16 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
-import io.powermon.operator.controller.node.model.CopiedLabels;
+import io.powermon.operator.controller.node.model.NodeRequest;
 import io.powermon.operator.controller.node.model.NodeState;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The operator's writes to one node's objects. Each fails if the object changed after it was cached. */
+/**
+ * Sends the operator's writes to a Node and its NodePower. A write to a NodePower fails if that changed after it was
+ * cached.
+ */
 public final class NodeWriter {
     private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
     private static final List<String> LIVE_FIELDS =
@@ -44,8 +48,16 @@ public final class NodeWriter {
         return write(node, metadataOf(node), spec);
     }
 
-    NodePower writeSpecAndLabels(NodeState node, NodePowerSpec spec, CopiedLabels labels) {
-        return write(node, labels.putOn(metadataOf(node), node.labels()), spec);
+    /** Returns the NodePower as the API server now has it, if the request wrote its spec. */
+    public Optional<NodePower> send(NodeState node, NodeRequest request) {
+        if (request instanceof NodeRequest.WriteSpec update) {
+            return Optional.of(write(node, update.labels().putOn(metadataOf(node), node.labels()), update.spec()));
+        } else if (request instanceof NodeRequest.SetMonitorLabel label) {
+            label(node.resource(), label.monitor());
+        } else if (request instanceof NodeRequest.ClearReadings clear) {
+            clearReadings(clear.nodePower(), clear.state(), clear.reason());
+        }
+        return Optional.empty();
     }
 
     private static ObjectMeta metadataOf(NodeState node) {

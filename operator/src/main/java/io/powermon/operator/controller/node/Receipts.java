@@ -7,7 +7,7 @@ import io.powermon.api.Receipt;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.controller.node.model.NodeState;
-import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.ClusterView;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public class Receipts {
-    private final ClusterCache cache;
+    private final ClusterView cache;
     private final boolean accounting;
     private final Map<String, Receipt> byNode = new ConcurrentHashMap<>();
 
-    Receipts(ClusterCache cache, OperatorConfig config) {
+    public Receipts(ClusterView cache, OperatorConfig config) {
         this.cache = cache;
         accounting = config.ledger().isConfigured();
     }

@@ -13,10 +13,11 @@ import io.powermon.operator.controller.node.NodeWriter;
 import io.powermon.operator.controller.node.Receipts;
 import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.kube.ApiServerHealth;
-import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.ClusterView;
 import io.powermon.operator.kube.Leadership;
 import io.powermon.operator.kube.write.Events;
 import io.powermon.operator.kube.write.WriteQueue;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,63 +25,83 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes over the cached nodes once a second. It only queues its writes, so a slow API server delays no judgement.
+ * Runs the node pass: it updates every node's state from the caches, decides drift restarts, evaluates the budgets, and
+ * publishes the {@link SyncResult}. It only queues its writes, so a slow API server does not delay it.
+ *
+ * <p>One pass covers all nodes, because a reconciler for each node would not hold 5,000.
  */
 @Singleton
-public class NodeSyncLoop {
+public class NodeSyncLoop implements FleetSource {
     public static final Duration PERIOD = Duration.ofSeconds(1);
 
-    private static final long LONGEST_USE_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final Duration RESULT_LIFETIME = Duration.ofSeconds(10);
 
+    private final ClusterView cluster;
     private final ApiServerHealth apiServer;
     private final Leadership leadership;
     private final WriteQueue queue;
     private final Receipts receipts;
+    private final ReconcileTriggers triggers;
+    private final OperatorClock clock;
     private final NodeReconciler nodeReconciler;
     private final AgentRestarter restarter;
-    private final ClusterCache cache;
     private final PriorityReporters priorityReporters;
-    private final BudgetEvaluator budgets = new BudgetEvaluator();
+    private final Supplier<BudgetEvaluator> budgetEvaluator;
     private volatile @Nullable TimedResult latest;
-    private String term = "";
 
-    private record TimedResult(SyncResult pass, long startNanos) {}
+    private record TimedResult(SyncResult result, long startNanos) {}
 
     NodeSyncLoop(
             KubernetesClient client,
-            ClusterCache cache,
+            ClusterView cluster,
             ApiServerHealth apiServer,
             Leadership leadership,
             Events events,
             WriteQueue queue,
             Receipts receipts,
-            OperatorConfig config) {
-        this.cache = cache;
-        this.receipts = receipts;
+            ReconcileTriggers triggers,
+            OperatorConfig config,
+            OperatorClock clock) {
+        this.cluster = cluster;
         this.apiServer = apiServer;
         this.leadership = leadership;
-        priorityReporters = new PriorityReporters(config.writesPerSecond());
-        var writer = new NodeWriter(client);
         this.queue = queue;
-        nodeReconciler = new NodeReconciler(cache, writer, queue, receipts, config.writesPerSecond());
-        restarter = new AgentRestarter(client, cache, writer, events, queue);
+        this.receipts = receipts;
+        this.triggers = triggers;
+        this.clock = clock;
+        var writer = new NodeWriter(client);
+        nodeReconciler = new NodeReconciler(cluster, writer::send, queue, receipts, config.writesPerSecond(), clock);
+        restarter = new AgentRestarter(client, cluster, writer, events, queue);
+        priorityReporters = new PriorityReporters(config.writesPerSecond());
+        budgetEvaluator = leadership.perTerm(BudgetEvaluator::new);
     }
 
-    /** Empty unless this replica leads, can see the cluster, and has swept it in the last 10 s. */
+    /** Empty unless this replica leads, its caches are current, and the last pass began within 10 s. */
     public Optional<SyncResult> latest() {
         return Optional.ofNullable(latest)
-                .filter(result -> leadership.isLeader()
+                .filter(pass -> isLeader()
                         && apiServer.healthySince().isPresent()
-                        && System.nanoTime() - result.startNanos <= LONGEST_USE_NANOS)
-                .map(TimedResult::pass);
+                        && clock.since(pass.startNanos).compareTo(RESULT_LIFETIME) <= 0)
+                .map(TimedResult::result);
     }
 
-    /** Why the leader has no sweep, for a status. Empty on a standby, which writes none. */
+    @Override
+    public boolean isLeader() {
+        return leadership.isLeader();
+    }
+
+    @Override
+    public Optional<Fleet> currentFleet() {
+        return latest().map(SyncResult::fleet);
+    }
+
+    /** Why the leader has no {@link #latest}, for a status. Empty on a standby, which writes none. */
     public Optional<String> whyNoResult() {
-        if (!leadership.isLeader() || latest().isPresent()) {
+        if (!isLeader() || latest().isPresent()) {
             return Optional.empty();
         }
         return Optional.of("the operator cannot confirm the figures: "
@@ -92,8 +113,10 @@ public class NodeSyncLoop {
         try {
             pass();
         } catch (RuntimeException e) {
-            latest = null; // an old sweep must not pass for a current one
+            latest = null; // an old result must not be taken for a current one
             throw e;
+        } finally {
+            triggers.passEnded();
         }
     }
 
@@ -103,25 +126,22 @@ public class NodeSyncLoop {
             latest = null;
             return;
         }
-        long nowNanos = System.nanoTime();
+        long nowNanos = clock.nanoTime();
         Fleet fleet = nodeReconciler.observe(healthySince.getAsLong(), nowNanos);
-        if (!leadership.isLeader()) {
+        if (!isLeader()) {
             latest = null;
             return;
         }
-        // A leader that only missed a renewal keeps its history, which may be ahead of the statuses.
-        if (!leadership.term().equals(term)) {
-            term = leadership.term();
-            budgets.forget();
-        }
-        Instant now = Instant.now();
+        Instant now = clock.instant();
         queue.leaveForAgents(fleet.reportsPerSecond() + receipts.handOversPerSecond(fleet));
-        Map<String, RestartDecision> decisions = restarter.reconcile(fleet, now, nowNanos);
-        List<PowerBudget> known = cache.budgets();
-        boolean current = apiServer.isWatchingBudgets() || known.isEmpty();
+        Map<String, RestartDecision> restarts = restarter.reconcile(fleet, now, nowNanos);
+
+        List<PowerBudget> budgets = cluster.budgets();
+        boolean budgetsAreCurrent = apiServer.isWatchingBudgets() || budgets.isEmpty();
         Map<String, BudgetEvaluation> evaluations =
-                current ? budgets.evaluate(known, fleet.nodes(), now, nowNanos) : Map.of();
-        latest = new TimedResult(new SyncResult(fleet, decisions, evaluations, current, now), nowNanos);
+                budgetsAreCurrent ? budgetEvaluator.get().evaluate(budgets, fleet.nodes(), now, nowNanos) : Map.of();
+
+        latest = new TimedResult(new SyncResult(fleet, restarts, evaluations, budgetsAreCurrent, now), nowNanos);
         nodeReconciler.reconcile(
                 priorityReporters.choose(evaluations.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
     }

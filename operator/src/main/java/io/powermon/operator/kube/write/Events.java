@@ -7,8 +7,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.Api;
 import io.powermon.operator.kube.write.model.Write;
 import io.powermon.operator.kube.write.model.WritePriority;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
-import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,10 +19,12 @@ public class Events {
     private static final Logger LOG = LoggerFactory.getLogger(Events.class);
 
     private final KubernetesClient client;
-    private final WriteQueue queue;
+    private final WriteSubmitter queue;
+    private final OperatorClock clock;
     private final AtomicLong count = new AtomicLong();
 
-    Events(KubernetesClient client, WriteQueue queue) {
+    Events(KubernetesClient client, WriteSubmitter queue, OperatorClock clock) {
+        this.clock = clock;
         this.client = client;
         this.queue = queue;
     }
@@ -38,7 +40,7 @@ public class Events {
     }
 
     private void create(HasMetadata about, String type, String reason, String message) {
-        String now = Api.timestamp(Instant.now());
+        String now = Api.timestamp(clock.instant());
         Event event = new EventBuilder()
                 // The API server keeps Events about cluster-scoped objects in this namespace.
                 .withNewMetadata()

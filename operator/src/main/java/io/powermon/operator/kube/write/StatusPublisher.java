@@ -8,9 +8,9 @@ import io.powermon.operator.kube.model.Confirmation;
 import io.powermon.operator.kube.model.StatusChange;
 import io.powermon.operator.kube.write.model.Write;
 import io.powermon.operator.kube.write.model.WritePriority;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,19 +33,17 @@ public class StatusPublisher {
     private static final double SHARE_FOR_FIGURES = 0.04;
 
     private final KubernetesClient client;
-    private final WriteQueue queue;
+    private final WriteSubmitter queue;
     private final int writesPerSecond;
+    private final OperatorClock clock;
 
     /** By UID. A heartbeat keeps each live object in here, so its size is their number. */
     private final Map<String, StatusWrite> lastWrites = new ConcurrentHashMap<>();
 
-    private record StatusWrite(long atNanos, boolean succeeded) {
-        Duration age() {
-            return Duration.ofNanos(System.nanoTime() - atNanos);
-        }
-    }
+    private record StatusWrite(long atNanos, boolean succeeded) {}
 
-    StatusPublisher(KubernetesClient client, WriteQueue queue, OperatorConfig config) {
+    StatusPublisher(KubernetesClient client, WriteSubmitter queue, OperatorConfig config, OperatorClock clock) {
+        this.clock = clock;
         this.client = client;
         this.queue = queue;
         writesPerSecond = config.writesPerSecond();
@@ -67,7 +65,7 @@ public class StatusPublisher {
     public <S, R extends CustomResource<?, S>> void expire(
             R cached, Function<S, @Nullable String> updateTime, Function<R, S> unconfirmed) {
         Predicate<R> isOld = resource -> resource.getStatus() == null
-                || !Confirmation.holds(updateTime.apply(resource.getStatus()), Instant.now());
+                || !Confirmation.holds(updateTime.apply(resource.getStatus()), clock.instant());
         if (isOld.test(cached)) {
             submit(
                     cached,
@@ -88,7 +86,7 @@ public class StatusPublisher {
         String key = "the status of " + resource.getKind() + " "
                 + resource.getMetadata().getName();
         StatusWrite last = lastWrites.get(resource.getMetadata().getUid());
-        if (last != null && last.age().compareTo(last.succeeded ? gap : AFTER_FAILURE) < 0) {
+        if (last != null && clock.since(last.atNanos).compareTo(last.succeeded ? gap : AFTER_FAILURE) < 0) {
             queue.withdraw(key);
         } else {
             queue.submit(new Write(key, priority, () -> attempt(resource, write)));
@@ -108,13 +106,13 @@ public class StatusPublisher {
     }
 
     private void attempt(HasMetadata resource, Runnable write) {
-        long start = System.nanoTime();
+        long start = clock.nanoTime();
         boolean succeeded = false;
         try {
             write.run();
             succeeded = true;
         } finally {
-            lastWrites.values().removeIf(attempt -> attempt.age().compareTo(HEARTBEAT.multipliedBy(2)) > 0);
+            lastWrites.values().removeIf(last -> clock.since(last.atNanos).compareTo(HEARTBEAT.multipliedBy(2)) > 0);
             lastWrites.put(resource.getMetadata().getUid(), new StatusWrite(start, succeeded));
         }
     }

@@ -6,6 +6,7 @@ import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.kube.Leadership;
 import io.powermon.operator.kube.write.model.Write;
 import io.powermon.operator.kube.write.model.WriteSchedule;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -19,24 +20,28 @@ import org.slf4j.LoggerFactory;
  * longer is.
  */
 @Singleton
-public class WriteQueue {
+public class WriteQueue implements WriteSubmitter {
     private static final Logger LOG = LoggerFactory.getLogger(WriteQueue.class);
 
     private final Leadership leadership;
     private final WriteSchedule schedule;
+    private final OperatorClock clock;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    WriteQueue(Leadership leadership, OperatorConfig config) {
+    WriteQueue(Leadership leadership, OperatorConfig config, OperatorClock clock) {
+        this.clock = clock;
         this.leadership = leadership;
-        schedule = new WriteSchedule(config.writesPerSecond(), System.nanoTime());
+        schedule = new WriteSchedule(config.writesPerSecond(), clock.nanoTime());
     }
 
+    @Override
     public synchronized void submit(Write write) {
-        if (schedule.submit(write, System.nanoTime())) {
+        if (schedule.submit(write, clock.nanoTime())) {
             notifyAll();
         }
     }
 
+    @Override
     public synchronized void withdraw(String key) {
         schedule.withdraw(key);
     }
@@ -56,7 +61,7 @@ public class WriteQueue {
     private synchronized void dispatch() {
         try {
             while (!threads.isShutdown()) {
-                long now = System.nanoTime();
+                long now = clock.nanoTime();
                 Write next = schedule.take(now);
                 if (next != null) {
                     threads.execute(() -> run(next));
@@ -88,7 +93,7 @@ public class WriteQueue {
     }
 
     private synchronized void finished(Write write) {
-        schedule.finished(write, System.nanoTime());
+        schedule.finished(write, clock.nanoTime());
         notifyAll();
     }
 }

@@ -119,9 +119,4 @@ public final class BudgetEvaluator {
         return groups.entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, group -> group.getValue().withoutPeak()));
     }
-
-    /** Another replica has led meanwhile, so its statuses are the history to go on from. */
-    public void forget() {
-        byBudgetUid = Map.of();
-    }
 }

@@ -27,7 +27,7 @@ public final class BudgetEvents {
 
     public BudgetEvents(@Nullable PowerBudgetStatus status) {
         if (status != null) {
-            announced.putAll(BudgetStatusBuilder.statesOf(status));
+            announced.putAll(BudgetStatusDiff.statesOf(status));
             incomplete = status.groupCount() > announced.size();
             unmatched = status.conditions().stream()
                     .filter(condition -> condition.type().equals(BudgetStatusBuilder.OVERRIDES_MATCH)

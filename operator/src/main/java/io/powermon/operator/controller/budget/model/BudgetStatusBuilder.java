@@ -1,8 +1,6 @@
 package io.powermon.operator.controller.budget.model;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import io.powermon.api.Api;
 import io.powermon.api.PowerBudget;
@@ -13,13 +11,9 @@ import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
 import io.powermon.operator.controller.node.model.NodeSelection;
 import io.powermon.operator.kube.model.Conditions;
-import io.powermon.operator.kube.model.StatusChange;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a PowerBudget's status from its {@link BudgetEvaluation}. */
@@ -187,35 +181,5 @@ public final class BudgetStatusBuilder {
             conditions.set(
                     WITHIN_BUDGET, worst.state() == State.Within, worst.state().name(), message);
         }
-    }
-
-    public static StatusChange change(@Nullable PowerBudgetStatus before, PowerBudgetStatus after) {
-        if (before == null || before.state() == null) {
-            return StatusChange.STATE;
-        }
-        if (requireNonNull(after.state()).compareTo(before.state()) < 0) {
-            return StatusChange.WORSE;
-        }
-        if (before.observedGeneration() != after.observedGeneration()
-                || !Conditions.agree(before.conditions(), after.conditions())
-                || !statesOf(before).equals(statesOf(after))
-                || !pendingIn(before).equals(pendingIn(after))) {
-            return StatusChange.STATE;
-        }
-        return before.equals(after.withUpdateTime(before.updateTime())) ? StatusChange.NONE : StatusChange.FIGURES;
-    }
-
-    static Map<String, State> statesOf(PowerBudgetStatus status) {
-        Map<String, State> states = new HashMap<>();
-        status.groups().forEach(group -> states.put(group.name(), group.state()));
-        status.unlistedGroups().forEach(group -> states.put(group.name(), group.state()));
-        return states;
-    }
-
-    private static Set<String> pendingIn(PowerBudgetStatus status) {
-        return status.groups().stream()
-                .filter(group -> group.pendingState() != null)
-                .map(group -> group.name() + " " + group.pendingState())
-                .collect(toSet());
     }
 }

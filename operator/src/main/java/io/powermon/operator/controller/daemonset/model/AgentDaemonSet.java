@@ -28,6 +28,7 @@ import io.powermon.operator.config.AgentTemplate;
 import io.powermon.operator.config.OperatorConfig;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class AgentDaemonSet {
     static final String CONTAINER = "agent";
 
+    private static final String NAME_PREFIX = "powermon-agent-";
     private static final String HOST_ROOT = "/host";
     private static final String STATE = "/var/lib/powermon";
     private static final String POD_LOGS = "/var/log/pods";
@@ -53,7 +55,14 @@ public final class AgentDaemonSet {
     }
 
     public static String nameOf(PowerMonitor monitor) {
-        return "powermon-agent-" + monitor.getMetadata().getName();
+        return NAME_PREFIX + monitor.getMetadata().getName();
+    }
+
+    /** Empty for a DaemonSet that is no monitor's. */
+    public static Optional<String> monitorNameOf(DaemonSet daemonSet) {
+        return Optional.of(daemonSet.getMetadata().getName())
+                .filter(name -> name.startsWith(NAME_PREFIX))
+                .map(name -> name.substring(NAME_PREFIX.length()));
     }
 
     public DaemonSet of(PowerMonitor monitor) {

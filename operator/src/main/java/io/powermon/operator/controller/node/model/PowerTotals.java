@@ -1,17 +1,18 @@
 package io.powermon.operator.controller.node.model;
 
 import io.powermon.api.Scope;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the power, energy and restarts of some nodes, and counts them by {@link ReadingState}. */
 public final class PowerTotals {
-    private static final int STATES = ReadingState.values().length;
+    private static final List<ReadingState> STATES = List.of(ReadingState.values());
 
-    private final int[] counts = new int[STATES];
+    private final int[] counts = new int[STATES.size()];
+    private final long[] watts = new long[STATES.size()];
     private final int total;
-    private long wholeNodeWatts;
-    private long cpuAndMemoryWatts;
     private long joules;
     private int restarts;
 
@@ -24,21 +25,20 @@ public final class PowerTotals {
         return new PowerTotals(nodes);
     }
 
-    @SuppressWarnings("EnumOrdinal") // an EnumMap would box a count for every node in every pass
     private void add(NodeState node) {
-        counts[node.standing().ordinal()]++;
+        counts[indexOf(node.standing())]++;
+        watts[indexOf(node.standing())] += node.watts();
         joules += node.joulesSinceJoining();
         restarts += node.restarts();
-        if (node.standing() == ReadingState.WHOLE_NODE) {
-            wholeNodeWatts += node.watts();
-        } else {
-            cpuAndMemoryWatts += node.watts();
-        }
     }
 
-    @SuppressWarnings("EnumOrdinal")
-    public int count(ReadingState readingState) {
-        return counts[readingState.ordinal()];
+    @SuppressWarnings("EnumOrdinal") // an EnumMap would box a sum for every node in every pass
+    private static int indexOf(ReadingState state) {
+        return state.ordinal();
+    }
+
+    public int count(ReadingState state) {
+        return counts[indexOf(state)];
     }
 
     public int total() {
@@ -46,7 +46,10 @@ public final class PowerTotals {
     }
 
     public int measured() {
-        return count(ReadingState.WHOLE_NODE) + count(ReadingState.CPU_AND_MEMORY);
+        return STATES.stream()
+                .filter(ReadingState::hasReading)
+                .mapToInt(this::count)
+                .sum();
     }
 
     /** False while some node might be either fresh or long dead. No sum can be stated then. */
@@ -54,16 +57,35 @@ public final class PowerTotals {
         return count(ReadingState.UNCONFIRMED) == 0;
     }
 
+    /** Each node counts under one scope. A scope that no node has is left out. */
+    public Map<Scope, Long> wattsByScope() {
+        Map<Scope, Long> sums = new EnumMap<>(Scope.class);
+        for (ReadingState state : STATES) {
+            if (state.scope() != null && count(state) > 0) {
+                sums.put(state.scope(), watts[indexOf(state)]);
+            }
+        }
+        return sums;
+    }
+
     public long wholeNodeWatts() {
-        return wholeNodeWatts;
+        return wattsByScope().getOrDefault(Scope.Node, 0L);
     }
 
     public long cpuAndMemoryWatts() {
-        return cpuAndMemoryWatts;
+        return wattsByScope().getOrDefault(Scope.CpuAndMemory, 0L);
     }
 
+    /** Null if no node has a reading. */
     public @Nullable Long watts() {
-        return measured() == 0 ? null : wholeNodeWatts + cpuAndMemoryWatts;
+        return wattsByScope().values().stream().reduce(Long::sum).orElse(null);
+    }
+
+    /** What {@link #watts} covers. */
+    public @Nullable Scope scope() {
+        return wattsByScope().keySet().stream()
+                .reduce((one, other) -> Scope.Mixed)
+                .orElse(null);
     }
 
     /** Since each node joined its monitor. */
@@ -73,12 +95,5 @@ public final class PowerTotals {
 
     public int restarts() {
         return restarts;
-    }
-
-    public @Nullable Scope scope() {
-        if (count(ReadingState.CPU_AND_MEMORY) == 0) {
-            return measured() == 0 ? null : Scope.Node;
-        }
-        return count(ReadingState.WHOLE_NODE) == 0 ? Scope.CpuAndMemory : Scope.Mixed;
     }
 }

@@ -7,18 +7,29 @@ import org.jspecify.annotations.Nullable;
 
 /** What the operator knows of a node's power. */
 public enum ReadingState {
-    WHOLE_NODE,
-    CPU_AND_MEMORY,
+    WHOLE_NODE(Scope.Node),
+    CPU_AND_MEMORY(Scope.CpuAndMemory),
     /** The agent reports, without a usable reading. Or the node has no agent, since another measures its host. */
-    UNMEASURED,
-    STALE,
+    UNMEASURED(null),
+    STALE(null),
     /** No agent has reported yet. */
-    PENDING,
+    PENDING(null),
     /** There is a report, but the operator has not been watching for long enough to know its age. */
-    UNCONFIRMED;
+    UNCONFIRMED(null);
+
+    private final @Nullable Scope scope;
+
+    ReadingState(@Nullable Scope scope) {
+        this.scope = scope;
+    }
+
+    /** What the reading covers. Null if there is none. */
+    public @Nullable Scope scope() {
+        return scope;
+    }
 
     public boolean hasReading() {
-        return this == WHOLE_NODE || this == CPU_AND_MEMORY;
+        return scope != null;
     }
 
     public boolean isReporting() {

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class BudgetEvaluatorTest {
-    private final BudgetEvaluator evaluator = new BudgetEvaluator();
+    private BudgetEvaluator evaluator = new BudgetEvaluator();
     private PowerBudget budget = budget("{limitWatts: 1000}");
     private BudgetEvaluation evaluation;
     private long second;
@@ -222,7 +222,7 @@ class BudgetEvaluatorTest {
         assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
         assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(peak);
 
-        evaluator.forget();
+        evaluator = new BudgetEvaluator();
         budget.setStatus(status);
         assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
         assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(peak);

@@ -170,7 +170,7 @@ class BudgetPropertiesTest {
                     now);
             budget.setStatus(status);
 
-            assertThat(BudgetStatusBuilder.statesOf(status)).hasSize(RACKS);
+            assertThat(BudgetStatusDiff.statesOf(status)).hasSize(RACKS);
             status.groups().forEach(this::checkPending);
             Stream.concat(status.groups().stream().map(UnlistedGroup::of), status.unlistedGroups().stream())
                     .forEach(this::check);

@@ -101,8 +101,8 @@ class MonitorStatusBuilderTest {
         PowerMonitorStatus after = build(List.of(nodeState("n1", ReadingState.UNCONFIRMED, "{watts: 1}"), dead), NOW);
 
         assertThat(after.watts()).isNull();
-        assertThat(MonitorStatusBuilder.change(before, after)).isEqualTo(StatusChange.WORSE);
-        assertThat(MonitorStatusBuilder.change(after, before)).isEqualTo(StatusChange.STATE);
+        assertThat(MonitorStatusDiff.between(before, after)).isEqualTo(StatusChange.WORSE);
+        assertThat(MonitorStatusDiff.between(after, before)).isEqualTo(StatusChange.STATE);
     }
 
     @Test

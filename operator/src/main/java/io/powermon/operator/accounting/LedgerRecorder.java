@@ -1,0 +1,88 @@
+package io.powermon.operator.accounting;
+
+import io.powermon.api.Api;
+import io.powermon.api.NodePower;
+import io.powermon.ledger.ingest.Memberships;
+import io.powermon.ledger.ingest.NodeProblems;
+import io.powermon.operator.controller.node.model.Fleet;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.scheduling.OperatorClock;
+import io.powermon.operator.scheduling.Periodic;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to the ledger which monitor each node has and the waiting EnergyRecords, and then updates what is read from
+ * it: the nodes' problems, this month's totals and the Jobs' annotations.
+ */
+final class LedgerRecorder {
+    private final Ledger ledger;
+    private final EnergyRecordIngester ingester;
+    private final MonthToDate month;
+    private final @Nullable JobAnnotator annotator;
+    private final Periodic membershipUpdate;
+    private final Periodic annotation;
+    private volatile Map<String, String> storedProblems = Map.of();
+
+    /** {@code annotator} is null unless Jobs are annotated. */
+    LedgerRecorder(
+            Ledger ledger,
+            EnergyRecordIngester ingester,
+            MonthToDate month,
+            @Nullable JobAnnotator annotator,
+            OperatorClock clock) {
+        this.ledger = ledger;
+        this.ingester = ingester;
+        this.month = month;
+        this.annotator = annotator;
+        membershipUpdate = new Periodic(clock, Duration.ofSeconds(10));
+        annotation = new Periodic(clock, JobAnnotator.BATCH_PERIOD);
+    }
+
+    /** {@code resuming} forces a write, so that a pass cannot succeed without reaching the database. */
+    void record(Fleet fleet, boolean resuming) throws SQLException {
+        boolean updateMemberships = membershipUpdate.isDue() || resuming;
+        if (updateMemberships) {
+            ledger.change(sql -> Memberships.update(sql, memberships(fleet), ledger.now()));
+            membershipUpdate.done();
+        }
+        boolean ingested = ingester.ingest();
+        if (ingested || updateMemberships) {
+            storedProblems = ledger.write(sql -> NodeProblems.current(sql, ledger.now()));
+        }
+        month.refresh(ingested);
+        if (annotator != null && annotation.isDue()) {
+            annotation.done();
+            annotator.annotate();
+        }
+    }
+
+    /** By node. Any thread may call it. */
+    Map<String, String> nodeProblems() {
+        Map<String, String> problems = new HashMap<>(storedProblems);
+        problems.putAll(ingester.unreadable());
+        return problems;
+    }
+
+    private Map<String, Memberships.Membership> memberships(Fleet fleet) {
+        Map<String, Memberships.Membership> byNode = new HashMap<>();
+        for (NodeState node : fleet.nodes()) {
+            String monitor = node.spec().monitor();
+            NodePower power = node.nodePower();
+            if (monitor != null && power != null) {
+                byNode.put(
+                        node.name(),
+                        new Memberships.Membership(
+                                monitor,
+                                Api.instant(node.spec().joinTime()).orElseGet(ledger::now),
+                                Api.instant(power.getMetadata().getCreationTimestamp())
+                                        .orElse(Instant.EPOCH)));
+            }
+        }
+        return byNode;
+    }
+}

@@ -1,0 +1,39 @@
+package io.powermon.operator.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * An informer's store that passes each object on and then drops it, unless {@code keep} accepts it. Only the deletion of
+ * a kept object is reported: after a gap in its watch, an informer finds deletions by comparing a list with its store.
+ */
+final class PassThroughStore<T extends HasMetadata> extends BasicItemStore<T> {
+    private final Consumer<T> onSeen;
+    private final Predicate<T> keep;
+    private final Consumer<T> onDeleted;
+
+    PassThroughStore(Consumer<T> onSeen, Predicate<T> keep, Consumer<T> onDeleted) {
+        super(Cache::metaNamespaceKeyFunc);
+        this.onSeen = onSeen;
+        this.keep = keep;
+        this.onDeleted = onDeleted;
+    }
+
+    @Override
+    public T put(String key, T object) {
+        onSeen.accept(object);
+        return keep.test(object) ? super.put(key, object) : super.remove(key);
+    }
+
+    @Override
+    public T remove(String key) {
+        T kept = super.remove(key);
+        if (kept != null) {
+            onDeleted.accept(kept);
+        }
+        return kept;
+    }
+}

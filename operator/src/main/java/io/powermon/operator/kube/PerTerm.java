@@ -1,0 +1,27 @@
+package io.powermon.operator.kube;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the same value for as long as the Lease's term is the same, and a new one after that. */
+final class PerTerm<T> implements Supplier<T> {
+    private final Supplier<String> currentTerm;
+    private final Supplier<T> initial;
+    private String term = "";
+    private @Nullable T value;
+
+    PerTerm(Supplier<String> currentTerm, Supplier<T> initial) {
+        this.currentTerm = currentTerm;
+        this.initial = initial;
+    }
+
+    @Override
+    public synchronized T get() {
+        String current = currentTerm.get();
+        if (value == null || !current.equals(term)) {
+            term = current;
+            value = initial.get();
+        }
+        return value;
+    }
+}
