@@ -2,7 +2,7 @@ package io.powermon.operator.controller.sync;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
-import io.javaoperatorsdk.operator.processing.event.source.Cache;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
 import io.powermon.operator.scheduling.OperatorClock;
@@ -10,6 +10,8 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Gives each reconciler an event source that fires for all its objects when a node pass ends. Single reports trigger
@@ -28,7 +30,11 @@ public class ReconcileTriggers {
 
     /** The source skips a pass that ends less than {@code leastGap} after it last fired. */
     public <P extends HasMetadata> EventSource<?, P> afterEachPass(EventSourceContext<P> context, Duration leastGap) {
-        var source = new NodePassEventSource<>(context.getPrimaryCache(), leastGap);
+        return afterEachPass(context.getPrimaryCache()::keys, leastGap);
+    }
+
+    <P extends HasMetadata> EventSource<?, P> afterEachPass(Supplier<Stream<ResourceID>> objects, Duration leastGap) {
+        var source = new NodePassEventSource<P>(objects, leastGap);
         sources.add(source);
         return source;
     }
@@ -43,11 +49,11 @@ public class ReconcileTriggers {
     }
 
     private final class NodePassEventSource<P extends HasMetadata> extends SimpleInboundEventSource<P> {
-        private final Cache<P> objects;
+        private final Supplier<Stream<ResourceID>> objects;
         private final Duration leastGap;
         private long firedNanos = clock.nanoTime();
 
-        NodePassEventSource(Cache<P> objects, Duration leastGap) {
+        NodePassEventSource(Supplier<Stream<ResourceID>> objects, Duration leastGap) {
             super("node-pass");
             this.objects = objects;
             this.leastGap = leastGap;
@@ -56,7 +62,7 @@ public class ReconcileTriggers {
         synchronized void fireUnlessWithin(Duration gap) {
             if (isRunning() && clock.since(firedNanos).compareTo(gap) >= 0) {
                 firedNanos = clock.nanoTime();
-                objects.keys().forEach(this::propagateEvent);
+                objects.get().forEach(this::propagateEvent);
             }
         }
     }

@@ -12,10 +12,10 @@ class BacklogTest {
         var backlog = new Backlog<Integer>(2);
         backlog.offer("a", 1);
         backlog.offer("b", 1);
-        Map<String, Integer> turn = backlog.oldest(5);
+        Map<String, Integer> batch = backlog.oldest(5);
         backlog.offer("b", 2);
         backlog.offer("c", 1);
-        backlog.done(turn);
+        backlog.done(batch);
 
         assertThat(backlog.oldest(5)).isEqualTo(Map.of("b", 2));
         assertThat(List.of(backlog.takeOverflow(), backlog.takeOverflow())).containsExactly(true, false);

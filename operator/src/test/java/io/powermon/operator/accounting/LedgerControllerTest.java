@@ -1,0 +1,159 @@
+package io.powermon.operator.accounting;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.powermon.api.Receipt;
+import io.powermon.operator.config.TestConfig;
+import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
+import io.powermon.operator.controller.node.Receipts;
+import io.powermon.operator.controller.node.model.Fixtures;
+import io.powermon.operator.controller.node.model.Fleet;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.controller.node.model.ReadingState;
+import io.powermon.operator.controller.sync.FleetSource;
+import io.powermon.operator.kube.FakeCluster;
+import io.powermon.operator.scheduling.FakeClock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** On a real SQLite ledger. */
+class LedgerControllerTest {
+    private static final Receipt FIRST = new Receipt("e", 1);
+    private static final String ONE_PERIOD = """
+            {epoch: e, periods: [{sequence: 1, startTime: '2026-01-01T11:58:00Z', endTime: '2026-01-01T11:59:00Z',
+              measuredMillis: 60000, monitor: all, scope: Node, pods: [{uid: pod-1, share: {activeJoules: 6000}}]}]}""";
+
+    @TempDir
+    Path root;
+
+    private final FakeClock clock = new FakeClock();
+    private final FakeAccountingClient api = new FakeAccountingClient(clock);
+    private boolean leader = true;
+    private NodeState node = Fixtures.nodeState("n1", ReadingState.WHOLE_NODE, "{}");
+    private Receipts receipts;
+    private MonthToDate month;
+    private LedgerController controller;
+
+    private final FleetSource fleets = new FleetSource() {
+        @Override
+        public boolean isLeader() {
+            return leader;
+        }
+
+        @Override
+        public Optional<Fleet> currentFleet() {
+            return leader ? Optional.of(new Fleet(List.of(node), List.of(node.monitor()), 1)) : Optional.empty();
+        }
+    };
+
+    private void start(Path folder) {
+        var config = TestConfig.withLedgerIn(folder);
+        var ledger = new Ledger(config, clock);
+        var tracker = new LedgerHealthTracker(clock);
+        receipts = new Receipts(new FakeCluster(), config);
+        month = new MonthToDate(ledger, tracker, clock);
+        controller = new LedgerController(api, fleets, ledger, receipts, month, tracker, config, clock);
+        pass();
+    }
+
+    private State pass() {
+        clock.advance(controller.runPass());
+        return controller.health().state();
+    }
+
+    private List<String> monthsEnergy() {
+        return month.rows().stream()
+                .map(row -> row.names().get(0) + " " + row.energy().joules())
+                .toList();
+    }
+
+    @Test
+    void energyWaitsForTheListOfPodsAndSoFindsItsNamespace() {
+        api.listed = false;
+        start(root);
+        api.putRecord("n1", ONE_PERIOD);
+        assertThat(pass()).isEqualTo(State.Starting);
+        assertThat(receipts.isCommitted("n1", FIRST)).isFalse();
+
+        Pod pod = Fixtures.pod("{}");
+        pod.getMetadata().setNamespace("lab");
+        api.putWorkload(pod);
+        api.listed = true;
+        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(receipts.isCommitted("n1", FIRST)).isTrue();
+        assertThat(monthsEnergy()).contains("lab 6000");
+    }
+
+    @Test
+    void aFailingDatabaseGivesNoReceiptAndIsTriedEvery5Seconds() throws IOException {
+        start(root.resolve("later"));
+        api.putRecord("n1", ONE_PERIOD);
+
+        assertThat(controller.runPass()).hasSeconds(5);
+        assertThat(controller.health().state()).isEqualTo(State.LedgerFailing);
+        assertThat(controller.health().message()).contains("Unable to open the database file");
+        assertThat(receipts.isCommitted("n1", FIRST)).isFalse();
+
+        Files.createDirectory(root.resolve("later"));
+        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(receipts.isCommitted("n1", FIRST)).isTrue();
+    }
+
+    @Test
+    void aReplicaThatLosesTheLeaseStopsWatchingWritingAndShowingFigures() {
+        start(root);
+        api.putRecord("n1", ONE_PERIOD);
+        api.putRecord("n2", "{epoch: e}");
+        leader = false;
+
+        assertThat(pass()).isEqualTo(State.Starting);
+        assertThat(api.watching).isFalse();
+        assertThat(receipts.isCommitted("n1", FIRST)).isFalse();
+        assertThat(controller.nodeProblems()).isEmpty();
+    }
+
+    @Test
+    void anUnreadableRecordBlocksNoOtherAndIsNamedUntilItIsDeleted() {
+        start(root);
+        api.putRecord("newer", "{epoch: e, periods: 7}");
+        api.putRecord("n1", ONE_PERIOD);
+
+        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(receipts.isCommitted("n1", FIRST)).isTrue();
+        assertThat(controller.nodeProblems().get("newer")).contains("upgrade the operator");
+
+        api.deleteRecord("newer");
+        assertThat(controller.nodeProblems()).isEmpty();
+    }
+
+    @Test
+    void clocksThatDisagreeStopTheRecordingUntilTheNodesAreHeardFrom() {
+        api.clockAhead = Duration.ofDays(3);
+        node = Fixtures.nodeState("n1", ReadingState.UNCONFIRMED, "{}");
+        start(root);
+        assertThat(pass()).isEqualTo(State.Starting);
+
+        node = Fixtures.nodeState("n1", ReadingState.WHOLE_NODE, "{}");
+        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(controller.health().message()).contains("the operator's clock is 3 days behind");
+    }
+
+    @Test
+    void everythingIsListedAgainEachDay() {
+        start(root);
+        pass();
+        assertThat(api.lists).isOne();
+
+        clock.advance(Duration.ofDays(1));
+        pass();
+        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(api.lists).isEqualTo(2);
+    }
+}

@@ -1,0 +1,59 @@
+package io.powermon.operator.config;
+
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The default settings, with accounting on if there is a folder. */
+public record TestConfig(
+        String namespace,
+        String podName,
+        int writesPerSecond,
+        Optional<String> firstMonitor,
+        String agentImage,
+        int requestRetries,
+        int pagePort,
+        Optional<String> rackLabel,
+        LedgerConfig ledger)
+        implements OperatorConfig {
+
+    private record TestLedgerConfig(
+            Optional<Path> folder,
+            Optional<String> url,
+            int retentionMonths,
+            boolean annotateJobs,
+            Optional<BigDecimal> pue,
+            Optional<BigDecimal> pricePerKwh,
+            Optional<BigDecimal> co2GramsPerKwh,
+            String timeZone)
+            implements LedgerConfig {}
+
+    public static TestConfig withoutLedger() {
+        return of(Optional.empty());
+    }
+
+    public static TestConfig withLedgerIn(Path folder) {
+        return of(Optional.of(folder));
+    }
+
+    private static TestConfig of(Optional<Path> folder) {
+        return new TestConfig(
+                "powermon",
+                "operator-0",
+                50,
+                Optional.empty(),
+                "agent",
+                0,
+                8090,
+                Optional.empty(),
+                new TestLedgerConfig(
+                        folder,
+                        Optional.empty(),
+                        13,
+                        false,
+                        Optional.empty(),
+                        Optional.empty(),
+                        Optional.empty(),
+                        "UTC"));
+    }
+}
