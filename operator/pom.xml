@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>powermon-operator</artifactId>
-  <description>The operator: deploys agents and folds their reports</description>
+  <description>The operator: deploys agents and sums up their reports</description>
 
   <dependencies>
     <dependency>

@@ -14,6 +14,7 @@ import io.powermon.api.PowerMonitor;
 import io.powermon.ledger.query.Row;
 import io.powermon.operator.accounting.MonthToDate;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
+import io.powermon.operator.controller.drift.model.RestartAction;
 import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.monitor.AccountingStatus;
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
@@ -178,7 +179,7 @@ class FleetMetrics {
                 .map(node -> pass.verdicts().get(node.name()))
                 .filter(Objects::nonNull)
                 .toList();
-        for (RestartDecision.Action action : RestartDecision.Action.values()) {
+        for (RestartAction action : RestartAction.values()) {
             add(
                     "monitor_drifting_nodes",
                     "Nodes whose agent leaks handles, by what the operator is doing about it.",

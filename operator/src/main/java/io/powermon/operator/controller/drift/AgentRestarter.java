@@ -12,6 +12,7 @@ import io.powermon.api.Api;
 import io.powermon.operator.controller.drift.model.DriftPolicy;
 import io.powermon.operator.controller.drift.model.LeakDetector;
 import io.powermon.operator.controller.drift.model.LeakingAgent;
+import io.powermon.operator.controller.drift.model.RestartAction;
 import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.node.NodeWriter;
 import io.powermon.operator.controller.node.model.Fleet;
@@ -94,13 +95,13 @@ public final class AgentRestarter {
         Long lastEviction = evictionAttempts.get(decision.agent().podUid());
         if (decision.toRecord() != null) {
             queue.submit(new Write(key(node.name()), WritePriority.PROMPT, () -> record(decision, node)));
-        } else if (decision.action() == RestartDecision.Action.Restarting
+        } else if (decision.action() == RestartAction.Restarting
                 && (lastEviction == null || nowNanos - lastEviction > EVICTION_RETRY_NANOS)) {
             queue.submit(new Write(key(node.name()), WritePriority.PROMPT, () -> restart(node, nowNanos)));
         } else {
             queue.withdraw(key(node.name()));
         }
-        if (decision.action() == RestartDecision.Action.WarnOnly
+        if (decision.action() == RestartAction.WarnOnly
                 && warnedPods.add(decision.agent().podUid())) {
             events.warning(requireNonNull(node.monitor()), "HandleDrift", message(decision, node));
         }
@@ -113,7 +114,7 @@ public final class AgentRestarter {
 
     private void record(RestartDecision decision, NodeState node) {
         cache.wrote(writer.writeSpec(node, node.spec().withRestarts(requireNonNull(decision.toRecord()))));
-        boolean restarting = decision.action() == RestartDecision.Action.Restarting;
+        boolean restarting = decision.action() == RestartAction.Restarting;
         events.warning(
                 requireNonNull(node.monitor()),
                 restarting ? "AgentRestarted" : "RestartsFutile",

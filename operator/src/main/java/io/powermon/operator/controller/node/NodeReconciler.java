@@ -38,8 +38,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Returns the current state of all nodes, and queues the {@link NodeUpdate} that each changed node needs. It is called
- * once in each node pass, always from that pass's thread.
+ * Returns the current state of all nodes, and queues the {@link NodeUpdate} that each changed node needs. Only the node
+ * pass's thread may call it.
  */
 public final class NodeReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(NodeReconciler.class);
@@ -53,7 +53,7 @@ public final class NodeReconciler {
     private final Receipts receipts;
     private final int writesPerSecond;
     private final Freshness freshness = new Freshness();
-    private final Map<String, Refusal> refusals = new HashMap<>();
+    private final Map<String, RefusedWrite> refusals = new HashMap<>();
     private final NodeStateCache states;
     private final OperatorClock clock;
 
@@ -72,7 +72,7 @@ public final class NodeReconciler {
         Optional<NodePower> send(NodeState node, NodeRequest request);
     }
 
-    private record Refusal(String message, long atNanos) {}
+    private record RefusedWrite(String message, long atNanos) {}
 
     public NodeReconciler(
             ClusterView cache,
@@ -91,7 +91,7 @@ public final class NodeReconciler {
                 cache,
                 freshness,
                 node -> Optional.ofNullable(refusals.get(node))
-                        .map(Refusal::message)
+                        .map(RefusedWrite::message)
                         .orElse(null),
                 clock);
     }
@@ -170,7 +170,7 @@ public final class NodeReconciler {
         NodePowerSpec wanted = receipts.addTo(
                 Assignment.specFor(node.agentsMonitor(), node.spec(), intervalSeconds, isPriorityReporter, now), node);
         Optional<NodeUpdate> update = NodeUpdate.needed(node, wanted, isPriorityReporter, copiedLabels);
-        Refusal last = refusals.get(node.name());
+        RefusedWrite last = refusals.get(node.name());
         if (update.isPresent() && (last == null || nowNanos - last.atNanos >= REFUSAL_PAUSE_NANOS)) {
             queue.submit(write(node, update.get()));
         } else {
@@ -200,7 +200,7 @@ public final class NodeReconciler {
     private void failed(String node, WritePriority priority, KubernetesClientException e) {
         states.touch(node);
         if (!ApiErrors.isRace(e)) {
-            if (refusals.put(node, new Refusal(ApiErrors.message(e), clock.nanoTime())) == null) {
+            if (refusals.put(node, new RefusedWrite(ApiErrors.message(e), clock.nanoTime())) == null) {
                 LOG.warn("cannot write for node {}: {}", node, ApiErrors.message(e));
             }
         } else if (priority == WritePriority.STALE_MARK) {

@@ -32,7 +32,7 @@ public final class BudgetEvaluator {
 
     private Map<String, PreviousPass> byBudgetUid = Map.of();
 
-    private record PreviousPass(Grouping grouping, Map<String, GroupEvaluation> groups) {}
+    private record PreviousPass(NodeGrouping grouping, Map<String, GroupEvaluation> groups) {}
 
     /** Returns the evaluations by the budget's name. A budget whose spec cannot be read has no groups. */
     public Map<String, BudgetEvaluation> evaluate(
@@ -48,7 +48,7 @@ public final class BudgetEvaluator {
                 continue;
             }
             PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
-            Grouping grouping = Grouping.of(spec, nodes, known == null ? null : known.grouping);
+            NodeGrouping grouping = NodeGrouping.of(spec, nodes, known == null ? null : known.grouping);
             Map<String, GroupEvaluation> before = known == null
                     ? fromStatus(budget)
                     : known.grouping.selectsLike(spec) ? known.groups : withoutPeaks(known.groups);
@@ -75,7 +75,7 @@ public final class BudgetEvaluator {
     }
 
     private static BudgetEvaluation evaluation(
-            PowerBudget budget, Grouping grouping, Collection<GroupEvaluation> groups, Instant now) {
+            PowerBudget budget, NodeGrouping grouping, Collection<GroupEvaluation> groups, Instant now) {
         return new BudgetEvaluation(
                 budget,
                 groups.stream().map(GroupEvaluation::group).sorted(WORST_FIRST).toList(),

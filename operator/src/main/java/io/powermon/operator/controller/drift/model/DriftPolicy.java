@@ -44,7 +44,7 @@ public final class DriftPolicy {
                 .sorted(comparing(LeakingAgent::seenFor).reversed().thenComparing(LeakingAgent::node))
                 .toList()) {
             RestartDecision decision = decide(agent, room > 0, now);
-            if (decision.action() == RestartDecision.Action.Restarting && decision.toRecord() != null) {
+            if (decision.action() == RestartAction.Restarting && decision.toRecord() != null) {
                 room--;
             }
             decisions.add(decision);
@@ -56,21 +56,20 @@ public final class DriftPolicy {
         Restarts history = requireNonNullElse(agent.history(), new Restarts(0, 0, null, null, null));
         Optional<Instant> last = Api.instant(history.lastTime());
         if (agent.podUid().equals(history.abandonedPodUid())) {
-            return new RestartDecision(agent, RestartDecision.Action.GaveUp, null);
+            return new RestartDecision(agent, RestartAction.GaveUp, null);
         }
         if (agent.seenFor().compareTo(HOLD) < 0) {
-            return new RestartDecision(agent, RestartDecision.Action.Confirming, null);
+            return new RestartDecision(agent, RestartAction.Confirming, null);
         }
         if (agent.limits().action() == Drift.Action.Warn) {
-            return new RestartDecision(agent, RestartDecision.Action.WarnOnly, null);
+            return new RestartDecision(agent, RestartAction.WarnOnly, null);
         }
         boolean coolingDown = last.filter(
                         time -> isWithin(time, Duration.ofSeconds(agent.limits().coolDownSeconds()), now))
                 .isPresent();
         boolean recorded = agent.podUid().equals(history.lastPodUid());
         if (recorded && last.filter(time -> isWithin(time, CAP_WINDOW, now)).isPresent()) {
-            return new RestartDecision(
-                    agent, RestartDecision.Action.Restarting, null); // its eviction has yet to succeed
+            return new RestartDecision(agent, RestartAction.Restarting, null); // its eviction has yet to succeed
         }
         // Replacing an abandoned pod is how an admin asks for another round.
         boolean inStreak = history.abandonedPodUid() == null
@@ -79,20 +78,20 @@ public final class DriftPolicy {
         if (!recorded && streak >= FUTILE_RESTARTS) {
             return new RestartDecision(
                     agent,
-                    RestartDecision.Action.GaveUp,
+                    RestartAction.GaveUp,
                     new Restarts(history.count(), streak, history.lastTime(), history.lastPodUid(), agent.podUid()));
         }
         if (coolingDown) {
-            return new RestartDecision(agent, RestartDecision.Action.CoolingDown, null);
+            return new RestartDecision(agent, RestartAction.CoolingDown, null);
         }
         if (!fleetHasRoom) {
-            return new RestartDecision(agent, RestartDecision.Action.FleetCapReached, null);
+            return new RestartDecision(agent, RestartAction.FleetCapReached, null);
         }
         // An eviction that was refused for a whole window takes a new turn, but is still the same restart.
         int more = recorded ? 0 : 1;
         return new RestartDecision(
                 agent,
-                RestartDecision.Action.Restarting,
+                RestartAction.Restarting,
                 new Restarts(history.count() + more, streak + more, Api.timestamp(now), agent.podUid(), null));
     }
 

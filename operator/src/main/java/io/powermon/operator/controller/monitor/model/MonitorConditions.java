@@ -7,7 +7,7 @@ import io.powermon.api.Condition;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorSpec;
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
-import io.powermon.operator.controller.drift.model.RestartDecision;
+import io.powermon.operator.controller.drift.model.RestartAction;
 import io.powermon.operator.controller.node.model.NodeSelection;
 import io.powermon.operator.controller.node.model.PowerTotals;
 import io.powermon.operator.controller.node.model.ReadingState;
@@ -77,7 +77,7 @@ public final class MonitorConditions {
         addFromProblems(ALL_MEASURED, findings.unmeasured(), true, "AllMeasured", "every node has a fresh reading");
         // A node that the operator gave up on needs a person, so it is the one to name.
         List<NodeProblem> drift = findings.drift().stream()
-                .sorted(comparing(problem -> !problem.reason().equals(RestartDecision.Action.GaveUp.name())))
+                .sorted(comparing(problem -> !problem.reason().equals(RestartAction.GaveUp.name())))
                 .toList();
         addFromProblems(HANDLE_DRIFT, drift, false, "NoDrift", "no agent is leaking handles");
         addFromProblems(IPMI_PRESSURE, findings.pressure(), false, "NoPressure", "no node is short of IPMI handles");

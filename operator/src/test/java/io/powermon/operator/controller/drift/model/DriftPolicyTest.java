@@ -30,7 +30,7 @@ class DriftPolicyTest {
     private static final class LeakingFleet {
         final Map<String, Restarts> records = new HashMap<>();
         final Map<String, List<Instant>> evictions = new TreeMap<>();
-        final Map<String, RestartDecision.Action> lastActions = new HashMap<>();
+        final Map<String, RestartAction> lastActions = new HashMap<>();
 
         LeakingFleet(int size, Drift limits, long seed, Duration length) {
             var random = new Random(seed);
@@ -55,7 +55,7 @@ class DriftPolicyTest {
                         records.put(node, decision.toRecord());
                     }
                     // Now and then the operator dies between the record and the eviction.
-                    if (decision.action() == RestartDecision.Action.Restarting && random.nextInt(5) > 0) {
+                    if (decision.action() == RestartAction.Restarting && random.nextInt(5) > 0) {
                         assertThat(records.get(node).lastPodUid())
                                 .as("recorded first")
                                 .isEqualTo(decision.agent().podUid());
@@ -80,7 +80,7 @@ class DriftPolicyTest {
         assertThat(DriftPolicy.decide(List.of(agent), List.of(future), 3, START)
                         .get(0)
                         .action())
-                .isEqualTo(RestartDecision.Action.Restarting);
+                .isEqualTo(RestartAction.Restarting);
     }
 
     @Property(seed = "6", tries = 40)
@@ -106,7 +106,7 @@ class DriftPolicyTest {
                 assertThat(nodesInWindow).isLessThanOrEqualTo(Math.max(1, size / 10));
             }
         });
-        assertThat(fleet.lastActions.values()).containsOnly(RestartDecision.Action.GaveUp);
+        assertThat(fleet.lastActions.values()).containsOnly(RestartAction.GaveUp);
     }
 
     @Property(seed = "7", tries = 10)
@@ -114,7 +114,7 @@ class DriftPolicyTest {
         var fleet = new LeakingFleet(5, new Drift(Drift.Action.Warn, 3, 64, 10), seed, Duration.ofMinutes(10));
 
         assertThat(fleet.records).isEmpty();
-        assertThat(fleet.lastActions.values()).containsOnly(RestartDecision.Action.WarnOnly);
+        assertThat(fleet.lastActions.values()).containsOnly(RestartAction.WarnOnly);
     }
 
     private static RestartDecision decide(String pod, int seenSeconds, Restarts history, Duration later) {
@@ -129,15 +129,15 @@ class DriftPolicyTest {
 
     @Test
     void driftMustLast() {
-        assertThat(decide("a", 9, null, Duration.ZERO).action()).isEqualTo(RestartDecision.Action.Confirming);
-        assertThat(decide("a", 10, null, Duration.ZERO).action()).isEqualTo(RestartDecision.Action.Restarting);
+        assertThat(decide("a", 9, null, Duration.ZERO).action()).isEqualTo(RestartAction.Confirming);
+        assertThat(decide("a", 10, null, Duration.ZERO).action()).isEqualTo(RestartAction.Restarting);
     }
 
     @Test
     void givingUpLastsUntilSomeoneReplacesThePod() {
         var abandoned = new Restarts(3, 3, START.toString(), "c", "d");
 
-        assertThat(decide("d", 99, abandoned, Duration.ofDays(30)).action()).isEqualTo(RestartDecision.Action.GaveUp);
+        assertThat(decide("d", 99, abandoned, Duration.ofDays(30)).action()).isEqualTo(RestartAction.GaveUp);
         assertThat(decide("e", 99, abandoned, Duration.ofHours(1)).toRecord())
                 .extracting(Restarts::count, Restarts::streak)
                 .containsExactly(4, 1);

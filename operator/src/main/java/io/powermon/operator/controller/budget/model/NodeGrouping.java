@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param labels of each of {@code nodes}: its group, {@link #UNLABELLED}, or nothing if it is not selected
  */
-record Grouping(
+record NodeGrouping(
         PowerBudgetSpec spec,
         List<NodeState> nodes,
         List<Optional<String>> labels,
@@ -28,8 +28,9 @@ record Grouping(
     private static final String UNLABELLED = "?";
 
     @SuppressWarnings("ReferenceEquality") // a node is replaced whenever it changes
-    static Grouping of(PowerBudgetSpec spec, List<NodeState> nodes, @Nullable Grouping last) {
-        Grouping reusable = last != null && last.selectsLike(spec) && last.nodes.size() == nodes.size() ? last : null;
+    static NodeGrouping of(PowerBudgetSpec spec, List<NodeState> nodes, @Nullable NodeGrouping last) {
+        NodeGrouping reusable =
+                last != null && last.selectsLike(spec) && last.nodes.size() == nodes.size() ? last : null;
         NodeSelection selection = NodeSelection.of(spec);
         List<Optional<String>> labels = new ArrayList<>(nodes.size());
         Map<String, List<NodeState>> groups = new HashMap<>();
@@ -44,7 +45,7 @@ record Grouping(
             }
         }
         List<NodeState> unlabelled = groups.remove(UNLABELLED);
-        return new Grouping(spec, nodes, labels, groups, unlabelled == null ? 0 : unlabelled.size());
+        return new NodeGrouping(spec, nodes, labels, groups, unlabelled == null ? 0 : unlabelled.size());
     }
 
     private static Optional<String> labelOf(NodeState node, NodeSelection selection, @Nullable String perLabel) {
