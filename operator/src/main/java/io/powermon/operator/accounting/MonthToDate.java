@@ -6,6 +6,8 @@ import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Row;
+import io.powermon.operator.scheduling.OperatorClock;
+import io.powermon.operator.scheduling.Periodic;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,20 +22,21 @@ import org.jspecify.annotations.Nullable;
 public class MonthToDate {
     private final Ledger ledger;
     private final LedgerHealthTracker tracker;
-    private final Periodic soonest = new Periodic(Duration.ofSeconds(15));
+    private final Periodic soonest;
     private boolean outdated;
-    private volatile @Nullable Figures figures;
+    private volatile @Nullable MonthTotals totals;
 
-    private record Figures(YearMonth month, List<Row> rows) {}
+    private record MonthTotals(YearMonth month, List<Row> rows) {}
 
-    MonthToDate(Ledger ledger, LedgerHealthTracker tracker) {
+    MonthToDate(Ledger ledger, LedgerHealthTracker tracker, OperatorClock clock) {
         this.ledger = ledger;
         this.tracker = tracker;
+        soonest = new Periodic(clock, Duration.ofSeconds(15));
     }
 
     /** With idle shared out. Empty unless the ledger is recording, and so on a standby. */
     public List<Row> rows() {
-        Figures current = figures;
+        MonthTotals current = totals;
         return current != null && tracker.isRecording() && current.month.equals(month()) ? current.rows : List.of();
     }
 
@@ -42,14 +45,14 @@ public class MonthToDate {
     }
 
     void forget() {
-        figures = null;
+        totals = null;
     }
 
     void refresh(boolean ledgerChanged) throws SQLException {
         outdated |= ledgerChanged;
         ZoneId zone = ledger.zone();
         YearMonth month = month();
-        Figures current = figures;
+        MonthTotals current = totals;
         if (current != null && current.month.equals(month) && !(outdated && soonest.isDue())) {
             return;
         }
@@ -65,7 +68,7 @@ public class MonthToDate {
         } catch (BadRequest e) {
             throw new SQLException("this month has expired; is the clock right? " + e.getMessage(), e);
         }
-        figures = new Figures(month, rows);
+        totals = new MonthTotals(month, rows);
         outdated = false;
         soonest.done();
     }
