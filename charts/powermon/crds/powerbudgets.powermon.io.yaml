@@ -244,7 +244,7 @@ spec:
                       description: The label's value.
                       type: string
                     nodes:
-                      description: Its members.
+                      description: Its nodes.
                       type: integer
                     peakTime:
                       description: When that was.
@@ -274,7 +274,7 @@ spec:
                       - Within
                       type: string
                     uncertainNodes:
-                      description: "Members without a fresh, unflagged whole-node reading."
+                      description: "Nodes without a fresh, unflagged whole-node reading."
                       type: integer
                     watts:
                       description: As for the budget.
@@ -295,7 +295,7 @@ spec:
                 description: "The perLabel, nodeSelector and selector that the peaks belong to. Peaks start afresh when they change."
                 type: string
               state:
-                description: "Within needs a fresh whole-node reading from every member, and begins only below the warning level. Otherwise the state is Unknown, or the alert that it was."
+                description: "Within needs a fresh whole-node reading from every node, and begins only below the warning level. Otherwise the state is Unknown, or the alert that it was."
                 enum:
                 - Over
                 - Unknown
@@ -338,7 +338,7 @@ spec:
                 type: string
                 format: date-time
               watts:
-                description: The sum of fresh readings. It is a lower bound while a member has no whole-node reading.
+                description: The sum of fresh readings. It is a lower bound while a node has no whole-node reading.
                 type: integer
               worstGroup:
                 description: "With perLabel, the name of the first group."

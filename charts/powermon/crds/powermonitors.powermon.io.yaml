@@ -414,34 +414,34 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
               energyJoules:
-                description: The energy of the current members since each joined. It falls when a node leaves.
+                description: The energy of the current nodes since each joined. It falls when a node leaves.
                 type: integer
               energyKilowattHours:
                 description: "energyJoules in kWh with one decimal, for display."
                 type: string
               nodes:
-                description: "The members, counted by what is known of each."
+                description: "The nodes, counted by what is known of each."
                 properties:
                   cpuAndMemory:
-                    description: Members with a fresh reading of CPU and memory only.
+                    description: Nodes with a fresh reading of CPU and memory only.
                     type: integer
                   pending:
-                    description: Members that the operator has yet to hear from.
+                    description: Nodes that the operator has yet to hear from.
                     type: integer
                   stale:
-                    description: Members whose agent has stopped reporting.
+                    description: Nodes whose agent has stopped reporting.
                     type: integer
                   summary:
-                    description: "Measured nodes over all members, such as 54/56."
+                    description: "Measured nodes over all of them, such as 54/56."
                     type: string
                   total:
-                    description: All members.
+                    description: All nodes.
                     type: integer
                   unmeasured:
-                    description: "Members whose agent reports no usable reading, or whose host is counted under another node."
+                    description: "Nodes whose agent reports no usable reading, or whose host is counted under another node."
                     type: integer
                   wholeNode:
-                    description: Members with a fresh whole-node reading.
+                    description: Nodes with a fresh whole-node reading.
                     type: integer
                 type: object
               observedGeneration:
@@ -467,7 +467,7 @@ spec:
                 description: "The time between a node's routine reports, after the fleet's size is allowed for."
                 type: integer
               restarts:
-                description: Restarts of the current members' agents for handle drift.
+                description: Restarts of the current nodes' agents for handle drift.
                 type: integer
               scope:
                 description: "What watts covers: whole nodes, CPU and memory only, or some of each."

@@ -16,12 +16,12 @@ public record PowerBudgetStatus(
         long observedGeneration,
 
         @JsonPropertyDescription(
-                "Within needs a fresh whole-node reading from every member, and begins only below the warning level. Otherwise the state is Unknown, or the alert that it was.")
+                "Within needs a fresh whole-node reading from every node, and begins only below the warning level. Otherwise the state is Unknown, or the alert that it was.")
         @Nullable
         State state,
 
         @JsonPropertyDescription(
-                "The sum of fresh readings. It is a lower bound while a member has no whole-node reading.")
+                "The sum of fresh readings. It is a lower bound while a node has no whole-node reading.")
         @Nullable
         Long watts,
 
@@ -153,9 +153,9 @@ public record PowerBudgetStatus(
             @JsonPropertyDescription("When that was.") @Nullable
             String peakTime,
 
-            @JsonPropertyDescription("Its members.") int nodes,
+            @JsonPropertyDescription("Its nodes.") int nodes,
 
-            @JsonPropertyDescription("Members without a fresh, unflagged whole-node reading.")
+            @JsonPropertyDescription("Nodes without a fresh, unflagged whole-node reading.")
             int uncertainNodes,
 
             @JsonPropertyDescription("The first of those, by name.") @Nullable

@@ -22,17 +22,17 @@ public record PowerMonitorStatus(
         @JsonPropertyDescription("What watts covers: whole nodes, CPU and memory only, or some of each.") @Nullable
         Scope scope,
 
-        @JsonPropertyDescription("The energy of the current members since each joined. It falls when a node leaves.")
+        @JsonPropertyDescription("The energy of the current nodes since each joined. It falls when a node leaves.")
         @Nullable
         Long energyJoules,
 
         @JsonPropertyDescription("energyJoules in kWh with one decimal, for display.") @Nullable
         String energyKilowattHours,
 
-        @JsonPropertyDescription("The members, counted by what is known of each.") @Nullable
+        @JsonPropertyDescription("The nodes, counted by what is known of each.") @Nullable
         Nodes nodes,
 
-        @JsonPropertyDescription("Restarts of the current members' agents for handle drift.")
+        @JsonPropertyDescription("Restarts of the current nodes' agents for handle drift.")
         int restarts,
 
         @JsonPropertyDescription("The time between a node's routine reports, after the fleet's size is allowed for.")
@@ -112,25 +112,25 @@ public record PowerMonitorStatus(
     }
 
     public record Nodes(
-            @JsonPropertyDescription("Measured nodes over all members, such as 54/56.")
+            @JsonPropertyDescription("Measured nodes over all of them, such as 54/56.")
             String summary,
 
-            @JsonPropertyDescription("All members.") int total,
+            @JsonPropertyDescription("All nodes.") int total,
 
-            @JsonPropertyDescription("Members with a fresh whole-node reading.")
+            @JsonPropertyDescription("Nodes with a fresh whole-node reading.")
             int wholeNode,
 
-            @JsonPropertyDescription("Members with a fresh reading of CPU and memory only.")
+            @JsonPropertyDescription("Nodes with a fresh reading of CPU and memory only.")
             int cpuAndMemory,
 
             @JsonPropertyDescription(
-                    "Members whose agent reports no usable reading, or whose host is counted under another node.")
+                    "Nodes whose agent reports no usable reading, or whose host is counted under another node.")
             int unmeasured,
 
-            @JsonPropertyDescription("Members whose agent has stopped reporting.")
+            @JsonPropertyDescription("Nodes whose agent has stopped reporting.")
             int stale,
 
-            @JsonPropertyDescription("Members that the operator has yet to hear from.")
+            @JsonPropertyDescription("Nodes that the operator has yet to hear from.")
             int pending) {}
 
     public record NodeWatts(

@@ -16,7 +16,8 @@ public record Sources(
         @JsonPropertyDescription("The processors' energy counters. Covers CPU and memory only.") @Default("{}")
         Rapl rapl,
 
-        @JsonPropertyDescription("The kernel's hardware monitors: HPE Cray's pm_counters, the ACPI power meter, amd_energy and Grace's meters.")
+        @JsonPropertyDescription(
+                "The kernel's hardware monitors: HPE Cray's pm_counters, the ACPI power meter, amd_energy and Grace's meters.")
         @Default("{}")
         Hwmon hwmon) {
 

@@ -1,8 +1,8 @@
 package io.powermon.e2e;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
 import static io.powermon.e2e.rig.Waiting.eventually;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -20,12 +20,12 @@ import io.powermon.api.Scope;
 import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.FakeAgents;
-import io.powermon.e2e.rig.LedgerRig;
 import io.powermon.e2e.rig.Page;
-import io.powermon.e2e.rig.Periods;
 import io.powermon.e2e.rig.Store;
-import io.powermon.e2e.rig.Table;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.testing.LedgerRig;
+import io.powermon.ledger.testing.Periods;
+import io.powermon.ledger.testing.Table;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -65,7 +65,7 @@ class AccountingFaultsIT {
         agents = new FakeAgents(kube);
         kube.applyMonitor("all", "{}");
         ledger = new LedgerRig(store.open(), ZoneOffset.UTC, recent.minus(ofDays(3)));
-        ledger.post(Periods.delivery("poisoned", quarter(1, ledger.now)));
+        ledger.ingest(Periods.recordOf("poisoned", quarter(1, ledger.now)));
         ledger.now = Instant.now();
         store.psql(
                 "UPDATE energy SET active = 55614000000000000; UPDATE ledger SET days_since = 4e9, quarters_since = 4e9");
@@ -99,7 +99,7 @@ class AccountingFaultsIT {
     private void offer(String node, Period... periods) {
         var record = new EnergyRecord();
         record.getMetadata().setName(node);
-        record.setSpec(Periods.delivery(node, periods).content());
+        record.setSpec(Periods.recordOf(node, periods).content());
         kube.client.resource(record).create();
     }
 

@@ -10,7 +10,7 @@ import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
-import io.powermon.e2e.rig.Table;
+import io.powermon.ledger.testing.Table;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;

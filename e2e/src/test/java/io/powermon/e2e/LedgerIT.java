@@ -1,15 +1,15 @@
 package io.powermon.e2e;
 
 import io.powermon.e2e.rig.Store;
-import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.db.DatabaseTest;
 import io.powermon.ledger.export.ReportWriterTest;
 import io.powermon.ledger.ingest.ImpossibleEnergyTest;
 import io.powermon.ledger.ingest.LedgerWriterTest;
-import io.powermon.ledger.ingest.RetentionTest;
 import io.powermon.ledger.ingest.WrongClocksTest;
+import io.powermon.ledger.maintenance.RetentionTest;
 import io.powermon.ledger.query.CoverageTest;
 import io.powermon.ledger.query.ReportTest;
+import io.powermon.ledger.testing.LedgerFixture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;

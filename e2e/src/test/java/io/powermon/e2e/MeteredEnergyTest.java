@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.e2e.rig.ChurningNode;
-import io.powermon.e2e.rig.Table;
-import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

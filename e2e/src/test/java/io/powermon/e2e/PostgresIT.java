@@ -1,17 +1,17 @@
 package io.powermon.e2e;
 
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.powermon.api.EnergyRecordSpec;
-import io.powermon.e2e.rig.LedgerRig;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.testing.LedgerRig;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;

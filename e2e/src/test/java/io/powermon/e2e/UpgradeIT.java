@@ -1,8 +1,8 @@
 package io.powermon.e2e;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
 import static io.powermon.e2e.rig.Waiting.eventually;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.LocalPortForward;
@@ -10,9 +10,9 @@ import io.powermon.api.EnergyRecord;
 import io.powermon.api.PowerMonitor;
 import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.Page;
-import io.powermon.e2e.rig.Periods;
 import io.powermon.e2e.rig.Project;
-import io.powermon.e2e.rig.Table;
+import io.powermon.ledger.testing.Periods;
+import io.powermon.ledger.testing.Table;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.http.HttpResponse;
@@ -102,7 +102,7 @@ class UpgradeIT extends ClusterStory {
         var past = new EnergyRecord();
         past.getMetadata().setName("retired");
         past.setSpec(
-                Periods.delivery("retired", quarter(1, anHourAgo, pod("lab", "a", 7000, 900), pod("ops", "b", 70, 3)))
+                Periods.recordOf("retired", quarter(1, anHourAgo, pod("lab", "a", 7000, 900), pod("ops", "b", 70, 3)))
                         .content());
         cluster.client.resource(past).create();
         eventually(() -> assertThat(MEASURED)

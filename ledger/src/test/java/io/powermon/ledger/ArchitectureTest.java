@@ -22,7 +22,7 @@ class ArchitectureTest {
             .layer("db")
             .definedBy("..ledger.db..")
             .layer("write")
-            .definedBy("..ledger.ingest..")
+            .definedBy("..ledger.ingest..", "..ledger.maintenance..")
             .layer("query")
             .definedBy("..ledger.query..")
             .layer("export")

@@ -64,7 +64,11 @@ class ArchitectureTest {
             .resideInAPackage("..operator.web..")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage(CLIENT, "..operator.kube.write..", "io.powermon.ledger.ingest..");
+            .resideInAnyPackage(
+                    CLIENT,
+                    "..operator.kube.write..",
+                    "io.powermon.ledger.ingest..",
+                    "io.powermon.ledger.maintenance..");
 
     @ArchTest
     static final ArchRule theReconcilersLeaveNodesToTheNodePass = noClasses()

@@ -14,6 +14,7 @@ import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
 import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.testing.Periods;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +94,7 @@ public final class ChurningNode {
     public ReceivedRecord delivery() {
         List<Period> batch = List.copyOf(periods.subList(Math.max(0, delivered - random.nextInt(5)), periods.size()));
         delivered = periods.size();
-        return Periods.delivery(name, batch.toArray(Period[]::new));
+        return Periods.recordOf(name, batch.toArray(Period[]::new));
     }
 
     /** From the meter, not from the periods. */

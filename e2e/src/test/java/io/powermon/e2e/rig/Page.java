@@ -2,6 +2,7 @@ package io.powermon.e2e.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.powermon.ledger.testing.Table;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,6 +1,6 @@
 package io.powermon.ledger.export;
 
-import io.powermon.ledger.query.Row;
+import io.powermon.ledger.query.ReportRow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -17,16 +17,16 @@ import java.util.function.Consumer;
  * Formatting 3 million rows takes about 7 CPU-seconds under the operator's C1-only JVM, and 2 with C2. On one thread,
  * that time would add to the query's.
  */
-final class BackgroundRowWriter implements Consumer<Row>, AutoCloseable {
+final class BackgroundRowWriter implements Consumer<ReportRow>, AutoCloseable {
     private static final int BATCH = 2000;
 
     private final Sink sink;
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
-    private List<Row> batch = new ArrayList<>();
+    private List<ReportRow> batch = new ArrayList<>();
     private Future<?> writing = CompletableFuture.completedFuture(null);
 
     interface Sink {
-        void write(Row row) throws IOException;
+        void write(ReportRow row) throws IOException;
     }
 
     BackgroundRowWriter(Sink sink) {
@@ -35,7 +35,7 @@ final class BackgroundRowWriter implements Consumer<Row>, AutoCloseable {
 
     /** Throws {@link UncheckedIOException} once the sink has failed. */
     @Override
-    public void accept(Row row) {
+    public void accept(ReportRow row) {
         batch.add(row);
         if (batch.size() == BATCH) {
             submitBatch();
@@ -50,10 +50,10 @@ final class BackgroundRowWriter implements Consumer<Row>, AutoCloseable {
 
     private void submitBatch() {
         awaitWriting();
-        List<Row> rows = batch;
+        List<ReportRow> rows = batch;
         batch = new ArrayList<>(BATCH);
         writing = thread.submit(() -> {
-            for (Row row : rows) {
+            for (ReportRow row : rows) {
                 sink.write(row);
             }
             return rows.size();

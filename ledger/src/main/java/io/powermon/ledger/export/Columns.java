@@ -7,7 +7,7 @@ import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.query.Factors;
 import io.powermon.ledger.query.ReportRequest;
-import io.powermon.ledger.query.Row;
+import io.powermon.ledger.query.ReportRow;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -51,7 +51,7 @@ final class Columns {
         return names;
     }
 
-    void write(Row row, Cells cells) throws IOException {
+    void write(ReportRow row, Cells cells) throws IOException {
         for (String name : row.names()) {
             cells.text(name);
         }

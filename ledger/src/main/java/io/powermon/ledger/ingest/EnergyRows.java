@@ -12,8 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Collects additions to the table {@code energy}, so that each row is written once. */
-final class EnergyRows {
-    static final String ADD_ON_CONFLICT = """
+public final class EnergyRows {
+    public static final String ADD_ON_CONFLICT = """
             ON CONFLICT (series, starts, subject) DO UPDATE
             SET active = energy.active + excluded.active, idle = energy.idle + excluded.idle,
                 measured = energy.measured + excluded.measured, flags = energy.flags | excluded.flags""";
@@ -23,13 +23,13 @@ final class EnergyRows {
 
     private record RowKey(int series, long starts, GroupKey group) {}
 
-    void addToDay(Component component, GroupKey group, long day, Sums energy) {
+    public void addToDay(Component component, GroupKey group, long day, Sums energy) {
         lastDays.merge(group, day, Math::max);
         add(new Series(component, group.dimension(), Grain.DAY), day, group, energy);
     }
 
     /** The same energy must be added to its day, too. */
-    void addToQuarter(Component component, GroupKey group, long quarter, Sums energy) {
+    public void addToQuarter(Component component, GroupKey group, long quarter, Sums energy) {
         add(new Series(component, group.dimension(), Grain.QUARTER), quarter, group, energy);
     }
 
@@ -37,7 +37,7 @@ final class EnergyRows {
         additions.merge(new RowKey(series.number(), starts, group), energy, Sums::plus);
     }
 
-    void write(Sql sql) throws SQLException {
+    public void write(Sql sql) throws SQLException {
         Map<GroupKey, Long> ids = GroupIds.ids(sql, lastDays);
         sql.updateEach(
                 "INSERT INTO energy VALUES (?, ?, ?, ?, ?, ?, ?) " + ADD_ON_CONFLICT, additions.entrySet(), entry -> {

@@ -25,15 +25,15 @@ public final class JobTotals {
     public record Finish(Job job, int pods, Instant time) {}
 
     /** {@code endedPods} of its {@code pods} have their last period in the ledger. */
-    public record Total(Job job, Sums energy, int endedPods, int pods) {}
+    public record JobTotal(Job job, Sums energy, int endedPods, int pods) {}
 
     static final class Additions {
-        private final Map<Job, Total> byJob = new HashMap<>();
+        private final Map<Job, JobTotal> byJob = new HashMap<>();
 
         void add(Job job, Sums energy, PodShare pod) {
-            Total before = byJob.getOrDefault(job, new Total(job, Sums.NONE, 0, 0));
+            JobTotal before = byJob.getOrDefault(job, new JobTotal(job, Sums.NONE, 0, 0));
             Sums sum = before.energy.plus(energy).plus(new Sums(0, 0, 0, pod.partial() ? Sums.PARTIAL : 0));
-            byJob.put(job, new Total(job, sum, before.endedPods + (pod.ended() ? 1 : 0), 0));
+            byJob.put(job, new JobTotal(job, sum, before.endedPods + (pod.ended() ? 1 : 0), 0));
         }
 
         void write(Sql sql, long now) throws SQLException {
@@ -79,19 +79,20 @@ public final class JobTotals {
     }
 
     /** The finished Jobs whose total is not in their annotations yet, and is either complete or overdue. */
-    public static List<Total> due(Sql sql, int limit, Set<String> exceptNamespaces, Instant now) throws SQLException {
+    public static List<JobTotal> due(Sql sql, int limit, Set<String> exceptNamespaces, Instant now)
+            throws SQLException {
         List<Object> values = new ArrayList<>(
                 List.of(now.getEpochSecond(), now.minus(RetentionBounds.OVERDUE).getEpochSecond()));
         values.addAll(exceptNamespaces);
         values.add(limit);
-        List<Total> totals = new ArrayList<>();
+        List<JobTotal> totals = new ArrayList<>();
         sql.query(
                 """
                 SELECT uid, namespace, name, active, idle, flags, ended_pods, pods FROM jobs
                 WHERE announced = 0 AND finished IS NOT NULL AND not_before <= ?
                   AND ((ended_pods >= pods AND ended_pods > 0) OR finished < ?) AND namespace NOT IN (''%s)
                 ORDER BY finished LIMIT ?""".formatted(", ?".repeat(exceptNamespaces.size())),
-                row -> totals.add(new Total(
+                row -> totals.add(new JobTotal(
                         new Job(row.getString(1), row.getString(2), row.getString(3)),
                         new Sums(row.getLong(4), row.getLong(5), 0, row.getInt(6)),
                         row.getInt(7),
@@ -100,7 +101,7 @@ public final class JobTotals {
         return totals;
     }
 
-    public static void postpone(Sql sql, Collection<Total> totals, Instant until) throws SQLException {
+    public static void postpone(Sql sql, Collection<JobTotal> totals, Instant until) throws SQLException {
         sql.updateEach(
                 "UPDATE jobs SET not_before = ? WHERE uid = ?",
                 totals,
@@ -108,7 +109,7 @@ public final class JobTotals {
     }
 
     /** A total that has grown meanwhile stays due. */
-    public static void announced(Sql sql, Collection<Total> totals) throws SQLException {
+    public static void announced(Sql sql, Collection<JobTotal> totals) throws SQLException {
         sql.updateEach(
                 "UPDATE jobs SET announced = 1 WHERE uid = ? AND active + idle = ? AND ended_pods = ?",
                 totals,

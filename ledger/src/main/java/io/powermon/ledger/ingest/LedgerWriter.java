@@ -50,12 +50,6 @@ public final class LedgerWriter {
         days = Days.read(sql, zone);
     }
 
-    /** The earlier name of {@link #ingest}. */
-    public static Map<String, Receipt> post(Sql sql, List<ReceivedRecord> records, ZoneId zone, Instant now)
-            throws SQLException {
-        return ingest(sql, records, zone, now);
-    }
-
     /** Returns the receipts by node. A period that the ledger already has changes nothing. */
     public static Map<String, Receipt> ingest(Sql sql, List<ReceivedRecord> records, ZoneId zone, Instant now)
             throws SQLException {

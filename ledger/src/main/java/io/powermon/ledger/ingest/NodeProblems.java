@@ -27,7 +27,7 @@ public final class NodeProblems {
     private NodeProblems() {}
 
     /** Keeps {@code content}, which is in no sum. */
-    static void setAside(Sql sql, String node, String reason, Object content, long now) throws SQLException {
+    public static void setAside(Sql sql, String node, String reason, Object content, long now) throws SQLException {
         if (sql.number("SELECT COUNT(*) FROM set_aside WHERE node = ?", node).orElse(0L) < SET_ASIDE_PER_NODE) {
             sql.update(
                     "INSERT INTO set_aside (node, noted, reason, content) VALUES (?, ?, ?, ?)",

@@ -1,7 +1,4 @@
-/**
- * Writes to the ledger: adds the nodes' records, expires old rows and repairs wrong ones. Each method works within the
- * caller's transaction.
- */
+/** Adds the nodes' records to the ledger. Each method works within the caller's transaction. */
 @NullMarked
 package io.powermon.ledger.ingest;
 

@@ -42,12 +42,12 @@ public final class Report {
     }
 
     /** What the rows add up to, in every dimension. */
-    public Row total() {
-        return new Row(List.of(), total, coverage.ofCluster());
+    public ReportRow total() {
+        return new ReportRow(List.of(), total, coverage.ofCluster());
     }
 
     /** Workloads come in no particular order, and all else by name. */
-    public void rows(Dimension by, ReportRequest.Idle idle, Consumer<Row> sink) throws SQLException {
+    public void rows(Dimension by, ReportRequest.Idle idle, Consumer<ReportRow> sink) throws SQLException {
         if (by.isOfNodes()) {
             rowsOfNodes(by, sink);
             return;
@@ -55,7 +55,7 @@ public final class Report {
         Double ofCluster = coverage.ofCluster();
         boolean apart = idle == ReportRequest.Idle.apart;
         if (apart && total.idleJoules() > 0) {
-            sink.accept(new Row(
+            sink.accept(new ReportRow(
                     GroupKey.overhead(by, GroupKey.IDLE).names(),
                     new Sums(0, total.idleJoules(), 0, total.flags()),
                     ofCluster));
@@ -63,16 +63,16 @@ public final class Report {
         sums.forEachGroup(
                 Component.Node,
                 by,
-                (names, energy) -> sink.accept(new Row(names, apart ? activeOnly(energy) : energy, ofCluster)));
+                (names, energy) -> sink.accept(new ReportRow(names, apart ? activeOnly(energy) : energy, ofCluster)));
     }
 
     /** A node that sent nothing has a row too, so that its coverage shows. */
-    private void rowsOfNodes(Dimension by, Consumer<Row> sink) throws SQLException {
+    private void rowsOfNodes(Dimension by, Consumer<ReportRow> sink) throws SQLException {
         Map<String, Sums> byName = new TreeMap<>();
         coverage.names(by).forEach(name -> byName.put(name, Sums.NONE));
         byName.putAll(by == Dimension.node ? nodes : energyByName(by));
         byName.forEach((name, energy) ->
-                sink.accept(new Row(List.of(name), energy, coverage.of(by, name, energy.measuredMillis()))));
+                sink.accept(new ReportRow(List.of(name), energy, coverage.of(by, name, energy.measuredMillis()))));
     }
 
     /** For nodes or monitors. */
@@ -83,10 +83,10 @@ public final class Report {
     }
 
     /** The namespaces or workloads with the most active energy, largest first. */
-    public List<Row> top(Dimension by, int count) throws SQLException {
-        List<Row> rows = new ArrayList<>();
+    public List<ReportRow> top(Dimension by, int count) throws SQLException {
+        List<ReportRow> rows = new ArrayList<>();
         sums.forLargestGroups(
-                Component.Node, by, count, (names, energy) -> rows.add(new Row(names, activeOnly(energy), null)));
+                Component.Node, by, count, (names, energy) -> rows.add(new ReportRow(names, activeOnly(energy), null)));
         return rows;
     }
 

@@ -66,9 +66,9 @@ public final class ReportSums {
     }
 
     /** By name, each with its share of idle. The rows have no coverage, which would take a sum for every node. */
-    public List<Row> byNamespace() throws SQLException {
-        List<Row> rows = new ArrayList<>();
-        forEachGroup(Component.Node, Dimension.namespace, (names, sums) -> rows.add(new Row(names, sums, null)));
+    public List<ReportRow> byNamespace() throws SQLException {
+        List<ReportRow> rows = new ArrayList<>();
+        forEachGroup(Component.Node, Dimension.namespace, (names, sums) -> rows.add(new ReportRow(names, sums, null)));
         return rows;
     }
 

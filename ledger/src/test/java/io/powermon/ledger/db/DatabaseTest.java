@@ -1,17 +1,17 @@
 package io.powermon.ledger.db;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
-import io.powermon.e2e.rig.LedgerRig;
-import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.ingest.LedgerWriter;
 import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.LedgerRig;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;

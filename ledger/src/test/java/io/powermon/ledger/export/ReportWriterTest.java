@@ -1,19 +1,19 @@
 package io.powermon.ledger.export;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.api.EnergyRecordSpec.PodShare;
-import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.query.Factors;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
+import io.powermon.ledger.testing.LedgerFixture;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

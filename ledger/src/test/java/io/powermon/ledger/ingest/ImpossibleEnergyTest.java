@@ -1,8 +1,8 @@
 package io.powermon.ledger.ingest;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,9 +14,10 @@ import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Receipt;
 import io.powermon.api.Scope;
-import io.powermon.e2e.rig.Table;
-import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.maintenance.EnergyRepair;
+import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Table;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -92,9 +93,10 @@ public class ImpossibleEnergyTest extends LedgerFixture {
         assertThat(ledger.report("by=node").rows())
                 .extracting("joules", "coverage")
                 .containsExactly(tuple("" + most, "0.5000"));
-        assertThat(ledger.database.<List<JobTotals.Total>>write(
+        assertThat(ledger.database.<List<JobTotals.JobTotal>>write(
                         ledger.now, sql -> JobTotals.due(sql, 9, Set.of("other"), ledger.now)))
-                .containsExactly(new JobTotals.Total(job, new Sums(most, 0, 0, Sums.WHOLE_NODE | Sums.PARTIAL), 1, 1));
+                .containsExactly(
+                        new JobTotals.JobTotal(job, new Sums(most, 0, 0, Sums.WHOLE_NODE | Sums.PARTIAL), 1, 1));
     }
 
     @Test

@@ -1,17 +1,17 @@
 package io.powermon.ledger.ingest;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Receipt;
-import io.powermon.e2e.rig.Table;
-import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Table;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -86,15 +86,15 @@ public class LedgerWriterTest extends LedgerFixture {
                         new JobTotals.Finish(job, 2, ledger.now),
                         new JobTotals.Finish(new JobTotals.Job("old", "lab", "old"), 1, MARCH_NOON.minusSeconds(60))),
                 ledger.now));
-        Callable<List<JobTotals.Total>> due =
+        Callable<List<JobTotals.JobTotal>> due =
                 () -> ledger.database.write(ledger.now, sql -> JobTotals.due(sql, 9, Set.of(), ledger.now));
         ledger.ingest(recordOf(
                 "n1", quarter(1, MARCH_NOON, new PodShare("lab.a", "lab", "a", new Share(5, 1), false, true))));
         assertThat(due.call()).isEmpty();
 
         ledger.now = ledger.now.plusSeconds(3600);
-        List<JobTotals.Total> partial = due.call();
-        assertThat(partial).containsExactly(new JobTotals.Total(job, new Sums(5, 1, 0, Sums.WHOLE_NODE), 1, 2));
+        List<JobTotals.JobTotal> partial = due.call();
+        assertThat(partial).containsExactly(new JobTotals.JobTotal(job, new Sums(5, 1, 0, Sums.WHOLE_NODE), 1, 2));
         ledger.change(sql -> JobTotals.postpone(sql, partial, ledger.now.plusSeconds(600)));
         assertThat(due.call()).isEmpty();
         ledger.now = ledger.now.plusSeconds(600);
@@ -104,6 +104,6 @@ public class LedgerWriterTest extends LedgerFixture {
 
         ledger.ingest(recordOf(
                 "n2", quarter(1, MARCH_NOON, new PodShare("lab.b", "lab", "b", new Share(7, 0), false, true))));
-        assertThat(due.call()).containsExactly(new JobTotals.Total(job, new Sums(12, 1, 0, Sums.WHOLE_NODE), 2, 2));
+        assertThat(due.call()).containsExactly(new JobTotals.JobTotal(job, new Sums(12, 1, 0, Sums.WHOLE_NODE), 2, 2));
     }
 }

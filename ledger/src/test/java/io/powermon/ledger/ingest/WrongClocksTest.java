@@ -1,14 +1,16 @@
 package io.powermon.ledger.ingest;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.api.EnergyRecordSpec.Period;
-import io.powermon.ledger.LedgerFixture;
+import io.powermon.ledger.maintenance.ClockRepair;
+import io.powermon.ledger.maintenance.EnergyRepair;
+import io.powermon.ledger.testing.LedgerFixture;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,13 +1,13 @@
 package io.powermon.ledger.query;
 
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.api.EnergyRecordSpec.Period;
-import io.powermon.ledger.LedgerFixture;
+import io.powermon.ledger.testing.LedgerFixture;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;

@@ -1,19 +1,19 @@
 package io.powermon.ledger.query;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Scope;
-import io.powermon.ledger.LedgerFixture;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.ingest.ClockOffset;
 import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.testing.LedgerFixture;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -67,9 +67,9 @@ public class ReportTest extends LedgerFixture {
         try (Sql sql = ledger.database.snapshot()) {
             assertThat(new ReportSums(sql, NOON, ledger.now, ledger.zone, ledger.now).byNamespace())
                     .containsExactlyInAnyOrder(
-                            new Row(List.of("(system)"), new Sums(10, 20, 0, Sums.WHOLE_NODE), null),
-                            new Row(List.of("lab"), new Sums(70, 2, 0, Sums.WHOLE_NODE), null),
-                            new Row(List.of("web"), new Sums(5, 1, 0, Sums.WHOLE_NODE), null));
+                            new ReportRow(List.of("(system)"), new Sums(10, 20, 0, Sums.WHOLE_NODE), null),
+                            new ReportRow(List.of("lab"), new Sums(70, 2, 0, Sums.WHOLE_NODE), null),
+                            new ReportRow(List.of("web"), new Sums(5, 1, 0, Sums.WHOLE_NODE), null));
         }
     }
 }

@@ -61,7 +61,7 @@ final class ClusterClocks {
 
     private static List<Instant> reportTimes(List<NodeState> nodes) {
         return nodes.stream()
-                .filter(node -> node.standing().isReporting())
+                .filter(node -> node.readingState().isReporting())
                 .flatMap(node ->
                         Optional.ofNullable(node.report())
                                 .map(NodePowerStatus::reportTime)

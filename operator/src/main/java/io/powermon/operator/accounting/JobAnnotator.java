@@ -56,7 +56,7 @@ final class JobAnnotator {
         JobTotals.Job job();
     }
 
-    private record EnergyPatch(JobTotals.Total total) implements Patch {
+    private record EnergyPatch(JobTotals.JobTotal total) implements Patch {
         @Override
         public JobTotals.Job job() {
             return total.job();
@@ -105,8 +105,8 @@ final class JobAnnotator {
     }
 
     private void collectResults() throws SQLException {
-        List<JobTotals.Total> announced = new ArrayList<>();
-        List<JobTotals.Total> postponed = new ArrayList<>();
+        List<JobTotals.JobTotal> announced = new ArrayList<>();
+        List<JobTotals.JobTotal> postponed = new ArrayList<>();
         for (var namespace : Map.copyOf(running).entrySet()) {
             if (namespace.getValue().isDone()) {
                 running.remove(namespace.getKey());
@@ -128,7 +128,7 @@ final class JobAnnotator {
     }
 
     /** A removal that failed is offered again when its Job changes, or by the daily listing. */
-    private void dequeue(Patch patch, List<JobTotals.Total> totals) {
+    private void dequeue(Patch patch, List<JobTotals.JobTotal> totals) {
         if (patch instanceof EnergyPatch energy) {
             totals.add(energy.total);
         } else if (patch instanceof RemovalPatch removal) {

@@ -30,10 +30,6 @@ public class Ledger {
     private final String whyNone;
     private final LedgerClock clock;
 
-    interface Change {
-        void apply(Sql sql) throws SQLException;
-    }
-
     Ledger(OperatorConfig operator, OperatorClock operatorClock) {
         clock = new LedgerClock(operatorClock, operatorClock::nanoTime);
         config = operator.ledger();
@@ -91,11 +87,8 @@ public class Ledger {
         return database().write(now(), work);
     }
 
-    void change(Change change) throws SQLException {
-        write(sql -> {
-            change.apply(sql);
-            return true;
-        });
+    void change(Database.Change change) throws SQLException {
+        database().change(now(), change);
     }
 
     public Sql snapshot() throws SQLException {

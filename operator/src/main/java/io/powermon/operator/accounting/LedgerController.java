@@ -28,7 +28,7 @@ public class LedgerController implements AccountingStatus {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerController.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
-    private static final LedgerHealth OFF = new LedgerHealth(LedgerHealth.State.Off, "");
+    private static final LedgerHealth OFF = new LedgerHealth(LedgerHealth.Reason.Off, "");
 
     private final FleetSource fleets;
     private final Ledger ledger;

@@ -1,7 +1,7 @@
 package io.powermon.operator.accounting;
 
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
-import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
+import io.powermon.operator.controller.monitor.model.LedgerHealth.Reason;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -20,7 +20,7 @@ class LedgerHealthTracker {
     private static final Duration LONGEST_LISTING = Duration.ofMinutes(1);
 
     private static final LedgerHealth STARTING = new LedgerHealth(
-            State.Starting,
+            Reason.Starting,
             "the operator is listing pods, ReplicaSets, Jobs and EnergyRecords; if that lasts, see its log");
 
     private final OperatorClock clock;
@@ -41,7 +41,7 @@ class LedgerHealthTracker {
     }
 
     boolean isRecording() {
-        return health().state() == State.Recording;
+        return health().state() == Reason.Recording;
     }
 
     /** On a standby, and before the first pass. */
@@ -55,7 +55,7 @@ class LedgerHealthTracker {
     }
 
     synchronized void recorded(String message) {
-        end(new LedgerHealth(State.Recording, message));
+        end(new LedgerHealth(Reason.Recording, message));
     }
 
     synchronized void failed(String cause) {
@@ -73,6 +73,6 @@ class LedgerHealthTracker {
     }
 
     private static LedgerHealth failing(String cause) {
-        return new LedgerHealth(State.LedgerFailing, "the agents keep their energy until the ledger works: " + cause);
+        return new LedgerHealth(Reason.LedgerFailing, "the agents keep their energy until the ledger works: " + cause);
     }
 }

@@ -1,8 +1,8 @@
 package io.powermon.operator.accounting;
 
-import io.powermon.ledger.ingest.ClockRepair;
-import io.powermon.ledger.ingest.EnergyRepair;
-import io.powermon.ledger.ingest.Retention;
+import io.powermon.ledger.maintenance.ClockRepair;
+import io.powermon.ledger.maintenance.EnergyRepair;
+import io.powermon.ledger.maintenance.Retention;
 import io.powermon.operator.accounting.model.LedgerClock;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;

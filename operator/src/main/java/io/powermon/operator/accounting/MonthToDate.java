@@ -1,11 +1,10 @@
 package io.powermon.operator.accounting;
 
 import io.powermon.ledger.db.Sql;
-import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.query.BadRequest;
-import io.powermon.ledger.query.Report;
-import io.powermon.ledger.query.ReportRequest;
-import io.powermon.ledger.query.Row;
+import io.powermon.ledger.query.ReportRow;
+import io.powermon.ledger.query.ReportSums;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
 import jakarta.inject.Singleton;
@@ -13,7 +12,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.YearMonth;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +24,7 @@ public class MonthToDate {
     private boolean outdated;
     private volatile @Nullable MonthTotals totals;
 
-    private record MonthTotals(YearMonth month, List<Row> rows) {}
+    private record MonthTotals(YearMonth month, List<ReportRow> rows) {}
 
     MonthToDate(Ledger ledger, LedgerHealthTracker tracker, OperatorClock clock) {
         this.ledger = ledger;
@@ -35,7 +33,7 @@ public class MonthToDate {
     }
 
     /** With idle shared out. Empty unless the ledger is recording, and so on a standby. */
-    public List<Row> rows() {
+    public List<ReportRow> rows() {
         MonthTotals current = totals;
         return current != null && tracker.isRecording() && current.month.equals(month()) ? current.rows : List.of();
     }
@@ -56,15 +54,15 @@ public class MonthToDate {
         if (current != null && current.month.equals(month) && !(outdated && soonest.isDue())) {
             return;
         }
-        List<Row> rows = new ArrayList<>();
+        List<ReportRow> rows;
         try (Sql sql = ledger.snapshot()) {
-            new Report(
+            rows = new ReportSums(
                             sql,
-                            month.atDay(1).atStartOfDay(zone).toInstant(),
-                            month.plusMonths(1).atDay(1).atStartOfDay(zone).toInstant(),
+                            Months.startOf(month, zone),
+                            Months.startOf(month.plusMonths(1), zone),
                             zone,
                             ledger.now())
-                    .rows(Dimension.namespace, ReportRequest.Idle.shared, rows::add);
+                    .byNamespace();
         } catch (BadRequest e) {
             throw new SQLException("this month has expired; is the clock right? " + e.getMessage(), e);
         }

@@ -11,7 +11,7 @@ import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
-import io.powermon.ledger.query.Row;
+import io.powermon.ledger.query.ReportRow;
 import io.powermon.operator.accounting.MonthToDate;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.drift.model.RestartAction;
@@ -76,13 +76,13 @@ class FleetMetrics {
                 Tags.empty(),
                 latest.filter(SyncResult::evaluatedAllBudgets).isPresent() ? 1 : 0);
         latest.ifPresent(pass -> {
-            if (accounting.health().state() != LedgerHealth.State.Off) {
+            if (accounting.health().state() != LedgerHealth.Reason.Off) {
                 addAccounting(pass);
             }
             pass.budgets().forEach((name, evaluation) -> addBudget(Tags.of("budget", name), evaluation));
             for (PowerMonitor monitor : cache.monitors()) {
                 pass.fleet()
-                        .membersOf(monitor)
+                        .nodesOf(monitor)
                         .ifPresent(nodes -> addMonitor(
                                 Tags.of("monitor", monitor.getMetadata().getName()), nodes, pass));
             }
@@ -121,7 +121,7 @@ class FleetMetrics {
                 "ledger_up",
                 "1 while the ledger takes energy in.",
                 Tags.empty(),
-                accounting.health().state() == LedgerHealth.State.Recording ? 1 : 0);
+                accounting.health().state() == LedgerHealth.Reason.Recording ? 1 : 0);
         add(
                 "accounting_failing_nodes",
                 "Nodes that cannot split, keep or hand over their energy, or whose periods or clock the ledger doubts.",
@@ -130,7 +130,7 @@ class FleetMetrics {
                         .filter(node -> node.accountingProblem().isPresent()
                                 || (node.monitor() != null && ledgerProblems.containsKey(node.name())))
                         .count());
-        for (Row row : month.rows()) {
+        for (ReportRow row : month.rows()) {
             String help = "Energy since the month began: a namespace's active energy, and its share of idle.";
             Tags namespace = Tags.of("namespace", row.names().get(0));
             add(
@@ -160,7 +160,7 @@ class FleetMetrics {
                 "Restarts for handle drift, of the monitor's current nodes.",
                 monitor,
                 totals.restarts());
-        if (!totals.isSettled()) {
+        if (!totals.isConfirmed()) {
             return;
         }
         String power = "Power of the nodes with a fresh reading. Each node counts under one scope.";
@@ -176,7 +176,7 @@ class FleetMetrics {
                     joules);
         }
         List<RestartDecision> decisions = nodes.stream()
-                .map(node -> pass.verdicts().get(node.name()))
+                .map(node -> pass.restartDecisions().get(node.name()))
                 .filter(Objects::nonNull)
                 .toList();
         for (RestartAction action : RestartAction.values()) {
@@ -217,7 +217,7 @@ class FleetMetrics {
                     "A group's nodes without a reliable whole-node reading.",
                     tags,
                     group.uncertainNodes());
-            if (group.watts() != null && evaluation.isSettled(group)) {
+            if (group.watts() != null && evaluation.isConfirmed(group)) {
                 add(
                         "budget_power_watts",
                         "A group's power. It is a lower bound while it has uncertain nodes.",

@@ -70,7 +70,7 @@ class PageRoutes {
 
     private LiveSection liveSection() {
         LedgerHealth health = ledgerController.health();
-        String ledgerFailure = health.state() == LedgerHealth.State.LedgerFailing ? health.message() : "";
+        String ledgerFailure = health.state() == LedgerHealth.Reason.LedgerFailing ? health.message() : "";
         return syncLoop.latest()
                 .map(sync ->
                         new LiveSection(LiveView.of(sync, problemsIn(sync), config.rackLabel()), "", ledgerFailure))
@@ -80,11 +80,11 @@ class PageRoutes {
     private List<NodeProblem> problemsIn(SyncResult sync) {
         return cache.monitors().stream()
                 .flatMap(monitor -> NodeFindings.of(
-                        sync.fleet().membersOf(monitor).orElse(List.of()),
-                        sync.verdicts(),
+                        sync.fleet().nodesOf(monitor).orElse(List.of()),
+                        sync.restartDecisions(),
                         ledgerController.nodeProblems(),
                         cache.podRefusal(AgentDaemonSet.nameOf(monitor)))
-                        .gravest(Integer.MAX_VALUE)
+                        .worst(Integer.MAX_VALUE)
                         .stream())
                 .sorted(comparing(NodeProblem::node))
                 .toList();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.Receipt;
 import io.powermon.operator.config.TestConfig;
-import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
+import io.powermon.operator.controller.monitor.model.LedgerHealth.Reason;
 import io.powermon.operator.controller.node.Receipts;
 import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.controller.node.model.Fleet;
@@ -63,7 +63,7 @@ class LedgerControllerTest {
         pass();
     }
 
-    private State pass() {
+    private Reason pass() {
         clock.advance(controller.runPass());
         return controller.health().state();
     }
@@ -79,14 +79,14 @@ class LedgerControllerTest {
         api.listed = false;
         start(root);
         api.putRecord("n1", ONE_PERIOD);
-        assertThat(pass()).isEqualTo(State.Starting);
+        assertThat(pass()).isEqualTo(Reason.Starting);
         assertThat(receipts.isCommitted("n1", FIRST)).isFalse();
 
         Pod pod = Fixtures.pod("{}");
         pod.getMetadata().setNamespace("lab");
         api.putWorkload(pod);
         api.listed = true;
-        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(pass()).isEqualTo(Reason.Recording);
         assertThat(receipts.isCommitted("n1", FIRST)).isTrue();
         assertThat(monthsEnergy()).contains("lab 6000");
     }
@@ -97,12 +97,12 @@ class LedgerControllerTest {
         api.putRecord("n1", ONE_PERIOD);
 
         assertThat(controller.runPass()).hasSeconds(5);
-        assertThat(controller.health().state()).isEqualTo(State.LedgerFailing);
+        assertThat(controller.health().state()).isEqualTo(Reason.LedgerFailing);
         assertThat(controller.health().message()).contains("Unable to open the database file");
         assertThat(receipts.isCommitted("n1", FIRST)).isFalse();
 
         Files.createDirectory(root.resolve("later"));
-        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(pass()).isEqualTo(Reason.Recording);
         assertThat(receipts.isCommitted("n1", FIRST)).isTrue();
     }
 
@@ -113,7 +113,7 @@ class LedgerControllerTest {
         api.putRecord("n2", "{epoch: e}");
         leader = false;
 
-        assertThat(pass()).isEqualTo(State.Starting);
+        assertThat(pass()).isEqualTo(Reason.Starting);
         assertThat(api.watching).isFalse();
         assertThat(receipts.isCommitted("n1", FIRST)).isFalse();
         assertThat(controller.nodeProblems()).isEmpty();
@@ -125,7 +125,7 @@ class LedgerControllerTest {
         api.putRecord("newer", "{epoch: e, periods: 7}");
         api.putRecord("n1", ONE_PERIOD);
 
-        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(pass()).isEqualTo(Reason.Recording);
         assertThat(receipts.isCommitted("n1", FIRST)).isTrue();
         assertThat(controller.nodeProblems().get("newer")).contains("upgrade the operator");
 
@@ -138,10 +138,10 @@ class LedgerControllerTest {
         api.clockAhead = Duration.ofDays(3);
         node = Fixtures.nodeState("n1", ReadingState.UNCONFIRMED, "{}");
         start(root);
-        assertThat(pass()).isEqualTo(State.Starting);
+        assertThat(pass()).isEqualTo(Reason.Starting);
 
         node = Fixtures.nodeState("n1", ReadingState.WHOLE_NODE, "{}");
-        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(pass()).isEqualTo(Reason.Recording);
         assertThat(controller.health().message()).contains("the operator's clock is 3 days behind");
     }
 
@@ -153,7 +153,7 @@ class LedgerControllerTest {
 
         clock.advance(Duration.ofDays(1));
         pass();
-        assertThat(pass()).isEqualTo(State.Recording);
+        assertThat(pass()).isEqualTo(Reason.Recording);
         assertThat(api.lists).isEqualTo(2);
     }
 }

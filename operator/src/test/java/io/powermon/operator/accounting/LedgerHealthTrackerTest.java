@@ -2,7 +2,7 @@ package io.powermon.operator.accounting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.operator.controller.monitor.model.LedgerHealth.State;
+import io.powermon.operator.controller.monitor.model.LedgerHealth.Reason;
 import io.powermon.operator.scheduling.FakeClock;
 import org.junit.jupiter.api.Test;
 
@@ -10,7 +10,7 @@ class LedgerHealthTrackerTest {
     private final FakeClock clock = new FakeClock();
     private final LedgerHealthTracker tracker = new LedgerHealthTracker(clock);
 
-    private State after(long more) {
+    private Reason after(long more) {
         clock.advanceSeconds(more);
         return tracker.health().state();
     }
@@ -18,22 +18,22 @@ class LedgerHealthTrackerTest {
     @Test
     void aPassThatDoesNotEndIsAFailureUntilOneDoes() {
         tracker.reset();
-        assertThat(after(30)).isEqualTo(State.Starting);
-        assertThat(after(1)).isEqualTo(State.LedgerFailing);
+        assertThat(after(30)).isEqualTo(Reason.Starting);
+        assertThat(after(1)).isEqualTo(Reason.LedgerFailing);
 
         tracker.recorded("");
-        assertThat(after(30)).isEqualTo(State.Recording);
-        assertThat(after(1)).isEqualTo(State.LedgerFailing);
-        assertThat(after(3600)).isEqualTo(State.LedgerFailing);
+        assertThat(after(30)).isEqualTo(Reason.Recording);
+        assertThat(after(1)).isEqualTo(Reason.LedgerFailing);
+        assertThat(after(3600)).isEqualTo(Reason.LedgerFailing);
     }
 
     @Test
     void passesThatRecordNothingAreNoSuccess() {
         tracker.recorded("");
         for (int pass = 0; pass < 3; pass++) {
-            assertThat(after(20)).isEqualTo(State.Recording);
+            assertThat(after(20)).isEqualTo(Reason.Recording);
             tracker.waited();
         }
-        assertThat(after(1)).isEqualTo(State.Starting);
+        assertThat(after(1)).isEqualTo(Reason.Starting);
     }
 }

@@ -85,7 +85,7 @@ public final class JobAnnotations {
         return annotations;
     }
 
-    public static Map<String, @Nullable String> of(JobTotals.Total total) {
+    public static Map<String, @Nullable String> of(JobTotals.JobTotal total) {
         Sums energy = total.energy();
         Scope scope = energy.scope();
         List<String> caveats = new ArrayList<>();

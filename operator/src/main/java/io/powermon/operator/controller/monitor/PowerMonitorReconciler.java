@@ -97,7 +97,7 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
         SyncResult pass = syncLoop.latest().orElse(null);
         InstalledCrds.Finding installed = crds.finding().orElse(null);
         List<NodeState> nodes =
-                pass == null ? null : pass.fleet().membersOf(monitor).orElse(null);
+                pass == null ? null : pass.fleet().nodesOf(monitor).orElse(null);
         if (pass == null || installed == null || nodes == null) {
             syncLoop.whyNoResult().ifPresent(cause -> expire(monitor, cause));
             return UpdateControl.noUpdate();
@@ -114,7 +114,10 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
                 .or(() -> installed.outdated().map(remedy -> new Blocker("CrdsOutdated", remedy)))
                 .or(() -> daemonSets.reconcile(monitor, live).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
         NodeFindings findings = NodeFindings.of(
-                nodes, pass.verdicts(), accounting.nodeProblems(), cache.podRefusal(AgentDaemonSet.nameOf(monitor)));
+                nodes,
+                pass.restartDecisions(),
+                accounting.nodeProblems(),
+                cache.podRefusal(AgentDaemonSet.nameOf(monitor)));
         PowerMonitorStatus status = new MonitorStatusBuilder(monitor, nodes, findings, blocker, accounting.health())
                 .status(pass.fleet().intervalSeconds(), installed.missing(), pass.time());
         reconciles.increment();

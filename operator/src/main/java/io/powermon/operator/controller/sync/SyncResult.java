@@ -9,14 +9,14 @@ import java.util.Map;
 /**
  * What one node pass found. The reconcilers, the metrics and the page all read it.
  *
- * @param verdicts by node, for those whose handles drift
+ * @param restartDecisions by node, for those whose handles drift
  * @param budgets by name
  * @param evaluatedAllBudgets false while budgets cannot be watched. There are none in {@code budgets} then
  * @param time when the pass began
  */
 public record SyncResult(
         Fleet fleet,
-        Map<String, RestartDecision> verdicts,
+        Map<String, RestartDecision> restartDecisions,
         Map<String, BudgetEvaluation> budgets,
         boolean evaluatedAllBudgets,
         Instant time) {}

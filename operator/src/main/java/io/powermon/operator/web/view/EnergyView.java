@@ -5,7 +5,7 @@ import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.query.PowerPoint;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
-import io.powermon.ledger.query.Row;
+import io.powermon.ledger.query.ReportRow;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -64,7 +64,7 @@ public record EnergyView(
                 total.has(Sums.GPUS));
     }
 
-    private static Ranking ranking(String title, List<Row> rows) {
+    private static Ranking ranking(String title, List<ReportRow> rows) {
         long most = rows.stream().mapToLong(row -> row.energy().joules()).max().orElse(0);
         return new Ranking(
                 title,

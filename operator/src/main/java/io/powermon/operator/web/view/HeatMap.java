@@ -71,7 +71,7 @@ public record HeatMap(String label, boolean roomy, List<Rack> racks, List<Scale>
                                 power(rack.getValue()),
                                 rack.getValue().size() > NARROW_RACK_NODES,
                                 rack.getValue().stream()
-                                        .map(node -> cell(node, scales.get(node.standing())))
+                                        .map(node -> cell(node, scales.get(node.readingState())))
                                         .toList()))
                         .toList();
         return new HeatMap(label, nodes.size() <= ROOMY_NODES, racks, List.copyOf(scales.values()));
@@ -80,7 +80,7 @@ public record HeatMap(String label, boolean roomy, List<Rack> racks, List<Scale>
     private static void addScale(
             Map<ReadingState, Scale> scales, List<NodeState> nodes, ReadingState state, String title, String hue) {
         IntSummaryStatistics watts = nodes.stream()
-                .filter(node -> node.standing() == state)
+                .filter(node -> node.readingState() == state)
                 .mapToInt(NodeState::watts)
                 .summaryStatistics();
         if (watts.getCount() > 0) {
@@ -98,13 +98,13 @@ public record HeatMap(String label, boolean roomy, List<Rack> racks, List<Scale>
         long watts = rack.stream().mapToLong(NodeState::leastWatts).sum();
         return watts == 0
                 ? ""
-                : (rack.stream().allMatch(NodeState::hasSoundWholeNodeReading) ? "" : "≥ ")
+                : (rack.stream().allMatch(NodeState::hasReliableWholeNodeReading) ? "" : "≥ ")
                         + Units.power((double) watts);
     }
 
     private static Cell cell(NodeState node, @Nullable Scale scale) {
         return scale == null
-                ? new Cell(node.name(), node.standing().name().toLowerCase(Locale.ROOT), "none")
+                ? new Cell(node.name(), node.readingState().name().toLowerCase(Locale.ROOT), "none")
                 : new Cell(node.name(), node.watts() + " W", scale.shadeOf(node.watts()));
     }
 }

@@ -60,7 +60,7 @@ public record LiveView(
 
     private static Card power(PowerTotals totals) {
         Long watts = totals.watts();
-        if (!totals.isSettled()) {
+        if (!totals.isConfirmed()) {
             return new Card(
                     "Power now",
                     "Confirming",
@@ -75,8 +75,9 @@ public record LiveView(
                     "Unknown");
         }
         String note = totals.scope() == Scope.Mixed
-                ? Units.power((double) totals.wholeNodeWatts()) + " whole nodes, "
-                        + Units.power((double) totals.cpuAndMemoryWatts()) + " CPU and memory only"
+                ? Units.power((double) totals.wattsByScope().getOrDefault(Scope.Node, 0L)) + " whole nodes, "
+                        + Units.power((double) totals.wattsByScope().getOrDefault(Scope.CpuAndMemory, 0L))
+                        + " CPU and memory only"
                 : Units.scope(totals.scope());
         return new Card("Power now", Units.power((double) watts), note, "");
     }
@@ -123,7 +124,7 @@ public record LiveView(
     }
 
     private static GroupBar groupBar(PowerBudgetStatus.Group group, BudgetEvaluation evaluation) {
-        boolean settled = evaluation.isSettled(group);
+        boolean settled = evaluation.isConfirmed(group);
         String label = evaluation.budget().getSpec().perLabel();
         Long watts = settled ? group.watts() : null;
         String reading = watts == null

@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Test;
 
 class JobAnnotationsTest {
     private static Map<String, String> annotations(int flags, int endedPods) {
-        return JobAnnotations.of(
-                new JobTotals.Total(new JobTotals.Job("u", "lab", "train"), new Sums(70, 30, 0, flags), endedPods, 3));
+        return JobAnnotations.of(new JobTotals.JobTotal(
+                new JobTotals.Job("u", "lab", "train"), new Sums(70, 30, 0, flags), endedPods, 3));
     }
 
     @Test

@@ -144,7 +144,7 @@ class NodeReconcilerTest {
         sendQueued();
 
         assertThat(passAfter(1).nodes().get(0))
-                .extracting(NodeState::standing, NodeState::writeProblem)
+                .extracting(NodeState::readingState, NodeState::writeProblem)
                 .containsExactly(ReadingState.UNCONFIRMED, null);
         assertThat(queued).isEmpty();
     }

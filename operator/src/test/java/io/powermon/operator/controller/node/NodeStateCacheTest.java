@@ -62,7 +62,7 @@ class NodeStateCacheTest {
 
         rebuiltAfter(2);
         assertThat(states.get("a"))
-                .extracting(NodeState::standing, NodeState::watts)
+                .extracting(NodeState::readingState, NodeState::watts)
                 .containsExactly(ReadingState.STALE, 0);
         assertThat(rebuiltAfter(59)).isEmpty();
         assertThat(rebuiltAfter(1)).as("no state is used for over a minute").containsOnly("a", "b");
@@ -82,7 +82,7 @@ class NodeStateCacheTest {
         watchingSinceNanos = clock.nanoTime();
 
         rebuiltAfter(0);
-        assertThat(states.all()).extracting(NodeState::standing).containsOnly(ReadingState.UNCONFIRMED);
+        assertThat(states.all()).extracting(NodeState::readingState).containsOnly(ReadingState.UNCONFIRMED);
     }
 
     @Test

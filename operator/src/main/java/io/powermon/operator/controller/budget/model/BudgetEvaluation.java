@@ -26,9 +26,9 @@ public record BudgetEvaluation(
         int unlabelledNodes,
         Instant confirmed) {
     /** False until the operator has heard from every node. */
-    public boolean isSettled(PowerBudgetStatus.Group group) {
+    public boolean isConfirmed(PowerBudgetStatus.Group group) {
         return nodesByGroup.getOrDefault(group.name(), List.of()).stream()
-                .noneMatch(node -> node.standing() == ReadingState.UNCONFIRMED);
+                .noneMatch(node -> node.readingState() == ReadingState.UNCONFIRMED);
     }
 
     /** Equal for two specs that make the same groups of the same nodes. */

@@ -42,7 +42,7 @@ public final class BudgetEvents {
         announced.keySet().retainAll(evaluation.nodesByGroup().keySet());
         List<Group> changed = new ArrayList<>();
         for (Group group : evaluation.groups()) {
-            if (group.state() == State.Unknown && !evaluation.isSettled(group)) {
+            if (group.state() == State.Unknown && !evaluation.isConfirmed(group)) {
                 continue;
             }
             State before = announced.put(group.name(), group.state());

@@ -160,7 +160,7 @@ public final class BudgetStatusBuilder {
         Optional<Group> uncertain = evaluation.groups().stream()
                 .filter(group -> group.uncertainNodes() > 0)
                 .findFirst();
-        if (!evaluation.groups().stream().allMatch(evaluation::isSettled)) {
+        if (!evaluation.groups().stream().allMatch(evaluation::isConfirmed)) {
             conditions.setUnknown(
                     READY,
                     "Confirming",

@@ -26,13 +26,13 @@ record GroupPower(@Nullable Long watts, int nodes, List<NodeState> uncertain, in
         List<NodeState> uncertain = new ArrayList<>();
         for (NodeState node : nodes) {
             watts += node.leastWatts();
-            if (node.standing() == ReadingState.UNCONFIRMED) {
+            if (node.readingState() == ReadingState.UNCONFIRMED) {
                 unconfirmed++;
                 unconfirmedWatts += Optional.ofNullable(node.report())
                         .map(NodePowerStatus::watts)
                         .orElse(0);
             }
-            if (!node.hasSoundWholeNodeReading() && !isCountedAmong(nodes, node)) {
+            if (!node.hasReliableWholeNodeReading() && !isCountedAmong(nodes, node)) {
                 uncertain.add(node);
             }
         }

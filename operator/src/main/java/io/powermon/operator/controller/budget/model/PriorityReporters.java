@@ -78,7 +78,8 @@ public final class PriorityReporters {
             for (PowerBudgetStatus.Group group : budget.groups()) {
                 List<NodeState> nodes = requireNonNull(budget.nodesByGroup().get(group.name()));
                 NodeState sampleNode = nodes.stream()
-                        .filter(node -> node.standing().hasReading() || node.standing() == ReadingState.UNCONFIRMED)
+                        .filter(node ->
+                                node.readingState().hasReading() || node.readingState() == ReadingState.UNCONFIRMED)
                         .findFirst()
                         .orElse(null);
                 if (sampleNode == null) {

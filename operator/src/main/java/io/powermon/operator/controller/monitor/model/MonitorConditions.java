@@ -62,7 +62,7 @@ public final class MonitorConditions {
     private void addNodeConditions(boolean keepLastFigures) {
         List<NodeProblem> notRunning = findings.stuckPods().isEmpty() ? findings.startingPods() : findings.stuckPods();
         addFromProblems(AGENTS_RUNNING, notRunning, true, "AllRunning", "every node has a running agent");
-        if (!totals.isSettled()) {
+        if (!totals.isConfirmed()) {
             conditions.setUnknown(
                     ALL_MEASURED,
                     CONFIRMING,
@@ -128,13 +128,13 @@ public final class MonitorConditions {
                     .filter(problems -> !problems.isEmpty())
                     .findFirst()
                     .map(problems -> "; " + NodeFindings.summary(problems.get(0), problems))
-                    .orElse(totals.isSettled() ? "" : "; " + confirming());
+                    .orElse(totals.isConfirmed() ? "" : "; " + confirming());
             conditions.set(
                     READY,
                     true,
                     "Measuring",
                     "measuring %d of %d nodes%s".formatted(totals.measured(), totals.total(), worst));
-        } else if (!totals.isSettled()) {
+        } else if (!totals.isConfirmed()) {
             conditions.setUnknown(READY, CONFIRMING, confirming());
         } else {
             List<NodeProblem> causes = findings.stuckPods().isEmpty() ? findings.unmeasured() : findings.stuckPods();

@@ -79,14 +79,14 @@ public final class MonitorStatusBuilder {
                 restarts,
                 interval,
                 topNodes(),
-                findings.gravest(PowerMonitorStatus.LISTED_NODES),
+                findings.worst(PowerMonitorStatus.LISTED_NODES),
                 conditions,
                 Api.timestamp(now));
     }
 
     /** Whether the last figures may stay until every node is heard from: they are recent, and no reading contradicts them. */
     private boolean mayKeepLastFigures(PowerMonitorStatus old, Instant now) {
-        return !totals.isSettled()
+        return !totals.isConfirmed()
                 && Confirmation.holds(old.updateTime(), now)
                 && old.nodes() != null
                 && requireNonNullElse(totals.watts(), 0L) <= requireNonNullElse(old.watts(), 0L)
@@ -132,7 +132,7 @@ public final class MonitorStatusBuilder {
             while (rank > 0 && top.get(rank - 1).watts() < node.watts()) {
                 rank--;
             }
-            if (rank < PowerMonitorStatus.LISTED_NODES && node.standing().hasReading()) {
+            if (rank < PowerMonitorStatus.LISTED_NODES && node.readingState().hasReading()) {
                 top.add(rank, node);
                 top.subList(Math.min(top.size(), PowerMonitorStatus.LISTED_NODES), top.size())
                         .clear();
@@ -142,7 +142,7 @@ public final class MonitorStatusBuilder {
                 .map(node -> new NodeWatts(
                         node.name(),
                         node.watts(),
-                        requireNonNull(node.standing().scope())))
+                        requireNonNull(node.readingState().scope())))
                 .toList();
     }
 }

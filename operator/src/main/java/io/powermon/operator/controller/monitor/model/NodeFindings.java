@@ -69,10 +69,10 @@ public record NodeFindings(
         node.impossibleFigure().ifPresent(figure -> impossible.add(problem(name, IMPOSSIBLE, figure)));
         // A report from the pod says that it runs, sooner than the kubelet does.
         Optional<PodProblem> podProblem = PodProblem.of(node.pod(), podRefusal)
-                .filter(pod -> !(pod.temporary() && node.standing().isReporting()));
+                .filter(pod -> !(pod.temporary() && node.readingState().isReporting()));
         podProblem.ifPresent(
                 pod -> (pod.temporary() ? startingPods : stuckPods).add(problem(name, pod.reason(), pod.message())));
-        if (!node.standing().hasReading() && node.standing() != ReadingState.UNCONFIRMED) {
+        if (!node.readingState().hasReading() && node.readingState() != ReadingState.UNCONFIRMED) {
             unmeasured.add(whyUnmeasured(node, podProblem));
         }
         if (decision != null) {
@@ -83,7 +83,7 @@ public record NodeFindings(
                 .ifPresent(holder -> pressure.add(problem(name, "IpmiHandlePressure", holder)));
         node.accountingProblem().ifPresent(cause -> accounting.add(problem(name, ACCOUNTING_FAILING, cause)));
         NodePowerStatus report = node.report();
-        if (report != null && node.standing().hasReading()) {
+        if (report != null && node.readingState().hasReading()) {
             addDoubts(name, report);
         }
     }
@@ -98,7 +98,7 @@ public record NodeFindings(
             return problem(name, "UnreadableReport", "the operator cannot read its report: " + unreadable.get());
         }
         NodePowerStatus report = node.report();
-        if (node.standing() == ReadingState.UNMEASURED && report != null) {
+        if (node.readingState() == ReadingState.UNMEASURED && report != null) {
             if (report.state() == NodePowerStatus.State.Unmeasured) {
                 return problem(name, "Unmeasured", requireNonNullElse(report.reason(), "the agent gives no reason"));
             }
@@ -109,7 +109,7 @@ public record NodeFindings(
                             "UnreadableReport",
                             "its report has a state or scope that this operator does not know; upgrade the operator"));
         }
-        boolean stale = node.standing() == ReadingState.STALE;
+        boolean stale = node.readingState() == ReadingState.STALE;
         return podProblem
                 .filter(pod -> !(stale && pod.temporary()))
                 .map(pod -> problem(name, pod.reason(), pod.message()))
@@ -137,8 +137,8 @@ public record NodeFindings(
         return new NodeProblem(node, reason, Conditions.shortened(message));
     }
 
-    /** The gravest problem of each of the first few nodes. */
-    public List<NodeProblem> gravest(int nodes) {
+    /** The worst problem of each of the first few nodes. */
+    public List<NodeProblem> worst(int nodes) {
         Map<String, NodeProblem> byNode = new TreeMap<>();
         Stream.of(drift, pressure, impossible, unmeasured, stuckPods, accounting, doubts)
                 .flatMap(problems -> problems.stream().limit(nodes))

@@ -40,7 +40,7 @@ public final class Fleet {
     }
 
     /** Empty if this pass did not see that generation of the monitor. */
-    public Optional<List<NodeState>> membersOf(PowerMonitor monitor) {
+    public Optional<List<NodeState>> nodesOf(PowerMonitor monitor) {
         return Optional.ofNullable(byMonitor.get(key(monitor)));
     }
 
@@ -59,7 +59,7 @@ public final class Fleet {
     public double reportsPerSecond() {
         double rate = 0;
         for (NodeState node : nodes) {
-            if (node.standing().isReporting() || node.standing() == ReadingState.UNCONFIRMED) {
+            if (node.readingState().isReporting() || node.readingState() == ReadingState.UNCONFIRMED) {
                 rate += 1.0 / node.reportIntervalSeconds();
             }
         }

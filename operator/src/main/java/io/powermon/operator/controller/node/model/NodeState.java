@@ -173,7 +173,7 @@ public final class NodeState {
         return pod;
     }
 
-    public ReadingState standing() {
+    public ReadingState readingState() {
         return readingState;
     }
 
@@ -202,7 +202,7 @@ public final class NodeState {
     }
 
     /** A frozen sensor, or one that reads below the node's own CPUs, must not look like a saving. */
-    public boolean hasSoundWholeNodeReading() {
+    public boolean hasReliableWholeNodeReading() {
         return reliableWholeNodeReading;
     }
 

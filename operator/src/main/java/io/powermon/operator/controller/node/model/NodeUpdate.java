@@ -30,7 +30,7 @@ public record NodeUpdate(WritePriority priority, List<NodeRequest> requests) {
     private static Optional<NodeUpdate> staleMark(NodeState node) {
         NodePower power = node.nodePower();
         NodePowerStatus report = node.report();
-        if (node.standing() != ReadingState.STALE
+        if (node.readingState() != ReadingState.STALE
                 || power == null
                 || report == null
                 || node.monitor() == null

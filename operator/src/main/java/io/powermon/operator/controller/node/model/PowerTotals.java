@@ -26,8 +26,8 @@ public final class PowerTotals {
     }
 
     private void add(NodeState node) {
-        counts[indexOf(node.standing())]++;
-        watts[indexOf(node.standing())] += node.watts();
+        counts[indexOf(node.readingState())]++;
+        watts[indexOf(node.readingState())] += node.watts();
         joules += node.joulesSinceJoining();
         restarts += node.restarts();
     }
@@ -53,7 +53,7 @@ public final class PowerTotals {
     }
 
     /** False while some node might be either fresh or long dead. No sum can be stated then. */
-    public boolean isSettled() {
+    public boolean isConfirmed() {
         return count(ReadingState.UNCONFIRMED) == 0;
     }
 
@@ -66,14 +66,6 @@ public final class PowerTotals {
             }
         }
         return sums;
-    }
-
-    public long wholeNodeWatts() {
-        return wattsByScope().getOrDefault(Scope.Node, 0L);
-    }
-
-    public long cpuAndMemoryWatts() {
-        return wattsByScope().getOrDefault(Scope.CpuAndMemory, 0L);
     }
 
     /** Null if no node has a reading. */

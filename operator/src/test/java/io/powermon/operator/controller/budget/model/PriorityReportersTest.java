@@ -41,7 +41,7 @@ class PriorityReportersTest {
                             like.monitor(),
                             like.nodePower(),
                             like.pod(),
-                            like.standing(),
+                            like.readingState(),
                             null,
                             null,
                             Fixtures.NOW);

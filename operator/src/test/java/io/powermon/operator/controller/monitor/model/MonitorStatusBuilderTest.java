@@ -42,7 +42,7 @@ class MonitorStatusBuilderTest {
                         nodes,
                         NodeFindings.of(nodes, Map.of(), Map.of(), Optional.empty()),
                         Optional.empty(),
-                        new LedgerHealth(LedgerHealth.State.Off, ""))
+                        new LedgerHealth(LedgerHealth.Reason.Off, ""))
                 .status(1, Optional.empty(), now));
         return monitor.getStatus();
     }
@@ -159,7 +159,7 @@ class MonitorStatusBuilderTest {
                             monitor,
                             like.nodePower(),
                             like.pod(),
-                            like.standing(),
+                            like.readingState(),
                             null,
                             null,
                             NOW);

@@ -1,4 +1,4 @@
-package io.powermon.e2e.rig;
+package io.powermon.ledger.testing;
 
 import java.io.IOException;
 import java.io.StringReader;

@@ -1,4 +1,4 @@
-package io.powermon.ledger.ingest;
+package io.powermon.ledger.maintenance;
 
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Days;

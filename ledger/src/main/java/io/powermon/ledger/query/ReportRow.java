@@ -12,4 +12,5 @@ import org.jspecify.annotations.Nullable;
  * @param coverage of its own nodes, or for a namespace or workload of all nodes. Null if no time was due, or it
  *     was not asked for
  */
-public record Row(List<String> names, Sums energy, @Nullable Double coverage) {}
+public record ReportRow(
+        List<String> names, Sums energy, @Nullable Double coverage) {}

@@ -1,4 +1,4 @@
-package io.powermon.ledger.ingest;
+package io.powermon.ledger.maintenance;
 
 import static io.powermon.ledger.db.schema.RetentionBounds.QUARTER_SECONDS;
 
@@ -10,6 +10,7 @@ import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Series;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.ingest.EnergyRows;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;

@@ -1,4 +1,4 @@
-package io.powermon.e2e.rig;
+package io.powermon.ledger.testing;
 
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
@@ -42,11 +42,6 @@ public final class Periods {
     public static ReceivedRecord recordOf(String node, Duration clockAhead, Period... periods) {
         return new ReceivedRecord(
                 node, false, new EnergyRecordSpec("e", List.of(periods)), new ClockOffset(clockAhead.toSeconds()));
-    }
-
-    /** The earlier name of {@link #recordOf}. */
-    public static ReceivedRecord delivery(String node, Period... periods) {
-        return recordOf(node, periods);
     }
 
     public static Instant quarterOf(Instant time) {

@@ -1,4 +1,4 @@
-package io.powermon.e2e.rig;
+package io.powermon.ledger.testing;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -10,7 +10,7 @@ import io.powermon.ledger.ingest.LedgerWriter;
 import io.powermon.ledger.ingest.Memberships;
 import io.powermon.ledger.ingest.NodeProblems;
 import io.powermon.ledger.ingest.ReceivedRecord;
-import io.powermon.ledger.ingest.Retention;
+import io.powermon.ledger.maintenance.Retention;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Factors;
 import io.powermon.ledger.query.Report;
@@ -38,11 +38,6 @@ public final class LedgerRig implements AutoCloseable {
 
     public void change(Database.Change change) throws SQLException {
         database.change(now, change);
-    }
-
-    /** The earlier name of {@link #ingest}. */
-    public Map<String, Receipt> post(ReceivedRecord... records) throws SQLException {
-        return ingest(records);
     }
 
     public Map<String, Receipt> ingest(ReceivedRecord... records) throws SQLException {

@@ -1,9 +1,8 @@
-package io.powermon.ledger;
+package io.powermon.ledger.testing;
 
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.e2e.rig.LedgerRig;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.ingest.Owners;

@@ -1,15 +1,17 @@
-package io.powermon.ledger.ingest;
+package io.powermon.ledger.maintenance;
 
-import static io.powermon.e2e.rig.Periods.pod;
-import static io.powermon.e2e.rig.Periods.quarter;
-import static io.powermon.e2e.rig.Periods.recordOf;
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.api.EnergyRecordSpec;
-import io.powermon.e2e.rig.Table;
-import io.powermon.ledger.LedgerFixture;
+import io.powermon.ledger.ingest.ClockOffset;
+import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.powermon.ledger.ingest;
+package io.powermon.ledger.maintenance;
 
 import io.powermon.api.Api;
 import io.powermon.energy.Component;
@@ -10,6 +10,8 @@ import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Series;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.ingest.EnergyRows;
+import io.powermon.ledger.ingest.NodeProblems;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -30,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class EnergyRepair {
     private static final Logger LOG = LoggerFactory.getLogger(EnergyRepair.class);
 
-    /** Twice the limit, so that no run of periods that passed {@link PeriodCheck} reaches it. */
+    /** Twice the limit, so that no run of periods that passed ingest's check reaches it. */
     private static final long WATTS = 2L * Api.MAX_NODE_WATTS;
 
     private static final long SHORTEST_DAY_SECONDS = 23 * 3600;
