@@ -6,7 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One object of a JSON array. */
+/** Writes one row as the fields of a JSON object. */
 final class JsonCells implements Cells {
     private final JsonGenerator json;
     private final Iterator<String> names;
@@ -22,13 +22,13 @@ final class JsonCells implements Cells {
     }
 
     @Override
-    public void number(@Nullable CharSequence digits) throws IOException {
+    public void number(@Nullable String digits) throws IOException {
         json.writeFieldName(names.next());
         json.writeRawValue(String.valueOf(digits));
     }
 
     @Override
-    public void truth(boolean value) throws IOException {
+    public void bool(boolean value) throws IOException {
         json.writeBooleanField(names.next(), value);
     }
 }

@@ -1,4 +1,4 @@
-/** All that is written to the ledger. Each method works within the caller's transaction. */
+/** Adds the nodes' records to the ledger. Each method works within the caller's transaction. */
 @NullMarked
 package io.powermon.ledger.ingest;
 

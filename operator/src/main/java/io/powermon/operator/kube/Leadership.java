@@ -8,28 +8,31 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Only the leader writes. A replica that loses the lease stands again, where the SDK's election would exit: an outage
- * of the API server then costs no crash loop, and a standby keeps track of which reports are fresh.
+ * Elects the one replica that may write, through a Lease.
+ *
+ * <p>The SDK's election is not used, because it exits the process when the Lease is lost. An outage of the API server
+ * would then be a crash loop, and each restart would forget which reports are fresh.
  */
 @Singleton
 public class Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
     private static final String LEASE = "powermon-operator";
-    private static final Duration TERM = Duration.ofSeconds(15);
+    private static final Duration LEASE_DURATION = Duration.ofSeconds(15);
 
     private final KubernetesClient client;
     private final OperatorConfig config;
+    private final OperatorClock clock;
     private volatile boolean leading;
     private volatile SeenLease seen = new SeenLease("", "", 0);
     private CompletableFuture<?> election = CompletableFuture.completedFuture(null);
@@ -39,17 +42,18 @@ public class Leadership {
 
     private record SeenLease(String term, String holder, long askedNanos) {}
 
-    Leadership(KubernetesClient client, OperatorConfig config) {
+    Leadership(KubernetesClient client, OperatorConfig config, OperatorClock clock) {
+        this.clock = clock;
         this.client = client;
         this.config = config;
     }
 
-    /** The elector's word is not enough: after a long pause of the process, it still says yes for a moment. */
+    /** Asking the elector is not enough: after a long pause of the process, it still says yes for a moment. */
     public boolean isLeader() {
         SeenLease lease = seen;
         return leading
                 && lease.holder.equals(config.podName())
-                && System.nanoTime() - lease.askedNanos < TERM.toNanos();
+                && clock.nanoTime() - lease.askedNanos < LEASE_DURATION.toNanos();
     }
 
     /** The pod that holds the lease, unless that is this one. */
@@ -57,13 +61,16 @@ public class Leadership {
         return Optional.of(seen.holder).filter(pod -> !pod.isEmpty() && !pod.equals(config.podName()));
     }
 
-    /** Changes whenever the Lease changes hands, also if this replica did not see who had it meanwhile. */
-    public String term() {
-        return seen.term;
+    /**
+     * Holds state that another leader's work would outdate. It is made anew whenever the Lease has changed hands, also if
+     * this replica did not see who had it meanwhile. A leader that only missed a renewal keeps it.
+     */
+    public <T> Supplier<T> perTerm(Supplier<T> initial) {
+        return new PerTerm<>(() -> seen.term, initial);
     }
 
-    /** Does nothing while an election or a term is under way. */
-    public synchronized void stand() {
+    /** Does nothing while an election is under way, or this replica leads. */
+    public synchronized void joinElection() {
         if (resigned || !election.isDone()) {
             return;
         }
@@ -72,7 +79,7 @@ public class Leadership {
                 .withConfig(new LeaderElectionConfigBuilder()
                         .withName(LEASE)
                         .withLock(new LeaseLock(config.namespace(), LEASE, config.podName()))
-                        .withLeaseDuration(TERM)
+                        .withLeaseDuration(LEASE_DURATION)
                         .withRenewDeadline(Duration.ofSeconds(10))
                         .withRetryPeriod(Duration.ofSeconds(2))
                         .withReleaseOnCancel()
@@ -85,7 +92,7 @@ public class Leadership {
 
     /** Only the API probe's thread calls this. */
     void readLease() {
-        long askedNanos = System.nanoTime();
+        long askedNanos = clock.nanoTime();
         Lease lease =
                 client.leases().inNamespace(config.namespace()).withName(LEASE).get();
         if (lease != null) {
@@ -107,14 +114,14 @@ public class Leadership {
         }
         if (!lease.getMetadata().getResourceVersion().equals(seenVersion)) {
             seenVersion = lease.getMetadata().getResourceVersion();
-            seenSinceNanos = System.nanoTime();
-        } else if (System.nanoTime() - seenSinceNanos > TERM.toNanos()
-                && lease.getSpec().getRenewTime().toInstant().isAfter(Instant.now())) {
+            seenSinceNanos = clock.nanoTime();
+        } else if (clock.nanoTime() - seenSinceNanos > LEASE_DURATION.toNanos()
+                && lease.getSpec().getRenewTime().toInstant().isAfter(clock.instant())) {
             LOG.warn("the Lease was last renewed in the future, by a wrong clock; freeing it");
             client.resource(lease.edit()
                             .editSpec()
                             .withHolderIdentity("")
-                            .withRenewTime(ZonedDateTime.now(ZoneOffset.UTC))
+                            .withRenewTime(clock.instant().atZone(ZoneOffset.UTC))
                             .endSpec()
                             .build())
                     .update();

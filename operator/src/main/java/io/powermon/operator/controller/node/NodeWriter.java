@@ -14,10 +14,16 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.operator.controller.node.model.NodeRequest;
+import io.powermon.operator.controller.node.model.NodeState;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The operator's writes to one node's objects. Each fails if the object changed after it was cached. */
+/**
+ * Sends the operator's writes to a Node and its NodePower. A write to a NodePower fails if that changed after it was
+ * cached.
+ */
 public final class NodeWriter {
     private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
     private static final List<String> LIVE_FIELDS =
@@ -38,33 +44,41 @@ public final class NodeWriter {
                 .build());
     }
 
-    public NodePower writeSpec(NodeState member, NodePowerSpec spec) {
-        return write(member, metadataOf(member), spec);
+    public NodePower writeSpec(NodeState node, NodePowerSpec spec) {
+        return write(node, metadataOf(node), spec);
     }
 
-    NodePower writeSpecAndLabels(NodeState member, NodePowerSpec spec, CopiedLabels labels) {
-        return write(member, labels.putOn(metadataOf(member), member.labels()), spec);
+    /** Returns the NodePower as the API server now has it, if the request wrote its spec. */
+    public Optional<NodePower> send(NodeState node, NodeRequest request) {
+        if (request instanceof NodeRequest.WriteSpec update) {
+            return Optional.of(write(node, update.labels().putOn(metadataOf(node), node.labels()), update.spec()));
+        } else if (request instanceof NodeRequest.SetMonitorLabel label) {
+            label(node.resource(), label.monitor());
+        } else if (request instanceof NodeRequest.ClearReadings clear) {
+            clearReadings(clear.nodePower(), clear.state(), clear.reason());
+        }
+        return Optional.empty();
     }
 
-    private static ObjectMeta metadataOf(NodeState member) {
-        NodePower current = member.power();
+    private static ObjectMeta metadataOf(NodeState node) {
+        NodePower current = node.nodePower();
         return current == null ? new ObjectMeta() : current.getMetadata();
     }
 
-    private NodePower write(NodeState member, ObjectMeta metadata, NodePowerSpec spec) {
+    private NodePower write(NodeState node, ObjectMeta metadata, NodePowerSpec spec) {
         var next = new NodePower();
         next.setMetadata(new ObjectMetaBuilder(metadata)
-                .withName(member.name())
-                .withOwnerReferences(ownedBy(member.node()))
+                .withName(node.name())
+                .withOwnerReferences(ownedBy(node.resource()))
                 .build());
         next.setSpec(spec);
-        return member.power() == null
+        return node.nodePower() == null
                 ? client.resource(next).create()
                 : client.resource(next).update();
     }
 
     /** Removes the readings, which are no longer true, and keeps the totals, which are. */
-    public void retire(NodePower current, NodePowerStatus.State state, String reason) {
+    public void clearReadings(NodePower current, NodePowerStatus.State state, String reason) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.putObject("metadata").put("resourceVersion", current.getMetadata().getResourceVersion());
         ObjectNode status = patch.putObject("status").put("state", state.name()).put("reason", reason);
