@@ -362,7 +362,7 @@ spec:
                 items:
                   properties:
                     energyJoules:
-                      description: Its measured energy. It never falls.
+                      description: "Its measured energy, kept over restarts."
                       minimum: 0
                       type: integer
                     id:

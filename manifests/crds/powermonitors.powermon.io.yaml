@@ -452,7 +452,7 @@ spec:
                 description: The sum over the GPUs with a fresh reading. Those of nodes with scope Node are part of watts.
                 type: integer
               gpusMeasured:
-                description: "The GPUs in gpuWatts over all that the members last reported, such as 63/64. With any missing, gpuWatts is a lower bound."
+                description: "The GPUs in gpuWatts over all on the nodes that are reporting, such as 63/64. With any missing, gpuWatts is a lower bound."
                 type: string
               nodes:
                 description: "The nodes, counted by what is known of each."

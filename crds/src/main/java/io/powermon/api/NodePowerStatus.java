@@ -209,7 +209,7 @@ public record NodePowerStatus(
             @JsonPropertyDescription("Its latest power. Absent when unknown.") @Min(0) @Nullable
             Integer watts,
 
-            @JsonPropertyDescription("Its measured energy. It never falls.") @Min(0) @Nullable
+            @JsonPropertyDescription("Its measured energy, kept over restarts.") @Min(0) @Nullable
             Long energyJoules) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -60,7 +60,7 @@ public record PowerMonitorStatus(
         Long gpuWatts,
 
         @JsonPropertyDescription(
-                "The GPUs in gpuWatts over all that the members last reported, such as 63/64. With any missing, gpuWatts is a lower bound.")
+                "The GPUs in gpuWatts over all on the nodes that are reporting, such as 63/64. With any missing, gpuWatts is a lower bound.")
         @Nullable
         String gpusMeasured) {
 

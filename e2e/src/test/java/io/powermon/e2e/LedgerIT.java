@@ -3,6 +3,7 @@ package io.powermon.e2e;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.db.DatabaseTest;
 import io.powermon.ledger.export.ReportWriterTest;
+import io.powermon.ledger.ingest.GpuEnergyTest;
 import io.powermon.ledger.ingest.ImpossibleEnergyTest;
 import io.powermon.ledger.ingest.LedgerWriterTest;
 import io.powermon.ledger.ingest.WrongClocksTest;
@@ -43,6 +44,9 @@ class LedgerIT {
 
     @Nested
     class ImpossibleEnergy extends ImpossibleEnergyTest {}
+
+    @Nested
+    class Gpus extends GpuEnergyTest {}
 
     @Nested
     class WrongClocks extends WrongClocksTest {}

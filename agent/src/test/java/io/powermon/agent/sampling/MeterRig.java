@@ -2,6 +2,7 @@ package io.powermon.agent.sampling;
 
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.gpu.GpuSource;
 import io.powermon.energy.Component;
 import java.time.Duration;
 import java.util.List;
@@ -36,6 +37,11 @@ public final class MeterRig {
 
     public static MeterRig ofCpu(PowerSource... sources) {
         return new MeterRig(List.of(), List.of(sources));
+    }
+
+    public MeterRig withGpus(GpuSource gpus, boolean addToNode) {
+        plan = new Plan(plan.sources(), plan.interval(), plan.calibration(), List.of(gpus), addToNode);
+        return this;
     }
 
     public Snapshot sampleAfter(double seconds) {

@@ -68,7 +68,8 @@ final class HurriedAgent {
                 host,
                 new SourceCatalog(host, null, clock),
                 new CheckpointStore(host.resolve("state")),
-                new IpmiPressure(host, clock, Runnable::run), new GpuHolderLookup(host, Path.of("/var/lib/kubelet"), clock),
+                new IpmiPressure(host, clock, Runnable::run),
+                new GpuHolderLookup(host, Path.of("/var/lib/kubelet"), clock),
                 clock,
                 InstantSource.system());
 

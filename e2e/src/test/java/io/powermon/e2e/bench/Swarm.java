@@ -1,8 +1,7 @@
 package io.powermon.e2e.bench;
 
-import io.powermon.agent.daemon.GpuHolderLookup;
-import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.agent.daemon.AgentState;
+import io.powermon.agent.daemon.GpuHolderLookup;
 import io.powermon.agent.daemon.Sampling;
 import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.kube.ApiServer;
@@ -13,6 +12,7 @@ import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
 import io.powermon.agent.sampling.Totals;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Settings;
 import io.powermon.energy.Component;
@@ -107,9 +107,12 @@ final class Swarm implements AutoCloseable {
                     (double) watts,
                     Map.of(Component.Node, power),
                     sources,
-                    new Totals(Map.of(Component.Node, total, Component.CpuAndMemory, total), total, Map.of()), Map.of(), GpuSnapshot.NONE,
+                    new Totals(Map.of(Component.Node, total, Component.CpuAndMemory, total), total, Map.of()),
+                    Map.of(),
+                    GpuSnapshot.NONE,
                     now + 60_000_000_000L);
-            state = new AgentState(snapshot, GpuHolderLookup.Result.NONE, new HandleCounts(0, 30, 30), null, null, true, true, false);
+            state = new AgentState(
+                    snapshot, GpuHolderLookup.Result.NONE, new HandleCounts(0, 30, 30), null, null, true, true, false);
             reporter.stateChanged();
         }
 

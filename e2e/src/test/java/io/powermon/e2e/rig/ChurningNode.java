@@ -1,7 +1,5 @@
 package io.powermon.e2e.rig;
 
-import io.powermon.api.DetailedPeriod;
-import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import static java.util.stream.Collectors.toMap;
 
 import io.powermon.agent.attribution.AccountingConfig;
@@ -10,7 +8,9 @@ import io.powermon.agent.attribution.Observation;
 import io.powermon.agent.host.cgroups.CpuUsage;
 import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Accounting;
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
@@ -83,7 +83,10 @@ public final class ChurningNode {
                         new EnergyCounter.State(joules, gapSeconds, nanos),
                         millis,
                         random.nextInt(30) == 0 ? Scope.CpuAndMemory : Scope.Node,
-                        new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)), names, GpuSnapshot.NONE, Map.of()),
+                        new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)),
+                        names,
+                        GpuSnapshot.NONE,
+                        Map.of()),
                 config));
     }
 

@@ -2,8 +2,8 @@ package io.powermon.ledger.export;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.powermon.api.Scope;
 import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.EnergyScope;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.query.Factors;
 import io.powermon.ledger.query.ReportRequest;
@@ -24,6 +24,9 @@ final class Columns {
     private static final int DECIMALS = 9;
 
     private static final long ONE = 1_000_000_000;
+
+    /** They come after all that the first release had, so that none of those moves. */
+    static final List<String> GPU_NAMES = List.of("gpu_kwh", "gpu_estimated", "gpu_partial");
 
     private final Dimension by;
     private final Map<String, BigDecimal> perKwh = new LinkedHashMap<>();
@@ -62,16 +65,24 @@ final class Columns {
         cells.number(decimal(active, DECIMALS));
         cells.number(decimal(kwh - active, DECIMALS));
         cells.number(Long.toString(energy.joules()));
-        Scope scope = energy.scope();
+        EnergyScope scope = energy.scope();
         cells.text(scope == null ? null : scope.name());
         cells.number(row.coverage() == null ? null : decimal(Math.round(row.coverage() * 10_000), 4));
-        cells.bool(energy.has(Sums.GPUS));
+        cells.bool(energy.has(Sums.GPUS_UNMEASURED | Sums.GPUS_MEASURED));
         for (BigDecimal factor : perKwh.values()) {
             cells.number(BigDecimal.valueOf(kwh, DECIMALS)
                     .multiply(factor)
                     .setScale(DECIMALS, RoundingMode.HALF_UP)
                     .toPlainString());
         }
+    }
+
+    static void writeGpu(ReportRow row, Cells cells) throws IOException {
+        boolean partial = row.energy().has(Sums.GPUS_UNMEASURED);
+        boolean unknown = partial && !row.energy().has(Sums.GPUS_MEASURED);
+        cells.number(unknown ? null : decimal(scaledKwh(row.gpu().joules()), DECIMALS));
+        cells.bool(row.gpu().has(Sums.GPU_ESTIMATED));
+        cells.bool(partial);
     }
 
     private static long scaledKwh(long joules) {

@@ -42,6 +42,7 @@ public final class ReportWriter {
         columns.names().forEach(cells::text);
         cells.text("from");
         cells.text("to");
+        Columns.GPU_NAMES.forEach(cells::text);
         cells.endLine();
         // The ledger may have had to move the range, so each row states it.
         String from = local(report.from());
@@ -50,6 +51,7 @@ public final class ReportWriter {
             columns.write(row, cells);
             cells.text(from);
             cells.text(to);
+            Columns.writeGpu(row, cells);
             cells.endLine();
         });
         cells.finish();
@@ -69,6 +71,7 @@ public final class ReportWriter {
         forEachRow(row -> {
             json.writeStartObject();
             columns.write(row, new JsonCells(json, names));
+            Columns.writeGpu(row, new JsonCells(json, Columns.GPU_NAMES));
             json.writeEndObject();
         });
         json.writeEndArray();

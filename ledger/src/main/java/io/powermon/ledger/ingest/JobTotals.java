@@ -25,15 +25,20 @@ public final class JobTotals {
     public record Finish(Job job, int pods, Instant time) {}
 
     /** {@code endedPods} of its {@code pods} have their last period in the ledger. */
-    public record JobTotal(Job job, Sums energy, int endedPods, int pods) {}
+    public record JobTotal(Job job, Sums energy, long gpuJoules, int endedPods, int pods) {}
 
     static final class Additions {
         private final Map<Job, JobTotal> byJob = new HashMap<>();
 
-        void add(Job job, Sums energy, PodShare pod) {
-            JobTotal before = byJob.getOrDefault(job, new JobTotal(job, Sums.NONE, 0, 0));
-            Sums sum = before.energy.plus(energy).plus(new Sums(0, 0, 0, pod.partial() ? Sums.PARTIAL : 0));
-            byJob.put(job, new JobTotal(job, sum, before.endedPods + (pod.ended() ? 1 : 0), 0));
+        void add(Job job, Sums energy, Sums gpu, PodShare pod) {
+            JobTotal before = byJob.getOrDefault(job, new JobTotal(job, Sums.NONE, 0, 0, 0));
+            Sums sum = before.energy
+                    .plus(energy)
+                    .plus(new Sums(0, 0, 0, gpu.flags() | (pod.partial() ? Sums.PARTIAL : 0)));
+            byJob.put(
+                    job,
+                    new JobTotal(
+                            job, sum, before.gpuJoules + gpu.joules(), before.endedPods + (pod.ended() ? 1 : 0), 0));
         }
 
         void write(Sql sql, long now) throws SQLException {
@@ -54,6 +59,12 @@ public final class JobTotals {
                             total.energy.flags(),
                             total.endedPods,
                             now));
+            sql.updateEach(
+                    """
+                    INSERT INTO job_gpus (uid, joules, touched) VALUES (?, ?, ?) ON CONFLICT (uid) DO UPDATE
+                    SET joules = job_gpus.joules + excluded.joules, touched = excluded.touched""",
+                    byJob.values().stream().filter(total -> total.gpuJoules > 0).toList(),
+                    total -> Sql.row(total.job.uid, total.gpuJoules, now));
         }
     }
 
@@ -88,13 +99,15 @@ public final class JobTotals {
         List<JobTotal> totals = new ArrayList<>();
         sql.query(
                 """
-                SELECT uid, namespace, name, active, idle, flags, ended_pods, pods FROM jobs
+                SELECT uid, namespace, name, active, idle, flags, ended_pods, pods,
+                    (SELECT joules FROM job_gpus WHERE job_gpus.uid = jobs.uid) FROM jobs
                 WHERE announced = 0 AND finished IS NOT NULL AND not_before <= ?
                   AND ((ended_pods >= pods AND ended_pods > 0) OR finished < ?) AND namespace NOT IN (''%s)
                 ORDER BY finished LIMIT ?""".formatted(", ?".repeat(exceptNamespaces.size())),
                 row -> totals.add(new JobTotal(
                         new Job(row.getString(1), row.getString(2), row.getString(3)),
                         new Sums(row.getLong(4), row.getLong(5), 0, row.getInt(6)),
+                        row.getLong(9),
                         row.getInt(7),
                         row.getInt(8))),
                 values.toArray());

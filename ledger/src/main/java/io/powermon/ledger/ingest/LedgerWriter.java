@@ -1,8 +1,10 @@
 package io.powermon.ledger.ingest;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -13,7 +15,6 @@ import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.RetentionBounds;
-import io.powermon.ledger.db.schema.Series;
 import io.powermon.ledger.db.schema.Sums;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -57,8 +58,8 @@ public final class LedgerWriter {
         Owners owners = Owners.of(
                 sql,
                 records.stream()
-                        .flatMap(record -> record.content().periods().stream())
-                        .flatMap(period -> period.pods().stream())
+                        .flatMap(record -> record.content().allPeriods().stream())
+                        .flatMap(each -> each.period().pods().stream())
                         .map(PodShare::uid)
                         .collect(toSet()));
         Map<String, Receipt> receipts = new HashMap<>();
@@ -81,18 +82,19 @@ public final class LedgerWriter {
                         .orElse(0L),
                 bounds,
                 now);
-        for (Period period : record.content().periods().stream()
-                .sorted(comparingLong(Period::sequence))
+        for (DetailedPeriod detailed : record.content().allPeriods().stream()
+                .sorted(comparingLong(each -> each.period().sequence()))
                 .toList()) {
+            Period period = detailed.period();
             if (period.sequence() <= last) {
                 continue;
             }
             if (PeriodCheck.hasUsableSequence(period)) {
                 last = period.sequence();
             }
-            Optional<String> fault = PeriodCheck.faultOf(period);
+            Optional<String> fault = PeriodCheck.faultOf(detailed);
             if (fault.isPresent()) {
-                setAside(node, period, fault.get(), owners);
+                setAside(node, detailed, fault.get(), owners);
                 timeline.skip(period);
                 continue;
             }
@@ -100,7 +102,7 @@ public final class LedgerWriter {
             if (placement.problem().isPresent()) {
                 NodeProblems.wrongClock(sql, node, placement.problem().get(), now);
             }
-            addPeriod(record, period, placement.quarter(), owners);
+            addPeriod(record, detailed, placement.quarter(), owners);
         }
         sql.update("""
                 INSERT INTO receipts VALUES (?, ?, ?, ?) ON CONFLICT (node, epoch) DO UPDATE
@@ -109,49 +111,75 @@ public final class LedgerWriter {
         return new Receipt(record.content().epoch(), last);
     }
 
-    private void setAside(String node, Period period, String fault, Owners owners) throws SQLException {
+    private void setAside(String node, DetailedPeriod detailed, String fault, Owners owners) throws SQLException {
+        Period period = detailed.period();
         String reason = "its period %d is set aside, because %s".formatted(period.sequence(), fault);
         LOG.warn("node {}: {}", node, reason);
-        NodeProblems.setAside(sql, node, reason, period, now);
+        NodeProblems.setAside(sql, node, reason, detailed.gpu() == null ? period : detailed, now);
         for (PodShare pod : period.pods()) {
-            owners.jobOf(pod).ifPresent(job -> jobs.add(job, new Sums(0, 0, 0, Sums.PARTIAL), pod));
+            owners.jobOf(pod).ifPresent(job -> jobs.add(job, new Sums(0, 0, 0, Sums.PARTIAL), Sums.NONE, pod));
         }
     }
 
-    private void addPeriod(ReceivedRecord record, Period period, long quarter, Owners owners) throws SQLException {
+    private void addPeriod(ReceivedRecord record, DetailedPeriod detailed, long quarter, Owners owners)
+            throws SQLException {
+        Period period = detailed.period();
         long day = days.store(sql, quarter).starts();
-        int flags = Sums.flagsOf(period.scope(), period.gpus() || record.gpus());
-        for (Component component : Series.COMPONENTS) {
-            var slot = new Slot(component, quarter, day);
-            Function<Share, Sums> energyOf = share -> partOf(component, share, flags);
+        int flags = Sums.flagsOf(detailed, record.gpus());
+        Function<Share, Sums> energyOf = share -> new Sums(share.activeJoules(), share.idleJoules(), 0, flags);
 
-            Sums whole =
-                    period.shares().map(energyOf).reduce(new Sums(0, 0, period.measuredMillis(), flags), Sums::plus);
-            add(slot, GroupKey.of(Dimension.node, record.node()), whole);
-            add(slot, GroupKey.of(Dimension.monitor, period.monitor()), whole);
-            Map.of(GroupKey.SYSTEM, period.system(), GroupKey.UNASSIGNED, period.unassigned())
-                    .forEach((name, share) -> {
-                        if (share.joules() > 0) {
-                            addToWorkload(slot, GroupKey.overhead(Dimension.workload, name), energyOf.apply(share));
-                        }
-                    });
-            for (PodShare pod : period.pods()) {
-                if (period.scope() != null || pod.share().joules() > 0) {
-                    addToWorkload(slot, owners.workloadOf(pod), energyOf.apply(pod.share()));
-                }
-            }
-        }
+        var slot = new Slot(Component.Node, quarter, day);
+        addToNode(
+                slot,
+                record.node(),
+                period,
+                period.shares().map(energyOf).reduce(new Sums(0, 0, period.measuredMillis(), flags), Sums::plus));
+        addOverhead(slot, GroupKey.SYSTEM, energyOf.apply(period.system()));
+        addOverhead(slot, GroupKey.UNASSIGNED, energyOf.apply(period.unassigned()));
+        Map<String, Sums> gpuByPod = gpuEnergyByPod(detailed);
         for (PodShare pod : period.pods()) {
-            owners.jobOf(pod).ifPresent(job -> jobs.add(job, partOf(Component.Node, pod.share(), flags), pod));
+            if (period.scope() != null || pod.share().joules() > 0) {
+                addToWorkload(slot, owners.workloadOf(pod), energyOf.apply(pod.share()));
+            }
+            Sums gpu = gpuByPod.getOrDefault(pod.uid(), Sums.NONE);
+            if (gpu.joules() > 0) {
+                addToWorkload(new Slot(Component.Gpu, quarter, day), owners.workloadOf(pod), gpu);
+            }
+            owners.jobOf(pod).ifPresent(job -> jobs.add(job, energyOf.apply(pod.share()), gpu, pod));
+        }
+        if (detailed.gpu() != null) {
+            var gpuSlot = new Slot(Component.Gpu, quarter, day);
+            var unassigned = new Sums(
+                    detailed.gpu().unassigned().activeJoules(),
+                    detailed.gpu().unassigned().idleJoules(),
+                    0,
+                    0);
+            addOverhead(gpuSlot, GroupKey.UNASSIGNED, unassigned);
+            // A node's own figure is measured, however it was divided among pods.
+            long held = gpuByPod.values().stream().mapToLong(Sums::joules).sum();
+            addToNode(gpuSlot, record.node(), period, unassigned.plus(new Sums(held, 0, 0, 0)));
         }
     }
 
-    /** The part of a share that goes into a component's series. */
-    private static Sums partOf(Component component, Share share, int flags) {
-        return switch (component) {
-            case Node -> new Sums(share.activeJoules(), share.idleJoules(), 0, flags);
-            case CpuAndMemory -> throw new IllegalArgumentException("the ledger has no series for " + component);
-        };
+    private static Map<String, Sums> gpuEnergyByPod(DetailedPeriod period) {
+        return period.gpu() == null
+                ? Map.of()
+                : period.gpu().pods().stream()
+                        .collect(toMap(
+                                DetailedPeriod.GpuShare::uid,
+                                pod -> new Sums(pod.joules(), 0, 0, pod.estimated() ? Sums.GPU_ESTIMATED : 0)));
+    }
+
+    /** And to the node's monitor. */
+    private void addToNode(Slot slot, String node, Period period, Sums energy) {
+        add(slot, GroupKey.of(Dimension.node, node), energy);
+        add(slot, GroupKey.of(Dimension.monitor, period.monitor()), energy);
+    }
+
+    private void addOverhead(Slot slot, String name, Sums energy) {
+        if (energy.joules() > 0) {
+            addToWorkload(slot, GroupKey.overhead(Dimension.workload, name), energy);
+        }
     }
 
     /** And to the workload's namespace. */

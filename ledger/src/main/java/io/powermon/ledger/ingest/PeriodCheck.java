@@ -1,10 +1,15 @@
 package io.powermon.ledger.ingest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.powermon.api.Api;
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /** Takes a period, and says why no working agent can have sent it, if that is so. */
@@ -26,7 +31,32 @@ final class PeriodCheck {
     }
 
     /** Empty if the period is possible. */
-    static Optional<String> faultOf(Period period) {
+    static Optional<String> faultOf(DetailedPeriod detailed) {
+        return faultOf(detailed.period())
+                .or(() -> Optional.ofNullable(detailed.gpu())
+                        .filter(gpu -> !isPartOf(detailed.period(), gpu))
+                        .map(gpu -> "its GPU energy is not a part of its shares"));
+    }
+
+    private static boolean isPartOf(Period period, DetailedPeriod.GpuPart gpu) {
+        Map<String, Long> activeByPod = new HashMap<>();
+        for (EnergyRecordSpec.PodShare pod : period.pods()) {
+            if (activeByPod.put(pod.uid(), pod.share().activeJoules()) != null) {
+                return false;
+            }
+        }
+        // Each is removed as it is matched, so a pod that comes twice fails.
+        return gpu.pods().stream()
+                        .allMatch(pod -> isWithin(pod.joules(), requireNonNullElse(activeByPod.remove(pod.uid()), -1L)))
+                && isWithin(gpu.unassigned().activeJoules(), period.unassigned().activeJoules())
+                && isWithin(gpu.unassigned().idleJoules(), period.unassigned().idleJoules());
+    }
+
+    private static boolean isWithin(long part, long whole) {
+        return part >= 0 && part <= whole;
+    }
+
+    private static Optional<String> faultOf(Period period) {
         if (!hasUsableSequence(period)) {
             return Optional.of("its sequence number is impossible");
         }

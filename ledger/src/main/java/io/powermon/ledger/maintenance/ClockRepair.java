@@ -153,7 +153,7 @@ public final class ClockRepair {
         String copy = """
                 INSERT INTO energy SELECT ?, ?, subject, SUM(active), SUM(idle), SUM(measured), %s
                 FROM energy WHERE series = ? AND starts >= ? GROUP BY subject
-                %s""".formatted(Sums.FLAGS_UNION_SQL, EnergyRows.ADD_ON_CONFLICT);
+                %s""".formatted(Sums.flagsUnionSql(Sums.ALL_FLAGS), EnergyRows.ADD_ON_CONFLICT);
         sql.update(copy, target.number(), starts, source.number(), since);
     }
 

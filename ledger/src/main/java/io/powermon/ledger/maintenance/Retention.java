@@ -53,6 +53,9 @@ public final class Retention {
         if (deleteSome(sql, "owners", "uid", "noted", stale) || deleteSome(sql, "jobs", "uid", "touched", stale)) {
             return true;
         }
+        sql.update(
+                "DELETE FROM job_gpus WHERE touched < ? AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.uid = job_gpus.uid)",
+                stale);
         sql.update("DELETE FROM set_aside WHERE noted < ?", stale);
         sql.update("DELETE FROM node_problems WHERE expires < ?", stale);
         // These tables have no index by age, so they are searched only when a month has expired.

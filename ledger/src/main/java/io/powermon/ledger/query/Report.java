@@ -1,5 +1,7 @@
 package io.powermon.ledger.query;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.powermon.energy.Component;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Dimension;
@@ -22,15 +24,20 @@ import java.util.function.Consumer;
  */
 public final class Report {
     private final ReportSums sums;
-    private final Map<String, Sums> nodes;
+    private final Map<String, ReportRow> nodes;
     private final NodeCoverage coverage;
-    private final Sums total;
 
     public Report(Sql snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws SQLException, BadRequest {
         sums = new ReportSums(snapshot, from, to, zone, now);
-        nodes = energyByName(Dimension.node);
-        coverage = NodeCoverage.read(snapshot, sums.range(), sums.opened(), nodes, now);
-        total = sums.total(Component.Node);
+        nodes = rowsByName(Dimension.node);
+        coverage = NodeCoverage.read(
+                snapshot,
+                sums.range(),
+                sums.opened(),
+                nodes.entrySet().stream()
+                        .collect(
+                                toMap(Map.Entry::getKey, node -> node.getValue().energy())),
+                now);
     }
 
     public Instant from() {
@@ -43,7 +50,7 @@ public final class Report {
 
     /** What the rows add up to, in every dimension. */
     public ReportRow total() {
-        return new ReportRow(List.of(), total, coverage.ofCluster());
+        return sums.total().withCoverage(coverage.ofCluster());
     }
 
     /** Workloads come in no particular order, and all else by name. */
@@ -54,44 +61,33 @@ public final class Report {
         }
         Double ofCluster = coverage.ofCluster();
         boolean apart = idle == ReportRequest.Idle.apart;
-        if (apart && total.idleJoules() > 0) {
-            sink.accept(new ReportRow(
-                    GroupKey.overhead(by, GroupKey.IDLE).names(),
-                    new Sums(0, total.idleJoules(), 0, total.flags()),
-                    ofCluster));
+        if (apart && sums.total().energy().idleJoules() > 0) {
+            sink.accept(total().idleOnly(GroupKey.overhead(by, GroupKey.IDLE).names()));
         }
-        sums.forEachGroup(
-                Component.Node,
-                by,
-                (names, energy) -> sink.accept(new ReportRow(names, apart ? activeOnly(energy) : energy, ofCluster)));
+        sums.forEachGroup(by, row -> sink.accept((apart ? row.activeOnly() : row).withCoverage(ofCluster)));
     }
 
     /** A node that sent nothing has a row too, so that its coverage shows. */
     private void rowsOfNodes(Dimension by, Consumer<ReportRow> sink) throws SQLException {
-        Map<String, Sums> byName = new TreeMap<>();
-        coverage.names(by).forEach(name -> byName.put(name, Sums.NONE));
-        byName.putAll(by == Dimension.node ? nodes : energyByName(by));
-        byName.forEach((name, energy) ->
-                sink.accept(new ReportRow(List.of(name), energy, coverage.of(by, name, energy.measuredMillis()))));
+        Map<String, ReportRow> byName = new TreeMap<>();
+        coverage.names(by).forEach(name -> byName.put(name, new ReportRow(List.of(name), Sums.NONE, Sums.NONE, null)));
+        byName.putAll(by == Dimension.node ? nodes : rowsByName(by));
+        byName.forEach((name, row) ->
+                sink.accept(row.withCoverage(coverage.of(by, name, row.energy().measuredMillis()))));
     }
 
     /** For nodes or monitors. */
-    private Map<String, Sums> energyByName(Dimension by) throws SQLException {
-        Map<String, Sums> byName = new HashMap<>();
-        sums.forEachGroup(Component.Node, by, (names, energy) -> byName.put(names.get(0), energy));
+    private Map<String, ReportRow> rowsByName(Dimension by) throws SQLException {
+        Map<String, ReportRow> byName = new HashMap<>();
+        sums.forEachGroup(by, row -> byName.put(row.names().get(0), row));
         return byName;
     }
 
     /** The namespaces or workloads with the most active energy, largest first. */
     public List<ReportRow> top(Dimension by, int count) throws SQLException {
         List<ReportRow> rows = new ArrayList<>();
-        sums.forLargestGroups(
-                Component.Node, by, count, (names, energy) -> rows.add(new ReportRow(names, activeOnly(energy), null)));
+        sums.forLargestGroups(by, count, row -> rows.add(row.activeOnly()));
         return rows;
-    }
-
-    private static Sums activeOnly(Sums energy) {
-        return new Sums(energy.activeJoules(), 0, 0, energy.flags());
     }
 
     /** How much time each point of {@link #power} covers. */

@@ -9,20 +9,16 @@ import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Series;
 import io.powermon.ledger.db.schema.Sums;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Sums the ledger's energy over one range: in total, by group, or by time. All of a report's energy comes from here. */
 public final class ReportSums {
-    private static final String SUMS = "CAST(SUM(active) AS BIGINT) AS active, CAST(SUM(idle) AS BIGINT) AS idle, "
-            + Sums.FLAGS_UNION_SQL + " AS flags";
-
     /** Left out for workloads, which have none and may be millions. */
     private static final String MEASURED = ", CAST(SUM(measured) AS BIGINT) AS measured";
 
@@ -33,6 +29,7 @@ public final class ReportSums {
     private final RetentionBounds bounds;
     private final Days days;
     private final QueryRange range;
+    private final ReportRow total;
 
     /** The range moves to the nearest one that the ledger can answer exactly. */
     public ReportSums(Sql snapshot, Instant from, Instant to, ZoneId zone, Instant now)
@@ -41,6 +38,7 @@ public final class ReportSums {
         bounds = RetentionBounds.read(sql);
         days = Days.read(sql, zone);
         range = QueryRange.of(from, to, beginning(), bounds, days, now);
+        total = new ReportRow(List.of(), sumOf(Component.Node), sumOf(Component.Gpu), null);
     }
 
     /** The quarter hour or day in which the ledger was opened, unless the agents had kept older energy for it. */
@@ -68,42 +66,54 @@ public final class ReportSums {
     /** By name, each with its share of idle. The rows have no coverage, which would take a sum for every node. */
     public List<ReportRow> byNamespace() throws SQLException {
         List<ReportRow> rows = new ArrayList<>();
-        forEachGroup(Component.Node, Dimension.namespace, (names, sums) -> rows.add(new ReportRow(names, sums, null)));
+        forEachGroup(Dimension.namespace, rows::add);
         return rows;
     }
 
-    Sums total(Component component) throws SQLException {
+    ReportRow total() {
+        return total;
+    }
+
+    private Sums sumOf(Component component) throws SQLException {
         List<Sums> only = new ArrayList<>();
         sql.query(
-                "SELECT " + SUMS + MEASURED + " FROM " + range.rowsOf(component, Dimension.monitor),
-                row -> only.add(sumsIn(row, Dimension.monitor)));
+                "SELECT " + sums(Sums.ALL_FLAGS) + MEASURED + " FROM " + range.rowsOf(component, Dimension.monitor),
+                row -> only.add(new Sums(row.getLong(1), row.getLong(2), row.getLong(4), row.getInt(3))));
         return only.get(0);
     }
 
-    /** Streams each group's names and sums. Only namespaces are sorted, by name. */
-    void forEachGroup(Component component, Dimension by, BiConsumer<List<String>, Sums> sink) throws SQLException {
-        queryGroups(component, by, "", by == Dimension.namespace ? " ORDER BY label" : "", sink);
+    private static String sums(int flags) {
+        return "CAST(SUM(active) AS BIGINT) AS active, CAST(SUM(idle) AS BIGINT) AS idle, " + Sums.flagsUnionSql(flags)
+                + " AS flags";
+    }
+
+    /** Streams each group's row, without coverage. Only namespaces are sorted, by name. */
+    void forEachGroup(Dimension by, Consumer<ReportRow> sink) throws SQLException {
+        queryGroups(by, "", by == Dimension.namespace ? " ORDER BY label" : "", sink);
     }
 
     /** The groups with the most active energy, largest first. */
-    void forLargestGroups(Component component, Dimension by, int count, BiConsumer<List<String>, Sums> sink)
-            throws SQLException {
-        queryGroups(component, by, " ORDER BY 1 DESC, subject LIMIT " + count, " ORDER BY active DESC, label", sink);
+    void forLargestGroups(Dimension by, int count, Consumer<ReportRow> sink) throws SQLException {
+        queryGroups(by, " ORDER BY 1 DESC, subject LIMIT " + count, " ORDER BY sums.active DESC, label", sink);
     }
 
-    private void queryGroups(
-            Component component, Dimension by, String limit, String order, BiConsumer<List<String>, Sums> sink)
-            throws SQLException {
+    /** No group has a flag that the total lacks, or GPU energy if the total has none, so neither is asked for then. */
+    private void queryGroups(Dimension by, String limit, String order, Consumer<ReportRow> sink) throws SQLException {
+        boolean gpus = total.gpu().joules() > 0;
+        String groups = "(SELECT " + sums(total.energy().flags()) + (by.isOfNodes() ? MEASURED : "") + ", subject FROM "
+                + range.rowsOf(Component.Node, by) + " GROUP BY subject" + limit + ") sums";
+        String ofGpus = " LEFT JOIN (SELECT " + sums(Sums.GPU_ESTIMATED) + ", subject FROM "
+                + range.rowsOf(Component.Gpu, by) + " GROUP BY subject) gpu ON gpu.subject = sums.subject";
         // SQLite keeps the order of a CROSS JOIN, and so does not go through every group that there ever was.
         sql.query(
-                "SELECT sums.*, label FROM (SELECT " + SUMS + (by.isOfNodes() ? MEASURED : "") + ", subject FROM "
-                        + range.rowsOf(component, by) + " GROUP BY subject" + limit
-                        + ") sums CROSS JOIN subjects WHERE id = subject" + order,
-                row -> sink.accept(GroupKey.namesIn(row.getString(by.isOfNodes() ? 6 : 5)), sumsIn(row, by)));
-    }
-
-    private static Sums sumsIn(ResultSet row, Dimension by) throws SQLException {
-        return new Sums(row.getLong(1), row.getLong(2), by.isOfNodes() ? row.getLong(4) : 0, row.getInt(3));
+                "SELECT label, sums.active, sums.idle, sums.flags, " + (by.isOfNodes() ? "sums.measured" : "0")
+                        + (gpus ? ", gpu.active, gpu.idle, gpu.flags" : "") + " FROM " + groups + (gpus ? ofGpus : "")
+                        + " CROSS JOIN subjects WHERE id = sums.subject" + order,
+                row -> sink.accept(new ReportRow(
+                        GroupKey.namesIn(row.getString(1)),
+                        new Sums(row.getLong(2), row.getLong(3), by.isOfNodes() ? row.getLong(5) : 0, row.getInt(4)),
+                        gpus ? new Sums(row.getLong(6), row.getLong(7), 0, row.getInt(8)) : Sums.NONE,
+                        null)));
     }
 
     /** Quarter hours if the range is short and the ledger still has them, and otherwise days. */

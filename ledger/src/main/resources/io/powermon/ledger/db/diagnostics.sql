@@ -1,4 +1,4 @@
--- Tables that no sum depends on. They are no migration, so an operator that does not know them still opens the ledger,
+-- Tables that no report depends on. They are no migration, so an operator that does not know them still opens the ledger,
 -- and each row has a version of its own. Each statement runs at every start.
 
 -- What is wrong with each node's records, for the monitors' status.
@@ -20,3 +20,12 @@ CREATE TABLE IF NOT EXISTS set_aside (
     version INT    NOT NULL DEFAULT 1
 );
 CREATE INDEX IF NOT EXISTS set_aside_by_node ON set_aside (node);
+
+-- The part of each recent Job's energy that was its GPUs', for its annotations.
+CREATE TABLE IF NOT EXISTS job_gpus (
+    uid     TEXT   NOT NULL PRIMARY KEY,
+    joules  BIGINT NOT NULL,
+    touched BIGINT NOT NULL,
+    version INT    NOT NULL DEFAULT 1
+);
+CREATE INDEX IF NOT EXISTS job_gpus_by_age ON job_gpus (touched);

@@ -96,7 +96,7 @@ public class ImpossibleEnergyTest extends LedgerFixture {
         assertThat(ledger.database.<List<JobTotals.JobTotal>>write(
                         ledger.now, sql -> JobTotals.due(sql, 9, Set.of("other"), ledger.now)))
                 .containsExactly(
-                        new JobTotals.JobTotal(job, new Sums(most, 0, 0, Sums.WHOLE_NODE | Sums.PARTIAL), 1, 1));
+                        new JobTotals.JobTotal(job, new Sums(most, 0, 0, Sums.WHOLE_NODE | Sums.PARTIAL), 0, 1, 1));
     }
 
     @Test

@@ -67,9 +67,9 @@ public class ReportTest extends LedgerFixture {
         try (Sql sql = ledger.database.snapshot()) {
             assertThat(new ReportSums(sql, NOON, ledger.now, ledger.zone, ledger.now).byNamespace())
                     .containsExactlyInAnyOrder(
-                            new ReportRow(List.of("(system)"), new Sums(10, 20, 0, Sums.WHOLE_NODE), null),
-                            new ReportRow(List.of("lab"), new Sums(70, 2, 0, Sums.WHOLE_NODE), null),
-                            new ReportRow(List.of("web"), new Sums(5, 1, 0, Sums.WHOLE_NODE), null));
+                            new ReportRow(List.of("(system)"), new Sums(10, 20, 0, Sums.WHOLE_NODE), Sums.NONE, null),
+                            new ReportRow(List.of("lab"), new Sums(70, 2, 0, Sums.WHOLE_NODE), Sums.NONE, null),
+                            new ReportRow(List.of("web"), new Sums(5, 1, 0, Sums.WHOLE_NODE), Sums.NONE, null));
         }
     }
 }

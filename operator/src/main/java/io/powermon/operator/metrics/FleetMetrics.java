@@ -167,6 +167,21 @@ class FleetMetrics {
         totals.wattsByScope()
                 .forEach(
                         (scope, watts) -> add("monitor_power_watts", power, monitor.and("scope", scope.name()), watts));
+        Long gpuWatts = totals.gpuWatts();
+        if (gpuWatts != null) {
+            add(
+                    "monitor_gpu_power_watts",
+                    "Power of the GPUs with a fresh reading. On nodes with scope Node it is part of theirs.",
+                    monitor,
+                    gpuWatts);
+        }
+        if (totals.gpusExpected() > 0) {
+            add(
+                    "monitor_unmeasured_gpus",
+                    "GPUs without a reading, on the nodes that are reporting.",
+                    monitor,
+                    totals.gpusExpected() - totals.gpusMeasured());
+        }
         long joules = totals.joules();
         if (joules > 0) {
             add(

@@ -15,7 +15,7 @@ public record Series(Component component, Dimension dimension, Grain grain) {
      * <p>{@link Component#Node} is a node's whole metered energy, even where only CPU and memory are metered. Any other
      * component is a part of that energy.
      */
-    public static final List<Component> COMPONENTS = List.of(Component.Node);
+    public static final List<Component> COMPONENTS = List.of(Component.Node, Component.Gpu);
 
     private static final int NUMBERS_PER_COMPONENT = 8;
 

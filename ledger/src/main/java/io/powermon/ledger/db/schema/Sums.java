@@ -2,10 +2,9 @@ package io.powermon.ledger.db.schema;
 
 import static java.util.stream.Collectors.joining;
 
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.Scope;
-import io.powermon.energy.Component;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Energy and measured time, with flags that say which components were metered and whether the nodes had GPUs. */
@@ -13,33 +12,48 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
     public static final int WHOLE_NODE = 1;
     public static final int CPU_AND_MEMORY = 2;
 
-    /** Some of the energy is from nodes that have a GPU. */
-    public static final int GPUS = 4;
+    /** Some of the energy is from nodes with a GPU whose energy was not measured apart, or not all the time. */
+    public static final int GPUS_UNMEASURED = 4;
 
     /** Only for Jobs: some of their time went unmeasured. */
     public static final int PARTIAL = 8;
 
+    /** Some of the energy is from nodes whose GPUs were measured, so the series of GPUs may hold a part of it. */
+    public static final int GPUS_MEASURED = 16;
+
+    /** Only for Jobs, and in the series of GPUs: a shared GPU's energy was divided by size or by shares. */
+    public static final int GPU_ESTIMATED = 32;
+
+    public static final int CPU_MEMORY_AND_GPUS = 64;
+    public static final int GPUS_ALONE = 128;
+
+    public static final int ALL_FLAGS = 255;
+
     public static final Sums NONE = new Sums(0, 0, 0, 0);
 
-    /** The union of a group's {@code flags} in the table {@code energy}. SQLite has no aggregate for bitwise or. */
-    public static final String FLAGS_UNION_SQL = IntStream.concat(
-                    Stream.of(Component.values()).mapToInt(Sums::flagOf), IntStream.of(GPUS))
-            .mapToObj(flag -> "MAX(flags & " + flag + ")")
-            .collect(joining(" + "));
-
-    /** The stored flag that says that this component was metered. */
-    public static int flagOf(Component component) {
-        return switch (component) {
-            case Node -> WHOLE_NODE;
-            case CpuAndMemory -> CPU_AND_MEMORY;
-        };
+    /** The union of these of a group's {@code flags}, in SQL. SQLite has no aggregate for bitwise or, so each costs a pass. */
+    public static String flagsUnionSql(int flags) {
+        return IntStream.iterate(1, flag -> flag <= flags, flag -> flag << 1)
+                .filter(flag -> (flags & flag) != 0)
+                .mapToObj(flag -> " + MAX(flags & " + flag + ")")
+                .collect(joining("", "0", ""));
     }
 
-    /** The flags of a period's energy. {@code scope} is null if nothing was measured. */
-    public static int flagsOf(@Nullable Scope scope, boolean nodeHasGpus) {
-        return (scope == Scope.Node ? flagOf(Component.Node) : 0)
-                | (scope == Scope.CpuAndMemory ? flagOf(Component.CpuAndMemory) : 0)
-                | (nodeHasGpus ? GPUS : 0);
+    /** The flags of a period's energy. {@code nodeHasGpus} is what the Node object says. */
+    public static int flagsOf(DetailedPeriod detailed, boolean nodeHasGpus) {
+        Scope scope = detailed.period().scope();
+        DetailedPeriod.GpuPart gpu = detailed.gpu();
+        int ofScope = scope == Scope.Node ? WHOLE_NODE : scope == Scope.CpuAndMemory ? CPU_AND_MEMORY : 0;
+        if (gpu == null) {
+            return ofScope | (nodeHasGpus || detailed.period().gpus() ? GPUS_UNMEASURED : 0);
+        }
+        boolean anyGpuEnergy = gpu.unassigned().joules() > 0 || !gpu.pods().isEmpty();
+        if (ofScope == CPU_AND_MEMORY && (anyGpuEnergy || !gpu.partial())) {
+            ofScope = CPU_MEMORY_AND_GPUS;
+        } else if (ofScope == 0 && anyGpuEnergy) {
+            ofScope = GPUS_ALONE;
+        }
+        return ofScope | GPUS_MEASURED | (gpu.partial() ? GPUS_UNMEASURED : 0);
     }
 
     public Sums plus(Sums other) {
@@ -68,10 +82,14 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
     }
 
     /** Null if nothing was measured. */
-    public @Nullable Scope scope() {
-        if (has(WHOLE_NODE)) {
-            return has(CPU_AND_MEMORY) ? Scope.Mixed : Scope.Node;
-        }
-        return has(CPU_AND_MEMORY) ? Scope.CpuAndMemory : null;
+    public @Nullable EnergyScope scope() {
+        return switch (flags & (WHOLE_NODE | CPU_AND_MEMORY | CPU_MEMORY_AND_GPUS | GPUS_ALONE)) {
+            case 0 -> null;
+            case WHOLE_NODE -> EnergyScope.Node;
+            case CPU_AND_MEMORY -> EnergyScope.CpuAndMemory;
+            case CPU_MEMORY_AND_GPUS -> EnergyScope.CpuMemoryAndGpus;
+            case GPUS_ALONE -> EnergyScope.Gpus;
+            default -> EnergyScope.Mixed;
+        };
     }
 }

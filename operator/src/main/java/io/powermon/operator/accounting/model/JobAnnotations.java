@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;
 import io.powermon.api.Api;
-import io.powermon.api.Scope;
+import io.powermon.ledger.db.schema.EnergyScope;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.ingest.JobTotals;
 import java.time.Instant;
@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobAnnotations {
     private static final String JOULES = Api.GROUP + "/energy-joules";
     private static final String ACTIVE_JOULES = Api.GROUP + "/active-energy-joules";
+    private static final String GPU_JOULES = Api.GROUP + "/gpu-energy-joules";
     private static final String SCOPE = Api.GROUP + "/energy-scope";
     private static final String CAVEAT = Api.GROUP + "/energy-caveat";
     private static final String JOB_UID = Api.GROUP + "/energy-job-uid";
@@ -81,13 +82,13 @@ public final class JobAnnotations {
 
     public static Map<String, @Nullable String> none() {
         Map<String, @Nullable String> annotations = new HashMap<>();
-        List.of(JOULES, ACTIVE_JOULES, SCOPE, CAVEAT, JOB_UID).forEach(key -> annotations.put(key, null));
+        List.of(JOULES, ACTIVE_JOULES, GPU_JOULES, SCOPE, CAVEAT, JOB_UID).forEach(key -> annotations.put(key, null));
         return annotations;
     }
 
     public static Map<String, @Nullable String> of(JobTotals.JobTotal total) {
         Sums energy = total.energy();
-        Scope scope = energy.scope();
+        EnergyScope scope = energy.scope();
         List<String> caveats = new ArrayList<>();
         if (scope == null) {
             caveats.add("none of its time was measured");
@@ -97,12 +98,20 @@ public final class JobAnnotations {
         } else if (energy.has(Sums.PARTIAL)) {
             caveats.add("a lower bound: some of its time was not measured");
         }
-        if (energy.has(Sums.GPUS)) {
-            caveats.add("it ran on a node with GPUs, whose power is not measured apart");
+        if (energy.has(Sums.GPUS_UNMEASURED)) {
+            caveats.add(
+                    energy.has(Sums.GPUS_MEASURED)
+                            ? "a GPU on its node had no reading for some of the time"
+                            : "it ran on a node with GPUs, whose power is not measured apart");
+        }
+        if (energy.has(Sums.GPU_ESTIMATED)) {
+            caveats.add("its GPU energy is an estimate, since it shared a GPU");
         }
         Map<String, @Nullable String> annotations = new HashMap<>();
         annotations.put(JOULES, scope == null ? null : String.valueOf(energy.joules()));
         annotations.put(ACTIVE_JOULES, scope == null ? null : String.valueOf(energy.activeJoules()));
+        annotations.put(
+                GPU_JOULES, scope != null && energy.has(Sums.GPUS_MEASURED) ? String.valueOf(total.gpuJoules()) : null);
         annotations.put(SCOPE, scope == null ? null : scope.name());
         annotations.put(CAVEAT, caveats.isEmpty() ? null : String.join("; ", caveats));
         annotations.put(JOB_UID, total.job().uid());

@@ -13,6 +13,7 @@ import io.powermon.operator.controller.node.model.CopiedLabels;
 import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.controller.node.model.FleetInterval;
 import io.powermon.operator.controller.node.model.Freshness;
+import io.powermon.operator.controller.node.model.GpuSettings;
 import io.powermon.operator.controller.node.model.NodeRequest;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.NodeUpdate;
@@ -168,7 +169,10 @@ public final class NodeReconciler {
     private boolean reconcileNode(NodeState node, Instant now, long nowNanos) {
         boolean isPriorityReporter = priorityReporters.contains(node.name());
         NodePowerSpec wanted = receipts.addTo(
-                Assignment.specFor(node.agentsMonitor(), node.spec(), intervalSeconds, isPriorityReporter, now), node);
+                GpuSettings.pausedIfUpgrading(
+                        Assignment.specFor(node.agentsMonitor(), node.spec(), intervalSeconds, isPriorityReporter, now),
+                        node.labels()),
+                node);
         Optional<NodeUpdate> update = NodeUpdate.needed(node, wanted, isPriorityReporter, copiedLabels);
         RefusedWrite last = refusals.get(node.name());
         if (update.isPresent() && (last == null || nowNanos - last.atNanos >= REFUSAL_PAUSE_NANOS)) {

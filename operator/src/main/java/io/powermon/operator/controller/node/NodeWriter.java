@@ -26,8 +26,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeWriter {
     private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
-    private static final List<String> LIVE_FIELDS =
-            List.of("watts", "rawWatts", "averageWatts", "source", "scope", "sources", "handles");
+    private static final List<String> LIVE_FIELDS = List.of(
+            "watts",
+            "rawWatts",
+            "averageWatts",
+            "source",
+            "scope",
+            "sources",
+            "handles",
+            "gpuWatts",
+            "gpusMeasured",
+            "gpus");
 
     private final KubernetesClient client;
 

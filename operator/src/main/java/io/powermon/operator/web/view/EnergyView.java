@@ -41,7 +41,14 @@ public record EnergyView(
                 ? List.of()
                 : List.of(
                         new Card("Energy", Units.energy(total.joules()), Units.scope(total.scope()), ""),
-                        new Card("Active", Units.energy(total.activeJoules()), "divided by CPU time", ""),
+                        new Card(
+                                "Active",
+                                Units.energy(total.activeJoules()),
+                                total.has(Sums.GPUS_MEASURED)
+                                        ? Units.energy(report.total().gpu().activeJoules())
+                                                + " by GPUs held, the rest by CPU time"
+                                        : "divided by CPU time",
+                                ""),
                         new Card("Idle", Units.energy(total.idleJoules()), "what the nodes draw anyway", ""),
                         coverage == null
                                 ? new Card("Coverage", "Unknown", "no node time was due in this range", "Unknown")
@@ -61,7 +68,7 @@ public record EnergyView(
                 List.of(
                         ranking("Top namespaces", report.top(Dimension.namespace, RANKED)),
                         ranking("Top workloads", report.top(Dimension.workload, RANKED))),
-                total.has(Sums.GPUS));
+                total.has(Sums.GPUS_UNMEASURED));
     }
 
     private static Ranking ranking(String title, List<ReportRow> rows) {
@@ -79,7 +86,7 @@ public record EnergyView(
                                     detail,
                                     Units.energy(row.energy().joules()),
                                     (int) Math.round(100.0 * row.energy().joules() / Math.max(1, most)),
-                                    row.energy().has(Sums.GPUS));
+                                    row.energy().has(Sums.GPUS_UNMEASURED));
                         })
                         .toList());
     }

@@ -79,7 +79,12 @@ public record LiveView(
                         + Units.power((double) totals.wattsByScope().getOrDefault(Scope.CpuAndMemory, 0L))
                         + " CPU and memory only"
                 : Units.scope(totals.scope());
-        return new Card("Power now", Units.power((double) watts), note, "");
+        Long gpuWatts = totals.gpuWatts();
+        String ofGpus = gpuWatts == null
+                ? ""
+                : "; GPUs draw " + (totals.gpusMeasured() < totals.gpusExpected() ? "at least " : "")
+                        + Units.power((double) gpuWatts);
+        return new Card("Power now", Units.power((double) watts), note + ofGpus, "");
     }
 
     private static Card nodes(PowerTotals totals) {

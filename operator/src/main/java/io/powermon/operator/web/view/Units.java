@@ -1,6 +1,7 @@
 package io.powermon.operator.web.view;
 
 import io.powermon.api.Scope;
+import io.powermon.ledger.db.schema.EnergyScope;
 import java.math.BigDecimal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -34,13 +35,17 @@ final class Units {
     }
 
     static String scope(@Nullable Scope scope) {
-        return scope == null
-                ? "nothing measured"
-                : switch (scope) {
-                    case Node -> "whole nodes";
-                    case CpuAndMemory -> "CPU and memory only";
-                    case Mixed -> "on some nodes CPU and memory only";
-                };
+        return scope == null ? "nothing measured" : scope(EnergyScope.valueOf(scope.name()));
+    }
+
+    static String scope(EnergyScope scope) {
+        return switch (scope) {
+            case Node -> "whole nodes";
+            case CpuAndMemory -> "CPU and memory only";
+            case CpuMemoryAndGpus -> "CPU, memory and GPUs only";
+            case Gpus -> "GPUs only";
+            case Mixed -> "on some nodes CPU and memory only";
+        };
     }
 
     private static String scaled(double value, String unit) {

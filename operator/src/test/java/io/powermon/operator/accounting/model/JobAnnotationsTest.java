@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class JobAnnotationsTest {
     private static Map<String, String> annotations(int flags, int endedPods) {
         return JobAnnotations.of(new JobTotals.JobTotal(
-                new JobTotals.Job("u", "lab", "train"), new Sums(70, 30, 0, flags), endedPods, 3));
+                new JobTotals.Job("u", "lab", "train"), new Sums(70, 30, 0, flags), 40, endedPods, 3));
     }
 
     @Test
@@ -20,6 +20,7 @@ class JobAnnotationsTest {
                 .containsOnly(
                         entry("powermon.io/energy-joules", "100"),
                         entry("powermon.io/active-energy-joules", "70"),
+                        entry("powermon.io/gpu-energy-joules", null),
                         entry("powermon.io/energy-scope", "Node"),
                         entry("powermon.io/energy-caveat", null),
                         entry("powermon.io/energy-job-uid", "u"));
@@ -29,10 +30,22 @@ class JobAnnotationsTest {
     void aFigureThatIsShortOrMissingSaysWhy() {
         String caveat = "powermon.io/energy-caveat";
         assertThat(annotations(Sums.WHOLE_NODE, 2).get(caveat)).contains("only 2 of its 3 pods");
-        assertThat(annotations(Sums.WHOLE_NODE | Sums.PARTIAL | Sums.GPUS, 3).get(caveat))
+        assertThat(annotations(Sums.WHOLE_NODE | Sums.PARTIAL | Sums.GPUS_UNMEASURED, 3)
+                        .get(caveat))
                 .contains("some of its time was not measured", "GPUs");
         assertThat(annotations(Sums.PARTIAL, 3))
                 .containsEntry("powermon.io/energy-joules", null)
                 .containsEntry(caveat, "none of its time was measured");
+    }
+
+    @Test
+    void onANodeWithMeasuredGpusItGetsTheirPartAndIsToldIfThatIsAnEstimate() {
+        int measured = Sums.WHOLE_NODE | Sums.GPUS_MEASURED;
+
+        assertThat(annotations(measured, 3))
+                .containsEntry("powermon.io/gpu-energy-joules", "40")
+                .containsEntry("powermon.io/energy-caveat", null);
+        assertThat(annotations(measured | Sums.GPU_ESTIMATED, 3).get("powermon.io/energy-caveat"))
+                .contains("an estimate");
     }
 }

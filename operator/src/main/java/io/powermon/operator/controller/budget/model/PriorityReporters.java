@@ -102,7 +102,7 @@ public final class PriorityReporters {
 
     private SampledPower observe(NodeState sampleNode, long nowNanos) {
         SampledPower last = samples.get(sampleNode.name());
-        int watts = sampleNode.watts();
+        int watts = sampleNode.gpus().watts() == 0 ? sampleNode.watts() : sampleNode.leastWatts();
         if (last == null) {
             return new SampledPower(watts, 0, nowNanos);
         }

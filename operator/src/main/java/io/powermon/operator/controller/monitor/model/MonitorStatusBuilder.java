@@ -65,7 +65,9 @@ public final class MonitorStatusBuilder {
                     old.topNodes(),
                     old.problems(),
                     conditions,
-                    old.updateTime());
+                    old.updateTime(),
+                    old.gpuWatts(),
+                    old.gpusMeasured());
         }
         long joules = totals.joules();
         boolean known = joules > 0 || totals.measured() > 0;
@@ -81,7 +83,9 @@ public final class MonitorStatusBuilder {
                 topNodes(),
                 findings.worst(PowerMonitorStatus.LISTED_NODES),
                 conditions,
-                Api.timestamp(now));
+                Api.timestamp(now),
+                totals.gpuWatts(),
+                totals.gpusExpected() == 0 ? null : totals.gpusMeasured() + "/" + totals.gpusExpected());
     }
 
     /** Whether the last figures may stay until every node is heard from: they are recent, and no reading contradicts them. */
@@ -111,7 +115,9 @@ public final class MonitorStatusBuilder {
                 List.of(),
                 List.of(),
                 conditions.build(),
-                last.map(PowerMonitorStatus::updateTime).orElse(null));
+                last.map(PowerMonitorStatus::updateTime).orElse(null),
+                null,
+                null);
     }
 
     private PowerMonitorStatus.Nodes nodeCounts() {

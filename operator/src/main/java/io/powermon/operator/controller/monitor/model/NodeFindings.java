@@ -82,6 +82,7 @@ public record NodeFindings(
                 .map(NodePowerStatus.Handles::ipmiPressure)
                 .ifPresent(holder -> pressure.add(problem(name, "IpmiHandlePressure", holder)));
         node.accountingProblem().ifPresent(cause -> accounting.add(problem(name, ACCOUNTING_FAILING, cause)));
+        node.gpus().problem().ifPresent(cause -> doubts.add(problem(name, "GpuUnmeasured", cause)));
         NodePowerStatus report = node.report();
         if (report != null && node.readingState().hasReading()) {
             addDoubts(name, report);

@@ -35,6 +35,7 @@ public final class NodeState {
     private final NodePowerSpec spec;
     private final int reportIntervalSeconds;
     private final int watts;
+    private final NodeGpus gpus;
     private final int leastWatts;
     private final int restarts;
     private final long joulesSinceJoining;
@@ -68,7 +69,10 @@ public final class NodeState {
         reportIntervalSeconds = spec.reportIntervalSeconds();
         restarts = spec.restarts() == null ? 0 : spec.restarts().count();
         watts = readingState.hasReading() && report != null ? requireNonNullElse(report.watts(), 0) : 0;
-        leastWatts = readingState.hasReading() && report != null ? ReportCheck.leastWatts(report, watts) : 0;
+        gpus = readingState.isReporting() && report != null ? NodeGpus.of(report) : NodeGpus.NONE;
+        leastWatts = readingState.hasReading() && report != null
+                ? ReportCheck.leastWatts(report, watts, gpus.watts())
+                : gpus.watts();
         long joules = report == null ? 0 : ReportCheck.joulesSinceJoining(spec, report);
         boolean tooManyJoules = power != null && joules > ReportCheck.mostJoules(power, now);
         joulesSinceJoining = tooManyJoules ? 0 : joules;
@@ -87,6 +91,7 @@ public final class NodeState {
         accountingProblem = agent.map(NodePowerStatus.Agent::accountingProblem);
         healthy = readingState.hasReading()
                 && accountingProblem.isEmpty()
+                && gpus.problem().isEmpty()
                 && impossibleFigure.isEmpty()
                 && report != null
                 && report.sources().stream()
@@ -189,6 +194,10 @@ public final class NodeState {
     /** Zero without a fresh reading, for sums. */
     public int watts() {
         return watts;
+    }
+
+    public NodeGpus gpus() {
+        return gpus;
     }
 
     /** The least that it is known to draw. Zero if nothing tells. */

@@ -48,7 +48,9 @@ public record NodeUpdate(WritePriority priority, List<NodeRequest> requests) {
         PowerMonitor monitor = node.agentsMonitor();
         boolean specIsRight = power == null
                 ? node.monitor() == null
-                : wanted.equals(node.spec()) && power.unreadableSpec().isEmpty() && isOwnedByNode(power, node);
+                : GpuSettings.agree(wanted, node.spec())
+                        && power.unreadableSpec().isEmpty()
+                        && isOwnedByNode(power, node);
         String label = monitor == null ? null : monitor.getMetadata().getName();
 
         // The spec goes first, so that the agent finds its settings when the label brings it to the node.

@@ -15,6 +15,9 @@ public final class PowerTotals {
     private final int total;
     private long joules;
     private int restarts;
+    private long gpuWatts;
+    private int gpusMeasured;
+    private int gpusExpected;
 
     private PowerTotals(List<NodeState> nodes) {
         total = nodes.size();
@@ -30,6 +33,9 @@ public final class PowerTotals {
         watts[indexOf(node.readingState())] += node.watts();
         joules += node.joulesSinceJoining();
         restarts += node.restarts();
+        gpuWatts += node.gpus().watts();
+        gpusMeasured += node.gpus().measured();
+        gpusExpected += node.gpus().expected();
     }
 
     @SuppressWarnings("EnumOrdinal") // an EnumMap would box a sum for every node in every pass
@@ -78,6 +84,20 @@ public final class PowerTotals {
         return wattsByScope().keySet().stream()
                 .reduce((one, other) -> Scope.Mixed)
                 .orElse(null);
+    }
+
+    /** Null if no GPU has a reading. */
+    public @Nullable Long gpuWatts() {
+        return gpusMeasured == 0 ? null : gpuWatts;
+    }
+
+    public int gpusMeasured() {
+        return gpusMeasured;
+    }
+
+    /** Those of the nodes that are reporting. */
+    public int gpusExpected() {
+        return gpusExpected;
     }
 
     /** Since each node joined its monitor. */

@@ -7,10 +7,12 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.api.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +22,9 @@ import java.util.stream.Stream;
 final class ReportCheck {
     /** Allows for the clocks of node, operator and API server. */
     private static final Duration SLACK = Duration.ofMinutes(5);
+
+    private static final Set<String> TOO_LOW = Set.of("BelowRapl", "BelowGpus", "MissingGpus");
+    private static final Set<String> CPU_SOURCES = Set.of("rapl", "msr", "amd-energy", "grace");
 
     private ReportCheck() {}
 
@@ -57,12 +62,26 @@ final class ReportCheck {
                 .toList();
     }
 
-    /**
-     * The least that the node draws, or 0 if nothing tells. A reading that may be too high, such as a frozen one, gives
-     * way to the lowest that another source has.
-     */
-    static int leastWatts(NodePowerStatus report, int watts) {
-        if (doubts(report).stream().allMatch("BelowRapl"::equals)) {
+    /** The least that the node draws, or 0 if nothing tells. Its CPUs, memory and GPUs together are one such bound. */
+    static int leastWatts(NodePowerStatus report, int watts, int gpuWatts) {
+        if (report.scope() == Scope.CpuAndMemory) {
+            return watts + gpuWatts;
+        } else if (doubts(report).isEmpty()) {
+            return watts;
+        }
+        int ofNode = leastOfDoubted(report, watts);
+        int cpuWatts = report.sources().stream()
+                .filter(source -> source.name() != null && CPU_SOURCES.contains(source.name()))
+                .mapToInt(source -> requireNonNullElse(source.watts(), 0))
+                .filter(ReportCheck::isPossible)
+                .min()
+                .orElse(0);
+        return gpuWatts == 0 ? ofNode : Math.max(ofNode, cpuWatts + gpuWatts);
+    }
+
+    /** A reading that may be too high, such as a frozen one, gives way to the lowest that another source has. */
+    private static int leastOfDoubted(NodePowerStatus report, int watts) {
+        if (TOO_LOW.containsAll(doubts(report))) {
             return watts;
         }
         return report.sources().stream()

@@ -1,0 +1,315 @@
+package io.powermon.agent.attribution;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.powermon.agent.host.cgroups.CpuUsage;
+import io.powermon.agent.host.cgroups.Machine;
+import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.agent.sampling.FakeSource;
+import io.powermon.agent.sampling.MeterRig;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.sampling.gpu.FakeGpus;
+import io.powermon.agent.sampling.gpu.GpuHolding;
+import io.powermon.agent.source.FakeClock;
+import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.state.spool.AttributionFile;
+import io.powermon.agent.state.spool.Spool;
+import io.powermon.api.Accounting;
+import io.powermon.api.DetailedPeriod;
+import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.Scope;
+import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.integration.Total;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The real meter and attribution on a node with two GPUs, whose other parts draw 300 W. The pod {@code build} is always busy. */
+class GpuAttributionTest {
+    private static final long SECOND = 1_000_000_000;
+
+    private final FakeClock clock = new FakeClock();
+    private final FakeGpus gpus = new FakeGpus();
+    private final FakeSource bmc = FakeSource.bmc("dcmi", 400);
+    private final Deque<Double> bmcBacklog = new ArrayDeque<>();
+    private final Map<String, List<String>> holders = new HashMap<>(Map.of("a", List.of(), "b", List.of()));
+    private final List<DetailedPeriod> periods = new ArrayList<>();
+    private MeterRig rig = rig(List.of(bmc));
+    private AttributionState state = new AttributionState();
+    private AccountingConfig config = new AccountingConfig("all", new Accounting(0, 0, null), new Machine(64, true));
+    private int lagSamples;
+    private double busyCpus = 32;
+    private long buildNanos;
+
+    GpuAttributionTest() {
+        gpus.watts.putAll(Map.of("a", 50.0, "b", 50.0));
+    }
+
+    private MeterRig rig(List<PowerSource> node) {
+        return new MeterRig(clock, null, node, List.of(FakeSource.rapl(clock, 120))).withGpus(gpus, false);
+    }
+
+    private void run(int samples) {
+        for (int i = 0; i < samples; i++) {
+            gpus.run(5);
+            bmcBacklog.add(300
+                    + gpus.watts.values().stream()
+                            .filter(Objects::nonNull)
+                            .mapToDouble(Double::doubleValue)
+                            .sum());
+            bmc.reads(bmcBacklog.size() > lagSamples ? bmcBacklog.remove() : bmcBacklog.element());
+            buildNanos += (long) (busyCpus * 5 * SECOND);
+            observe(rig.sampleAfter(5));
+        }
+    }
+
+    private void observe(Snapshot snapshot) {
+        Map<String, Long> cpu = new HashMap<>(Map.of("build", buildNanos));
+        Map<String, GpuHolding> holdings = new HashMap<>();
+        holders.forEach((gpu, pods) -> {
+            pods.forEach(pod -> cpu.put(pod, 0L));
+            holdings.put(
+                    gpu,
+                    new GpuHolding(
+                            pods.stream()
+                                    .map(pod -> new GpuHolding.Holder(pod, new PodName("lab", pod), 1.0 / pods.size()))
+                                    .toList(),
+                            pods.size() > 1));
+        });
+        EnergyCounter.State metered = rig.meter.state().reported();
+        Scope scope = snapshot.reported() == null
+                ? null
+                : Scope.valueOf(snapshot.reported().component().name());
+        periods.addAll(state.update(
+                new Observation(
+                        "boot",
+                        clock.nanos(),
+                        metered,
+                        metered.countedUntilNanos() / 1_000_000,
+                        scope,
+                        new CpuUsage(buildNanos, buildNanos, cpu),
+                        Map.of(),
+                        snapshot.gpus(),
+                        holdings),
+                config));
+    }
+
+    /** Forgets the periods so far. */
+    private void settle() {
+        run(12);
+        state.close(config);
+        periods.clear();
+    }
+
+    private void close() {
+        periods.addAll(state.close(config));
+    }
+
+    private long gpuJoules(String pod) {
+        return periods.stream()
+                .flatMap(period -> period.gpu().pods().stream())
+                .filter(share -> share.uid().equals(pod))
+                .mapToLong(DetailedPeriod.GpuShare::joules)
+                .sum();
+    }
+
+    private Share share(String pod) {
+        return periods.stream()
+                .flatMap(period -> period.period().pods().stream())
+                .filter(share -> share.uid().equals(pod))
+                .map(EnergyRecordSpec.PodShare::share)
+                .reduce(Share.NONE, GpuAttributionTest::plus);
+    }
+
+    private Share unassignedGpu() {
+        return periods.stream().map(period -> period.gpu().unassigned()).reduce(Share.NONE, GpuAttributionTest::plus);
+    }
+
+    private static Share plus(Share one, Share other) {
+        return new Share(one.activeJoules() + other.activeJoules(), one.idleJoules() + other.idleJoules());
+    }
+
+    private long allJoules() {
+        return periods.stream()
+                .flatMap(period -> period.period().shares())
+                .mapToLong(Share::joules)
+                .sum();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2, 4})
+    void aHolderPaysForItsGpuAndItsNeighbourForNoneOfItHoweverTheBmcLags(int lag) {
+        lagSamples = lag;
+        settle();
+        holders.put("a", List.of("train"));
+        gpus.watts.put("a", 700.0);
+        run(24);
+        close();
+        assertThat(share("build").joules()).as("while the Job runs").isCloseTo(300 * 120, withinPercentage(0.1));
+
+        gpus.watts.put("a", 50.0);
+        run(6);
+        holders.put("a", List.of());
+        run(1);
+        close();
+
+        assertThat(gpuJoules("train")).isCloseTo(700 * 120 + 50 * 35, withinPercentage(0.1));
+        assertThat(share("train").joules()).isEqualTo(gpuJoules("train"));
+        assertThat(share("build").joules()).isCloseTo(300 * 155, withinPercentage(0.1));
+        assertThat(unassignedGpu().idleJoules())
+                .as("the GPU that nobody held")
+                .isCloseTo(50 * 155, withinPercentage(0.1));
+    }
+
+    @Test
+    void twoHoldersOfOneGpuAddUpToItAsEstimates() {
+        holders.put("a", List.of("one", "two"));
+        settle();
+        run(10);
+        close();
+
+        assertThat(periods.get(0).gpu().pods())
+                .containsExactly(
+                        new DetailedPeriod.GpuShare("one", 1250, true), new DetailedPeriod.GpuShare("two", 1250, true));
+    }
+
+    @Test
+    void withNoWordFromTheKubeletGpuEnergyIsUnassignedAndNotIdle() {
+        holders.clear();
+        settle();
+        run(10);
+        close();
+
+        assertThat(unassignedGpu()).isEqualTo(new Share(5000, 0));
+        assertThat(share("build").joules()).isEqualTo(15_000);
+    }
+
+    @Test
+    void withNoWholeNodeReadingTheGpusAreMeteredOnTopOfCpuAndMemory() {
+        rig = rig(List.of());
+        holders.put("a", List.of("train"));
+        settle();
+        run(10);
+        close();
+
+        assertThat(allJoules()).isEqualTo((120 + 100) * 50);
+        assertThat(List.of(share("build").joules(), gpuJoules("train"))).containsExactly(6000L, 2500L);
+    }
+
+    @Test
+    void theIdleBaselineIsLearnedWithoutTheGpusAndNotWhileTheBmcLags() {
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        lagSamples = 3;
+        busyCpus = 1;
+        run(2);
+        gpus.watts.put("a", 250.0);
+        settle();
+        run(10);
+        close();
+
+        assertThat(share("build")).isEqualTo(new Share(0, 300 * 50));
+    }
+
+    @Test
+    void aConfiguredBaselineIncludesTheIdleGpus() {
+        config = new AccountingConfig("all", new Accounting(350, null, null), config.machine());
+        settle();
+        gpus.watts.put("a", 700.0);
+        settle();
+        run(10);
+        close();
+
+        assertThat(share("build")).isEqualTo(new Share(50 * 50, 250 * 50));
+    }
+
+    @Test
+    void aLostGpuMakesThePeriodPartial() {
+        settle();
+        run(1);
+        close();
+        gpus.watts.put("b", null);
+        run(10);
+        close();
+
+        assertThat(periods).extracting(period -> period.gpu().partial()).containsExactly(false, true);
+    }
+
+    @Test
+    void theStateOpensWholeAfterARestart(@TempDir Path folder) throws IOException {
+        holders.put("a", List.of("one", "two"));
+        settle();
+        gpus.watts.put("a", 700.0);
+        run(1);
+        new Spool(folder, "n1").commit(List.of(), config, state);
+
+        AttributionFile saved = new Spool(folder, "n1").open().orElseThrow();
+
+        assertThat(saved.version()).isEqualTo(2);
+        assertThat(saved.state().restore()).usingRecursiveComparison().isEqualTo(state);
+    }
+
+    @Property(seed = "5", tries = 60)
+    void thePartsAddUpToTheJouleWhileGpusComeGoResetAndFail(@ForAll long seed) {
+        new GpuAttributionTest().churn(new Random(seed)); // jqwik keeps one instance for all tries
+    }
+
+    private void churn(Random random) {
+        lagSamples = random.nextInt(6);
+        run(2);
+        double first = rig.meter.totals().reported().joules();
+        close();
+        periods.clear();
+        for (int step = 0; step < 300; step++) {
+            String gpu = "abc".substring(step % 3, step % 3 + 1);
+            switch (random.nextInt(12)) {
+                case 0, 1, 2 -> gpus.watts.put(gpu, random.nextDouble(30, 700));
+                case 3 -> gpus.watts.put(gpu, null);
+                case 4 -> gpus.joules.remove(gpu);
+                case 5 -> gpus.watts.remove(gpu.equals("a") ? "c" : gpu);
+                case 6, 7 ->
+                    holders.put(
+                            gpu,
+                            random.ints(random.nextInt(3), 0, 9)
+                                    .distinct()
+                                    .mapToObj(pod -> "pod" + pod)
+                                    .toList());
+                case 8 -> holders.remove(gpu);
+                case 9 -> close();
+                default -> {}
+            }
+            run(1);
+        }
+        close();
+
+        assertThat(allJoules()).isEqualTo((long) rig.meter.totals().reported().joules() - (long) first);
+        assertThat(periods.stream().flatMap(period -> period.period().shares()))
+                .allMatch(share -> share.activeJoules() >= 0 && share.idleJoules() >= 0);
+        double charged = (double) unassignedGpu().joules();
+        for (int pod = 0; pod < 9; pod++) {
+            assertThat(gpuJoules("pod" + pod)).isEqualTo(share("pod" + pod).joules());
+            charged += (double) gpuJoules("pod" + pod);
+        }
+        double used = rig.meter.totals().gpus().values().stream()
+                        .mapToDouble(Total::joules)
+                        .sum()
+                - 500;
+        assertThat(charged + state.gpus().weights().unchargedJoules())
+                .as("no GPU energy is invented, and little is lost")
+                .isBetween(0.95 * used, used + periods.size() * 10);
+    }
+}

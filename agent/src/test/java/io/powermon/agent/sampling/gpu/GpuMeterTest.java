@@ -1,0 +1,152 @@
+package io.powermon.agent.sampling.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.powermon.agent.sampling.FakeSource;
+import io.powermon.agent.sampling.MeterRig;
+import io.powermon.agent.sampling.MeterState;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.source.FakeClock;
+import io.powermon.agent.state.checkpoint.Checkpoint;
+import io.powermon.agent.state.checkpoint.CheckpointStore;
+import io.powermon.api.Settings;
+import io.powermon.energy.integration.Total;
+import io.powermon.energy.reading.Flag;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A node with two GPUs, at 400 W and 100 W, and CPUs at 150 W. */
+class GpuMeterTest {
+    private final FakeClock clock = new FakeClock();
+    private final FakeGpus gpus = new FakeGpus();
+    private final FakeSource bmc = FakeSource.bmc("dcmi", 900);
+    private MeterRig rig;
+
+    @BeforeEach
+    void start() {
+        gpus.watts.putAll(Map.of("a", 400.0, "b", 100.0));
+        restart(null, false);
+    }
+
+    private void restart(MeterState saved, boolean addToNode) {
+        rig = new MeterRig(clock, saved, List.of(bmc), List.of(FakeSource.rapl(clock, 150))).withGpus(gpus, addToNode);
+        rig.sampleAfter(0);
+    }
+
+    private Snapshot run(int samples) {
+        Snapshot last = null;
+        for (int i = 0; i < samples; i++) {
+            gpus.run(5);
+            last = rig.sampleAfter(5);
+        }
+        return last;
+    }
+
+    @Test
+    void aLostGpuIsAGapAndMakesTheSumPartial() {
+        run(2);
+        gpus.watts.put("a", null);
+        Snapshot later = run(12);
+
+        assertThat(later.gpus().watts()).isEqualTo(100);
+        assertThat(later.gpus().isPartial()).isTrue();
+        assertThat(later.totals().gpus())
+                .containsEntry("a", new Total(4000, 39))
+                .containsEntry("b", new Total(7000, 0));
+    }
+
+    @Test
+    void aCounterThatRestartsIsAGapAndNoWrap() {
+        run(2);
+        gpus.joules.clear();
+
+        assertThat(run(1).gpus().watts()).isNull();
+        assertThat(run(1).totals().gpus().get("a")).isEqualTo(new Total(6000, 5));
+    }
+
+    @Test
+    void powerFarAboveTheLimitIsDroppedAndNotClamped() {
+        gpus.watts.put("a", 1100.0);
+        Snapshot snapshot = run(1);
+
+        assertThat(snapshot.gpus().gpus().get(0).reason()).contains("far above its limit of 700 W");
+        assertThat(snapshot.totals().gpus().get("a").joules()).isZero();
+    }
+
+    @Test
+    void aCheckpointCarriesEachTotalAndBridgesTheRestart(@TempDir Path folder) throws IOException {
+        run(2);
+        var store = new CheckpointStore(folder);
+        store.save(Checkpoint.of("n1", "boot", 0, rig.meter.state(), new Settings(null, null, null, null, null)));
+        gpus.run(60);
+        clock.advance(60);
+        restart(store.load("n1").orElseThrow().resume("boot", clock.nanos(), Instant.EPOCH), false);
+
+        assertThat(run(1).totals().gpus().get("a")).isEqualTo(new Total(400 * 75, 0));
+    }
+
+    @Test
+    void aModulesCpuIsNotCountedTwice() {
+        gpus.watts.remove("b");
+        gpus.includeCpu = true;
+        run(1);
+
+        assertThat(run(1).gpus().watts()).isCloseTo(250, within(0.01));
+    }
+
+    @Test
+    void aBmcThatLeavesGpusOutIsFlaggedUntilTheyAreAdded() {
+        bmc.reads(300);
+        assertThat(run(6).sources().get(0).flags()).containsExactly(Flag.BelowGpus);
+
+        restart(null, true);
+        Snapshot added = run(6);
+
+        assertThat(added.sources().get(0).flags()).isEmpty();
+        assertThat(added.reported().watts()).isEqualTo(800);
+        assertThat(added.totals().reported().joules()).isEqualTo(800 * 30);
+        gpus.watts.put("b", null);
+        assertThat(run(1).sources().get(0).flags()).containsExactly(Flag.MissingGpus);
+    }
+
+    @Test
+    void aCostlySourceIsReadLessOftenAndLosesNoEnergy() {
+        gpus.pause = Duration.ofSeconds(30);
+        Snapshot later = run(61);
+
+        assertThat(gpus.reads).isEqualTo(12);
+        assertThat(later.gpus().gpus().get(0).reason()).contains("every 30 s");
+        assertThat(later.totals().gpus().get("a")).isEqualTo(new Total(400 * 305, 0));
+    }
+
+    @Test
+    void aHungReadIsNotRepeatedAndItsLastWattsExpire() throws InterruptedException {
+        List<Runnable> reads = new ArrayList<>();
+        var meter = new GpuMeter(Map.of(), clock, name -> read -> {
+            if (reads.size() < 2) {
+                read.run();
+            }
+            reads.add(read);
+        });
+        GpuSnapshot snapshot = null;
+        for (int sample = 0; sample < 10; sample++) {
+            gpus.run(5);
+            clock.advance(5);
+            meter.start(List.of(gpus));
+            snapshot = meter.collect(List.of(gpus), clock.nanos(), Duration.ofSeconds(21), null);
+        }
+
+        assertThat(reads).hasSize(3);
+        assertThat(snapshot.watts()).isNull();
+        assertThat(snapshot.gpus()).allMatch(gpu -> gpu.reason().contains("hung for 35 s"));
+    }
+}

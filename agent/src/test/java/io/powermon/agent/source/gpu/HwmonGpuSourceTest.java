@@ -1,0 +1,152 @@
+package io.powermon.agent.source.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.agent.host.linux.HostTree;
+import io.powermon.agent.sampling.MeterRig;
+import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.sampling.gpu.GpuReport;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
+import io.powermon.agent.source.catalog.SourceCatalog;
+import io.powermon.api.Sources;
+import io.powermon.energy.integration.Total;
+import io.powermon.energy.reading.SourceState;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HwmonGpuSourceTest {
+    private static final String FIRST = "0000:03:00.0";
+    private static final String SECOND = "0000:06:00.0";
+
+    private HostTree tree;
+    private MeterRig rig;
+
+    @BeforeEach
+    void emptyHost(@TempDir Path root) {
+        tree = new HostTree(root);
+        rig = MeterRig.ofNode();
+        rig.withGpus(new HwmonGpuSource(new GpuInventory(tree.host(), rig.clock)), false);
+    }
+
+    /** Each of {@code files} is a name, a space and its content. */
+    private void write(String address, String... files) {
+        for (String file : files) {
+            tree.write("sys/bus/pci/devices/" + address + "/" + file.split(" ", 2)[0], file.split(" ", 2)[1]);
+        }
+    }
+
+    private void amd(String address, String... files) {
+        write(address, "class 0x038000", "vendor 0x1002", "hwmon/hwmon3/name amdgpu");
+        write(address, files);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"power1_average", "power1_input"})
+    void amdsPowerIsIntegratedFromEitherFile(String file) {
+        amd(FIRST, "hwmon/hwmon3/" + file + " 300000000");
+
+        assertThat(rig.run(3).totals().gpus()).containsExactly(Map.entry(FIRST, new Total(3000, 0)));
+    }
+
+    @Test
+    void nonsenseIsDroppedAndJoinedToNothing() {
+        amd(
+                FIRST,
+                "hwmon/hwmon3/power1_average 20000000",
+                "hwmon/hwmon3/power1_cap 150000000",
+                "gpu_busy_percent 4294967295");
+        assertThat(rig.run(1).gpus().gpus().get(0).utilization()).isNull();
+        write(FIRST, "hwmon/hwmon3/power1_average 593000000");
+        assertThat(rig.run(1).gpus().watts()).isNull();
+        write(FIRST, "hwmon/hwmon3/power1_average 20000000");
+
+        assertThat(rig.run(1).totals().gpus().get(FIRST).joules()).isEqualTo(200);
+    }
+
+    @Test
+    void aSleepingGpuIsNotReadAndIsNoFaultOrGap() {
+        amd(FIRST, "power/runtime_status suspended", "hwmon/hwmon3/power1_average reading this would be a fault");
+        Snapshot snapshot = rig.run(20);
+
+        assertThat(snapshot.gpus().gpus())
+                .extracting(GpuReport::state, GpuReport::watts)
+                .containsExactly(tuple(SourceState.Working, 0.0));
+        assertThat(snapshot.totals().gpus().get(FIRST)).isEqualTo(Total.ZERO);
+    }
+
+    @Test
+    void aTwoDieCardCountsOnceAndHasAPartitionForEachDie() {
+        amd(FIRST, "device 0x740c", "hwmon/hwmon3/power1_average 500000000");
+        amd(SECOND, "device 0x740c");
+        GpuSnapshot gpus = rig.run(1).gpus();
+
+        assertThat(gpus.watts()).isEqualTo(500);
+        assertThat(gpus.isPartial()).isFalse();
+        assertThat(gpus.gpus().get(0).partitions()).flatMap(GpuPartition::names).containsExactly(FIRST, SECOND);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hwmon/hwmon3/in1_label vddnb", "device 0x74a0"})
+    void anApuIsLeftToTheCpusReading(String sign) {
+        amd(FIRST, sign, "hwmon/hwmon3/power1_input 45000000");
+        GpuSnapshot gpus = rig.run(1).gpus();
+
+        assertThat(gpus.watts()).isNull();
+        assertThat(gpus.isPartial()).isFalse();
+        assertThat(gpus.gpus().get(0).reason()).contains("APU");
+    }
+
+    @Test
+    void intelsCountersThatOverlapAreNotAddedAndALongPauseIsAGap() {
+        write(
+                FIRST,
+                "class 0x030000",
+                "vendor 0x8086",
+                "hwmon/hwmon1/name xe",
+                "hwmon/hwmon1/energy1_label pkg",
+                "hwmon/hwmon1/energy2_label card");
+        write(SECOND, "class 0x038000", "vendor 0x8086", "hwmon/hwmon1/name i915_gt0", "hwmon/hwmon2/name i915");
+        Consumer<Long> count = fives -> {
+            write(
+                    FIRST,
+                    "hwmon/hwmon1/energy1_input " + fives * 300_000_000,
+                    "hwmon/hwmon1/energy2_input " + fives * 500_000_000);
+            write(
+                    SECOND,
+                    "hwmon/hwmon1/energy1_input " + fives * 100_000_000,
+                    "hwmon/hwmon2/energy1_input " + fives * 200_000_000);
+        };
+        count.accept(1L);
+        rig.run(1);
+        count.accept(2L);
+        assertThat(rig.run(1).gpus().gpus()).extracting(GpuReport::watts).containsExactly(100.0, 40.0);
+
+        count.accept(30L);
+
+        assertThat(rig.sampleAfter(300).totals().gpus().get(FIRST).joules()).isEqualTo(500);
+    }
+
+    @Test
+    void aBmcsDisplayAnIntegratedGpuAndAVirtualFunctionAreNoGpus() {
+        write(FIRST, "class 0x030000", "vendor 0x1a03");
+        write("0000:00:02.0", "class 0x038000", "vendor 0x8086");
+        amd(SECOND, "physfn/class 0x038000");
+
+        assertThat(new SourceCatalog(tree.host(), null, rig.clock).gpuSources(Sources.DEFAULTS, false))
+                .isEmpty();
+    }
+
+    @Test
+    void anAcceleratorThatCannotBeReadSaysSo() {
+        write(FIRST, "class 0x120000", "vendor 0x1da3");
+
+        assertThat(rig.run(1).gpus().gpus()).extracting(GpuReport::state).containsExactly(SourceState.Unsupported);
+    }
+}

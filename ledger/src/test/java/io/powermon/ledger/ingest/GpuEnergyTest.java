@@ -1,0 +1,128 @@
+package io.powermon.ledger.ingest;
+
+import static io.powermon.ledger.testing.Periods.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.powermon.api.DetailedPeriod;
+import io.powermon.api.DetailedPeriod.GpuPart;
+import io.powermon.api.DetailedPeriod.GpuShare;
+import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.Scope;
+import io.powermon.ledger.testing.LedgerFixture;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** 3,600 J are 0.001 kWh. */
+public class GpuEnergyTest extends LedgerFixture {
+    private static final GpuShare TRAINING = new GpuShare("lab.train", 7200, false);
+
+    /** A Job's pod used 10,800 J and a build 3,600 J. Nobody held a GPU that used 3,600 J. */
+    private static DetailedPeriod period(long sequence, Scope scope, boolean partial, GpuShare... holders) {
+        Instant start = at(15 * (int) (sequence - 1));
+        var whole = new Period(
+                sequence,
+                start.toString(),
+                start.plusSeconds(900).toString(),
+                900_000,
+                "all",
+                scope,
+                true,
+                Share.NONE,
+                new Share(0, 3600),
+                List.of(pod("lab", "train", 10_800, 0), pod("ci", "build", 3600, 0)));
+        return new DetailedPeriod(whole, new GpuPart(partial, new Share(0, 3600), List.of(holders)));
+    }
+
+    private void ingest(DetailedPeriod... periods) throws SQLException {
+        ledger.ingest(new ReceivedRecord("n1", true, EnergyRecordSpec.of("e", List.of(periods)), ClockOffset.NONE));
+    }
+
+    @BeforeEach
+    protected void letAnHourPass() throws SQLException {
+        ledger.expire();
+        ledger.now = at(60);
+    }
+
+    @Test
+    protected void everyGroupingHasTheSameGpuEnergyAndARepeatAddsNone() throws Exception {
+        ingest(period(1, Scope.Node, false, TRAINING));
+        ingest(period(1, Scope.Node, false, TRAINING));
+
+        assertEveryGroupingHas(TODAY, 18_000);
+        for (String query : List.of("by=node", "by=monitor", "by=workload", "by=workload&idle=shared", "idle=shared")) {
+            assertThat(ledger.report(TODAY + "&" + query).sum("gpu_kwh"))
+                    .as(query)
+                    .isEqualTo(0.003);
+        }
+        assertThat(ledger.report(TODAY).rows())
+                .map(row -> String.join(
+                        " ", row.get("namespace"), row.get("gpu_kwh"), row.get("gpu_nodes"), row.get("gpu_partial")))
+                .containsExactly(
+                        "(idle) 0.001000000 true false",
+                        "(unassigned) 0.000000000 true false",
+                        "ci 0.000000000 true false",
+                        "lab 0.002000000 true false");
+    }
+
+    @Test
+    protected void aSharedGpuIsAnEstimateOnlyForItsHolders() throws Exception {
+        ingest(period(1, Scope.Node, false, new GpuShare("lab.train", 7200, true)));
+
+        assertThat(ledger.report(TODAY).where("gpu_estimated", "true").column("namespace"))
+                .containsExactly("lab");
+        assertThat(ledger.report(TODAY + "&by=node").column("gpu_estimated")).containsExactly("false");
+    }
+
+    @Test
+    protected void gpusThatWereNeverMeasuredHaveNoFigureAndSomeThatWereNotMakeItPartial() throws Exception {
+        ingest(new DetailedPeriod(period(1, Scope.Node, false).period(), null));
+        assertThat(ledger.report(TODAY + "&by=node").rows().get(0))
+                .containsEntry("gpu_kwh", "")
+                .containsEntry("gpu_partial", "true");
+
+        ingest(period(2, Scope.Node, false, TRAINING));
+        assertThat(ledger.report(TODAY + "&by=node").rows().get(0))
+                .containsEntry("gpu_kwh", "0.003000000")
+                .containsEntry("gpu_partial", "true");
+    }
+
+    @Test
+    protected void aNodeWithNoWholeReadingSaysWhatWasMetered() throws Exception {
+        ingest(period(1, Scope.CpuAndMemory, false, TRAINING));
+
+        assertThat(ledger.report(TODAY).column("scope")).containsOnly("CpuMemoryAndGpus");
+    }
+
+    @Test
+    protected void gpuEnergyThatIsNoPartOfItsPeriodIsSetAside() throws Exception {
+        ingest(
+                period(1, Scope.Node, false, new GpuShare("lab.train", 10_801, false)),
+                period(2, Scope.Node, false, new GpuShare("stranger", 1, false)),
+                period(3, Scope.Node, false, TRAINING, TRAINING),
+                period(4, Scope.Node, false, new GpuShare("lab.train", -1, false)));
+
+        assertEveryGroupingHas(TODAY, 0);
+        assertThat(ledger.nodeProblems().get("n1")).contains("GPU energy is not a part");
+    }
+
+    @Test
+    protected void aJobsGpuEnergyAddsUpOverItsPeriods() throws Exception {
+        noteOwner("lab.train", "job", "Job", "train");
+        ingest(period(1, Scope.Node, false, TRAINING));
+        ingest(period(2, Scope.Node, false, TRAINING));
+        ledger.change(sql -> JobTotals.finished(
+                sql, List.of(new JobTotals.Finish(new JobTotals.Job("job", "lab", "train"), 1, at(10))), ledger.now));
+
+        assertThat(ledger.database.<List<JobTotals.JobTotal>>write(
+                        ledger.now, sql -> JobTotals.due(sql, 9, Set.of(), ledger.now)))
+                .extracting(total -> total.energy().joules(), JobTotals.JobTotal::gpuJoules)
+                .containsExactly(tuple(21_600L, 14_400L));
+    }
+}
