@@ -59,6 +59,8 @@ public final class StateFiles {
             return Optional.empty();
         } catch (JsonProcessingException | CharConversionException damaged) {
             LOG.debug("cannot parse {}", file, damaged);
+        } catch (IOException e) {
+            throw new IOException("cannot read " + file + ": " + e.getMessage(), e);
         }
         setAside(file, format, problem);
         return Optional.empty();

@@ -1,5 +1,6 @@
 package io.powermon.energy.integration;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 
 import io.powermon.energy.Component;
@@ -81,8 +82,12 @@ public final class Integrator {
                     last.counters().get(i), counter, requireNonNull(parts.get(counter.id())) / seconds, usual);
         }
         Plausibility.checkWatts(joules / seconds, component);
+        if (reading.watts() != null) {
+            Plausibility.checkWatts(reading.watts(), component);
+            Plausibility.checkAgainstPower(joules / seconds, reading.watts());
+        }
         parts.forEach((zone, zoneJoules) -> zoneWatts.put(zone, zoneJoules / seconds));
-        return Optional.of(new Measurement(joules / seconds, new Span(last.atNanos(), nowNanos, joules, parts)));
+        return Optional.of(new Measurement(requireNonNullElse(reading.watts(), joules / seconds), new Span(last.atNanos(), nowNanos, joules, parts)));
     }
 
     /** A device that latches its counter knows the interval best, unless its clock was stepped. */

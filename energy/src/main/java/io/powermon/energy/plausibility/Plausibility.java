@@ -73,6 +73,13 @@ public final class Plausibility {
         }
     }
 
+    /** For a device that gives both a counter and its present power. */
+    public static void checkAgainstPower(double counterWatts, double watts) throws SourceFault {
+        if (isJump(counterWatts, watts)) {
+            throw implausible("its counter would mean %.0f W, and its power reads %.0f W", counterWatts, watts);
+        }
+    }
+
     private static boolean isJump(double a, double b) {
         return Math.abs(a - b) > JUMP_WATTS && Math.max(a, b) > JUMP_FACTOR * Math.min(a, b);
     }

@@ -26,11 +26,16 @@ public sealed interface Reading {
      * Energy counters that do not overlap, so their differences add up.
      *
      * @param deviceMillis when the device latched them, on its own clock, if it says
+     * @param watts the power right now, if the device gives that too. It is then shown, and checks the counters
      */
     record Counters(
             List<CounterValue> counters,
             String detail,
-            @Nullable Long deviceMillis) implements Reading {
+            @Nullable Long deviceMillis, @Nullable Double watts) implements Reading {
+        public Counters(List<CounterValue> counters, String detail, @Nullable Long deviceMillis) {
+            this(counters, detail, deviceMillis, null);
+        }
+
         public Counters(List<CounterValue> counters) {
             this(counters, counters.stream().map(CounterValue::id).collect(joining(" + ")), null);
         }

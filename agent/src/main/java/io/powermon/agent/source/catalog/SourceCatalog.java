@@ -98,12 +98,12 @@ public final class SourceCatalog {
         List<PowerSource> node = new ArrayList<>(ipmi(settings.ipmi()));
         List<PowerSource> cpu = new ArrayList<>(rapl(settings.rapl().mode()));
         Sources.HwmonMode hwmon = settings.hwmon().mode();
+        if (cray.isPresent()) {
+            node.add(hwmon == Sources.HwmonMode.Disabled ? disabled(cray.name(), "hwmon") : cray);
+        }
         if (hwmon == Sources.HwmonMode.Disabled) {
             node.add(disabled("acpi", "hwmon"));
         } else {
-            if (cray.isPresent()) {
-                node.add(cray);
-            }
             node.add(new AcpiMeterSource(host, hwmon == Sources.HwmonMode.Acpi ? List.of() : ipmiDevices));
             cpu.addAll(List.of(amdEnergy, new GraceSource(host)));
         }

@@ -21,7 +21,7 @@ public final class CraySource implements PowerSource {
     private static final int ATTEMPTS = 3;
 
     /** Such as {@code 8123456 J 1766707200123456 us}. Older blades give no time. Twelve digits of joules fit a long in microjoules. */
-    private static final Pattern VALUE = Pattern.compile("(\\d{1,12}) [JW](?: (\\d{1,18}) us)?");
+    private static final Pattern VALUE = Pattern.compile("(\\d{1,12}) ([JW])(?: \\d+ us)?");
 
     private final Path folder;
     private final NumberReader numbers;
@@ -54,7 +54,8 @@ public final class CraySource implements PowerSource {
     public Reading read() throws SourceFault {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             long freshness = numbers.read(folder.resolve("freshness"));
-            Reading reading = Files.exists(folder.resolve("energy")) ? energy() : power();
+            var energy = new CounterValue("energy", value("energy", "J") * 1_000_000, CounterValue.UNKNOWN_RANGE);
+            double watts = (double) value("power", "W");
             if (freshness != numbers.read(folder.resolve("freshness"))) {
                 continue; // an update came in between
             }
@@ -63,31 +64,17 @@ public final class CraySource implements PowerSource {
                         "pm_counters has not been updated since the last read; check the blade's controller");
             }
             lastFreshness = freshness;
-            return reading;
+            return new Reading.Counters(List.of(energy), "pm_counters", null, watts);
         }
         throw new SourceFault(SourceState.Busy, "pm_counters changed during each of " + ATTEMPTS + " reads");
     }
 
-    private Reading energy() throws SourceFault {
-        Matcher value = value("energy");
-        return new Reading.Counters(
-                List.of(new CounterValue(
-                        "energy", Long.parseLong(value.group(1)) * 1_000_000, CounterValue.UNKNOWN_RANGE)),
-                "pm_counters energy",
-                value.group(2) == null ? null : Long.parseLong(value.group(2)) / 1000);
-    }
-
-    private Reading power() throws SourceFault {
-        return new Reading.Gauge(Double.parseDouble(value("power").group(1)), "pm_counters power");
-    }
-
-    private Matcher value(String file) throws SourceFault {
+    private long value(String file, String unit) throws SourceFault {
         String text = Host.text(folder.resolve(file));
         Matcher value = VALUE.matcher(text);
-        if (!value.matches()) {
-            throw SourceFault.failing(
-                    "%s holds \"%s\", not a reading".formatted(folder.resolve(file), Printable.of(text, 40)));
+        if (!value.matches() || !value.group(2).equals(unit)) {
+            throw SourceFault.failing("%s holds \"%s\", not a reading".formatted(folder.resolve(file), Printable.of(text, 40)));
         }
-        return value;
+        return Long.parseLong(value.group(1));
     }
 }

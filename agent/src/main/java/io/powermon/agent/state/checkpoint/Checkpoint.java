@@ -38,6 +38,9 @@ public record Checkpoint(
     static final StateFiles.Format<Checkpoint> FORMAT = new StateFiles.Format<>(
             Checkpoint.class, 1, Checkpoint::whole, "totals resume from the NodePower's status");
 
+    /** The largest node would take 50 years to use this. */
+    private static final double MAX_JOULES = 1e14;
+
     record Counters(
             StoredCounter node,
             StoredCounter cpuAndMemory,
@@ -106,7 +109,7 @@ public record Checkpoint(
     }
 
     private static boolean isWhole(@Nullable StoredCounter counter) {
-        return counter != null && counter.joules() >= 0 && counter.gapSeconds() >= 0;
+        return counter != null && counter.joules() >= 0 && counter.joules() < MAX_JOULES && counter.gapSeconds() >= 0;
     }
 
     private static boolean isWhole(@Nullable CounterBaseline baseline) {

@@ -1,5 +1,6 @@
 package io.powermon.agent.source.hwmon;
 
+import io.powermon.energy.reading.SourceState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -33,45 +34,41 @@ class CraySourceTest {
     }
 
     private Snapshot sample(int freshness, String energy) {
-        tree.write(FOLDER + "freshness", freshness).write(FOLDER + "energy", energy);
+        tree.write(FOLDER + "freshness", freshness).write(FOLDER + "energy", energy).write(FOLDER + "power", "612 W");
         return rig.run(1);
     }
 
-    @Test
-    void powerGoesByTheBladesOwnClockAndEnergyByItsCounter() {
-        sample(100, "9000000 J 1766707200000000 us");
-        Snapshot second = sample(149, "9002940 J 1766707204900000 us");
+    @ParameterizedTest
+    @ValueSource(strings = {"", " 1766707200000000 us"})
+    void wattsAreItsPowerAndJoulesItsCounter(String time) {
+        sample(100, "9000000 J" + time);
+        Snapshot second = sample(149, "9002940 J" + time);
 
-        assertThat(second.reported().watts()).isCloseTo(600, within(1e-6));
+        assertThat(second.reported().watts()).isEqualTo(612);
         assertThat(second.totals().of(Component.Node).joules()).isEqualTo(2940);
     }
 
     @Test
-    void anOlderBladeGivesNoTime() {
-        sample(100, "9000000 J");
+    void filesThatAreNeverUpdatedGiveNoReading() {
+        assertThat(sample(100, "9000000 J").reported()).isNull();
 
-        assertThat(sample(150, "9003000 J").reported().watts()).isEqualTo(600);
+        assertThat(rig.report().reason()).contains("has not been updated");
     }
 
     @Test
-    void stalePowerIsNoReading() {
-        tree.write(FOLDER + "freshness", 100).write(FOLDER + "power", "612 W 1766707200000000 us");
-        assertThat(rig.report().watts()).isEqualTo(612);
+    void aStepInTheCounterThatItsPowerContradictsIsAGap() {
+        sample(100, "9000000 J");
+        assertThat(sample(150, "9100000 J").sources().get(0).reason()).contains("would mean 20000 W");
 
-        Snapshot later = rig.run(5);
-
-        assertThat(later.reported()).isNull();
-        assertThat(later.sources().get(0).reason()).contains("has not been updated");
-        assertThat(later.totals().reported().joules()).isZero();
+        assertThat(sample(200, "9103000 J").totals().of(Component.Node).joules()).isEqualTo(3000);
     }
 
     @Test
     void aReadThatAnUpdateCutsThroughIsMadeAgainThreeTimesAtMost() {
-        tree.write(FOLDER + "power", "612 W");
         var freshness = new ArrayDeque<>(List.of(1L, 2L, 2L, 2L, 3L, 4L, 5L, 6L, 7L, 8L));
         rig = MeterRig.ofNode(new CraySource(tree.host(), file -> freshness.remove()));
 
-        assertThat(rig.report().watts()).isEqualTo(612);
+        assertThat(sample(0, "9000000 J").sources().get(0).state()).isEqualTo(SourceState.Starting);
         assertThat(rig.report().reason()).contains("changed during each of 3");
     }
 
@@ -85,7 +82,7 @@ class CraySourceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "-5 J", "12 kJ", "18446744073709551615 J"})
+    @ValueSource(strings = {"", "-5 J", "12 W", "18446744073709551615 J"})
     void nonsenseIsAFaultThatQuotesIt(String energy) {
         assertThat(sample(1, energy).sources().get(0).reason()).contains("holds \"" + energy + "\"");
     }

@@ -152,7 +152,8 @@ class RestartTest {
                 "\"version\":1|\"version\":2",
                 "\"n1\"|\"cloned\"",
                 "\"balances\"|\"other\"",
-                "\"joules\":|\"joules\":-"
+                "\"joules\":|\"joules\":-",
+"\"joules\":|\"joules\":1000000000000"
             })
     void aNewerForeignOrDamagedCheckpointIsKeptButNotUsed(String from, String to) throws IOException {
         Path file = folder.resolve("checkpoint.json");
