@@ -13,6 +13,7 @@ public final class Project {
     public static final String AGENT = path("agent/target/dist/bin/powermon-agent");
     public static final String JDK = path(".tools/jdk");
     public static final String STAND_IN = path(".tools/ipmi-stand-in.so");
+    public static final Path NVML_STAND_IN = ROOT.resolve(".tools/nvml-stand-in.so");
 
     private Project() {}
 
