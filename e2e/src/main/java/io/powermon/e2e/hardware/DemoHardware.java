@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 
-/** The demo's nodes: node1 with DCMI and RAPL, node2 with RAPL only, and node3 with nothing. */
+/** The demo's nodes: node1 with DCMI, RAPL and two GPUs, node2 with RAPL only, and node3 with nothing. */
 public final class DemoHardware {
     private static final double WATTS_PER_CPU = 160;
 
@@ -25,14 +25,20 @@ public final class DemoHardware {
         }
     }
 
-    /** The argument is the cluster's folder. A file named {@code leak} in node1's makes its agent leak. */
+    /**
+     * The arguments are the cluster's folder and the NVML stand-in. A file named {@code leak} in node1's folder makes
+     * its agent leak.
+     */
     public static void main(String[] args) throws IOException, InterruptedException {
-        new DemoHardware(Path.of(args[0])).run();
+        new DemoHardware(Path.of(args[0])).run(Path.of(args[1]));
     }
 
-    private void run() throws IOException, InterruptedException {
+    private void run(Path nvmlStandIn) throws IOException, InterruptedException {
         Path node1 = cluster.resolve("node1");
         var bmc = new SimulatedBmc();
+        ListedPods listed = simulatedLoads.get("node1");
+        SimulatedGpus gpus =
+                listed == null ? new GpuNode(nvmlStandIn, cluster, "node1").gpus : listed.addGpus(nvmlStandIn);
         try (var driver = new DriverStandIn(node1.resolve("hardware"), bmc);
                 var rapl1 = new SimulatedRapl(node1.resolve("hardware"), 110);
                 var rapl2 = new SimulatedRapl(cluster.resolve("node2/hardware"), 50)) {
@@ -41,7 +47,7 @@ public final class DemoHardware {
             while (true) {
                 double joules = rapl1.joules();
                 Thread.sleep(1000);
-                bmc.setWatts((int) (190 + 1.1 * (rapl1.joules() - joules)));
+                bmc.setWatts((int) (190 + 1.1 * (rapl1.joules() - joules) + gpus.watts()));
                 for (ListedPods pods : simulatedLoads.values()) {
                     pods.refresh();
                 }

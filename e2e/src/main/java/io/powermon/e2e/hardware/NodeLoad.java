@@ -15,13 +15,17 @@ public final class NodeLoad implements DoubleSupplier {
     private long lastNanos = System.nanoTime();
 
     public NodeLoad(Path clusterFolder, String node, double idleWatts, double wattsPerCpu) throws IOException {
-        cgroup = Path.of(Files.readAllLines(clusterFolder.resolve("cgroups")).stream()
-                .filter(path -> path.endsWith("/" + node) && (isV2(Path.of(path)) || path.contains("/cpuacct/")))
-                .findFirst()
-                .orElseThrow());
+        cgroup = cgroup(clusterFolder, node);
         this.idleWatts = idleWatts;
         this.wattsPerCpu = wattsPerCpu;
         lastCpuSeconds = cpuSeconds("");
+    }
+
+    static Path cgroup(Path clusterFolder, String node) throws IOException {
+        return Path.of(Files.readAllLines(clusterFolder.resolve("cgroups")).stream()
+                .filter(path -> path.endsWith("/" + node) && (isV2(Path.of(path)) || path.contains("/cpuacct/")))
+                .findFirst()
+                .orElseThrow());
     }
 
     /** Of a cgroup below the node's own. */

@@ -1,4 +1,4 @@
-/** Simulated hardware for the demo and the tests. It needs nothing but the JDK, and none of it ships. */
+/** Simulated hardware for the demo and the tests. None of it ships. */
 @NullMarked
 package io.powermon.e2e.hardware;
 
