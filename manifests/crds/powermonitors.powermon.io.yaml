@@ -43,6 +43,14 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.gpuWatts
+      name: GPU-Watts
+      priority: 1
+      type: integer
+    - jsonPath: .status.gpusMeasured
+      name: GPUs
+      priority: 1
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: Message
       priority: 1
@@ -319,6 +327,27 @@ spec:
                     mode: Auto
                 description: Which hardware interfaces to read.
                 properties:
+                  gpu:
+                    default:
+                      mode: Auto
+                      nodeReading: IncludesGpus
+                    description: "NVIDIA's GPUs through NVML, and AMD's and Intel's through hwmon."
+                    properties:
+                      mode:
+                        default: Auto
+                        description: Auto reads every GPU that it finds. Disabled never touches one.
+                        enum:
+                        - Auto
+                        - Disabled
+                        type: string
+                      nodeReading:
+                        default: IncludesGpus
+                        description: ExcludesGpus is for servers whose BMC leaves the GPUs out. Their power is then added to the whole-node reading.
+                        enum:
+                        - ExcludesGpus
+                        - IncludesGpus
+                        type: string
+                    type: object
                   hwmon:
                     default:
                       mode: Auto
@@ -414,34 +443,40 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
               energyJoules:
-                description: The energy of the current members since each joined. It falls when a node leaves.
+                description: The energy of the current nodes since each joined. It falls when a node leaves.
                 type: integer
               energyKilowattHours:
                 description: "energyJoules in kWh with one decimal, for display."
                 type: string
+              gpuWatts:
+                description: The sum over the GPUs with a fresh reading. Those of nodes with scope Node are part of watts.
+                type: integer
+              gpusMeasured:
+                description: "The GPUs in gpuWatts over all that the members last reported, such as 63/64. With any missing, gpuWatts is a lower bound."
+                type: string
               nodes:
-                description: "The members, counted by what is known of each."
+                description: "The nodes, counted by what is known of each."
                 properties:
                   cpuAndMemory:
-                    description: Members with a fresh reading of CPU and memory only.
+                    description: Nodes with a fresh reading of CPU and memory only.
                     type: integer
                   pending:
-                    description: Members that the operator has yet to hear from.
+                    description: Nodes that the operator has yet to hear from.
                     type: integer
                   stale:
-                    description: Members whose agent has stopped reporting.
+                    description: Nodes whose agent has stopped reporting.
                     type: integer
                   summary:
-                    description: "Measured nodes over all members, such as 54/56."
+                    description: "Measured nodes over all of them, such as 54/56."
                     type: string
                   total:
-                    description: All members.
+                    description: All nodes.
                     type: integer
                   unmeasured:
-                    description: "Members whose agent reports no usable reading, or whose host is counted under another node."
+                    description: "Nodes whose agent reports no usable reading, or whose host is counted under another node."
                     type: integer
                   wholeNode:
-                    description: Members with a fresh whole-node reading.
+                    description: Nodes with a fresh whole-node reading.
                     type: integer
                 type: object
               observedGeneration:
@@ -467,7 +502,7 @@ spec:
                 description: "The time between a node's routine reports, after the fleet's size is allowed for."
                 type: integer
               restarts:
-                description: Restarts of the current members' agents for handle drift.
+                description: Restarts of the current nodes' agents for handle drift.
                 type: integer
               scope:
                 description: "What watts covers: whole nodes, CPU and memory only, or some of each."

@@ -14,15 +14,15 @@ import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Kube;
-import io.powermon.e2e.rig.LedgerRig;
 import io.powermon.e2e.rig.Page;
-import io.powermon.e2e.rig.Periods;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Store;
-import io.powermon.e2e.rig.Table;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
+import io.powermon.ledger.testing.LedgerRig;
+import io.powermon.ledger.testing.Periods;
+import io.powermon.ledger.testing.Table;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -153,7 +153,7 @@ class PageIT {
                     .doesNotContain("(idle)//(idle)");
 
             try (var ledger = new LedgerRig(store.open(), zone, Instant.now())) {
-                ledger.post(Periods.delivery(
+                ledger.ingest(Periods.recordOf(
                         "odd",
                         Periods.quarter(1, Periods.quarterOf(ledger.now), Periods.pod("odd", MARKUP, 50_000_000, 0))));
             }
@@ -237,7 +237,7 @@ class PageIT {
                                                 2 * RACK * 4500L))
                                         .toArray(PodShare[]::new)))
                         .toArray(Period[]::new);
-                ledger.post(Periods.delivery(name(node), periods));
+                ledger.ingest(Periods.recordOf(name(node), periods));
                 joules += Stream.of(periods)
                         .flatMap(Period::shares)
                         .mapToLong(Share::joules)

@@ -1,17 +1,17 @@
 package io.powermon.e2e;
 
-import static io.powermon.e2e.rig.Periods.delivery;
-import static io.powermon.e2e.rig.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.powermon.api.EnergyRecordSpec;
-import io.powermon.e2e.rig.LedgerRig;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.testing.LedgerRig;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -46,13 +46,13 @@ class PostgresIT {
     }
 
     @Test
-    void twoOperatorsPostAndReportThroughATransactionPool() throws Exception {
+    void twoOperatorsWriteAndReportThroughATransactionPool() throws Exception {
         try (LedgerRig one = pooledLedger();
                 LedgerRig other = pooledLedger()) {
             for (int sequence = 1; sequence <= 12; sequence++) {
                 Instant start = NOON.minus(EnergyRecordSpec.QUARTER.multipliedBy(13 - sequence));
-                one.post(delivery("n1", quarter(sequence, start)));
-                other.post(delivery("n2", quarter(sequence, start)));
+                one.ingest(recordOf("n1", quarter(sequence, start)));
+                other.ingest(recordOf("n2", quarter(sequence, start)));
 
                 assertThat(one.report("by=node").joules()).isEqualTo(60L * sequence);
             }

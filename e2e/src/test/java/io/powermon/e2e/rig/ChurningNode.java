@@ -1,5 +1,7 @@
 package io.powermon.e2e.rig;
 
+import io.powermon.api.DetailedPeriod;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import static java.util.stream.Collectors.toMap;
 
 import io.powermon.agent.attribution.AccountingConfig;
@@ -14,6 +16,7 @@ import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
 import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.testing.Periods;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,20 +83,19 @@ public final class ChurningNode {
                         new EnergyCounter.State(joules, gapSeconds, nanos),
                         millis,
                         random.nextInt(30) == 0 ? Scope.CpuAndMemory : Scope.Node,
-                        new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)),
-                        names),
+                        new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)), names, GpuSnapshot.NONE, Map.of()),
                 config));
     }
 
-    private void keep(List<Period> closed) {
-        closed.forEach(period -> periods.add(period.numbered(periods.size() + 1L)));
+    private void keep(List<DetailedPeriod> closed) {
+        closed.forEach(period -> periods.add(period.period().numbered(periods.size() + 1L)));
     }
 
     /** All that is new, after some that was delivered before. */
     public ReceivedRecord delivery() {
         List<Period> batch = List.copyOf(periods.subList(Math.max(0, delivered - random.nextInt(5)), periods.size()));
         delivered = periods.size();
-        return Periods.delivery(name, batch.toArray(Period[]::new));
+        return Periods.recordOf(name, batch.toArray(Period[]::new));
     }
 
     /** From the meter, not from the periods. */

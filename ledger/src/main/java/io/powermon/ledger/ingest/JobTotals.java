@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Each Job's own energy. Reports cannot give it, since they roll a CronJob's runs into one row. */
+/**
+ * Stores each Job's own energy, and says which Jobs are ready for their annotations. Reports cannot give that energy,
+ * since they roll a CronJob's runs into one row.
+ */
 public final class JobTotals {
     private JobTotals() {}
 
@@ -21,16 +24,16 @@ public final class JobTotals {
 
     public record Finish(Job job, int pods, Instant time) {}
 
-    /** {@code endedPods} of its {@code pods} have their last period in. */
-    public record Total(Job job, Sums energy, int endedPods, int pods) {}
+    /** {@code endedPods} of its {@code pods} have their last period in the ledger. */
+    public record JobTotal(Job job, Sums energy, int endedPods, int pods) {}
 
     static final class Additions {
-        private final Map<Job, Total> byJob = new HashMap<>();
+        private final Map<Job, JobTotal> byJob = new HashMap<>();
 
         void add(Job job, Sums energy, PodShare pod) {
-            Total before = byJob.getOrDefault(job, new Total(job, Sums.NONE, 0, 0));
+            JobTotal before = byJob.getOrDefault(job, new JobTotal(job, Sums.NONE, 0, 0));
             Sums sum = before.energy.plus(energy).plus(new Sums(0, 0, 0, pod.partial() ? Sums.PARTIAL : 0));
-            byJob.put(job, new Total(job, sum, before.endedPods + (pod.ended() ? 1 : 0), 0));
+            byJob.put(job, new JobTotal(job, sum, before.endedPods + (pod.ended() ? 1 : 0), 0));
         }
 
         void write(Sql sql, long now) throws SQLException {
@@ -58,7 +61,7 @@ public final class JobTotals {
     public static void finished(Sql sql, Collection<Finish> jobs, Instant now) throws SQLException {
         long earliest = Math.max(
                 RetentionBounds.read(sql).opened(),
-                now.minus(Retention.QUARTERS).getEpochSecond());
+                now.minus(RetentionBounds.QUARTERS_KEPT).getEpochSecond());
         sql.updateEach(
                 """
                 INSERT INTO jobs (uid, namespace, name, pods, finished, touched) VALUES (?, ?, ?, ?, ?, ?)
@@ -75,20 +78,21 @@ public final class JobTotals {
                         now.getEpochSecond()));
     }
 
-    /** The finished Jobs whose total is news, and is either whole or overdue. */
-    public static List<Total> due(Sql sql, int limit, Set<String> exceptNamespaces, Instant now) throws SQLException {
+    /** The finished Jobs whose total is not in their annotations yet, and is either complete or overdue. */
+    public static List<JobTotal> due(Sql sql, int limit, Set<String> exceptNamespaces, Instant now)
+            throws SQLException {
         List<Object> values = new ArrayList<>(
                 List.of(now.getEpochSecond(), now.minus(RetentionBounds.OVERDUE).getEpochSecond()));
         values.addAll(exceptNamespaces);
         values.add(limit);
-        List<Total> totals = new ArrayList<>();
+        List<JobTotal> totals = new ArrayList<>();
         sql.query(
                 """
                 SELECT uid, namespace, name, active, idle, flags, ended_pods, pods FROM jobs
                 WHERE announced = 0 AND finished IS NOT NULL AND not_before <= ?
                   AND ((ended_pods >= pods AND ended_pods > 0) OR finished < ?) AND namespace NOT IN (''%s)
                 ORDER BY finished LIMIT ?""".formatted(", ?".repeat(exceptNamespaces.size())),
-                row -> totals.add(new Total(
+                row -> totals.add(new JobTotal(
                         new Job(row.getString(1), row.getString(2), row.getString(3)),
                         new Sums(row.getLong(4), row.getLong(5), 0, row.getInt(6)),
                         row.getInt(7),
@@ -97,7 +101,7 @@ public final class JobTotals {
         return totals;
     }
 
-    public static void postpone(Sql sql, Collection<Total> totals, Instant until) throws SQLException {
+    public static void postpone(Sql sql, Collection<JobTotal> totals, Instant until) throws SQLException {
         sql.updateEach(
                 "UPDATE jobs SET not_before = ? WHERE uid = ?",
                 totals,
@@ -105,7 +109,7 @@ public final class JobTotals {
     }
 
     /** A total that has grown meanwhile stays due. */
-    public static void announced(Sql sql, Collection<Total> totals) throws SQLException {
+    public static void announced(Sql sql, Collection<JobTotal> totals) throws SQLException {
         sql.updateEach(
                 "UPDATE jobs SET announced = 1 WHERE uid = ? AND active + idle = ? AND ended_pods = ?",
                 totals,

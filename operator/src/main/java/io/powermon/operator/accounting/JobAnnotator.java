@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.groupingBy;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.powermon.ledger.ingest.JobTotals;
+import io.powermon.operator.accounting.model.Backlog;
+import io.powermon.operator.accounting.model.JobAnnotations;
 import io.powermon.operator.kube.ApiErrors;
+import io.powermon.operator.scheduling.OperatorClock;
+import io.powermon.operator.scheduling.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,10 +28,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells a finished Job its energy, so that tenants need no access to the reports. A tenant's webhook can delay or refuse
- * a patch, so each namespace's patches run on a thread of their own, and it gets no more until they are done.
+ * Annotates each finished Job with its energy from the ledger, so that tenants need no access to the reports. A
+ * tenant's webhook can delay or refuse a patch. So each namespace's patches run on a thread of their own, and it gets
+ * no more until they are done.
  */
 final class JobAnnotator {
+    static final Duration BATCH_PERIOD = Duration.ofSeconds(4);
+
     private static final Logger LOG = LoggerFactory.getLogger(JobAnnotator.class);
     private static final Duration JOB_RETRY = Duration.ofMinutes(10);
     private static final Duration NAMESPACE_PAUSE = Duration.ofMinutes(1);
@@ -40,19 +43,20 @@ final class JobAnnotator {
     /** What does not fit is found again by the daily listing. */
     private static final int MOST_COPIES = 10_000;
 
-    private final KubernetesClient client;
+    private final AccountingClient client;
     private final Ledger ledger;
-    private final int jobsPerPass;
+    private final int jobsPerBatch;
+    private final OperatorClock clock;
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Backlog<Removal> copies = new Backlog<>(MOST_COPIES);
-    private final Map<String, CompletableFuture<Outcome>> running = new HashMap<>();
+    private final Backlog<RemovalPatch> copies = new Backlog<>(MOST_COPIES);
+    private final Map<String, CompletableFuture<PatchResults>> running = new HashMap<>();
     private final Map<String, Periodic> paused = new HashMap<>();
 
     private sealed interface Patch {
         JobTotals.Job job();
     }
 
-    private record Figures(JobTotals.Total total) implements Patch {
+    private record EnergyPatch(JobTotals.JobTotal total) implements Patch {
         @Override
         public JobTotals.Job job() {
             return total.job();
@@ -60,54 +64,57 @@ final class JobAnnotator {
     }
 
     /** It holds for one version of the Job, so it cannot remove the Job's own figures if those come first. */
-    private record Removal(JobTotals.Job job, String resourceVersion) implements Patch {}
+    private record RemovalPatch(JobTotals.Job job, String resourceVersion) implements Patch {}
 
-    /** A namespace's turn ends at its first failure. */
-    private record Outcome(List<Patch> settled, List<Patch> failed) {}
+    /** A namespace's batch ends at its first failure. */
+    private record PatchResults(List<Patch> finished, List<Patch> failed) {}
 
-    JobAnnotator(KubernetesClient client, Ledger ledger, int jobsPerPass) {
+    JobAnnotator(AccountingClient client, Ledger ledger, int writesPerSecond, OperatorClock clock) {
+        this.clock = clock;
         this.client = client;
         this.ledger = ledger;
-        this.jobsPerPass = jobsPerPass;
+        // A twentieth of the write budget.
+        jobsPerBatch = (int) (writesPerSecond * BATCH_PERIOD.toSeconds() / 20);
     }
 
     /** Any thread may call it. */
     void removeCopiedFigures(Job job) {
         copies.offer(
                 job.getMetadata().getUid(),
-                new Removal(JobAnnotations.identityOf(job), job.getMetadata().getResourceVersion()));
+                new RemovalPatch(
+                        JobAnnotations.identityOf(job), job.getMetadata().getResourceVersion()));
     }
 
     /** Never waits for a patch. */
     void annotate() throws SQLException {
-        collectOutcomes();
+        collectResults();
         paused.values().removeIf(Periodic::isDue);
         Set<String> busy = new HashSet<>(running.keySet());
         busy.addAll(paused.keySet());
 
-        List<Patch> turn =
-                new ArrayList<>(copies.oldest((jobsPerPass + 1) / 2, copy -> !busy.contains(copy.job.namespace()))
+        List<Patch> batch =
+                new ArrayList<>(copies.oldest((jobsPerBatch + 1) / 2, copy -> !busy.contains(copy.job.namespace()))
                         .values());
-        int room = jobsPerPass - turn.size();
+        int room = jobsPerBatch - batch.size();
         ledger.write(sql -> JobTotals.due(sql, room, busy, ledger.now()))
-                .forEach(total -> turn.add(new Figures(total)));
-        turn.stream()
+                .forEach(total -> batch.add(new EnergyPatch(total)));
+        batch.stream()
                 .collect(groupingBy(patch -> patch.job().namespace()))
                 .forEach((namespace, patches) ->
                         running.put(namespace, CompletableFuture.supplyAsync(() -> sendAll(patches), threads)));
     }
 
-    private void collectOutcomes() throws SQLException {
-        List<JobTotals.Total> announced = new ArrayList<>();
-        List<JobTotals.Total> postponed = new ArrayList<>();
+    private void collectResults() throws SQLException {
+        List<JobTotals.JobTotal> announced = new ArrayList<>();
+        List<JobTotals.JobTotal> postponed = new ArrayList<>();
         for (var namespace : Map.copyOf(running).entrySet()) {
             if (namespace.getValue().isDone()) {
                 running.remove(namespace.getKey());
-                Outcome outcome = namespace.getValue().join();
-                outcome.settled.forEach(patch -> retire(patch, announced));
-                outcome.failed.forEach(patch -> retire(patch, postponed));
-                if (!outcome.failed.isEmpty()) {
-                    paused.computeIfAbsent(namespace.getKey(), name -> new Periodic(NAMESPACE_PAUSE))
+                PatchResults results = namespace.getValue().join();
+                results.finished.forEach(patch -> dequeue(patch, announced));
+                results.failed.forEach(patch -> dequeue(patch, postponed));
+                if (!results.failed.isEmpty()) {
+                    paused.computeIfAbsent(namespace.getKey(), name -> new Periodic(clock, NAMESPACE_PAUSE))
                             .done();
                 }
             }
@@ -121,21 +128,21 @@ final class JobAnnotator {
     }
 
     /** A removal that failed is offered again when its Job changes, or by the daily listing. */
-    private void retire(Patch patch, List<JobTotals.Total> totals) {
-        if (patch instanceof Figures figures) {
-            totals.add(figures.total);
-        } else if (patch instanceof Removal removal) {
+    private void dequeue(Patch patch, List<JobTotals.JobTotal> totals) {
+        if (patch instanceof EnergyPatch energy) {
+            totals.add(energy.total);
+        } else if (patch instanceof RemovalPatch removal) {
             copies.done(Map.of(removal.job.uid(), removal));
         }
     }
 
-    private Outcome sendAll(List<Patch> patches) {
+    private PatchResults sendAll(List<Patch> patches) {
         for (int i = 0; i < patches.size(); i++) {
             if (!send(patches.get(i))) {
-                return new Outcome(patches.subList(0, i), List.of(patches.get(i)));
+                return new PatchResults(patches.subList(0, i), List.of(patches.get(i)));
             }
         }
-        return new Outcome(patches, List.of());
+        return new PatchResults(patches, List.of());
     }
 
     /** Returns false if it is worth trying again. */
@@ -144,24 +151,14 @@ final class JobAnnotator {
         ObjectNode body = JsonNodeFactory.instance.objectNode();
         // With the UID, a newer Job of the same name refuses the patch.
         ObjectNode metadata = body.putObject("metadata").put("uid", job.uid());
-        if (patch instanceof Removal removal) {
+        if (patch instanceof RemovalPatch removal) {
             metadata.put("resourceVersion", removal.resourceVersion);
         }
         Map<String, @Nullable String> annotations =
-                patch instanceof Figures figures ? JobAnnotations.of(figures.total) : JobAnnotations.none();
+                patch instanceof EnergyPatch energy ? JobAnnotations.of(energy.total) : JobAnnotations.none();
         annotations.forEach(metadata.putObject("annotations")::put);
         try {
-            // The client's own patch would read the Job first.
-            client.batch()
-                    .v1()
-                    .jobs()
-                    .resource(new JobBuilder()
-                            .withNewMetadata()
-                            .withNamespace(job.namespace())
-                            .withName(job.name())
-                            .endMetadata()
-                            .build())
-                    .patch(PatchContext.of(PatchType.JSON_MERGE), body.toString());
+            client.patchJob(job, body.toString());
             return true;
         } catch (KubernetesClientException e) {
             boolean gone = ApiErrors.isRace(e) || e.getCode() == UNPROCESSABLE;

@@ -1,13 +1,16 @@
 package io.powermon.operator.accounting;
 
-import io.powermon.operator.accounting.LedgerHealth.State;
-import jakarta.inject.Inject;
+import io.powermon.operator.controller.monitor.model.LedgerHealth;
+import io.powermon.operator.controller.monitor.model.LedgerHealth.Reason;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Judges the ledger's health by the age of the last passes, so it holds whatever the bookkeeper's thread waits for. */
+/**
+ * Turns the results and the ages of the ledger passes into a {@link LedgerHealth}. A pass that hangs therefore shows as
+ * a failure.
+ */
 @Singleton
 class LedgerHealthTracker {
     /** Passes take a second, and write at least every 10 s. */
@@ -17,21 +20,16 @@ class LedgerHealthTracker {
     private static final Duration LONGEST_LISTING = Duration.ofMinutes(1);
 
     private static final LedgerHealth STARTING = new LedgerHealth(
-            State.Starting,
+            Reason.Starting,
             "the operator is listing pods, ReplicaSets, Jobs and EnergyRecords; if that lasts, see its log");
 
-    private final LongSupplier nanos;
+    private final OperatorClock clock;
     private @Nullable Long passedNanos;
     private long lastNanos;
     private LedgerHealth last = STARTING;
 
-    @Inject
-    LedgerHealthTracker() {
-        this(System::nanoTime);
-    }
-
-    LedgerHealthTracker(LongSupplier nanos) {
-        this.nanos = nanos;
+    LedgerHealthTracker(OperatorClock clock) {
+        this.clock = clock;
     }
 
     synchronized LedgerHealth health() {
@@ -43,7 +41,7 @@ class LedgerHealthTracker {
     }
 
     boolean isRecording() {
-        return health().state() == State.Recording;
+        return health().state() == Reason.Recording;
     }
 
     /** On a standby, and before the first pass. */
@@ -53,11 +51,11 @@ class LedgerHealthTracker {
 
     /** The pass went well, but the watches are not ready. */
     synchronized void waited() {
-        passedNanos = nanos.getAsLong();
+        passedNanos = clock.nanoTime();
     }
 
     synchronized void recorded(String message) {
-        end(new LedgerHealth(State.Recording, message));
+        end(new LedgerHealth(Reason.Recording, message));
     }
 
     synchronized void failed(String cause) {
@@ -65,16 +63,16 @@ class LedgerHealthTracker {
     }
 
     private void end(LedgerHealth outcome) {
-        lastNanos = nanos.getAsLong();
+        lastNanos = clock.nanoTime();
         passedNanos = lastNanos;
         last = outcome;
     }
 
     private boolean isOlder(long thenNanos, Duration age) {
-        return nanos.getAsLong() - thenNanos > age.toNanos();
+        return clock.since(thenNanos).compareTo(age) > 0;
     }
 
     private static LedgerHealth failing(String cause) {
-        return new LedgerHealth(State.LedgerFailing, "the agents keep their energy until the ledger works: " + cause);
+        return new LedgerHealth(Reason.LedgerFailing, "the agents keep their energy until the ledger works: " + cause);
     }
 }

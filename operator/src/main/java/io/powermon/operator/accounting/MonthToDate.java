@@ -1,17 +1,17 @@
 package io.powermon.operator.accounting;
 
 import io.powermon.ledger.db.Sql;
-import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.query.BadRequest;
-import io.powermon.ledger.query.Report;
-import io.powermon.ledger.query.ReportRequest;
-import io.powermon.ledger.query.Row;
+import io.powermon.ledger.query.ReportRow;
+import io.powermon.ledger.query.ReportSums;
+import io.powermon.operator.scheduling.OperatorClock;
+import io.powermon.operator.scheduling.Periodic;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.YearMonth;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +20,21 @@ import org.jspecify.annotations.Nullable;
 public class MonthToDate {
     private final Ledger ledger;
     private final LedgerHealthTracker tracker;
-    private final Periodic soonest = new Periodic(Duration.ofSeconds(15));
+    private final Periodic soonest;
     private boolean outdated;
-    private volatile @Nullable Figures figures;
+    private volatile @Nullable MonthTotals totals;
 
-    private record Figures(YearMonth month, List<Row> rows) {}
+    private record MonthTotals(YearMonth month, List<ReportRow> rows) {}
 
-    MonthToDate(Ledger ledger, LedgerHealthTracker tracker) {
+    MonthToDate(Ledger ledger, LedgerHealthTracker tracker, OperatorClock clock) {
         this.ledger = ledger;
         this.tracker = tracker;
+        soonest = new Periodic(clock, Duration.ofSeconds(15));
     }
 
     /** With idle shared out. Empty unless the ledger is recording, and so on a standby. */
-    public List<Row> rows() {
-        Figures current = figures;
+    public List<ReportRow> rows() {
+        MonthTotals current = totals;
         return current != null && tracker.isRecording() && current.month.equals(month()) ? current.rows : List.of();
     }
 
@@ -42,30 +43,30 @@ public class MonthToDate {
     }
 
     void forget() {
-        figures = null;
+        totals = null;
     }
 
     void refresh(boolean ledgerChanged) throws SQLException {
         outdated |= ledgerChanged;
         ZoneId zone = ledger.zone();
         YearMonth month = month();
-        Figures current = figures;
+        MonthTotals current = totals;
         if (current != null && current.month.equals(month) && !(outdated && soonest.isDue())) {
             return;
         }
-        List<Row> rows = new ArrayList<>();
+        List<ReportRow> rows;
         try (Sql sql = ledger.snapshot()) {
-            new Report(
+            rows = new ReportSums(
                             sql,
-                            month.atDay(1).atStartOfDay(zone).toInstant(),
-                            month.plusMonths(1).atDay(1).atStartOfDay(zone).toInstant(),
+                            Months.startOf(month, zone),
+                            Months.startOf(month.plusMonths(1), zone),
                             zone,
                             ledger.now())
-                    .rows(Dimension.namespace, ReportRequest.Idle.shared, rows::add);
+                    .byNamespace();
         } catch (BadRequest e) {
             throw new SQLException("this month has expired; is the clock right? " + e.getMessage(), e);
         }
-        figures = new Figures(month, rows);
+        totals = new MonthTotals(month, rows);
         outdated = false;
         soonest.done();
     }

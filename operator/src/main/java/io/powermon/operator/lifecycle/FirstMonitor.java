@@ -3,9 +3,8 @@ package io.powermon.operator.lifecycle;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
-import io.powermon.operator.controller.node.Fleet;
-import io.powermon.operator.controller.sync.NodeSyncLoop;
-import io.powermon.operator.controller.sync.SyncResult;
+import io.powermon.operator.controller.node.model.Fleet;
+import io.powermon.operator.controller.sync.FleetSource;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
@@ -13,21 +12,21 @@ import java.util.Optional;
 @Singleton
 class FirstMonitor {
     private final KubernetesClient client;
-    private final NodeSyncLoop sweeper;
+    private final FleetSource fleets;
     private Optional<String> name;
 
-    FirstMonitor(KubernetesClient client, NodeSyncLoop sweeper, OperatorConfig config) {
+    FirstMonitor(KubernetesClient client, FleetSource fleets, OperatorConfig config) {
         this.client = client;
-        this.sweeper = sweeper;
+        this.fleets = fleets;
         this.name = config.firstMonitor();
     }
 
     void createIfUnused() {
-        Fleet fleet = sweeper.latest().map(SyncResult::fleet).orElse(null);
+        Fleet fleet = fleets.currentFleet().orElse(null);
         if (name.isEmpty() || fleet == null) {
             return;
         }
-        if (fleet.monitorCount() == 0 && fleet.nodes().stream().allMatch(member -> member.power() == null)) {
+        if (fleet.monitorCount() == 0 && fleet.nodes().stream().allMatch(node -> node.nodePower() == null)) {
             var monitor = new PowerMonitor();
             monitor.getMetadata().setName(name.get());
             client.resource(monitor).create();

@@ -3,20 +3,21 @@ package io.powermon.operator.controller.sync;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.PowerBudget;
 import io.powermon.operator.config.OperatorConfig;
-import io.powermon.operator.controller.budget.evaluation.BudgetEvaluation;
-import io.powermon.operator.controller.budget.evaluation.BudgetEvaluator;
-import io.powermon.operator.controller.budget.evaluation.PriorityReporters;
+import io.powermon.operator.controller.budget.model.BudgetEvaluation;
+import io.powermon.operator.controller.budget.model.BudgetEvaluator;
+import io.powermon.operator.controller.budget.model.PriorityReporters;
 import io.powermon.operator.controller.drift.AgentRestarter;
-import io.powermon.operator.controller.drift.RestartDecision;
-import io.powermon.operator.controller.node.Fleet;
+import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.node.NodeReconciler;
 import io.powermon.operator.controller.node.NodeWriter;
 import io.powermon.operator.controller.node.Receipts;
-import io.powermon.operator.controller.write.Events;
-import io.powermon.operator.controller.write.WriteQueue;
+import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.kube.ApiServerHealth;
-import io.powermon.operator.kube.ClusterCache;
+import io.powermon.operator.kube.ClusterView;
 import io.powermon.operator.kube.Leadership;
+import io.powermon.operator.kube.write.Events;
+import io.powermon.operator.kube.write.WriteQueue;
+import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,103 +25,124 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes over the cached nodes once a second. It only queues its writes, so a slow API server delays no judgement.
+ * Runs the node pass: it updates every node's state from the caches, decides drift restarts, evaluates the budgets, and
+ * publishes the {@link SyncResult}. It only queues its writes, so a slow API server does not delay it.
+ *
+ * <p>One pass covers all nodes, because a reconciler for each node would not hold 5,000.
  */
 @Singleton
-public class NodeSyncLoop {
+public class NodeSyncLoop implements FleetSource {
     public static final Duration PERIOD = Duration.ofSeconds(1);
 
-    private static final long LONGEST_USE_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final Duration RESULT_LIFETIME = Duration.ofSeconds(10);
 
-    private final ApiServerHealth sight;
+    private final ClusterView cluster;
+    private final ApiServerHealth apiServer;
     private final Leadership leadership;
     private final WriteQueue queue;
     private final Receipts receipts;
-    private final NodeReconciler keeper;
-    private final AgentRestarter driftGuard;
-    private final ClusterCache cache;
-    private final PriorityReporters expressLane;
-    private final BudgetEvaluator budgets = new BudgetEvaluator();
-    private volatile @Nullable Result latest;
-    private String term = "";
+    private final ReconcileTriggers triggers;
+    private final OperatorClock clock;
+    private final NodeReconciler nodeReconciler;
+    private final AgentRestarter restarter;
+    private final PriorityReporters priorityReporters;
+    private final Supplier<BudgetEvaluator> budgetEvaluator;
+    private volatile @Nullable TimedResult latest;
 
-    private record Result(SyncResult sweep, long startNanos) {}
+    private record TimedResult(SyncResult result, long startNanos) {}
 
     NodeSyncLoop(
             KubernetesClient client,
-            ClusterCache cache,
-            ApiServerHealth sight,
+            ClusterView cluster,
+            ApiServerHealth apiServer,
             Leadership leadership,
             Events events,
             WriteQueue queue,
             Receipts receipts,
-            OperatorConfig config) {
-        this.cache = cache;
-        this.receipts = receipts;
-        this.sight = sight;
+            ReconcileTriggers triggers,
+            OperatorConfig config,
+            OperatorClock clock) {
+        this.cluster = cluster;
+        this.apiServer = apiServer;
         this.leadership = leadership;
-        expressLane = new PriorityReporters(config.writesPerSecond());
-        var writer = new NodeWriter(client);
         this.queue = queue;
-        keeper = new NodeReconciler(cache, writer, queue, receipts, config.writesPerSecond());
-        driftGuard = new AgentRestarter(client, cache, writer, events, queue);
+        this.receipts = receipts;
+        this.triggers = triggers;
+        this.clock = clock;
+        var writer = new NodeWriter(client);
+        nodeReconciler = new NodeReconciler(cluster, writer::send, queue, receipts, config.writesPerSecond(), clock);
+        restarter = new AgentRestarter(client, cluster, writer, events, queue);
+        priorityReporters = new PriorityReporters(config.writesPerSecond());
+        budgetEvaluator = leadership.perTerm(BudgetEvaluator::new);
     }
 
-    /** Empty unless this replica leads, can see the cluster, and has swept it in the last 10 s. */
+    /** Empty unless this replica leads, its caches are current, and the last pass began within 10 s. */
     public Optional<SyncResult> latest() {
         return Optional.ofNullable(latest)
-                .filter(result -> leadership.isLeader()
-                        && sight.clearSince().isPresent()
-                        && System.nanoTime() - result.startNanos <= LONGEST_USE_NANOS)
-                .map(Result::sweep);
+                .filter(pass -> isLeader()
+                        && apiServer.healthySince().isPresent()
+                        && clock.since(pass.startNanos).compareTo(RESULT_LIFETIME) <= 0)
+                .map(TimedResult::result);
     }
 
-    /** Why the leader has no sweep, for a status. Empty on a standby, which writes none. */
-    public Optional<String> whyNoSweep() {
-        if (!leadership.isLeader() || latest().isPresent()) {
+    @Override
+    public boolean isLeader() {
+        return leadership.isLeader();
+    }
+
+    @Override
+    public Optional<Fleet> currentFleet() {
+        return latest().map(SyncResult::fleet);
+    }
+
+    /** Why the leader has no {@link #latest}, for a status. Empty on a standby, which writes none. */
+    public Optional<String> whyNoResult() {
+        if (!isLeader() || latest().isPresent()) {
             return Optional.empty();
         }
         return Optional.of("the operator cannot confirm the figures: "
-                + sight.problem().orElse("it has not finished a pass over the nodes") + "; if that lasts, see its log");
+                + apiServer.problem().orElse("it has not finished a pass over the nodes")
+                + "; if that lasts, see its log");
     }
 
-    public void sweep() {
+    public void runPass() {
         try {
             pass();
         } catch (RuntimeException e) {
-            latest = null; // an old sweep must not pass for a current one
+            latest = null; // an old result must not be taken for a current one
             throw e;
+        } finally {
+            triggers.passEnded();
         }
     }
 
     private void pass() {
-        OptionalLong clearSince = sight.clearSince();
-        if (clearSince.isEmpty()) {
+        OptionalLong healthySince = apiServer.healthySince();
+        if (healthySince.isEmpty()) {
             latest = null;
             return;
         }
-        long nowNanos = System.nanoTime();
-        Fleet fleet = keeper.survey(clearSince.getAsLong(), nowNanos);
-        if (!leadership.isLeader()) {
+        long nowNanos = clock.nanoTime();
+        Fleet fleet = nodeReconciler.observe(healthySince.getAsLong(), nowNanos);
+        if (!isLeader()) {
             latest = null;
             return;
         }
-        // A leader that only missed a renewal keeps its history, which may be ahead of the statuses.
-        if (!leadership.term().equals(term)) {
-            term = leadership.term();
-            budgets.forget();
-        }
-        Instant now = Instant.now();
+        Instant now = clock.instant();
         queue.leaveForAgents(fleet.reportsPerSecond() + receipts.handOversPerSecond(fleet));
-        Map<String, RestartDecision> verdicts = driftGuard.review(fleet, now, nowNanos);
-        List<PowerBudget> known = cache.budgets();
-        boolean current = sight.seesBudgets() || known.isEmpty();
-        Map<String, BudgetEvaluation> outcomes =
-                current ? budgets.judge(known, fleet.nodes(), now, nowNanos) : Map.of();
-        latest = new Result(new SyncResult(fleet, verdicts, outcomes, current, now), nowNanos);
-        keeper.assign(expressLane.choose(outcomes.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
+        Map<String, RestartDecision> restarts = restarter.reconcile(fleet, now, nowNanos);
+
+        List<PowerBudget> budgets = cluster.budgets();
+        boolean budgetsAreCurrent = apiServer.isWatchingBudgets() || budgets.isEmpty();
+        Map<String, BudgetEvaluation> evaluations =
+                budgetsAreCurrent ? budgetEvaluator.get().evaluate(budgets, fleet.nodes(), now, nowNanos) : Map.of();
+
+        latest = new TimedResult(new SyncResult(fleet, restarts, evaluations, budgetsAreCurrent, now), nowNanos);
+        nodeReconciler.reconcile(
+                priorityReporters.choose(evaluations.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
     }
 }

@@ -1,0 +1,87 @@
+package io.powermon.ledger.testing;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.powermon.api.Receipt;
+import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.export.ReportWriter;
+import io.powermon.ledger.ingest.LedgerWriter;
+import io.powermon.ledger.ingest.Memberships;
+import io.powermon.ledger.ingest.NodeProblems;
+import io.powermon.ledger.ingest.ReceivedRecord;
+import io.powermon.ledger.maintenance.Retention;
+import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.query.Factors;
+import io.powermon.ledger.query.Report;
+import io.powermon.ledger.query.ReportRequest;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A ledger on a clock that the test sets. */
+public final class LedgerRig implements AutoCloseable {
+    public final Database database;
+    public ZoneId zone;
+    public Instant now;
+
+    public LedgerRig(Database database, ZoneId zone, Instant now) {
+        this.database = database;
+        this.zone = zone;
+        this.now = now;
+    }
+
+    public void change(Database.Change change) throws SQLException {
+        database.change(now, change);
+    }
+
+    public Map<String, Receipt> ingest(ReceivedRecord... records) throws SQLException {
+        return database.write(now, sql -> LedgerWriter.ingest(sql, List.of(records), zone, now));
+    }
+
+    /** These nodes, and no others, have been in one monitor since that time. */
+    public void members(Instant joined, String... nodes) throws SQLException {
+        var membership = new Memberships.Membership("all", joined, joined);
+        change(sql -> Memberships.update(sql, Stream.of(nodes).collect(toMap(node -> node, node -> membership)), now));
+    }
+
+    public Map<String, String> nodeProblems() throws SQLException {
+        return database.write(now, sql -> NodeProblems.current(sql, now));
+    }
+
+    public void expire() throws SQLException {
+        change(sql -> {
+            while (Retention.step(sql, 13, zone, now)) {}
+        });
+    }
+
+    public long number(String query) throws SQLException {
+        return database.write(now, sql -> sql.number(query)).orElseThrow();
+    }
+
+    public String text(String query) throws SQLException, BadRequest, IOException {
+        Map<String, List<String>> parameters = Stream.of(query.split("&", -1))
+                .map(pair -> pair.split("=", 2))
+                .collect(toMap(pair -> pair[0], pair -> List.of(pair[1])));
+        ReportRequest request = ReportRequest.parse(parameters, zone, Factors.NONE, now);
+        try (Sql sql = database.snapshot()) {
+            var out = new StringWriter();
+            new ReportWriter(new Report(sql, request.from(), request.to(), zone, now), request, zone).write(out);
+            return out.toString();
+        }
+    }
+
+    public Table report(String query) throws SQLException, BadRequest, IOException {
+        return Table.parse(text("format=csv&" + query));
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+}

@@ -1,0 +1,15 @@
+package io.powermon.operator.kube.write.model;
+
+/** The order in which waiting writes go, most urgent first. */
+public enum WritePriority {
+    /** A status that has turned worse. */
+    WORSE_STATUS,
+    /** Other statuses, DaemonSets, drift restarts and the specs of priority reporters. */
+    PROMPT,
+    EVENT,
+    STALE_MARK,
+    /** The nodes' specs and labels, of which thousands can wait. */
+    BULK,
+    /** Labels that a NodePower copies from its Node. Nothing waits for them. */
+    COPIED_LABELS
+}
