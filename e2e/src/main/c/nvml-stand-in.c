@@ -38,12 +38,12 @@ struct gpu {
 
 struct state {
   _Atomic int64_t revision; /* odd while Java writes */
-  _Atomic int64_t sessions, open_sessions, hung_calls, touches[MAX_GPUS];
+  _Atomic int64_t sessions, open_sessions, hung_calls, next_shutdown_millis, touches[MAX_GPUS];
   char driver_version[TEXT];
   volatile int64_t count, init_answer, init_millis, leaks;
   struct gpu gpus[MAX_GPUS]; /* by minor number */
 };
-_Static_assert(sizeof(struct gpu) == 384 && sizeof(struct state) == 288 + MAX_GPUS * 384, "see SimulatedGpus");
+_Static_assert(sizeof(struct gpu) == 384 && sizeof(struct state) == 296 + MAX_GPUS * 384, "see SimulatedGpus");
 
 /* A handle points to one of these: a GPU's own is the first of its row, and its MIG instances follow. */
 struct nvmlDevice_st {
@@ -180,6 +180,8 @@ nvmlReturn_t nvmlInitWithFlags(unsigned flags) { return init(flags); }
 
 nvmlReturn_t nvmlShutdown(void) {
   if (!references) return NVML_ERROR_UNINITIALIZED;
+  int64_t millis = atomic_exchange(&state->next_shutdown_millis, 0);
+  if (millis) usleep(millis * 1000);
   pthread_mutex_lock(&lock);
   if (--references == 0) {
     if (!state->leaks) close(control_file);

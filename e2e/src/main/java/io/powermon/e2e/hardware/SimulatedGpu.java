@@ -96,7 +96,7 @@ public final class SimulatedGpu {
         driver.change(() -> watts = drawn);
     }
 
-    /** The power calls give this, while the counter keeps to the truth. */
+    /** The power calls give this, while the counter keeps to the truth. NaN ends that. */
     public void showWatts(double shown) {
         driver.change(() -> shownWatts = shown);
     }

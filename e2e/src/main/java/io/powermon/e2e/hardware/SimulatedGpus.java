@@ -33,9 +33,10 @@ public final class SimulatedGpus {
     private static final int SESSIONS = 8;
     private static final int OPEN_SESSIONS = 16;
     private static final int HUNG_CALLS = 24;
-    private static final int TOUCHES = 32;
-    private static final int SETTINGS = 160;
-    private static final int SIZE = 288 + 16 * 384;
+    private static final int NEXT_SHUTDOWN_MILLIS = 32;
+    private static final int TOUCHES = 40;
+    private static final int SETTINGS = 168;
+    private static final int SIZE = 296 + 16 * 384;
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private final Path standIn;
@@ -130,6 +131,10 @@ public final class SimulatedGpus {
 
     public void setInitTime(Duration time) {
         change(() -> initTime = time);
+    }
+
+    public void delayNextShutdown(Duration time) {
+        LONGS.setVolatile(state, NEXT_SHUTDOWN_MILLIS, time.toMillis());
     }
 
     /** Each session then leaves its handle of {@code nvidiactl} open. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.agent.source.gpu.GpuPartition;
 import io.powermon.agent.source.gpu.GpuRead;
+import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.reading.CounterValue;
 import io.powermon.energy.reading.Reading;
 import java.util.ArrayList;
@@ -42,11 +43,11 @@ final class NvidiaGpu {
         return address;
     }
 
-    GpuRead read(Nvml.Device device) {
+    GpuRead read(Nvml.Device device, MonotonicClock clock) {
         try {
             // Grace Hopper's counter covers its CPU too.
             Optional<Double> alone = onModuleWithCpu ? optional(device::wattsOfGpuAlone) : Optional.empty();
-            Reading reading = alone.isPresent() ? new Reading.Gauge(alone.get(), "") : counterOrPower(device);
+            Reading reading = alone.isPresent() ? new Reading.Gauge(alone.get(), "") : counterOrPower(device, clock);
             boolean includesCpu = onModuleWithCpu && alone.isEmpty();
             optional(device::limitWatts)
                     .filter(watts -> watts > 0)
@@ -68,12 +69,14 @@ final class NvidiaGpu {
     }
 
     /** The two can disagree widely, so a counter that fails is a gap, and only a GPU that has none is asked for power. */
-    private static Reading counterOrPower(Nvml.Device device) throws NvmlError {
+    private static Reading counterOrPower(Nvml.Device device, MonotonicClock clock) throws NvmlError {
         try {
             long millijoules = device.millijoules();
+            // The rest of a session takes a varying time, so its end would give a wrong interval, and wrong watts.
+            long readMillis = clock.nanos() / 1_000_000;
             long microjoules = millijoules < 0 || millijoules > Long.MAX_VALUE / 1000 ? -1 : millijoules * 1000;
             return new Reading.Counters(
-                    List.of(new CounterValue("the GPU", microjoules, CounterValue.UNKNOWN_RANGE)), "", null);
+                    List.of(new CounterValue("the GPU", microjoules, CounterValue.UNKNOWN_RANGE)), "", readMillis);
         } catch (NvmlError e) {
             if (e.code() != NvmlError.NOT_SUPPORTED && e.code() != NvmlError.FUNCTION_NOT_FOUND) {
                 throw e;

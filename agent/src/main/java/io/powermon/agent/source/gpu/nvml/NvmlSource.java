@@ -180,7 +180,7 @@ public final class NvmlSource implements GpuSource {
                         .findFirst()
                         .orElseGet(() -> new NvidiaGpu(uuid, device));
                 known.put(gpu.address(), gpu);
-                add(gpu.read(device));
+                add(gpu.read(device, clock));
             } catch (NvmlError e) {
                 unnamed.add(e.fault());
             }
