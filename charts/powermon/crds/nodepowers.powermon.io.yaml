@@ -417,7 +417,7 @@ spec:
                     type: integer
                 type: object
               rawWatts:
-                description: watts before calibration. Present only when calibration applies.
+                description: "watts before calibration, and before any GPUs are added. Present only when it differs."
                 type: integer
               reason:
                 default: no agent has reported yet; the monitor's AgentsRunning condition says why

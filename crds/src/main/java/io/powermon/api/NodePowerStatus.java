@@ -29,7 +29,9 @@ public record NodePowerStatus(
         @JsonPropertyDescription("The latest power. Absent when unknown, never 0.") @Min(1) @Nullable
         Integer watts,
 
-        @JsonPropertyDescription("watts before calibration, and before any GPUs are added. Present only when it differs.") @Nullable
+        @JsonPropertyDescription(
+                "watts before calibration, and before any GPUs are added. Present only when it differs.")
+        @Nullable
         Integer rawWatts,
 
         @JsonPropertyDescription("The average over the last 5 minutes, or since the source changed.") @Nullable

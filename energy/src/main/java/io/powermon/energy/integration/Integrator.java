@@ -1,7 +1,7 @@
 package io.powermon.energy.integration;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
@@ -87,7 +87,9 @@ public final class Integrator {
             Plausibility.checkAgainstPower(joules / seconds, reading.watts());
         }
         parts.forEach((zone, zoneJoules) -> zoneWatts.put(zone, zoneJoules / seconds));
-        return Optional.of(new Measurement(requireNonNullElse(reading.watts(), joules / seconds), new Span(last.atNanos(), nowNanos, joules, parts)));
+        return Optional.of(new Measurement(
+                requireNonNullElse(reading.watts(), joules / seconds),
+                new Span(last.atNanos(), nowNanos, joules, parts)));
     }
 
     /** A device that latches its counter knows the interval best, unless its clock was stepped. */

@@ -31,7 +31,8 @@ public sealed interface Reading {
     record Counters(
             List<CounterValue> counters,
             String detail,
-            @Nullable Long deviceMillis, @Nullable Double watts) implements Reading {
+            @Nullable Long deviceMillis,
+            @Nullable Double watts) implements Reading {
         public Counters(List<CounterValue> counters, String detail, @Nullable Long deviceMillis) {
             this(counters, detail, deviceMillis, null);
         }

@@ -73,7 +73,8 @@ public final class CraySource implements PowerSource {
         String text = Host.text(folder.resolve(file));
         Matcher value = VALUE.matcher(text);
         if (!value.matches() || !value.group(2).equals(unit)) {
-            throw SourceFault.failing("%s holds \"%s\", not a reading".formatted(folder.resolve(file), Printable.of(text, 40)));
+            throw SourceFault.failing(
+                    "%s holds \"%s\", not a reading".formatted(folder.resolve(file), Printable.of(text, 40)));
         }
         return Long.parseLong(value.group(1));
     }

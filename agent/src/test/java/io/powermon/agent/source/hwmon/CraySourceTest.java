@@ -1,8 +1,6 @@
 package io.powermon.agent.source.hwmon;
 
-import io.powermon.energy.reading.SourceState;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.agent.host.linux.HostTree;
 import io.powermon.agent.sampling.MeterRig;
@@ -12,6 +10,7 @@ import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.api.Sources;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
+import io.powermon.energy.reading.SourceState;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -34,7 +33,9 @@ class CraySourceTest {
     }
 
     private Snapshot sample(int freshness, String energy) {
-        tree.write(FOLDER + "freshness", freshness).write(FOLDER + "energy", energy).write(FOLDER + "power", "612 W");
+        tree.write(FOLDER + "freshness", freshness)
+                .write(FOLDER + "energy", energy)
+                .write(FOLDER + "power", "612 W");
         return rig.run(1);
     }
 
@@ -60,7 +61,8 @@ class CraySourceTest {
         sample(100, "9000000 J");
         assertThat(sample(150, "9100000 J").sources().get(0).reason()).contains("would mean 20000 W");
 
-        assertThat(sample(200, "9103000 J").totals().of(Component.Node).joules()).isEqualTo(3000);
+        assertThat(sample(200, "9103000 J").totals().of(Component.Node).joules())
+                .isEqualTo(3000);
     }
 
     @Test

@@ -153,7 +153,7 @@ class RestartTest {
                 "\"n1\"|\"cloned\"",
                 "\"balances\"|\"other\"",
                 "\"joules\":|\"joules\":-",
-"\"joules\":|\"joules\":1000000000000"
+                "\"joules\":|\"joules\":1000000000000"
             })
     void aNewerForeignOrDamagedCheckpointIsKeptButNotUsed(String from, String to) throws IOException {
         Path file = folder.resolve("checkpoint.json");
