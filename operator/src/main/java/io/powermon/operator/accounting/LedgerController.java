@@ -99,7 +99,7 @@ public class LedgerController implements AccountingStatus {
         } catch (SQLException e) {
             fail(Ledger.explain(e));
         } catch (KubernetesClientException e) {
-            fail("the API server refused: " + ApiErrors.message(e));
+            fail("a request to the API server failed: " + ApiErrors.message(e));
         } catch (RuntimeException | LinkageError e) {
             LOG.debug("the pass failed", e);
             fail(e.toString());

@@ -95,6 +95,7 @@ class PageRoutes {
                 .otherLeader()
                 .map(pod ->
                         "This replica stands by. For live figures, forward the port of the leader, pod " + pod + ".")
+                .or(() -> syncLoop.whyNoResult().map(cause -> "There are no live figures, because " + cause + "."))
                 .orElse("The operator has just started, or cannot reach the API server, so it has no live figures.");
     }
 }

@@ -136,7 +136,7 @@ class EnergyAttributorTest {
                     Receipt offered = send();
                     restart();
                     pass(0);
-                    assertThat(send()).as("a period that is still in the books").isEqualTo(offered);
+                    assertThat(send()).as("a period that is still open").isEqualTo(offered);
                     Files.delete(obstacle);
                 }
                 case 2 -> {

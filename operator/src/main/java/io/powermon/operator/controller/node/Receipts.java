@@ -56,7 +56,7 @@ public class Receipts {
     }
 
     /** The most that the agents' EnergyRecords take of the write budget. */
-    public double handOversPerSecond(Fleet fleet) {
+    public double recordsPerSecond(Fleet fleet) {
         return accounting
                 ? (double) fleet.monitoredCount() / (Accounting.FLEET_INTERVALS_PER_HAND_OVER * fleet.intervalSeconds())
                 : 0;

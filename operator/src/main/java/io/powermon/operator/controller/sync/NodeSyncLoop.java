@@ -133,7 +133,7 @@ public class NodeSyncLoop implements FleetSource {
             return;
         }
         Instant now = clock.instant();
-        queue.leaveForAgents(fleet.reportsPerSecond() + receipts.handOversPerSecond(fleet));
+        queue.leaveForAgents(fleet.reportsPerSecond() + receipts.recordsPerSecond(fleet));
         Map<String, RestartDecision> restarts = restarter.reconcile(fleet, now, nowNanos);
 
         List<PowerBudget> budgets = cluster.budgets();

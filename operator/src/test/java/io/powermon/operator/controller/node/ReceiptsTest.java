@@ -52,8 +52,8 @@ class ReceiptsTest {
         var fleet = new Fleet(Collections.nCopies(360, node), List.of(node.monitor()), 20);
 
         assertThat(receipts.addTo(node.spec(), node).accounting()).isEqualTo(Accounting.DEFAULTS);
-        assertThat(receipts.handOversPerSecond(fleet)).isEqualTo(3);
+        assertThat(receipts.recordsPerSecond(fleet)).isEqualTo(3);
         assertThat(off.addTo(node.spec(), node).accounting()).isNull();
-        assertThat(off.handOversPerSecond(fleet)).isZero();
+        assertThat(off.recordsPerSecond(fleet)).isZero();
     }
 }
