@@ -12,7 +12,7 @@ final class NvmlError extends Exception {
     private final int code;
 
     NvmlError(String call, int code) {
-        super(call + " returned " + code, null, false, false);
+        super("NVML returned " + code + " from " + call, null, false, false);
         this.code = code;
     }
 

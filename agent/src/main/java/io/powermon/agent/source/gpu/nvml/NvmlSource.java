@@ -138,10 +138,6 @@ public final class NvmlSource implements GpuSource {
         lastSession = took;
     }
 
-    private interface Lookup {
-        Nvml.Device get() throws NvmlError;
-    }
-
     private final class Session {
         private final Map<String, GpuRead> reads = new HashMap<>();
 
@@ -159,31 +155,54 @@ public final class NvmlSource implements GpuSource {
                 nvml.initWithoutGpus();
             }
             try {
-                int count = only == null ? Math.min(MAX_GPUS, nvml.count()) : only.size();
-                for (int i = 0; i < count; i++) {
-                    int index = i;
-                    read(() -> only == null
-                            ? nvml.byIndex(index)
-                            : nvml.byAddress(only.get(index).address()));
+                if (only == null) {
+                    readAll(nvml);
+                } else {
+                    only.forEach(gpu -> readAt(nvml, gpu.address()));
                 }
             } finally {
                 nvml.shutdown();
             }
         }
 
-        private void read(Lookup lookup) {
-            try {
-                Nvml.Device device = lookup.get();
-                String uuid = device.uuid();
-                NvidiaGpu gpu = known.values().stream()
-                        .filter(each -> each.uuid().equals(uuid))
-                        .findFirst()
-                        .orElseGet(() -> new NvidiaGpu(uuid, device));
-                known.put(gpu.address(), gpu);
-                add(gpu.read(device, clock));
-            } catch (NvmlError e) {
-                unnamed.add(e.fault());
+        private void readAll(Nvml nvml) throws NvmlError {
+            int count = Math.min(MAX_GPUS, nvml.count());
+            for (int index = 0; index < count; index++) {
+                try {
+                    read(nvml.byIndex(index));
+                } catch (NvmlError e) {
+                    unnamed.add(e.fault());
+                }
             }
+            // Indexes need not follow the bus, so only a look-up by address tells which fault is whose.
+            for (PciGpu gpu : onBus()) {
+                if (!unnamed.isEmpty() && !reads.containsKey(idAt(gpu.address())) && readAt(nvml, gpu.address())) {
+                    unnamed.remove();
+                }
+            }
+        }
+
+        /** Returns false if NVML has no GPU there. */
+        private boolean readAt(Nvml nvml, String address) {
+            try {
+                read(nvml.byAddress(address));
+            } catch (NvmlError e) {
+                if (e.code() == NvmlError.NOT_FOUND) {
+                    return false;
+                }
+                add(new GpuRead.Failed(idAt(address), e.fault()));
+            }
+            return true;
+        }
+
+        private void read(Nvml.Device device) throws NvmlError {
+            String uuid = device.uuid();
+            NvidiaGpu gpu = known.values().stream()
+                    .filter(each -> each.uuid().equals(uuid))
+                    .findFirst()
+                    .orElseGet(() -> new NvidiaGpu(uuid, device));
+            known.put(gpu.address(), gpu);
+            add(gpu.read(device, clock));
         }
 
         /** {@code otherwise} is for the GPUs of which NVML said nothing. */
