@@ -31,10 +31,16 @@ class NvmlStandInIT {
 
     /** By index: the GPU with minor number 0 has index 1. */
     private JsonNode read() {
-        return Samples.parse(Shell.plain()
+        Shell.Result result = runClient();
+        assertThat(result.status()).as(result.output()).isZero();
+        return Samples.parse(result.output());
+    }
+
+    private Shell.Result runClient() {
+        return Shell.plain()
                 .with("LD_LIBRARY_PATH", gpus.library().getParent())
                 .with("PYTHONPATH", Project.path(".tools/nvml"))
-                .run("python3", "-B", "e2e/src/test/python/read_nvml.py"));
+                .attempt("", "prlimit", "--core=0", "python3", "-B", "e2e/src/test/python/read_nvml.py");
     }
 
     @Test
@@ -82,6 +88,15 @@ class NvmlStandInIT {
         }
         gpu.setWatts(0);
         assertThat(read().at("/1/energy").asLong() / 1000.0 - 5e6).isBetween(gpu.joules() - 0.002, gpu.joules());
+    }
+
+    @Test
+    void itCanRefuseASessionAndAbortItsCaller() {
+        gpus.answerInit(NvmlAnswer.NO_PERMISSION);
+        assertThat(read().asText()).isEqualTo("code 4");
+
+        gpus.answerInit(NvmlAnswer.ABORT);
+        assertThat(runClient().status()).as("128 and SIGABRT").isEqualTo(134);
     }
 
     @Test

@@ -124,6 +124,18 @@ class OperatorIT {
     }
 
     @Test
+    void nvmlPausesWhileGpuOperatorPausesItsOwnClients() {
+        pool("gpus", "gpus1");
+        for (boolean paused : List.of(true, false)) {
+            kube.kubectl("label --overwrite node gpus1 nvidia.com/gpu.deploy.dcgm-exporter="
+                    + (paused ? "paused-for-driver-upgrade" : "true"));
+            eventually(() -> assertThat(
+                            kube.nodePower("gpus1").getSpec().settings().nvmlPaused())
+                    .isEqualTo(paused));
+        }
+    }
+
+    @Test
     void selectorsPickNodesAndKubectlPicksNodePowers() {
         String workers =
                 "{matchLabels: {site: j}, matchExpressions: [{key: node-role.kubernetes.io/control-plane, operator: DoesNotExist}]}";
@@ -225,8 +237,12 @@ class OperatorIT {
     void aNodeThatDiesBeforeTheOperatorRestartsReadsStaleAndLeavesTheTotal() {
         pool("d", "d1", "d2");
         agents.report("d1", measuring(300, Scope.Node));
-        agents.report("d2", measuring(200, Scope.Node));
-        eventually(() -> assertThat(kube.monitor("d").watts()).isEqualTo(500));
+        agents.report(
+                "d2",
+                measuring(200, Scope.Node)
+                        + ", gpuWatts: 80, gpusMeasured: 1/1, gpus: [{id: GPU-1, state: Working, watts: 80}]");
+        eventually(() ->
+                assertThat(kube.monitor("d")).extracting("watts", "gpuWatts").containsExactly(500L, 80L));
 
         operator.kill();
         agents.silence("d2");
@@ -240,6 +256,9 @@ class OperatorIT {
         assertThat(kube.monitor("d").watts()).isEqualTo(300);
         assertThat(totalsShown).isSubsetOf(500L, 300L);
         eventually(() -> assertThat(kube.kubectl("get npow d2")).containsPattern("d2 +d +Stale *\n"));
+        assertThat(kube.monitor("d").gpuWatts()).isNull();
+        assertThat(kube.report("d2").gpuWatts()).isNull();
+        assertThat(kube.report("d2").gpus()).allMatch(gpu -> gpu.watts() == null);
 
         agents.report("d2", measuring(250, Scope.Node));
         eventually(() -> assertThat(kube.monitor("d").watts()).isEqualTo(550));

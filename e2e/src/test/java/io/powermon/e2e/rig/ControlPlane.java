@@ -201,7 +201,10 @@ public final class ControlPlane extends Kube {
 
     private Daemon startAgent(String node, Build build, String javaHome) {
         Path credentials = credentialsOf(node);
-        Shell agent = shell.with("LD_PRELOAD", Project.STAND_IN).with("JAVA_HOME", javaHome);
+        Shell agent = shell.with("LD_PRELOAD", Project.STAND_IN)
+                .with("JAVA_HOME", javaHome)
+                // A crash would leave its report in the checkout.
+                .with("JAVA_OPTS", "-XX:ErrorFile=" + folder.resolve(node + "-crash.log"));
         return track(new Daemon(
                 folder.resolve(node + ".log"),
                 port -> agent.builder(
