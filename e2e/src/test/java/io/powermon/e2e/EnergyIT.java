@@ -2,27 +2,35 @@ package io.powermon.e2e;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.powermon.e2e.hardware.DriverStandIn;
+import io.powermon.e2e.hardware.GpuNode;
 import io.powermon.e2e.hardware.NodeLoad;
+import io.powermon.e2e.hardware.SimulatedBmc;
+import io.powermon.e2e.hardware.SimulatedBmc.Answer;
 import io.powermon.e2e.hardware.SimulatedRapl;
 import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
 import io.powermon.ledger.testing.Table;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Real Jobs on real kubelets, on a node whose simulated power follows its load. */
+/** Real Jobs on real kubelets, on nodes whose simulated power follows their load. node2 has GPUs. */
 @Tag("cluster")
 @Order(4)
 class EnergyIT {
     private static final int IDLE_WATTS = 60;
+    private static final String GPU_JOULES = "powermon.io/gpu-energy-joules";
 
     /** What the simulator knew at one moment. The Job is the node's only best-effort pod. */
     private record Truth(double joules, double nodeCpuSeconds, double jobCpuSeconds) {}
@@ -36,22 +44,36 @@ class EnergyIT {
     @Test
     void jobsGetTheEnergyThatTheyCaused() throws Exception {
         var load = new NodeLoad(cluster.folder, "node1", IDLE_WATTS, 200);
-        try (var rapl = new SimulatedRapl(cluster.hardware("node1"), IDLE_WATTS)) {
+        try (var rapl = new SimulatedRapl(cluster.hardware("node1"), IDLE_WATTS);
+                var gpuNode = new GpuNode(Project.NVML_STAND_IN, cluster.folder, "node2");
+                var ipmi = new DriverStandIn(cluster.hardware("node2"), bmcOf(gpuNode))) {
             rapl.setPower(load);
             cluster.shell.run("cluster", "volume", cluster.folder.toString(), "node3");
             cluster.shell.line("helm install powermon charts/powermon --create-namespace -n " + Project.NAMESPACE
                     + " --set accounting.enabled=true,accounting.annotateJobs=true,defaultMonitor.spec.sampleIntervalSeconds=1"
                     + ",defaultMonitor.spec.nodeSelector.kubernetes\\.io/hostname=node1,defaultMonitor.spec.accounting.idleCpuAndMemoryWatts="
                     + IDLE_WATTS);
+            cluster.applyMonitor("gpus", "{nodeSelector: {kubernetes.io/hostname: node2}, sampleIntervalSeconds: 1}");
             eventually(
                     () -> assertThat(cluster.condition("default", "Accounting")).startsWith("True"));
             eventually(() -> assertThat(cluster.report("node1").watts()).isNotNull());
             try (Daemon forward = forwardWithOnlyThePageRole()) {
+                startGpuJobs();
                 twoPodsAtThreeToOne();
                 aJobAlone(rapl, load);
+                aJobGetsTheGpuThatItHolds(gpuNode);
+                twoHoldersOfATimeSlicedGpuAddUpToIt(gpuNode);
             }
             theLedgerOutlivesAnUninstall();
         }
+    }
+
+    /** The rest of the node idles at little, since a test is too short for the agent to learn a baseline. */
+    private SimulatedBmc bmcOf(GpuNode node) throws IOException {
+        var load = new NodeLoad(cluster.folder, "node2", 10, 200);
+        var bmc = new SimulatedBmc();
+        bmc.setPower(() -> Answer.watts((int) (load.getAsDouble() + node.gpus.watts())));
+        return bmc;
     }
 
     private Daemon forwardWithOnlyThePageRole() {
@@ -72,26 +94,37 @@ class EnergyIT {
 
     /** It ends after that much CPU time, however busy the machine is. */
     private void burn(String name, int cpuSeconds, String resources) {
+        startJob(name, "node1", resources, burning(cpuSeconds));
+    }
+
+    private static String burning(int cpuSeconds) {
         String loop = Cluster.CGROUP_V2
                 ? "while read _ micros </sys/fs/cgroup/cpu.stat; [ $micros -lt %d000000 ]; do :; done"
                 : "while read nanos </sys/fs/cgroup/cpuacct/cpuacct.usage; [ $nanos -lt %d000000000 ]; do :; done";
+        return loop.formatted(cpuSeconds);
+    }
+
+    private void startJob(String name, String node, String resources, String script) {
         cluster.apply("""
-                {apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {template: {spec: {nodeName: node1, restartPolicy: Never, containers: [
-                  {name: burn, image: 'localhost/powermon-agent:0.1.0', resources: %s, command: [sh, -c, '%s']}]}}}}""".formatted(name, resources, loop.formatted(cpuSeconds)));
+                {apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {template: {spec: {nodeName: %s, restartPolicy: Never, containers: [
+                  {name: burn, image: 'localhost/powermon-agent:0.1.0', resources: %s, command: [sh, -c, '%s']}]}}}}""".formatted(name, node, resources, script));
+    }
+
+    private Map<String, String> annotations(String job) {
+        return cluster.client
+                .batch()
+                .v1()
+                .jobs()
+                .inNamespace("default")
+                .withName(job)
+                .require()
+                .getMetadata()
+                .getAnnotations();
     }
 
     /** The annotation comes once the Job's last period is in. */
     private Table rowOf(String job, String idle) {
-        eventually(() -> assertThat(cluster.client
-                        .batch()
-                        .v1()
-                        .jobs()
-                        .inNamespace("default")
-                        .withName(job)
-                        .require()
-                        .getMetadata()
-                        .getAnnotations())
-                .containsKey("powermon.io/energy-joules"));
+        eventually(() -> assertThat(annotations(job)).containsKey("powermon.io/energy-joules"));
         return page.report("by=workload&idle=" + idle).where("kind", "Job").where("workload", job);
     }
 
@@ -132,6 +165,55 @@ class EnergyIT {
                 "a Job alone got %d J of the simulator's %.0f J, after the system's %.1f%%%n",
                 joules, expected, 100 * systemShare);
         assertThat((double) joules).isCloseTo(expected, withinPercentage(2));
+    }
+
+    /** They run while node1's Jobs do, and so add no time. */
+    private void startGpuJobs() {
+        eventually(() -> assertThat(cluster.report("node2").gpuWatts()).isEqualTo(2 * GpuNode.IDLE_WATTS));
+        eventually(() -> assertThat(cluster.client
+                        .nodes()
+                        .withName("node2")
+                        .require()
+                        .getStatus()
+                        .getAllocatable())
+                .containsKeys(GpuNode.WHOLE, GpuNode.SHARED));
+        startJob("train", "node2", "{limits: {%s: 1}}".formatted(GpuNode.WHOLE), "sleep 45");
+        startJob("compile", "node2", "{limits: {cpu: 250m}}", burning(4));
+        startJob("long-slice", "node2", "{limits: {%s: 1}}".formatted(GpuNode.SHARED), "sleep 45");
+        startJob("short-slice", "node2", "{limits: {%s: 1}}".formatted(GpuNode.SHARED), "sleep 20");
+    }
+
+    /** The report and the annotation must agree. */
+    private double gpuJoulesOf(String job) {
+        double reported = rowOf(job, "apart").sum("gpu_kwh") * 3.6e6;
+        assertThat(Double.parseDouble(annotations(job).getOrDefault(GPU_JOULES, "0")))
+                .isCloseTo(reported, within(4.0));
+        return reported;
+    }
+
+    private void aJobGetsTheGpuThatItHolds(GpuNode node) {
+        double joules = gpuJoulesOf("train");
+        double known = node.joulesWhileHeld(node.whole());
+        System.out.printf("a Job with a GPU got %.0f J of the simulator's %.0f J%n", joules, known);
+        assertThat(known).isGreaterThan(44 * GpuNode.BUSY_WATTS);
+        assertThat(joules).isCloseTo(known, withinPercentage(2));
+        assertThat((double) rowOf("train", "apart").joules()).isCloseTo(known, withinPercentage(2));
+
+        assertThat(gpuJoulesOf("compile")).isZero();
+        long compile = rowOf("compile", "apart").joules();
+        System.out.printf("4 CPU-seconds at 200 W beside it got %d J%n", compile);
+        assertThat(compile).as("its GPU neighbours drew 12,000 J meanwhile").isBetween(400L, 2500L);
+    }
+
+    private void twoHoldersOfATimeSlicedGpuAddUpToIt(GpuNode node) {
+        double longer = gpuJoulesOf("long-slice");
+        double shorter = gpuJoulesOf("short-slice");
+        double known = node.joulesWhileHeld(node.shared());
+        System.out.printf("two time slices got %.0f J and %.0f J of the simulator's %.0f J%n", longer, shorter, known);
+        assertThat(longer + shorter).isCloseTo(known, withinPercentage(2));
+        assertThat(shorter)
+                .as("half of the GPU for 20 s, and for the seconds that its pod takes to start and stop")
+                .isBetween(19.0 * GpuNode.BUSY_WATTS / 2, 30.0 * GpuNode.BUSY_WATTS / 2);
     }
 
     private void theLedgerOutlivesAnUninstall() {

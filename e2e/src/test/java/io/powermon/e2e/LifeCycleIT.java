@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.e2e.hardware.GpuNode;
 import io.powermon.e2e.rig.Kube;
 import io.powermon.e2e.rig.NodeHardware;
 import io.powermon.e2e.rig.Project;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +28,9 @@ import org.junit.jupiter.api.Test;
 @Order(2)
 class LifeCycleIT extends ClusterStory {
     private String chart;
+
+    @AutoClose
+    GpuNode gpuNode;
 
     private String helm(String words) {
         return cluster.shell.line("helm -n energy " + words);
@@ -43,7 +48,8 @@ class LifeCycleIT extends ClusterStory {
 
     @Test
     @Order(1)
-    void helmAloneInstallsAPackagedChartAndItsTestPasses() {
+    void helmAloneInstallsAPackagedChartAndItsTestPasses() throws IOException {
+        gpuNode = new GpuNode(Project.NVML_STAND_IN, cluster.folder, "node2");
         chart = cluster.shell
                 .line("helm package charts/powermon -d " + cluster.folder)
                 .strip()
@@ -70,6 +76,9 @@ class LifeCycleIT extends ClusterStory {
     @Test
     @Order(2)
     void prometheusScrapesItAndEveryDashboardQueryReturnsData() throws IOException {
+        cluster.apply("""
+                {apiVersion: v1, kind: Pod, metadata: {name: trainer}, spec: {containers: [
+                  {name: main, image: 'localhost/pause:1', resources: {limits: {%s: 1}}}]}}""".formatted(GpuNode.WHOLE));
         cluster.kubectl("label node node1 rack=a");
         cluster.apply(Kube.resource("PowerBudget", "racks", "{perLabel: rack, limitWatts: 300}"));
         JsonNode dashboard = Samples.parse(cluster.client
@@ -92,6 +101,11 @@ class LifeCycleIT extends ClusterStory {
                 assertThat(prometheus.value("sum(up)")).isEqualTo(5);
                 assertThat(prometheus.value("powermon_monitor_power_watts{scope='Node'}"))
                         .isEqualTo(NodeHardware.WATTS);
+                assertThat(prometheus.value("powermon_monitor_gpu_power_watts"))
+                        .isEqualTo(GpuNode.BUSY_WATTS + GpuNode.IDLE_WATTS);
+                assertThat(prometheus.value("powermon_gpu_held_ratio{holder_pod='trainer'}"))
+                        .as("with accounting off")
+                        .isEqualTo(1);
                 assertThat(prometheus.value("ipmi_dcmi_power_consumption_watts{instance='node1'}"))
                         .isEqualTo(NodeHardware.WATTS);
                 assertThat(prometheus.query("node_rapl_package_joules_total{instance='node2'}"))
