@@ -41,7 +41,7 @@ spec:
                       description: The GPUs' part of each share. Absent if no GPU is read.
                       properties:
                         partial:
-                          description: "Some GPU had no reading for some of the time, so these figures are lower bounds."
+                          description: "Some GPU had no reading, or no known holder, for some of the time, so these figures are lower bounds."
                           type: boolean
                         pods:
                           description: The pods that held GPUs.

@@ -228,6 +228,9 @@ spec:
                             - IncludesGpus
                             type: string
                         type: object
+                        x-kubernetes-validations:
+                        - message: "nodeReading ExcludesGpus needs the GPUs to be read, so mode cannot be Disabled"
+                          rule: self.mode != 'Disabled' || self.nodeReading != 'ExcludesGpus'
                       hwmon:
                         default:
                           mode: Auto

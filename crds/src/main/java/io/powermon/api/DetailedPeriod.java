@@ -34,7 +34,8 @@ public record DetailedPeriod(
 
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)
     public record GpuPart(
-            @JsonPropertyDescription("Some GPU had no reading for some of the time, so these figures are lower bounds.")
+            @JsonPropertyDescription(
+                    "Some GPU had no reading, or no known holder, for some of the time, so these figures are lower bounds.")
             boolean partial,
 
             @JsonPropertyDescription(

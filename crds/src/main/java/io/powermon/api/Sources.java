@@ -119,6 +119,9 @@ public record Sources(
         }
     }
 
+    @ValidationRule(
+            value = "self.mode != 'Disabled' || self.nodeReading != 'ExcludesGpus'",
+            message = "nodeReading ExcludesGpus needs the GPUs to be read, so mode cannot be Disabled")
     public record Gpu(
             @JsonPropertyDescription("Auto reads every GPU that it finds. Disabled never touches one.") @Default("Auto")
             GpuMode mode,

@@ -88,6 +88,11 @@ class ApiRulesIT {
     }
 
     @Test
+    void gpusThatAreNotReadCannotBeAddedToTheNode() {
+        assertThat(refusalOf("PowerMonitor", "{sources: {gpu: {mode: Disabled, nodeReading: ExcludesGpus}}}")).contains("mode cannot be Disabled");
+    }
+
+    @Test
     void aLaterRecordFormatMayNotUseTheListThatOlderOperatorsRead() {
         String period = "{sequence: 1, monitor: m, startTime: '2026-01-01T00:00:00Z', endTime: '2026-01-01T00:15:00Z'}";
 

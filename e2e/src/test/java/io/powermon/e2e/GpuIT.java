@@ -146,7 +146,7 @@ class GpuIT extends Story {
     void withoutTheKubeletsSocketGpuEnergyIsUnassignedWithAReason() throws IOException {
         kube.patch(NodePower.class, agent.node, "{spec: {accounting: {}}}");
         eventually(() -> assertThat(agent.report().agent().accountingProblem())
-                .contains("GPU energy goes unassigned", "pod-resources/kubelet.sock"));
+                .contains("GPU energy may go unassigned", "pod-resources/kubelet.sock"));
         String uid = new UUID(1, 0).toString();
         pods.start("default", "brief", uid);
         kube.awaitReports(agent.node, 3);
@@ -309,7 +309,11 @@ class GpuIT extends Story {
                 assertThat(metrics.sum(held, partitioned.id(), "large")).isCloseTo(3.0 / 7, within(1e-6));
                 assertThat(metrics.sum(held, "finished")).isNull();
             });
+            eventually(() -> assertThat(agent.report().agent().accountingProblem()).isNull());
         }
+
+        eventually(() -> assertThat(agent.report().agent().accountingProblem()).contains("kubelet.sock"));
+        assertThat(agent.process.metrics().sum("powermon_gpu_held_ratio", sliced.id(), "large")).as("a known holder stays while the kubelet is away").isEqualTo(0.75);
     }
 
     @Test

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class AttributionState {
     private static final long SHORTEST_POD_LIFE_NANOS = Duration.ofSeconds(10).toNanos();
 
+    /** A running agent observes at least every 5 s, and a sample takes up to 3 s. */
+    private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(12).toNanos();
+
     private final IdleBaselines idle;
     private final Map<String, PodName> names;
     private @Nullable Position position;
@@ -72,13 +75,15 @@ public final class AttributionState {
         weights = last != null && last.isSameBootAs(now)
                 ? weights.observe(now.cpu(), now.nanos() - last.observedNanos < SHORTEST_POD_LIFE_NANOS)
                 : CpuTimeWeights.NONE.observe(now.cpu(), false);
-        observeGpus(now, last != null && last.isSameBootAs(now), config);
+        observeGpus(now, last, config);
         names.putAll(now.names());
 
         Scope scope = now.scope() == null && last != null ? last.scope : now.scope();
         long untilMillis = now.meteredUntilMillis();
         List<DetailedPeriod> closed = new ArrayList<>();
-        if (last != null && now.metered().equals(last.metered)) {
+        EnergyCounter.State metered =
+                last != null && gpus != null && gpus.awaitsReading() ? last.metered : now.metered();
+        if (last != null && metered.equals(last.metered)) {
             untilMillis = last.meteredUntilMillis;
         } else if (last != null && now.metered().joules() >= last.metered.joules()) {
             MeterInterval interval = MeterInterval.between(last, now);
@@ -91,7 +96,7 @@ public final class AttributionState {
                 open = open == null ? part : open.plus(part);
             }
         }
-        position = new Position(now.bootId(), now.nanos(), now.metered(), untilMillis, scope);
+        position = new Position(now.bootId(), now.nanos(), metered, untilMillis, scope);
         names.keySet().removeIf(pod -> !isStillNamed(pod));
         return closed;
     }
@@ -104,13 +109,19 @@ public final class AttributionState {
     }
 
     /** GPUs are charged apart from their first reading on, until they are turned off. */
-    private void observeGpus(Observation now, boolean sameBoot, AccountingConfig config) {
+    private void observeGpus(Observation now, @Nullable Position last, AccountingConfig config) {
         boolean measured =
                 gpus == null ? now.gpus().measured() > 0 : !now.gpus().gpus().isEmpty();
         if (measured ? gpus == null : gpus != null || config.machine().gpus()) {
             idle.forget(); // it was learned with the GPUs in it, or without them
         }
-        gpus = measured ? requireNonNullElse(gpus, GpuAttribution.NONE).observe(now, sameBoot || gpus == null) : null;
+        gpus = measured
+                ? requireNonNullElse(gpus, GpuAttribution.NONE)
+                        .observe(
+                                now,
+                                gpus == null || (last != null && last.isSameBootAs(now)),
+                                last != null && now.nanos() - last.observedNanos > LONGEST_PAUSE_NANOS)
+                : null;
     }
 
     private OpenPeriod divide(MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {

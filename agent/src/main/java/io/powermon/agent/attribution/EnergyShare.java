@@ -27,6 +27,10 @@ public record EnergyShare(
         return sums;
     }
 
+    static double joules(Map<String, EnergyShare> shares) {
+        return shares.values().stream().mapToDouble(share -> share.joules()).sum();
+    }
+
     double joules() {
         return activeJoules + idleJoules;
     }

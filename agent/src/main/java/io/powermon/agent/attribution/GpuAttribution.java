@@ -39,15 +39,22 @@ public record GpuAttribution(
      */
     record Charge(OpenPeriod.GpuShares shares, double restJoules, boolean steady, GpuAttribution next) {}
 
-    GpuAttribution observe(Observation now, boolean sameBoot) {
+    GpuAttribution observe(Observation now, boolean sameBoot, boolean unseen) {
+        Double all = now.gpus().isPartial() ? null : now.gpus().watts();
+        LearnedIdle seen = all == null ? null : LearnedIdle.of(all, now.meteredUntilMillis());
         return new GpuAttribution(
-                weights.observe(now.gpus(), now.gpuHolders(), sameBoot),
+                weights.observe(now.gpus(), now.gpuHolders(), sameBoot, unseen),
                 addedJoules,
                 watts,
                 peakWatts,
                 steadySeconds,
                 restWatts,
-                lowest);
+                lowest == null ? seen : seen == null ? lowest : lowest.then(seen));
+    }
+
+    /** Whether the node's energy must wait, because a GPU is read less often than the node and its part is not known yet. */
+    boolean awaitsReading() {
+        return !weights.unread().isEmpty();
     }
 
     /** {@code scope} is null if the node had no reading. */
@@ -78,8 +85,9 @@ public record GpuAttribution(
         GpuHolderWeights after = weights.after(shares, 2 * allowance);
 
         boolean exact = steady && !weights.partial() && !interval.hasGap();
+        boolean holdersUnknown =
+                shares.getOrDefault(EnergyShare.UNASSIGNED, EnergyShare.NONE).activeJoules() > 0;
         double rest = interval.joules() - fromNode;
-        LearnedIdle seen = LearnedIdle.of(nowWatts, interval.toMillis());
         var next = new GpuAttribution(
                 after,
                 addedJoules + added,
@@ -87,9 +95,9 @@ public record GpuAttribution(
                 nowPeakWatts,
                 nowSteadySeconds,
                 scope != Scope.Node ? null : steady && !interval.hasGap() ? Double.valueOf(rest / seconds) : restWatts,
-                !exact ? lowest : lowest == null ? seen : lowest.then(seen));
+                lowest);
         return new Charge(
-                new OpenPeriod.GpuShares(shares, weights.partial() || after.partial()),
+                new OpenPeriod.GpuShares(shares, weights.partial() || after.partial() || holdersUnknown),
                 rest,
                 scope == Scope.Node ? exact && rest > 0 : !weights.partial(),
                 next);
@@ -97,6 +105,6 @@ public record GpuAttribution(
 
     /** What the GPUs draw when they do nothing, as far as that is known. */
     double idleWatts() {
-        return lowest == null ? watts : Math.min(watts, lowest.watts());
+        return lowest == null ? watts : lowest.watts();
     }
 }

@@ -34,7 +34,8 @@ final class IdleBaselines {
     Optional<Double> watts(Scope scope, Accounting settings, double gpuIdleWatts) {
         Integer configured = scope == Scope.Node ? settings.idleWatts() : settings.idleCpuAndMemoryWatts();
         return Optional.ofNullable(configured)
-                .map(watts -> Math.max(0, watts - (scope == Scope.Node ? gpuIdleWatts : 0)))
+                .map(watts -> scope == Scope.Node && watts > 0 ? watts - gpuIdleWatts : watts)
+                .filter(watts -> watts >= 0) // or the GPUs have never been idle
                 .or(() -> Optional.ofNullable(learned.get(scope)).map(LearnedIdle::watts));
     }
 

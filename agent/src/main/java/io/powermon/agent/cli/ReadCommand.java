@@ -119,6 +119,10 @@ final class ReadCommand implements Callable<Integer> {
         if (!sensors.isEmpty() && ipmiMode != Sources.IpmiMode.Auto && ipmiMode != Sources.IpmiMode.Sensors) {
             throw new ParameterException(command.commandLine(), "--ipmi-sensors needs --ipmi-mode Auto or Sensors");
         }
+        if (gpuMode == Sources.GpuMode.Disabled && gpuNodeReading == Sources.NodeReading.ExcludesGpus) {
+            throw new ParameterException(
+                    command.commandLine(), "--gpu-node-reading ExcludesGpus needs --gpu-mode Auto");
+        }
         var sources = new Sources(
                 new Sources.Ipmi(ipmiMode, sensors),
                 new Sources.Rapl(raplMode),

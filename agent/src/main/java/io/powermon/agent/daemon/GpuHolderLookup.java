@@ -21,14 +21,16 @@ import org.jspecify.annotations.Nullable;
 /** Asks the kubelet who holds the node's GPUs, and keeps only the pods that still run. One thread calls it. */
 public final class GpuHolderLookup {
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
-    private static final long PAUSE_AFTER_TIMEOUT_NANOS = Duration.ofSeconds(30).toNanos();
+    private static final long PAUSE_AFTER_TIMEOUT_NANOS = Duration.ofSeconds(10).toNanos();
 
     private final Host host;
     private final String socket;
     private final MonotonicClock clock;
     private final CgroupTree cgroups;
     private Map<String, PodName> names = Map.of();
-    private Result last = Result.NONE;
+    private Set<Allocation> allocations = Set.of();
+    private @Nullable String kubeletProblem;
+    private Set<String> listedUids = Set.of();
     private long notBeforeNanos;
 
     /**
@@ -52,42 +54,59 @@ public final class GpuHolderLookup {
     }
 
     Result lookUp(GpuSnapshot gpus) {
-        long start = clock.nanos();
-        if (gpus.measured() == 0) {
+        if (gpus.gpus().stream().allMatch(gpu -> gpu.partitions().isEmpty()) && gpus.measured() == 0) {
             return Result.NONE;
-        } else if (start - notBeforeNanos < 0) {
-            return last;
         }
+        askKubeletIfDue();
         try {
-            Set<Allocation> allocations = PodResources.list(host.inRootFileSystem(socket), TIMEOUT);
-            Map<String, GpuHolding> byGpu =
-                    GpuHolders.of(gpus.gpus(), allocations, allocations.isEmpty() ? Map.of() : runningPods());
+            Map<String, GpuHolding> byGpu = new HashMap<>(GpuHolders.of(gpus.gpus(), allocations, runningHolders()));
+            if (kubeletProblem != null) {
+                // A pod keeps its GPUs for as long as it runs. Any other GPU may have been given away since.
+                byGpu.values().removeIf(holding -> holding.holders().isEmpty());
+                return new Result(byGpu, kubeletProblem);
+            }
             boolean allKnown = gpus.gpus().stream()
                     .allMatch(gpu -> gpu.watts() == null || gpu.watts() == 0 || byGpu.containsKey(gpu.id()));
-            last = new Result(byGpu, allKnown ? null : "the partitions of some GPU cannot be told apart");
-        } catch (IOException e) {
-            last = new Result(
-                    Map.of(),
-                    "cannot ask %s who holds the GPUs (%s); check the kubelet, or set KUBELET_ROOT_DIR"
-                            .formatted(socket, e.getMessage()));
+            return new Result(byGpu, allKnown ? null : "the partitions of some GPU cannot be told apart");
         } catch (SourceFault fault) {
-            last = new Result(Map.of(), "cannot tell which of the GPUs' holders still run: " + fault.reason());
+            return new Result(Map.of(), "cannot tell which of the GPUs' holders still run: " + fault.reason());
         }
-        // A kubelet that hangs must not slow every sample.
-        notBeforeNanos = clock.nanos() - start >= TIMEOUT.toNanos() / 2 && last.byGpu.isEmpty()
-                ? start + PAUSE_AFTER_TIMEOUT_NANOS
-                : start;
-        return last;
+    }
+
+    private void askKubeletIfDue() {
+        long start = clock.nanos();
+        if (start - notBeforeNanos < 0) {
+            return;
+        }
+        try {
+            allocations = PodResources.list(host.inRootFileSystem(socket), TIMEOUT);
+            kubeletProblem = null;
+        } catch (IOException | SourceFault e) {
+            kubeletProblem = "cannot ask %s who holds the GPUs (%s); check the kubelet, or set KUBELET_ROOT_DIR"
+                    .formatted(socket, e.getMessage());
+            // A kubelet that hangs must not slow every sample.
+            if (clock.nanos() - start >= TIMEOUT.toNanos() / 2) {
+                notBeforeNanos = start + PAUSE_AFTER_TIMEOUT_NANOS;
+            }
+        }
     }
 
     /** The kubelet's list has no UIDs, so they come from the names of the pods' log folders. */
-    private Map<PodName, String> runningPods() throws SourceFault {
+    private Map<PodName, String> runningHolders() throws SourceFault {
+        if (allocations.isEmpty()) {
+            return Map.of();
+        }
         Set<String> running = cgroups.runningPods();
         if (!names.keySet().containsAll(running)) {
             names = PodName.allOn(host);
         }
         Map<PodName, String> uids = new HashMap<>();
         running.stream().filter(names::containsKey).forEach(uid -> uids.put(names.get(uid), uid));
+        if (kubeletProblem != null) {
+            // A later pod of the same name does not inherit the GPUs.
+            uids.values().retainAll(listedUids);
+        }
+        listedUids = Set.copyOf(uids.values());
         return uids;
     }
 }

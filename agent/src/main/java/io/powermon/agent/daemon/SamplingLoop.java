@@ -132,7 +132,6 @@ public final class SamplingLoop implements Sampling {
         private final Instant started = wallClock.instant();
         private final HandleWindow window = new HandleWindow(clock.nanos());
         private final Meter meter;
-        private GpuHolderLookup.Result holders = GpuHolderLookup.Result.NONE;
         private int nvidiaHandles;
         private boolean checkpointCurrent;
         private boolean caughtUp;
@@ -186,8 +185,6 @@ public final class SamplingLoop implements Sampling {
                     List.of(LONGEST_WAIT, plan.interval().multipliedBy(4).dividedBy(5)));
             Snapshot snapshot = meter.sample(plan, timeout);
             changes.sources(snapshot);
-            holders = holderLookup.lookUp(snapshot.gpus());
-            changes.problem("GPU holders", holders.problem());
             return snapshot;
         }
 
@@ -231,6 +228,9 @@ public final class SamplingLoop implements Sampling {
             Optional<String> drift = settings().drift().evidence(handles.device(), handles.growth());
             changes.problem("handle drift", drift.orElse(null));
             changes.problem("IPMI handles", users == null ? null : users.pressure(), users == null ? "" : users.gist());
+            // At each pass, and not only at each sample, so that no holder is missed when samples are far apart.
+            GpuHolderLookup.Result holders = holderLookup.lookUp(snapshot.gpus());
+            changes.problem("GPU holders", holders.problem());
             var latest = new AgentState(
                     snapshot,
                     holders,

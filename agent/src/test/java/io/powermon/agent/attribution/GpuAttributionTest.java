@@ -24,6 +24,7 @@ import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.energy.integration.Total;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -53,6 +54,7 @@ class GpuAttributionTest {
     private AttributionState state = new AttributionState();
     private AccountingConfig config = new AccountingConfig("all", new Accounting(0, 0, null), new Machine(64, true));
     private int lagSamples;
+    private boolean away;
     private double busyCpus = 32;
     private long buildNanos;
 
@@ -74,7 +76,10 @@ class GpuAttributionTest {
                             .sum());
             bmc.reads(bmcBacklog.size() > lagSamples ? bmcBacklog.remove() : bmcBacklog.element());
             buildNanos += (long) (busyCpus * 5 * SECOND);
-            observe(rig.sampleAfter(5));
+            Snapshot snapshot = rig.sampleAfter(5);
+            if (!away) {
+                observe(snapshot);
+            }
         }
     }
 
@@ -196,6 +201,7 @@ class GpuAttributionTest {
         close();
 
         assertThat(unassignedGpu()).isEqualTo(new Share(5000, 0));
+        assertThat(periods).allMatch(period -> period.gpu().partial());
         assertThat(share("build").joules()).isEqualTo(15_000);
     }
 
@@ -235,6 +241,54 @@ class GpuAttributionTest {
         close();
 
         assertThat(share("build")).isEqualTo(new Share(50 * 50, 250 * 50));
+    }
+
+    @Test
+    void gpusThatAreReadRarelyAreStillChargedToTheirHolders() {
+        gpus.pause = Duration.ofSeconds(30);
+        run(1);
+        settle();
+        holders.put("a", List.of("train"));
+        gpus.watts.put("a", 700.0);
+        run(4);
+        gpus.watts.put("a", 50.0);
+        holders.put("a", List.of());
+        run(8);
+        close();
+
+        assertThat(gpuJoules("train"))
+                .as("with the idle rest of that read")
+                .isCloseTo(700 * 20 + 50 * 10, withinPercentage(0.1));
+        assertThat(share("build").joules()).isCloseTo(300 * 60, withinPercentage(0.1));
+    }
+
+    @Test
+    void whileTheAgentIsAwayAHolderThatStaysPaysAndAPodThatCameAndWentIsNotIdle() {
+        holders.put("a", List.of("train"));
+        settle();
+        away = true;
+        gpus.watts.put("b", 600.0);
+        run(20);
+        gpus.watts.put("b", 50.0);
+        run(3);
+        away = false;
+        run(1);
+        close();
+
+        assertThat(gpuJoules("train")).isCloseTo(50 * 120, withinPercentage(0.1));
+        assertThat(unassignedGpu().activeJoules()).isCloseTo(600 * 100 + 50 * 20, withinPercentage(0.1));
+    }
+
+    @Test
+    void aBriefSightOfIdleGpusIsEnoughForAConfiguredBaseline() {
+        config = new AccountingConfig("all", new Accounting(400, null, null), config.machine());
+        run(2);
+        gpus.watts.put("a", 700.0);
+        settle();
+        run(10);
+        close();
+
+        assertThat(share("build")).isEqualTo(new Share(0, 300 * 50));
     }
 
     @Test

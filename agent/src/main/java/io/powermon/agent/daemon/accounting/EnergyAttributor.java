@@ -26,6 +26,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -185,19 +186,26 @@ public final class EnergyAttributor {
             return cgroupProblem;
         }
         if (holderProblem != null) {
-            return Printable.of("GPU energy goes unassigned: " + holderProblem, 240);
+            return Printable.of("GPU energy may go unassigned: " + holderProblem, 240);
         }
-        boolean gpus = current.machine().gpus() && attribution.gpus() == null;
         return attribution
                 .scopeWithoutBaseline(current)
-                .filter(scope -> gpus || clock.nanos() - startedNanos > BASELINE_WAIT_NANOS)
-                .map(scope -> "%s, so all its energy counts as active; set the monitor's spec.accounting.%s"
-                        .formatted(
-                                gpus
-                                        ? "idle power is not learned on a node with GPUs that are not measured"
-                                        : "the node has never been quiet",
-                                scope == Scope.Node ? "idleWatts" : "idleCpuAndMemoryWatts"))
+                .flatMap(scope -> whyNoBaseline(scope, current))
                 .orElse(null);
+    }
+
+    private Optional<String> whyNoBaseline(Scope scope, AccountingConfig current) {
+        String remedy = ", so all its energy counts as active; set the monitor's spec.accounting."
+                + (scope == Scope.Node ? "idleWatts" : "idleCpuAndMemoryWatts");
+        if (current.machine().gpus() && attribution.gpus() == null) {
+            return Optional.of("idle power is not learned on a node with GPUs that are not measured" + remedy);
+        } else if (clock.nanos() - startedNanos <= BASELINE_WAIT_NANOS) {
+            return Optional.empty();
+        } else if (scope == Scope.Node && current.settings().idleWatts() != null) {
+            return Optional.of(
+                    "its GPUs alone have always drawn more than spec.accounting.idleWatts, so all its energy counts as active until they are idle once");
+        }
+        return Optional.of("the node has never been quiet" + remedy);
     }
 
     private boolean isFull(AccountingConfig current) {

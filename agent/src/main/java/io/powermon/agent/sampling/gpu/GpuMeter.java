@@ -66,7 +66,7 @@ public final class GpuMeter {
             Optional<SourceFault> overdue = sampler.overdue(current);
             String note = sampler.pause().isZero()
                     ? ""
-                    : "read only every %d s, since each session is slow; turn persistence mode on"
+                    : "a mean, read only every %d s, since each session is slow; turn persistence mode on"
                             .formatted(sampler.pause().toSeconds());
             for (String id : sampler.ids()) {
                 TrackedGpu gpu = tracked(id);

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ public final class HwmonGpuSource implements GpuSource {
     private static final Duration INTEL_LONGEST_PAUSE = Duration.ofMinutes(4);
 
     private final GpuInventory inventory;
+    private final Map<String, PciGpu> seen = new TreeMap<>();
     private final Map<String, Double> limits = new HashMap<>();
 
     public HwmonGpuSource(GpuInventory inventory) {
@@ -42,8 +44,10 @@ public final class HwmonGpuSource implements GpuSource {
         return "hwmon";
     }
 
-    private List<PciGpu> gpus() {
-        return inventory.gpus(gpu -> gpu.vendor() != PciGpu.Vendor.NVIDIA);
+    /** One that has left the bus stays, so that the sum shows as partial. */
+    private synchronized List<PciGpu> gpus() {
+        inventory.gpus(gpu -> gpu.vendor() != PciGpu.Vendor.NVIDIA).forEach(gpu -> seen.put(gpu.address(), gpu));
+        return List.copyOf(seen.values());
     }
 
     @Override
@@ -106,6 +110,9 @@ public final class HwmonGpuSource implements GpuSource {
                     }
                     default -> {} // such as i915_gt0, which is a part of the device
                 }
+            }
+            if (!Files.exists(gpu.folder())) {
+                throw SourceFault.failing("it has left the bus; if it was removed on purpose, restart the agent");
             }
             throw gpu.vendor() == PciGpu.Vendor.OTHER
                     ? SourceFault.unsupported("only GPUs of NVIDIA, AMD and Intel can be read")

@@ -12,6 +12,8 @@ import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.api.Sources;
 import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.SourceState;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -141,6 +143,20 @@ class HwmonGpuSourceTest {
 
         assertThat(new SourceCatalog(tree.host(), null, rig.clock).gpuSources(Sources.DEFAULTS, false))
                 .isEmpty();
+    }
+
+    @Test
+    void aGpuThatLeavesTheBusStaysMissing() throws IOException {
+        amd(FIRST, "hwmon/hwmon3/power1_average 300000000");
+        rig.run(1);
+        Files.move(
+                tree.root().resolve("sys/bus/pci/devices/" + FIRST), tree.root().resolve("gone"));
+
+        assertThat(rig.run(100).gpus().gpus())
+                .singleElement()
+                .extracting(GpuReport::reason)
+                .asString()
+                .contains("left the bus");
     }
 
     @Test
