@@ -89,7 +89,8 @@ class ApiRulesIT {
 
     @Test
     void gpusThatAreNotReadCannotBeAddedToTheNode() {
-        assertThat(refusalOf("PowerMonitor", "{sources: {gpu: {mode: Disabled, nodeReading: ExcludesGpus}}}")).contains("mode cannot be Disabled");
+        assertThat(refusalOf("PowerMonitor", "{sources: {gpu: {mode: Disabled, nodeReading: ExcludesGpus}}}"))
+                .contains("mode cannot be Disabled");
     }
 
     @Test

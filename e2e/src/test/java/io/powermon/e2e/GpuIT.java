@@ -309,11 +309,14 @@ class GpuIT extends Story {
                 assertThat(metrics.sum(held, partitioned.id(), "large")).isCloseTo(3.0 / 7, within(1e-6));
                 assertThat(metrics.sum(held, "finished")).isNull();
             });
-            eventually(() -> assertThat(agent.report().agent().accountingProblem()).isNull());
+            eventually(
+                    () -> assertThat(agent.report().agent().accountingProblem()).isNull());
         }
 
         eventually(() -> assertThat(agent.report().agent().accountingProblem()).contains("kubelet.sock"));
-        assertThat(agent.process.metrics().sum("powermon_gpu_held_ratio", sliced.id(), "large")).as("a known holder stays while the kubelet is away").isEqualTo(0.75);
+        assertThat(agent.process.metrics().sum("powermon_gpu_held_ratio", sliced.id(), "large"))
+                .as("a known holder stays while the kubelet is away")
+                .isEqualTo(0.75);
     }
 
     @Test
