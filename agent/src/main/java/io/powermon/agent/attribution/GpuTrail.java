@@ -30,8 +30,8 @@ public record GpuTrail(
         Map<String, EnergyShare> held) {
     private static final Map<String, EnergyShare> UNKNOWN = Map.of(EnergyShare.UNASSIGNED, EnergyShare.of(1, 0));
 
-    /** If the agent was away for longer and the holders changed, the moment of the change matters too much. */
-    private static final double LONGEST_UNSEEN_SECONDS = 90;
+    /** If the holders changed within a longer time, it matters when they did. */
+    private static final double LONGEST_EXACT_SECONDS = 15;
 
     /** Energy from a longer absence of the agent would be filed under the wrong time. */
     private static final double LONGEST_BRIDGE_SECONDS = 900;
@@ -88,14 +88,24 @@ public record GpuTrail(
         }
         Map<String, EnergyShare> shares = new HashMap<>(weightsUntil(now, unseen, seconds));
         double scale = used / EnergyShare.joules(shares);
-        shares.replaceAll((key, share) -> share.part(scale, false));
+        boolean severalPods = shares.keySet().stream()
+                        .filter(key -> !key.equals(EnergyShare.UNASSIGNED))
+                        .count()
+                > 1;
+        boolean estimated = severalPods && seconds > LONGEST_EXACT_SECONDS;
+        shares.replaceAll((key, share) -> new EnergyShare(
+                share.activeJoules() * scale,
+                share.idleJoules() * scale,
+                false,
+                false,
+                share.estimated() || estimated));
         return Optional.of(shares);
     }
 
     /** A pod holds a GPU before it starts to use it, and until it has stopped. So if there was a holder, the energy is its. */
     private Map<String, EnergyShare> weightsUntil(GpuTrail now, boolean unseen, double seconds) {
         Map<String, EnergyShare> holders = EnergyShare.sum(held, now.held);
-        if (unseen && seconds > LONGEST_UNSEEN_SECONDS && !Objects.equals(first, now.first)) {
+        if (unseen && seconds > LONGEST_EXACT_SECONDS && !Objects.equals(first, now.first)) {
             return UNKNOWN;
         } else if (!holders.isEmpty()) {
             return holders;

@@ -280,6 +280,23 @@ class GpuAttributionTest {
     }
 
     @Test
+    void aHolderThatEndedWhileTheAgentWasAwayDoesNotPayForTheNext() {
+        holders.put("a", List.of("first"));
+        settle();
+        away = true;
+        holders.put("a", List.of("second"));
+        gpus.watts.put("a", 600.0);
+        run(11);
+        away = false;
+        run(1);
+        close();
+
+        assertThat(gpuJoules("first") + gpuJoules("second")).isZero();
+        assertThat(unassignedGpu().activeJoules()).isCloseTo(600 * 60, withinPercentage(1));
+        assertThat(periods).allMatch(period -> period.gpu().partial());
+    }
+
+    @Test
     void aBriefSightOfIdleGpusIsEnoughForAConfiguredBaseline() {
         config = new AccountingConfig("all", new Accounting(400, null, null), config.machine());
         run(2);

@@ -101,7 +101,7 @@ public final class JobAnnotations {
         if (energy.has(Sums.GPUS_UNMEASURED)) {
             caveats.add(
                     energy.has(Sums.GPUS_MEASURED)
-                            ? "it may be too high or too low, since a GPU on its node had no reading or no known holder for some time"
+                            ? "it may be too high or too low, since a GPU on its node had no reading or no known holder for some time, or the BMC left it out"
                             : "it ran on a node with GPUs, whose power is not measured apart");
         }
         if (energy.has(Sums.GPU_ESTIMATED)) {
