@@ -174,8 +174,12 @@ public final class AttributionState {
         return names.keySet().containsAll(pods);
     }
 
+    /** False until the ended pods' last GPU energy has been charged, so that a period closed now makes their totals whole. */
     public boolean hasEndedPod() {
-        return open != null && open.hasEndedPod();
+        boolean awaitsGpuEnergy = gpus != null
+                && gpus.weights().uncharged().keySet().stream()
+                        .anyMatch(pod -> !pod.equals(EnergyShare.UNASSIGNED) && !weights.isRunning(pod));
+        return open != null && open.hasEndedPod() && !awaitsGpuEnergy;
     }
 
     /** A period was dropped, so the totals of the pods that are left will be short. */

@@ -182,6 +182,24 @@ class GpuAttributionTest {
     }
 
     @Test
+    void aHolderThatEndsBeforeTheBmcHasCaughtUpIsWholeWhenItsPeriodCloses() {
+        lagSamples = 4;
+        settle();
+        holders.put("a", List.of("train"));
+        gpus.watts.put("a", 700.0);
+        run(12);
+        holders.put("a", List.of());
+        gpus.watts.put("a", 50.0);
+        for (int sample = 0; sample < 10 && !state.hasEndedPod(); sample++) {
+            run(1);
+        }
+
+        assertThat(state.hasEndedPod()).isTrue();
+        close();
+        assertThat(gpuJoules("train")).isCloseTo(700 * 60 + 50 * 5, withinPercentage(0.1));
+    }
+
+    @Test
     void twoHoldersOfOneGpuAddUpToItAsEstimates() {
         holders.put("a", List.of("one", "two"));
         settle();
