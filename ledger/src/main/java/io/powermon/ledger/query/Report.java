@@ -2,7 +2,6 @@ package io.powermon.ledger.query;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.powermon.energy.Component;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.db.schema.Grain;
@@ -97,6 +96,6 @@ public final class Report {
 
     /** Time when nothing was measured has no point. */
     public List<PowerPoint> power(Instant now) throws SQLException {
-        return sums.power(Component.Node, powerGrain(now));
+        return sums.power(powerGrain(now));
     }
 }

@@ -123,7 +123,7 @@ public final class ReportSums {
         return first >= bounds.quartersSince() && seconds <= LONGEST_BY_QUARTER_SECONDS ? Grain.QUARTER : Grain.DAY;
     }
 
-    List<PowerPoint> power(Component component, Grain grain) throws SQLException {
+    List<PowerPoint> power(Grain grain) throws SQLException {
         List<PowerPoint> points = new ArrayList<>();
         sql.query(
                 """
@@ -138,7 +138,7 @@ public final class ReportSums {
                     double seconds = Math.min(row.getLong(3) / 1e3, (double) length);
                     points.add(new PowerPoint(Instant.ofEpochSecond(starts), row.getLong(2) / seconds, row.getInt(4)));
                 },
-                new Series(component, Dimension.node, grain).number(),
+                new Series(Component.Node, Dimension.node, grain).number(),
                 range.from(),
                 range.to());
         return points;

@@ -96,13 +96,7 @@ public class ReportWriterTest extends LedgerFixture {
         assertThat(JSON.readTree(ledger.text("by=workload")).get("rows")).hasSize(9002);
 
         var request = ReportRequest.parse(Map.of("by", List.of("workload")), ledger.zone, Factors.NONE, ledger.now);
-        Writer hungUp = Writer.nullWriter();
-        hungUp.close();
-        try (Sql sql = ledger.database.snapshot()) {
-            var writer = new ReportWriter(
-                    new Report(sql, request.from(), request.to(), ledger.zone, ledger.now), request, ledger.zone);
-            assertThatThrownBy(() -> writer.write(hungUp)).isInstanceOf(IOException.class);
-        }
+        assertEndsWithItsWritersFailure(request);
     }
 
     @Test
@@ -111,9 +105,12 @@ public class ReportWriterTest extends LedgerFixture {
         ledger.now = at(15);
         var request = ReportRequest.parse(
                 Map.of("by", List.of("node"), "format", List.of("csv")), ledger.zone, Factors.NONE, ledger.now);
+        assertEndsWithItsWritersFailure(request);
+    }
+
+    private void assertEndsWithItsWritersFailure(ReportRequest request) throws Exception {
         Writer hungUp = Writer.nullWriter();
         hungUp.close();
-
         try (Sql sql = ledger.database.snapshot()) {
             var writer = new ReportWriter(
                     new Report(sql, request.from(), request.to(), ledger.zone, ledger.now), request, ledger.zone);

@@ -11,8 +11,7 @@ final class Libc {
     static final short POLLIN = 1;
 
     static {
-        // Unless this is set, JNA runs ldconfig as a subprocess to find its search path.
-        System.getProperties().putIfAbsent("jna.platform.library.path", "");
+        Jna.preventSubprocess();
         // The name "c" resolves symbols as the process itself would, LD_PRELOAD included.
         Native.register(Libc.class, "c");
     }

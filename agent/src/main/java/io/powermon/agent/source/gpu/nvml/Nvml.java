@@ -4,6 +4,7 @@ import com.sun.jna.Library;
 import com.sun.jna.Memory;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
+import io.powermon.agent.host.linux.Jna;
 import io.powermon.energy.Printable;
 import java.nio.file.Path;
 import java.util.Map;
@@ -21,7 +22,7 @@ final class Nvml {
     private final Memory out = new Memory(128);
 
     Nvml(Path file) {
-        System.getProperties().putIfAbsent("jna.platform.library.path", ""); // or JNA would run ldconfig
+        Jna.preventSubprocess();
         library = NativeLibrary.getInstance(file.toString(), Map.of(Library.OPTION_OPEN_FLAGS, OPEN_FLAGS));
     }
 
