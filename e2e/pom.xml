@@ -133,6 +133,9 @@
     <!-- e2e/bin/run-tests turns this on once the tools are installed; -Dgroups picks the tiers. -->
     <profile>
       <id>e2e</id>
+      <properties>
+        <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -140,7 +143,6 @@
             <configuration>
               <failIfNoTests>true</failIfNoTests>
               <trimStackTrace>true</trimStackTrace>
-              <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             </configuration>
             <executions>
               <execution>
