@@ -1,5 +1,6 @@
 package io.powermon.e2e.bench;
 
+import com.sun.jna.NativeLibrary;
 import io.powermon.agent.kube.ApiServer;
 import io.powermon.api.Settings;
 import java.io.IOException;
@@ -20,6 +21,9 @@ import java.util.function.Predicate;
 final class Swarm implements AutoCloseable {
     static final int WATTS = 250;
 
+    private static final int PR_FUTEX_HASH = 78;
+    private static final long PR_FUTEX_HASH_SET_SLOTS = 1;
+
     private final URI address;
     private final Function<String, List<FleetPods.Running>> podsOn;
     private final Map<String, SwarmAgent> agents = new ConcurrentHashMap<>();
@@ -31,6 +35,17 @@ final class Swarm implements AutoCloseable {
     Swarm(URI address, Function<String, List<FleetPods.Running>> podsOn) {
         this.address = address;
         this.podsOn = podsOn;
+        enlargeFutexHash();
+    }
+
+    /**
+     * Recent kernels size a process's futex hash by the number of CPUs. With 15,000 waiting threads, searching it takes
+     * half a core. An older kernel refuses the call.
+     */
+    private static void enlargeFutexHash() {
+        NativeLibrary.getInstance("c")
+                .getFunction("prctl")
+                .invokeInt(new Object[] {PR_FUTEX_HASH, PR_FUTEX_HASH_SET_SLOTS, 32_768L, 0L, 0L});
     }
 
     /** Does nothing if the node's agent runs already. Its state goes beside its credentials. */
