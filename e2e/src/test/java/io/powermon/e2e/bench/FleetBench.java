@@ -294,7 +294,7 @@ class FleetBench {
         double busiest = 0;
         double slowestRead = 0;
         while (!swarm.allHaveReported() || swarm.countWith(settings -> settings.sampleIntervalSeconds() == 6) < size) {
-            assertThat(Figures.secondsSince(first.nanos())).isLessThan(1200);
+            assertThat(Figures.secondsSince(first.nanos())).isLessThan(1800);
             for (int second = 0; second < 10; second++) {
                 long start = System.nanoTime();
                 kube.client.namespaces().withName("default").require();

@@ -221,6 +221,23 @@ class NodeReconcilerTest {
     }
 
     @Test
+    void aReceiptWaitsBehindANewNodeUnlessAnotherChangeTakesItAlong() {
+        startWithReportingNodes("n1", "n2");
+        receipts.committed("n1", new Receipt("e", 1));
+        receipts.committed("n2", new Receipt("e", 2));
+        cluster.putNode("new", "{}");
+
+        passAfter(1, "n2");
+        assertThat(queued)
+                .extractingByKeys("the objects of node n2", "the objects of node new", "the objects of node n1")
+                .extracting(Write::priority)
+                .containsExactly(WritePriority.NEAR_LIMIT, WritePriority.BULK, WritePriority.RECEIPT);
+        sendQueued();
+        assertThat(cluster.nodePower("n1").getSpec().receipt()).isEqualTo(new Receipt("e", 1));
+        assertThat(cluster.nodePower("n2").getSpec().receipt()).isEqualTo(new Receipt("e", 2));
+    }
+
+    @Test
     void aGrowingFleetGivesTheOldNodesALongerIntervalToo() {
         startWithReportingNodes("old");
         IntStream.range(0, 399).forEach(i -> cluster.putNode("new" + i, "{}"));

@@ -27,6 +27,7 @@ public record NodeUpdate(WritePriority priority, List<NodeRequest> requests) {
                 .or(() -> statusWithoutAgent(node))
                 .or(() -> meterMark(node))
                 .or(() -> meterInstalled ? overdueMeterReading(node) : leftoverMeterReading(node))
+                .or(() -> receipt(node, wanted, labels))
                 .or(() -> copiedLabels(node, labels));
     }
 
@@ -53,9 +54,11 @@ public record NodeUpdate(WritePriority priority, List<NodeRequest> requests) {
             NodeState node, NodePowerSpec wanted, WritePriority ofSpec, CopiedLabels labels) {
         NodePower power = node.nodePower();
         PowerMonitor monitor = node.agentsMonitor();
+        NodePowerSpec withOldReceipt =
+                wanted.withAccounting(wanted.accounting(), node.spec().receipt());
         boolean specIsRight = power == null
                 ? node.monitor() == null
-                : GpuSettings.agree(wanted, node.spec())
+                : GpuSettings.agree(withOldReceipt, node.spec())
                         && power.unreadableSpec().isEmpty()
                         && isOwnedByNode(power, node);
         String label = monitor == null ? null : monitor.getMetadata().getName();
@@ -135,6 +138,13 @@ public record NodeUpdate(WritePriority priority, List<NodeRequest> requests) {
         return power != null && NodeState.meterOf(power) != null
                 ? of(WritePriority.BULK, new NodeRequest.RemoveMeterReading(power))
                 : Optional.empty();
+    }
+
+    private static Optional<NodeUpdate> receipt(NodeState node, NodePowerSpec wanted, CopiedLabels labels) {
+        return node.nodePower() == null
+                        || Objects.equals(wanted.receipt(), node.spec().receipt())
+                ? Optional.empty()
+                : of(WritePriority.RECEIPT, new NodeRequest.WriteSpec(wanted, labels));
     }
 
     /** Every write of the spec brings them along, so only a node with nothing else to write comes here. */

@@ -12,6 +12,8 @@ public enum WritePriority {
     STALE_MARK,
     /** The nodes' specs and labels, of which thousands can wait. */
     BULK,
+    /** A spec that lacks only its latest receipt. In a large fleet, these take most of the operator's writes. */
+    RECEIPT,
     /** Labels that a NodePower copies from its Node. Nothing waits for them. */
     COPIED_LABELS
 }
