@@ -154,7 +154,7 @@ public final class SamplingLoop implements Sampling {
                     saved.map(checkpoint -> checkpoint.resume(bootId, now, started))
                             .orElse(MeterState.zero(now)),
                     clock);
-            checkpointCurrent = saved.isPresent();
+            checkpointCurrent = saved.isPresent() && !store.mayBeBehind();
         }
 
         void run(BiConsumer<AgentState, EnergyCounter.State> onState) throws InterruptedException {
@@ -214,7 +214,8 @@ public final class SamplingLoop implements Sampling {
 
         private void save() {
             try {
-                store.save(Checkpoint.of(node, bootId, wallClock.millis(), meter.state(), settings()));
+                store.save(
+                        Checkpoint.of(node, bootId, wallClock.millis(), meter.state(), settings()), totalsRestored());
                 checkpointProblem = null;
             } catch (IOException e) {
                 checkpointProblem = Printable.of("cannot save the checkpoint: " + e, 160);
@@ -248,11 +249,15 @@ public final class SamplingLoop implements Sampling {
                     handles,
                     users,
                     checkpointProblem,
-                    caughtUp || checkpointCurrent,
+                    totalsRestored(),
                     caughtUp,
                     drift.isPresent());
             state = latest;
             return latest;
+        }
+
+        private boolean totalsRestored() {
+            return caughtUp || checkpointCurrent;
         }
 
         private Settings settings() {

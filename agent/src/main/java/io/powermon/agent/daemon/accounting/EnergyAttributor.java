@@ -80,8 +80,7 @@ public final class EnergyAttributor {
                 configure(spec);
             }
             AccountingConfig current = config;
-            // The meter's total may still jump to what was reported before, which a new state must not count.
-            if (current != null && (attribution.position() != null ? state.totalsRestored() : state.caughtUp())) {
+            if (current != null && (state.caughtUp() || continuesTheBooks(state, metered))) {
                 observed = observed == null ? observer.observe(state, metered) : observed;
                 keep(attribution.update(observed, current), current);
                 // While periods are waiting anyway, one more would bring a job's figure no sooner.
@@ -104,6 +103,17 @@ public final class EnergyAttributor {
             problem = Printable.of("the open period is lost, and attribution started again after " + e, 200);
         }
         changes.problem("accounting", problem);
+    }
+
+    /**
+     * Until it has caught up, the meter's total may jump to what was reported before. New books must not count that jump,
+     * and neither must books that have passed the total already.
+     */
+    private boolean continuesTheBooks(AgentState state, EnergyCounter.State metered) {
+        AttributionState.Position position = attribution.position();
+        return position != null
+                && state.totalsRestored()
+                && metered.joules() >= position.metered().joules();
     }
 
     private Observation updatePodMeter(PodMeter meter, AgentState state, EnergyCounter.State metered) {

@@ -23,11 +23,15 @@ public final class CheckpointStore {
     /** Marks a file that is old without its log. An agent that knows no log skips the field, and writes none. */
     private static final String HAS_LOG = "hasLog";
 
+    /** An empty file, since a full disk still takes one. */
+    private static final String BEHIND_FILE = "checkpoint.behind";
+
     private final Path folder;
     private final Path file;
     private final WriteAheadLog log;
     private @Nullable Checkpoint latest;
     private boolean exiting;
+    private boolean behind;
 
     @SuppressWarnings("UnusedVariable") // the lock lasts only while its channel is reachable
     private @Nullable FileChannel lockChannel;
@@ -51,7 +55,8 @@ public final class CheckpointStore {
     }
 
     /** A checkpoint that cannot be used is set aside, not overwritten. */
-    public Optional<Checkpoint> load(String node) {
+    public synchronized Optional<Checkpoint> load(String node) {
+        behind = Files.exists(folder.resolve(BEHIND_FILE));
         try {
             Optional<Checkpoint> base = StateFiles.read(file, Checkpoint.FORMAT, node);
             if (base.isEmpty() || !Json.MAPPER.readTree(file.toFile()).has(HAS_LOG)) {
@@ -61,7 +66,12 @@ public final class CheckpointStore {
                 throw new IOException(folder.resolve(LOG_FILE) + " is missing or cut short");
             }
             Optional<byte[]> later = log.readLatest();
-            return later.isEmpty() ? base : Optional.of(Json.MAPPER.readValue(later.get(), Checkpoint.class));
+            if (later.isEmpty()) {
+                LOG.warn("{} has no whole entry; the totals wait for the NodePower's status", folder.resolve(LOG_FILE));
+                markBehind();
+                return base;
+            }
+            return Optional.of(Json.MAPPER.readValue(later.get(), Checkpoint.class));
         } catch (IOException unreadable) {
             try {
                 StateFiles.setAside(file, Checkpoint.FORMAT, String.valueOf(unreadable.getMessage()));
@@ -72,15 +82,51 @@ public final class CheckpointStore {
         }
     }
 
-    /** On return the checkpoint survives a power cut. On failure the one before it does. */
-    public synchronized void save(Checkpoint checkpoint) throws IOException {
+    /** Whether higher totals than the stored ones may have been published. */
+    public synchronized boolean mayBeBehind() {
+        return behind;
+    }
+
+    /**
+     * On return the checkpoint survives a power cut. On failure the one before it does.
+     *
+     * @param highest no earlier process can have published higher totals
+     */
+    public synchronized void save(Checkpoint checkpoint, boolean highest) throws IOException {
+        if (!highest) {
+            markBehind();
+        }
+        try {
+            write(checkpoint);
+        } catch (IOException e) {
+            markBehind();
+            throw e;
+        }
+        if (highest && behind) {
+            Files.deleteIfExists(folder.resolve(BEHIND_FILE));
+            behind = false;
+        }
+    }
+
+    private void write(Checkpoint checkpoint) throws IOException {
+        byte[] entry = Json.MAPPER.writeValueAsBytes(checkpoint);
         if (exiting) {
-            StateFiles.write(file, checkpoint);
-        } else if (!log.append(Json.MAPPER.writeValueAsBytes(checkpoint))) {
+            StateFiles.replace(file, entry);
+        } else if (!log.append(entry)) {
             ObjectNode base = Json.MAPPER.valueToTree(checkpoint);
             log.restartFrom(Json.MAPPER.writeValueAsBytes(base.put(HAS_LOG, true)));
+            log.append(entry); // so that a log with no entry is a damaged one
         }
         latest = checkpoint;
+    }
+
+    private void markBehind() {
+        behind = true;
+        try {
+            Files.write(folder.resolve(BEHIND_FILE), new byte[0]);
+        } catch (IOException e) {
+            LOG.debug("cannot mark the checkpoint as behind", e);
+        }
     }
 
     /** From now on the latest is in {@code checkpoint.json}, since the next agent may be one that knows no log. */
@@ -88,7 +134,7 @@ public final class CheckpointStore {
         exiting = true;
         try {
             if (latest != null) {
-                save(latest);
+                write(latest);
             }
         } catch (IOException e) {
             LOG.warn("the latest checkpoint stays in the log: {}", e.toString());

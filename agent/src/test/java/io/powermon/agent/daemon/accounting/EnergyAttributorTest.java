@@ -216,6 +216,18 @@ class EnergyAttributorTest {
     }
 
     @Test
+    void aTotalThatIsBehindTheBooksAndThenCatchesUpRepeatsNothing() throws IOException {
+        pass(1000);
+        restart();
+        var unchecked =
+                new AgentState(state.snapshot(), state.gpuHolders(), state.handles(), null, null, true, false, false);
+        attributor.update(unchecked, new EnergyCounter.State(joules / 10, 0, clock.nanos()), null);
+        pass(5);
+
+        assertThat(drain()).isEqualTo((long) joules);
+    }
+
+    @Test
     void aFailingDiskIsAProblemAndItsPeriodsWaitInMemory() throws IOException {
         Path obstacle = blockTheState();
         pass(2000);

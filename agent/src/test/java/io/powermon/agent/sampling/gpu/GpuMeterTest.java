@@ -86,7 +86,7 @@ class GpuMeterTest {
     void aCheckpointCarriesEachTotalAndBridgesTheRestart(@TempDir Path folder) throws IOException {
         run(2);
         var store = new CheckpointStore(folder);
-        store.save(Checkpoint.of("n1", "boot", 0, rig.meter.state(), new Settings(null, null, null, null, null)));
+        store.save(Checkpoint.of("n1", "boot", 0, rig.meter.state(), new Settings(null, null, null, null, null)), true);
         gpus.run(60);
         clock.advance(60);
         restart(store.load("n1").orElseThrow().resume("boot", clock.nanos(), Instant.EPOCH), false);

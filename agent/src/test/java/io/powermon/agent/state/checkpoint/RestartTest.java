@@ -48,7 +48,7 @@ class RestartTest {
         first = rig(null);
         first.sampleAfter(0);
         first.run(20);
-        store.save(checkpoint());
+        store.save(checkpoint(), true);
     }
 
     private Checkpoint checkpoint() {
@@ -190,11 +190,40 @@ class RestartTest {
 
         assertThatThrownBy(this::saveNextSample).isInstanceOf(IOException.class);
         assertThat(store.load("n1")).contains(saved);
+        assertThat(nextAgentFindsItBehind()).isTrue();
+    }
+
+    private boolean nextAgentFindsItBehind() {
+        store = new CheckpointStore(folder);
+        assertThat(store.load("n1")).isPresent();
+        return store.mayBeBehind();
+    }
+
+    @Test
+    void aLogThatWasOverwrittenLeavesTheCheckpointBehindUntilItsTotalsAreKnownToBeHighest() throws IOException {
+        assertThat(nextAgentFindsItBehind()).as("with one entry").isFalse();
+        saveNextSample();
+        Path log = folder.resolve("checkpoint.wal");
+        Files.write(log, new byte[(int) Files.size(log)]);
+        assertThat(nextAgentFindsItBehind()).isTrue();
+
+        store.save(checkpoint(), false);
+        assertThat(nextAgentFindsItBehind()).isTrue();
+        store.save(checkpoint(), true);
+        assertThat(nextAgentFindsItBehind()).isFalse();
+    }
+
+    @Test
+    void totalsThatWereSavedBeforeTheStatusWasReadMayBeBehind() throws IOException {
+        store.save(checkpoint(), false);
+        store.beforeExit();
+
+        assertThat(nextAgentFindsItBehind()).isTrue();
     }
 
     private Checkpoint saveNextSample() throws IOException {
         first.run(1);
-        store.save(checkpoint());
+        store.save(checkpoint(), true);
         return checkpoint();
     }
 
@@ -215,7 +244,7 @@ class RestartTest {
         Checkpoint before = saveNextSample();
         saveNextSample();
         byte[] log = Files.readAllBytes(folder.resolve("checkpoint.wal"));
-        log[4096 + offset] ^= (byte) 0x81;
+        log[2 * 4096 + offset] ^= (byte) 0x81;
         Files.write(folder.resolve("checkpoint.wal"), log);
 
         assertThat(store.load("n1")).contains(before);
@@ -241,7 +270,7 @@ class RestartTest {
         saveNextSample();
         Checkpoint last = saveNextSample();
         byte[] log = Files.readAllBytes(folder.resolve("checkpoint.wal"));
-        log[100] ^= 1;
+        log[4096 + 100] ^= 1;
         Files.write(folder.resolve("checkpoint.wal"), log);
 
         assertThat(store.load("n1")).contains(last);
