@@ -154,11 +154,11 @@ class ReadIT {
                 root.resolve("samples"),
                 port -> shell.builder(
                         agent("read --output json --samples 1000000 --interval 0.001 --rapl-mode Disabled")))) {
-            eventually(() -> assertThat(hardware.bmc.powerReadings()).isGreaterThan(reads / 3));
+            awaitReadings(reads / 3);
             long threads = agent.status("Threads");
             long handles = agent.handles();
             long kibibytes = agent.status("VmRSS");
-            eventually(() -> assertThat(hardware.bmc.powerReadings()).isGreaterThan(reads));
+            awaitReadings(reads);
 
             assertThat(agent.status("Threads")).isLessThanOrEqualTo(threads + 1);
             assertThat(agent.handles()).isLessThanOrEqualTo(handles + 5);
@@ -170,6 +170,14 @@ class ReadIT {
                             .map(line -> line.substring(0, line.indexOf(',')))
                             .distinct())
                     .containsOnly("{\"watts\":354", "{\"watts\":null");
+        }
+    }
+
+    /** In steps, so that a soak fails only if it stalls. */
+    private void awaitReadings(int count) {
+        while (hardware.bmc.powerReadings() <= count) {
+            int next = Math.min(count, hardware.bmc.powerReadings() + 1000);
+            eventually(() -> assertThat(hardware.bmc.powerReadings()).isGreaterThan(next));
         }
     }
 
