@@ -350,6 +350,9 @@ spec:
               sequence:
                 description: Rises with each write. The operator judges the PDUs' freshness by this.
                 type: integer
+                x-kubernetes-validations:
+                - message: a later write has arrived already
+                  rule: self >= oldSelf
               updateTime:
                 description: When the meter wrote this. The figures are not current if that is over three intervals ago.
                 type: string

@@ -464,6 +464,9 @@ spec:
                   sequence:
                     description: Rises with each write. Agent and operator judge freshness by this.
                     type: integer
+                    x-kubernetes-validations:
+                    - message: a later write has arrived already
+                      rule: self >= oldSelf
                   session:
                     description: "The path of the open Redfish session, for the next meter to close."
                     type: string
@@ -507,6 +510,9 @@ spec:
               sequence:
                 description: "Rises with each report. The operator judges freshness by this, not by node clocks."
                 type: integer
+                x-kubernetes-validations:
+                - message: a later write has arrived already
+                  rule: self >= oldSelf
               source:
                 description: The name of the source behind watts.
                 type: string

@@ -3,6 +3,7 @@ package io.powermon.api;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.ValidationRule;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ public record MeterReading(
         String time,
 
         @JsonPropertyDescription("Rises with each write. Agent and operator judge freshness by this.")
+        @ValidationRule(value = "self >= oldSelf", message = "a later write has arrived already")
         long sequence,
 
         @JsonPropertyDescription("The longest time until the next write.")

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,7 @@ public record NodePowerStatus(
         Agent agent,
 
         @JsonPropertyDescription("Rises with each report. The operator judges freshness by this, not by node clocks.")
+        @ValidationRule(value = "self >= oldSelf", message = "a later write has arrived already")
         @Nullable
         Long sequence,
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public record PowerMeterStatus(
         String updateTime,
 
         @JsonPropertyDescription("Rises with each write. The operator judges the PDUs' freshness by this.")
+        @ValidationRule(value = "self >= oldSelf", message = "a later write has arrived already")
         long sequence,
 
         @JsonPropertyDescription("The longest time until the next write.")

@@ -198,6 +198,14 @@ class AgentIT {
     }
 
     @Test
+    void reportsGoOnFromAHigherSequenceThatWasRestoredMeanwhile() {
+        kube.kubectl(
+                "patch nodepower " + node + " --subresource status --type merge -p {\"status\":{\"sequence\":90000}}");
+
+        assertThat(kube.awaitReports(node, 1).sequence()).isGreaterThan(90_000);
+    }
+
+    @Test
     void aSpecFromANewerOperatorBlocksNothing() {
         kube.changeNodePowerSchema("""
                 {op: add, path: ROOT/spec/properties/settings/properties/sources/properties/ipmi/properties/mode/enum/-, value: Redfish},

@@ -4,6 +4,7 @@ import static io.powermon.e2e.rig.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -99,6 +100,22 @@ class ApiRulesIT {
 
         assertThat(refusalOf("EnergyRecord", "{epoch: e, formatVersion: 2, periods: [" + period + "]}"))
                 .contains("periods is for formatVersion 1 only");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            NodePower  | agents | {}                                                  | {"sequence":%d}
+            NodePower  | meters | {}                                                  | {"meter":{"sequence":%d}}
+            PowerMeter | pdus   | {credentials: c, servers: {addressAnnotation: bmc}} | {"sequence":%d}
+            """)
+    void aWriteThatArrivesLateCannotReplaceANewerOne(String kind, String name, String spec, String status) {
+        kube.apply(Kube.resource(kind, name, spec));
+        String patch =
+                "patch " + kind + " " + name + " --subresource status --type merge -p {\"status\":" + status + "}";
+        kube.kubectl(patch.formatted(32));
+
+        assertThatThrownBy(() -> kube.kubectl(patch.formatted(27))).hasMessageContaining("a later write");
+        kube.kubectl(patch.formatted(33));
     }
 
     @Test

@@ -15,7 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Plays agents and their kubelets, for tests of what the operator makes of them. Each node reports once a second. */
 public final class FakeAgents implements AutoCloseable {
@@ -27,7 +26,6 @@ public final class FakeAgents implements AutoCloseable {
 
     private final Kube kube;
     private final Map<String, String> reports = new ConcurrentHashMap<>();
-    private final AtomicLong sequence = new AtomicLong();
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
 
     @SuppressWarnings("FutureReturnValueIgnored")
@@ -102,11 +100,12 @@ public final class FakeAgents implements AutoCloseable {
                 .toList();
     }
 
+    /** The time serves as the sequence, which must be higher than any earlier agent's. */
     private synchronized void reportAll() {
         reports.forEach((node, fields) -> {
             String object =
                     "{apiVersion: powermon.io/v1alpha1, kind: NodePower, metadata: {name: %s}, status: {sequence: %d, %s}}"
-                            .formatted(node, sequence.incrementAndGet(), fields);
+                            .formatted(node, System.currentTimeMillis(), fields);
             try {
                 kube.client
                         .resources(NodePower.class)

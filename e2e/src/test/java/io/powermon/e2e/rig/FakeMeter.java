@@ -30,7 +30,7 @@ public final class FakeMeter implements AutoCloseable {
     private final Map<String, Runnable> writes = new HashMap<>();
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
     private final long startNanos = System.nanoTime();
-    private long sequence;
+    private long sequence = System.currentTimeMillis(); // higher than any earlier meter's
     private boolean paused;
 
     @SuppressWarnings("FutureReturnValueIgnored")

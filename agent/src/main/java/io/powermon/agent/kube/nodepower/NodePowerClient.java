@@ -33,6 +33,7 @@ final class NodePowerClient {
     private volatile boolean hasMeter;
     private ObservedSpec observed = ObservedSpec.NONE;
     private @Nullable Subscription subscription;
+    private long listedSequence;
 
     /**
      * The latest spec.
@@ -75,8 +76,14 @@ final class NodePowerClient {
         int seconds = new Random().nextInt(1800, 3600);
         subscription = new Subscription(ownOnly + "&watch=true&timeoutSeconds=" + seconds + "&resourceVersion="
                 + list.at("/metadata/resourceVersion").asText());
-        return list.at("/items/0").isObject()
-                && list.at("/items/0/status/sequence").isMissingNode();
+        JsonNode sequence = list.at("/items/0/status/sequence");
+        listedSequence = sequence.asLong();
+        return list.at("/items/0").isObject() && sequence.isMissingNode();
+    }
+
+    /** The status's sequence when the watch began. The API server refuses a report with a lower one. */
+    long listedSequence() {
+        return listedSequence;
     }
 
     void close() {

@@ -56,6 +56,10 @@ final class NodeStatusBuilder {
         }
     }
 
+    void skipPast(long storedSequence) {
+        sequence = Math.max(sequence, storedSequence);
+    }
+
     static Totals totalsIn(@Nullable NodePowerStatus status) {
         if (status == null || status.energy() == null) {
             return Totals.ZERO;

@@ -132,6 +132,7 @@ public final class Reporter {
         if (!state.caughtUp() || clock.nanos() - state.snapshot().expiresNanos() > 0) {
             return IDLE_NANOS;
         }
+        statusBuilder.skipPast(client.listedSequence());
         client.apply(statusBuilder.next(state, spec, accounting.problem(), wallClock.instant()));
         schedule.sent(spec, clock.nanos());
         reported = state;
