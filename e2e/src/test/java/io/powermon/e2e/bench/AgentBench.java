@@ -122,10 +122,15 @@ class AgentBench {
             double agentCpu = Figures.cpuSeconds(agent);
             double peersCpu = Figures.cpuSeconds(ipmi) + Figures.cpuSeconds(rapl);
             int commands = commands(ours);
+            ThreadTimes threads = ThreadTimes.of(agent);
             List<List<Double>> millis = scrape(all, ROUNDS);
             agentCpu = (Figures.cpuSeconds(agent) - agentCpu) * 12 / ROUNDS;
             peersCpu = (Figures.cpuSeconds(ipmi) + Figures.cpuSeconds(rapl) - peersCpu) * 12 / ROUNDS;
             commands = commands(ours) - commands;
+            Figures.record(
+                    node + ": steady CPU by thread",
+                    "%s",
+                    ThreadTimes.of(agent).since(threads).shares());
             assertThat(theirs.bmc.powerReadings()).isGreaterThan(ROUNDS);
 
             ours.bmc.setPower(() -> SimulatedBmc.Answer.SILENCE);
@@ -166,6 +171,10 @@ class AgentBench {
                 cpuSeconds.add(Figures.cpuSeconds(agent));
                 assertThat(kube.report(node).watts()).isEqualTo(NodeHardware.WATTS);
             }
+            Figures.record(
+                    "The start's CPU by thread, on " + cpus + " CPUs",
+                    "%s",
+                    ThreadTimes.of(agent).shares());
         }
         Figures.record(
                 "Process start to first report, on " + cpus + " CPUs",

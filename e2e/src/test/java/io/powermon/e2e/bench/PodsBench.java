@@ -36,6 +36,7 @@ class PodsBench {
                     "n1", ShippedAgent.unpackInto(kube.folder.resolve("image")).javaHome());
             eventually(agent::metrics);
             double cpu = 0;
+            ThreadTimes threads = null;
             for (int pod = 0; pod < PODS + REPLACEMENTS; pod++) {
                 pods.start("some-research-group", "a-long-running-simulation-" + pod, new UUID(1, pod).toString());
                 if (pod >= PODS) {
@@ -43,7 +44,10 @@ class PodsBench {
                     TimeUnit.SECONDS.sleep(5);
                     agent.metrics();
                 }
-                cpu = pod == PODS + REPLACEMENTS - 25 ? Figures.cpuSeconds(agent) : cpu;
+                if (pod == PODS + REPLACEMENTS - 25) {
+                    cpu = Figures.cpuSeconds(agent);
+                    threads = ThreadTimes.of(agent);
+                }
             }
 
             assertThat(page.report("by=workload").rows()).hasSizeGreaterThan(PODS + REPLACEMENTS - 15);
@@ -55,6 +59,10 @@ class PodsBench {
                     agent.status("RssAnon") / 1024,
                     (Figures.cpuSeconds(agent) - cpu) / 2,
                     disk.megabytesPerDay());
+            Figures.record(
+                    "Its CPU by thread",
+                    "%s",
+                    ThreadTimes.of(agent).since(threads).shares());
         }
     }
 }
