@@ -60,7 +60,9 @@ public final class Guest implements AutoCloseable {
                 """.formatted(Project.AGENT, Project.JDK, script));
         Files.move(draft, share().resolve(job + ".job"));
         Path status = share().resolve(job + ".status");
-        await().atMost(Duration.ofMinutes(10)).failFast(() -> !qemu.isAlive()).until(() -> Files.exists(status));
+        await().atMost(Duration.ofMinutes(Project.length(60, 10)))
+                .failFast(() -> !qemu.isAlive())
+                .until(() -> Files.exists(status));
         String output = Files.readString(share().resolve(job + ".out"));
         assertThat(status).as("%s printed:%n%s", script, output).hasContent("0");
         return output;
