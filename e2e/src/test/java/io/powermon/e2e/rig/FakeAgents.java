@@ -100,12 +100,16 @@ public final class FakeAgents implements AutoCloseable {
                 .toList();
     }
 
-    /** The time serves as the sequence, which must be higher than any earlier agent's. */
+    /** The time, since the API server refuses a lower sequence than an earlier writer's. */
+    static long nextSequence() {
+        return System.currentTimeMillis();
+    }
+
     private synchronized void reportAll() {
         reports.forEach((node, fields) -> {
             String object =
                     "{apiVersion: powermon.io/v1alpha1, kind: NodePower, metadata: {name: %s}, status: {sequence: %d, %s}}"
-                            .formatted(node, System.currentTimeMillis(), fields);
+                            .formatted(node, nextSequence(), fields);
             try {
                 kube.client
                         .resources(NodePower.class)

@@ -30,7 +30,6 @@ public final class FakeMeter implements AutoCloseable {
     private final Map<String, Runnable> writes = new HashMap<>();
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
     private final long startNanos = System.nanoTime();
-    private long sequence = System.currentTimeMillis(); // higher than any earlier meter's
     private boolean paused;
 
     @SuppressWarnings("FutureReturnValueIgnored")
@@ -68,7 +67,7 @@ public final class FakeMeter implements AutoCloseable {
                         PowerMeter.class,
                         meter,
                         "{sequence: %d, intervalSeconds: 2, pdus: [{name: %s, state: Working, watts: %d}]}"
-                                .formatted(++sequence, pdu, watts)));
+                                .formatted(FakeAgents.nextSequence(), pdu, watts)));
     }
 
     public synchronized void setPaused(boolean paused) {
@@ -79,7 +78,8 @@ public final class FakeMeter implements AutoCloseable {
         write(
                 NodePower.class,
                 node,
-                "{meter: {name: fake, sequence: %d, intervalSeconds: 2, %s}}".formatted(++sequence, fields));
+                "{meter: {name: fake, sequence: %d, intervalSeconds: 2, %s}}"
+                        .formatted(FakeAgents.nextSequence(), fields));
     }
 
     private void write(Class<? extends HasMetadata> kind, String name, String status) {
