@@ -42,6 +42,7 @@ import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,12 +60,8 @@ class FleetBench {
     @AutoClose
     final ControlPlane kube = store.install(LabelledFleet.CHART_VALUES);
 
-    @AutoClose
-    final FleetPods pods = new FleetPods(kube);
-
-    @AutoClose
-    final Swarm swarm = new Swarm(URI.create(kube.client.getMasterUrl().toString()), pods::on);
-
+    private final FleetPods pods = new FleetPods(kube);
+    private final Swarm swarm = new Swarm(URI.create(kube.client.getMasterUrl().toString()), pods::on);
     private final Page page = new Page();
 
     private final Map<String, Path> credentials = new ConcurrentHashMap<>();
@@ -77,6 +74,13 @@ class FleetBench {
     static IntStream sizes() {
         return Stream.of(System.getProperty("bench.nodes", "50,500,5000").split(",", -1))
                 .mapToInt(Integer::parseInt);
+    }
+
+    /** Before the control plane closes, since the agents write into its folder. */
+    @AfterEach
+    void stopLoad() {
+        swarm.close();
+        pods.close();
     }
 
     private static String name(int node) {
@@ -294,7 +298,7 @@ class FleetBench {
         double busiest = 0;
         double slowestRead = 0;
         while (!swarm.allHaveReported() || swarm.countWith(settings -> settings.sampleIntervalSeconds() == 6) < size) {
-            assertThat(Figures.secondsSince(first.nanos())).isLessThan(1800);
+            assertThat(Figures.secondsSince(first.nanos())).isLessThan(1200);
             for (int second = 0; second < 10; second++) {
                 long start = System.nanoTime();
                 kube.client.namespaces().withName("default").require();

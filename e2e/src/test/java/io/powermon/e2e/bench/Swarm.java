@@ -1,5 +1,8 @@
 package io.powermon.e2e.bench;
 
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.jna.NativeLibrary;
 import io.powermon.agent.kube.ApiServer;
 import io.powermon.api.Settings;
@@ -101,5 +104,9 @@ final class Swarm implements AutoCloseable {
         sampler.shutdownNow();
         spooler.shutdownNow();
         agents.values().forEach(SwarmAgent::stop);
+        eventually(() -> {
+            assertThat(spooler.isTerminated()).isTrue();
+            assertThat(agents.values()).noneMatch(SwarmAgent::isRunning);
+        });
     }
 }

@@ -106,7 +106,10 @@ final class SwarmAgent implements Sampling {
 
     void stop() {
         threads.forEach(Thread::interrupt);
-        threads.clear();
+    }
+
+    boolean isRunning() {
+        return threads.stream().anyMatch(Thread::isAlive);
     }
 
     boolean hasReported() {
