@@ -7,6 +7,9 @@ import io.fabric8.kubernetes.client.dsl.internal.BaseOperation;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.fabric8.kubernetes.client.informers.impl.DefaultSharedIndexInformer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -42,10 +45,20 @@ public final class Informers {
         @SuppressWarnings("unchecked") // every Informable of fabric8's is one
         var paged = (BaseOperation<T, KubernetesResourceList<T>, ?>) source.withLimit(page);
         var stopped = new AtomicBoolean();
-        var informer = new DefaultSharedIndexInformer<>(
-                paged.getType(), new PacedList<>(paged, hasRoom, stopped::get, onSeen), 0, Runnable::run);
+        var list = new PacedList<>(paged, hasRoom, stopped::get, onSeen, Informers::runAfter);
+        var informer = new DefaultSharedIndexInformer<>(paged.getType(), list, 0, Runnable::run) {
+            @Override
+            public boolean hasSynced() {
+                return super.hasSynced() && !list.isListing();
+            }
+        };
         informer.stopped().whenComplete((ended, failure) -> stopped.set(true));
         return configure(informer, new PassThroughStore<>(keyOf, onSeen, object -> false, onDeleted));
+    }
+
+    private static void runAfter(Duration pause, Runnable task) {
+        CompletableFuture.delayedExecutor(pause.toMillis(), TimeUnit.MILLISECONDS)
+                .execute(task);
     }
 
     /** For kinds too large to cache. It keeps only the objects that {@code keep} accepts, and so misses no deletion of those. */
