@@ -34,8 +34,10 @@ record ShippedAgent(Path root) {
     String launcherOf(Class<?> main) throws IOException {
         Path launcher = root.resolve("opt/powermon/bin/" + main.getSimpleName());
         Files.copy(Path.of(Project.AGENT), launcher, StandardCopyOption.COPY_ATTRIBUTES);
-        String start = "-cp \"$home/lib/*:" + Project.path("e2e/target/test-classes")
-                + "\" --enable-native-access=ALL-UNNAMED " + main.getName();
+        // The JVM uses the class archive only if the class path begins with the agent, and lies wholly in its folder.
+        Shell.plain().run("cp", "-rT", Project.path("e2e/target/test-classes"), root + "/opt/powermon/lib/bench");
+        String start = "-cp \"$home/lib/powermon-agent.jar:$home/lib/bench\" --enable-native-access=ALL-UNNAMED "
+                + main.getName();
         return Files.writeString(
                         launcher, Files.readString(launcher).replace("-jar \"$home/lib/powermon-agent.jar\"", start))
                 .toString();
