@@ -78,7 +78,8 @@ class AccountingFaultsIT {
         annotated.patch(MERGE, kube.json("{metadata: {annotations: {%s: '777'}}}".formatted(JOULES)));
 
         operator = store.startOperator(kube, page);
-        eventually(() -> assertThat(operator.metrics().text()).contains("powermon_ledger_up 1"));
+        eventually(
+                () -> assertThat(operator.metrics().sum("powermon_ledger_up")).isEqualTo(1));
     }
 
     @AfterAll
@@ -260,7 +261,9 @@ class AccountingFaultsIT {
         eventually(() -> assertThat(
                         page.report("by=namespace").where("namespace", "lab").joules())
                 .isEqualTo(70));
-        eventually(() -> assertThat(operator.metrics().text()).contains("powermon_ledger_up 1", month));
+        eventually(
+                () -> assertThat(operator.metrics().sum("powermon_ledger_up")).isEqualTo(1));
+        eventually(() -> assertThat(operator.metrics().text()).contains(month));
     }
 
     private CompletableFuture<HttpResponse<String>> request(String path) {
