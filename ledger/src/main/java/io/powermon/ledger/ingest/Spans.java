@@ -38,13 +38,18 @@ public final class Spans {
         write(sql, spans.changed.values());
     }
 
-    /** Ends the spans of objects that a list which began at {@code listed} did not show. */
-    public static void endUnseen(Sql sql, Instant listed) throws SQLException {
+    /**
+     * Ends the spans of objects that a list which began at {@code listed} did not show.
+     *
+     * @param prefix of the listed objects' names, such as {@link Span#POD}. Empty if every kind was listed.
+     */
+    public static void endUnseen(Sql sql, String prefix, Instant listed) throws SQLException {
         sql.update(
-                "UPDATE spans SET ends = ? WHERE ends = ? AND seen < ?",
+                "UPDATE spans SET ends = ? WHERE ends = ? AND seen < ? AND object LIKE ?",
                 listed.getEpochSecond(),
                 Span.OPEN,
-                listed.getEpochSecond());
+                listed.getEpochSecond(),
+                prefix + "%");
     }
 
     static void write(Sql sql, Collection<Span> spans) throws SQLException {

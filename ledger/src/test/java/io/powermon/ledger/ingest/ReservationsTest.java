@@ -85,7 +85,7 @@ public class ReservationsTest extends LedgerFixture {
     void aDeletionThatTheOperatorMissedEndsWhenTheNodeSays() throws Exception {
         reserve("missed", 1000, 0, NOON);
         reserve("unlisted", 1000, 0, NOON);
-        ledger.change(sql -> Spans.endUnseen(sql, at(45)));
+        ledger.change(sql -> Spans.endUnseen(sql, "", at(45)));
         ledger.observe(Seen.node("n1", Map.of(), at(45)));
         runQuarter(1, ended("missed"));
         for (int number = 2; number <= 4; number++) {

@@ -7,6 +7,9 @@ import io.powermon.operator.scheduling.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps accounting's watches running on the leader, and lists again when they may have missed something. */
@@ -19,8 +22,8 @@ final class AccountingWatches implements AccountingClient.Listener {
     private final Periodic relist;
     private AccountingClient.@Nullable Watches watches;
 
-    /** When the list began, until all of it is in the ledger. */
-    private @Nullable Instant listing;
+    /** When each list began, by the prefix of its objects, until all of it is in the ledger. */
+    private final Map<String, Instant> listings = new ConcurrentHashMap<>();
 
     AccountingWatches(
             AccountingClient client,
@@ -39,6 +42,11 @@ final class AccountingWatches implements AccountingClient.Listener {
     @Override
     public boolean hasRoom() {
         return owners.hasRoom() && spans.hasRoom();
+    }
+
+    @Override
+    public void onListBegun(String prefix) {
+        listings.put(prefix, ledger.now());
     }
 
     @Override
@@ -66,7 +74,7 @@ final class AccountingWatches implements AccountingClient.Listener {
     void start() {
         if (watches == null) {
             ingester.forgetUnreadable();
-            listing = ledger.now();
+            onListBegun(""); // also ends the spans of a kind that is no longer watched
             watches = client.watch(!ledger.labels().ofPods().isEmpty(), this);
             relist.done();
         }
@@ -78,17 +86,22 @@ final class AccountingWatches implements AccountingClient.Listener {
         if (running == null) {
             return false;
         }
-        boolean current = running.areCurrent(); // asked first, since a list may end during the flush
+        // Both are asked first, since a list may begin or end during the flush.
+        Map<String, Instant> begun = new TreeMap<>(listings);
+        boolean current = running.areCurrent();
         boolean allOwners = owners.flush();
         if (!spans.flush() || !allOwners || relist.isDue() || running.hasOneStopped()) {
             stop();
             return false;
         }
-        if (current && listing != null) {
-            spans.endUnseen(listing);
-            listing = null;
+        if (!current) {
+            return false;
         }
-        return current;
+        for (Map.Entry<String, Instant> list : begun.entrySet()) {
+            spans.endUnseen(list.getKey(), list.getValue());
+            listings.remove(list.getKey(), list.getValue());
+        }
+        return listings.isEmpty();
     }
 
     void stop() {

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.utils.URLUtils;
 import io.powermon.api.EnergyRecord;
 import io.powermon.api.NodePower;
+import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.ingest.JobTotals;
 import io.powermon.operator.accounting.model.Observations;
 import io.powermon.operator.kube.ClusterCache;
@@ -92,10 +93,10 @@ class KubernetesAccountingClient implements AccountingClient {
     @Override
     public Watches watch(boolean namespaces, Listener listener) {
         List<SharedIndexInformer<?>> informers = new ArrayList<>(List.of(
-                objects(client.pods().inAnyNamespace(), listener, listener::onObjectDeleted),
-                objects(client.nodes(), listener, listener::onObjectDeleted),
-                objects(client.apps().replicaSets().inAnyNamespace(), listener, deleted -> {}),
-                objects(client.batch().v1().jobs().inAnyNamespace(), listener, deleted -> {}),
+                withSpans(client.pods().inAnyNamespace(), Span.POD, listener),
+                withSpans(client.nodes(), Span.NODE, listener),
+                objects(client.apps().replicaSets().inAnyNamespace(), listener, () -> {}, deleted -> {}),
+                objects(client.batch().v1().jobs().inAnyNamespace(), listener, () -> {}, deleted -> {}),
                 Informers.uncachedExcept(
                         record -> EnergyRecordIngester.whyUnreadable(record).isPresent(),
                         client.resources(EnergyRecord.class),
@@ -104,16 +105,27 @@ class KubernetesAccountingClient implements AccountingClient {
                         listener::onRecord,
                         listener::onRecordDeleted)));
         if (namespaces) {
-            informers.add(objects(client.namespaces(), listener, listener::onObjectDeleted));
+            informers.add(withSpans(client.namespaces(), Span.NAMESPACE, listener));
         }
         informers.forEach(SharedIndexInformer::start);
         return new InformerWatches(informers);
     }
 
+    private static <T extends HasMetadata> SharedIndexInformer<T> withSpans(
+            Informable<T> source, String prefix, Listener listener) {
+        return objects(source, listener, () -> listener.onListBegun(prefix), listener::onObjectDeleted);
+    }
+
     private static <T extends HasMetadata> SharedIndexInformer<T> objects(
-            Informable<T> source, Listener listener, Consumer<String> onDeleted) {
+            Informable<T> source, Listener listener, Runnable onListBegun, Consumer<String> onDeleted) {
         return Informers.uncached(
-                source, OBJECTS_PER_PAGE, listener::hasRoom, Observations::objectOf, listener::onObject, onDeleted);
+                source,
+                OBJECTS_PER_PAGE,
+                listener::hasRoom,
+                Observations::objectOf,
+                onListBegun,
+                listener::onObject,
+                onDeleted);
     }
 
     private record InformerWatches(List<SharedIndexInformer<?>> informers) implements Watches {

@@ -59,7 +59,7 @@ final class SpanWatch {
     }
 
     /** Call it when a whole list that began then is written. */
-    void endUnseen(Instant listed) throws SQLException {
-        ledger.change(sql -> Spans.endUnseen(sql, listed));
+    void endUnseen(String prefix, Instant listed) throws SQLException {
+        ledger.change(sql -> Spans.endUnseen(sql, prefix, listed));
     }
 }

@@ -40,6 +40,7 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
     private final ListerWatcher<T, KubernetesResourceList<T>> source;
     private final BooleanSupplier hasRoom;
     private final BooleanSupplier isStopped;
+    private final Runnable onListBegun;
     private final Consumer<T> onListed;
     private final BiConsumer<Duration, Runnable> runAfter;
     private @Nullable Listing unfinished;
@@ -48,11 +49,13 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
             ListerWatcher<T, KubernetesResourceList<T>> source,
             BooleanSupplier hasRoom,
             BooleanSupplier isStopped,
+            Runnable onListBegun,
             Consumer<T> onListed,
             BiConsumer<Duration, Runnable> runAfter) {
         this.source = source;
         this.hasRoom = hasRoom;
         this.isStopped = isStopped;
+        this.onListBegun = onListBegun;
         this.onListed = onListed;
         this.runAfter = runAfter;
     }
@@ -63,7 +66,9 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
 
     @Override
     public CompletableFuture<KubernetesResourceList<T>> submitList(ListOptions options) {
-        return begin().fetch(null);
+        Listing listing = begin();
+        onListBegun.run();
+        return listing.fetch(null);
     }
 
     private synchronized Listing begin() {

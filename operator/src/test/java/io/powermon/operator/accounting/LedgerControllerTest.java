@@ -2,12 +2,14 @@ package io.powermon.operator.accounting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.Receipt;
 import io.powermon.ledger.backup.Backup;
 import io.powermon.ledger.backup.Restore;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.Span;
 import io.powermon.operator.config.TestConfig;
 import io.powermon.operator.controller.monitor.model.LedgerHealth.Reason;
 import io.powermon.operator.controller.node.Receipts;
@@ -176,6 +178,34 @@ class LedgerControllerTest {
         pass();
         assertThat(pass()).isEqualTo(Reason.Recording);
         assertThat(api.lists).isEqualTo(2);
+    }
+
+    @Test
+    void aPodThatWentWhileItsWatchWasLostEndsWhenTheNextListBegan() throws Exception {
+        start(root);
+        Pod stays =
+                Fixtures.parse("{metadata: {namespace: lab, name: a, uid: stays}, spec: {nodeName: n1}}", Pod.class);
+        api.putWorkload(stays);
+        api.putWorkload(
+                Fixtures.parse("{metadata: {namespace: lab, name: b, uid: goes}, spec: {nodeName: n1}}", Pod.class));
+        api.putWorkload(Fixtures.parse("{metadata: {name: n1}}", Node.class));
+        pass();
+
+        long listed = clock.instant().getEpochSecond();
+        api.listener.onListBegun(Span.POD);
+        api.listed = false;
+        pass();
+        api.putWorkload(stays);
+        api.listed = true;
+        assertThat(pass()).isEqualTo(Reason.Recording);
+
+        try (Database database = Database.sqlite(root);
+                Sql sql = database.snapshot()) {
+            String endOf = "SELECT ends FROM spans WHERE object = ?";
+            assertThat(sql.number(endOf, "pod/goes")).hasValue(listed);
+            assertThat(sql.number(endOf, "pod/stays")).hasValue(Span.OPEN);
+            assertThat(sql.number(endOf, "node/n1")).hasValue(Span.OPEN);
+        }
     }
 
     @Test

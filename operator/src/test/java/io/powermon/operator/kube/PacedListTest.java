@@ -27,12 +27,14 @@ class PacedListTest {
     private final List<Runnable> paused = new ArrayList<>();
     private final List<String> received = new ArrayList<>();
     private boolean hasRoom = true;
+    private int listsBegun;
     private boolean stopped;
     private Watcher<Pod> watch;
     private final PacedList<Pod> list = new PacedList<>(
             apiServer(),
             () -> hasRoom,
             () -> stopped,
+            () -> listsBegun++,
             pod -> received.add("listed " + pod.getMetadata().getUid()),
             (pause, task) -> paused.add(task));
 
@@ -108,6 +110,7 @@ class PacedListTest {
         answer(1, "", "c");
         assertThat(requests).extracting(Request::token).containsExactly(null, "2");
         assertThat(received).containsExactly("listed a", "listed b", "listed c");
+        assertThat(listsBegun).isOne();
         assertThat(list.isListing()).isFalse();
     }
 
