@@ -39,6 +39,10 @@ class PodsBench {
             ThreadTimes threads = null;
             for (int pod = 0; pod < PODS + REPLACEMENTS; pod++) {
                 pods.start("some-research-group", "a-long-running-simulation-" + pod, new UUID(1, pod).toString());
+                if (pod == 0) {
+                    // A pod that ends before accounting has begun would be in no report.
+                    kube.awaitPodInBooks("n1", new UUID(1, pod).toString());
+                }
                 if (pod >= PODS) {
                     pods.end(new UUID(1, pod - PODS).toString());
                     TimeUnit.SECONDS.sleep(5);
