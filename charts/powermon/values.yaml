@@ -28,7 +28,7 @@ operator:
     # A digest beats a tag, and a tag here beats image.tag.
     tag: ""
     digest: ""
-  # The limit is enough for 5,000 nodes and 150,000 pods with accounting on. For that many, request 250m and 448Mi.
+  # The limit is enough for 5,000 nodes and 150,000 pods with accounting on. For that many, request 300m and 448Mi.
   resources:
     requests: {cpu: 100m, memory: 384Mi}
     limits: {memory: 640Mi}
