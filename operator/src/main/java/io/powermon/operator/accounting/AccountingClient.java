@@ -29,8 +29,8 @@ interface AccountingClient {
         /** While it is false, lists of objects pause. Watches cannot. */
         boolean hasRoom();
 
-        /** Also after a watch was lost. {@code prefix} is that of the names in {@link #onObjectDeleted}. */
-        void onListBegun(String prefix);
+        /** A watch was lost, and its list begins again. {@code prefix} is that of the names in {@link #onObjectDeleted}. */
+        void onRelist(String prefix);
 
         /** Gets each new version of a pod, ReplicaSet, Job, node or namespace. */
         void onObject(HasMetadata object);

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps accounting's watches running on the leader, and lists again when they may have missed something. */
 final class AccountingWatches implements AccountingClient.Listener {
+    /** The prefix of every object's name. */
+    private static final String ALL_KINDS = "";
+
     private final AccountingClient client;
     private final Ledger ledger;
     private final OwnerWatch owners;
@@ -45,7 +48,7 @@ final class AccountingWatches implements AccountingClient.Listener {
     }
 
     @Override
-    public void onListBegun(String prefix) {
+    public void onRelist(String prefix) {
         listings.put(prefix, ledger.now());
     }
 
@@ -74,7 +77,7 @@ final class AccountingWatches implements AccountingClient.Listener {
     void start() {
         if (watches == null) {
             ingester.forgetUnreadable();
-            onListBegun(""); // also ends the spans of a kind that is no longer watched
+            listings.put(ALL_KINDS, ledger.now()); // also ends the spans of a kind that is no longer watched
             watches = client.watch(!ledger.labels().ofPods().isEmpty(), this);
             relist.done();
         }
@@ -97,6 +100,7 @@ final class AccountingWatches implements AccountingClient.Listener {
         if (!current) {
             return false;
         }
+        // ALL_KINDS sorts first. Its list is the earliest, and a span ends at the first list that lacks it.
         for (Map.Entry<String, Instant> list : begun.entrySet()) {
             spans.endUnseen(list.getKey(), list.getValue());
             listings.remove(list.getKey(), list.getValue());

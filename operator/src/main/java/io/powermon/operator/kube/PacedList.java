@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -40,22 +41,23 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
     private final ListerWatcher<T, KubernetesResourceList<T>> source;
     private final BooleanSupplier hasRoom;
     private final BooleanSupplier isStopped;
-    private final Runnable onListBegun;
+    private final Runnable onRelist;
     private final Consumer<T> onListed;
     private final BiConsumer<Duration, Runnable> runAfter;
+    private final AtomicBoolean hasListed = new AtomicBoolean();
     private @Nullable Listing unfinished;
 
     PacedList(
             ListerWatcher<T, KubernetesResourceList<T>> source,
             BooleanSupplier hasRoom,
             BooleanSupplier isStopped,
-            Runnable onListBegun,
+            Runnable onRelist,
             Consumer<T> onListed,
             BiConsumer<Duration, Runnable> runAfter) {
         this.source = source;
         this.hasRoom = hasRoom;
         this.isStopped = isStopped;
-        this.onListBegun = onListBegun;
+        this.onRelist = onRelist;
         this.onListed = onListed;
         this.runAfter = runAfter;
     }
@@ -67,7 +69,9 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
     @Override
     public CompletableFuture<KubernetesResourceList<T>> submitList(ListOptions options) {
         Listing listing = begin();
-        onListBegun.run();
+        if (hasListed.getAndSet(true)) {
+            onRelist.run();
+        }
         return listing.fetch(null);
     }
 

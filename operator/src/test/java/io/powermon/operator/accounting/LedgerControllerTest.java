@@ -192,7 +192,7 @@ class LedgerControllerTest {
         pass();
 
         long listed = clock.instant().getEpochSecond();
-        api.listener.onListBegun(Span.POD);
+        api.listener.onRelist(Span.POD);
         api.listed = false;
         pass();
         api.putWorkload(stays);

@@ -27,14 +27,14 @@ class PacedListTest {
     private final List<Runnable> paused = new ArrayList<>();
     private final List<String> received = new ArrayList<>();
     private boolean hasRoom = true;
-    private int listsBegun;
+    private int relists;
     private boolean stopped;
     private Watcher<Pod> watch;
     private final PacedList<Pod> list = new PacedList<>(
             apiServer(),
             () -> hasRoom,
             () -> stopped,
-            () -> listsBegun++,
+            () -> relists++,
             pod -> received.add("listed " + pod.getMetadata().getUid()),
             (pause, task) -> paused.add(task));
 
@@ -110,8 +110,16 @@ class PacedListTest {
         answer(1, "", "c");
         assertThat(requests).extracting(Request::token).containsExactly(null, "2");
         assertThat(received).containsExactly("listed a", "listed b", "listed c");
-        assertThat(listsBegun).isOne();
         assertThat(list.isListing()).isFalse();
+    }
+
+    @Test
+    void onlyAListAfterTheFirstIsARelist() {
+        listAndWatch();
+        assertThat(relists).isZero();
+
+        assertThat(list.submitList(new ListOptions())).isNotDone();
+        assertThat(relists).isOne();
     }
 
     @Test
