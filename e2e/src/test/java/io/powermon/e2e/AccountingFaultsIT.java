@@ -261,9 +261,11 @@ class AccountingFaultsIT {
         eventually(() -> assertThat(
                         page.report("by=namespace").where("namespace", "lab").joules())
                 .isEqualTo(70));
-        eventually(
-                () -> assertThat(operator.metrics().sum("powermon_ledger_up")).isEqualTo(1));
-        eventually(() -> assertThat(operator.metrics().text()).contains(month));
+        eventually(() -> {
+            var metrics = operator.metrics();
+            assertThat(metrics.sum("powermon_ledger_up")).isEqualTo(1);
+            assertThat(metrics.text()).contains(month);
+        });
     }
 
     private CompletableFuture<HttpResponse<String>> request(String path) {
