@@ -80,13 +80,19 @@ class ClusterIT extends ClusterStory {
     @Test
     @Order(4)
     void replacingAnAgentOrTheOperatorNeverLowersOrDoublesEnergy() {
+        // The time until the node's very first read is a true gap, and a busy machine makes it long.
+        long gapSeconds = cluster.report("node2").energy().cpuAndMemoryGapSeconds();
         cluster.client.resource(cluster.agentOn("node2")).delete();
         cluster.client.resource(cluster.pods("operator").get(0)).delete();
         awaitHealthy();
         assertEnergyContinues();
 
         NodePowerStatus.Energy energy = cluster.report("node2").energy();
-        assertThat(energy.cpuAndMemoryGapSeconds()).as("RAPL is bridged").isLessThanOrEqualTo(2);
+        assertThat(energy.cpuAndMemoryGapSeconds())
+                .as(
+                        "RAPL is bridged, after a gap of %d s before: %s",
+                        gapSeconds, cluster.report("node2").sources())
+                .isLessThanOrEqualTo(gapSeconds + 2);
         assertThat((double) energy.cpuAndMemoryJoules()).isLessThan(node2.joules());
     }
 
