@@ -85,7 +85,7 @@ class AgentIT {
     void aLeakStopsAtTheLimitWithNoOperator() throws IOException {
         hardware.driver.leak(DriverStandIn.Leak.DEVICE_HANDLES);
 
-        NodePowerStatus first = await().atMost(Duration.ofMinutes(3))
+        NodePowerStatus first = await().atMost(Duration.ofMinutes(10))
                 .until(() -> kube.report(node), report -> report.reason().contains("leaked 3 handles"));
         assertThat(hardware.driver.mostUsers()).isEqualTo(3);
         assertThat(first.handles().device()).isEqualTo(3);

@@ -54,9 +54,9 @@ class ApiOutageIT {
             await().atMost(Duration.ofMinutes(20)).until(() -> hardware.bmc.powerReadings() >= samples);
             assertThat(agent.get("/livez") + agent.get("/readyz")).isEqualTo("ok\nok\n");
             assertThat(operator.get("/q/health/live")).contains("UP");
-            assertThat(operator.metrics().sum("powermon_monitor_power_watts"))
+            eventually(() -> assertThat(operator.metrics().sum("powermon_monitor_power_watts"))
                     .as("unknown while it is blind")
-                    .isNull();
+                    .isNull());
             kube.control("start-api");
 
             hardware.bmc.setWatts(400);

@@ -340,11 +340,11 @@ class GpuIT extends Story {
     void misbehaviour07_aHungCallDelaysNothingAndIsNotRepeated() throws IOException {
         agent.awaitTrueWatts();
         double uncounted = uncounted(gpus.get(0));
+        int bmcReads = agent.hardware.bmc.powerReadings();
         gpus.get(3).answer(Call.ENERGY, NvmlAnswer.HANG);
         eventually(() -> assertThat(gpus.hungCalls()).isEqualTo(1));
         long sessions = gpus.sessions();
         NodePowerStatus before = agent.report();
-        int bmcReads = agent.hardware.bmc.powerReadings();
 
         agent.awaitNoWatts("has hung");
 

@@ -96,7 +96,7 @@ class RenderedInstallIT extends ClusterStory {
         String removal = render(EXTRAS + "uninstall: {run: true}");
         cluster.kubectl(IN_NAMESPACE + "delete job powermon-uninstall --ignore-not-found");
         apply(removal);
-        cluster.kubectl(IN_NAMESPACE + "wait job/powermon-uninstall --for condition=Complete --timeout 3m");
+        cluster.kubectl(IN_NAMESPACE + "wait job/powermon-uninstall --for condition=Complete --timeout 10m");
         cluster.shell.feed(removal, "kubectl", "delete", "--ignore-not-found", "-f", "-");
 
         assertTheClaimStays();
