@@ -8,6 +8,7 @@ import io.powermon.energy.plausibility.Dispute;
 import io.powermon.energy.plausibility.Plausibility;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.TimedRead;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -53,8 +54,13 @@ final class SecondOpinion {
     }
 
     private Optional<Integrator.Measurement> measure() throws SourceFault {
-        Optional<Reading> reading = SourceFault.guarded(() -> source.readWithin(LONGEST_READ));
-        return reading.isEmpty() ? Optional.empty() : integrator.accept(reading.get(), clock.nanos(), Duration.ZERO);
+        TimedRead<Optional<Reading>> read = TimedRead.of(
+                clock,
+                () -> source.readWithin(LONGEST_READ),
+                reading -> reading.filter(Reading::needsExactTime).isPresent());
+        return read.value().isEmpty()
+                ? Optional.empty()
+                : integrator.accept(read.with(read.value().get()), Duration.ZERO);
     }
 
     private void compare(MeasuredPower inUse, double watts) {

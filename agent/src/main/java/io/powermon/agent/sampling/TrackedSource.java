@@ -10,6 +10,7 @@ import io.powermon.energy.reading.Flag;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
+import io.powermon.energy.reading.TimedRead;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -61,11 +62,10 @@ final class TrackedSource {
     SourceFault read(MonotonicClock clock, Duration interval) {
         span = null;
         try {
-            Reading reading = SourceFault.guarded(source::read);
-            long now = clock.nanos();
-            var measurement = integrator.accept(reading, now, Plan.lifetime(interval));
+            TimedRead<Reading> read = TimedRead.of(clock, source::read, Reading::needsExactTime);
+            var measurement = integrator.accept(read, Plan.lifetime(interval));
             if (measurement.isPresent()) {
-                hit(reading, measurement.get(), now);
+                hit(read.value(), measurement.get(), read.endNanos());
             } else {
                 report = report.withoutReading(SourceState.Starting, "a counter needs two reads");
             }

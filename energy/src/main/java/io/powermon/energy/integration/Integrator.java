@@ -9,6 +9,7 @@ import io.powermon.energy.plausibility.Plausibility;
 import io.powermon.energy.reading.CounterValue;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.TimedRead;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ public final class Integrator {
     private @Nullable CounterBaseline baseline;
     private @Nullable Point accepted;
     private double previousWatts;
+    private long baselineTookNanos;
 
     /** A believed reading, and the energy since the one before, if that is known. */
     public record Measurement(double watts, @Nullable Span span) {}
@@ -44,13 +46,18 @@ public final class Integrator {
      *
      * @param longestSpan gauge readings further apart than this are not joined
      */
-    public Optional<Measurement> accept(Reading reading, long nowNanos, Duration longestSpan) throws SourceFault {
-        if (reading instanceof Reading.Relayed relayed) {
-            return acceptRelayed(relayed, nowNanos);
+    public Optional<Measurement> accept(TimedRead<Reading> read, Duration longestSpan) throws SourceFault {
+        if (read.value() instanceof Reading.Relayed relayed) {
+            return acceptRelayed(relayed, read.endNanos());
         }
-        return reading instanceof Reading.Gauge gauge
-                ? Optional.of(acceptGauge(gauge, nowNanos, longestSpan))
-                : acceptCounters((Reading.Counters) reading, nowNanos);
+        return read.value() instanceof Reading.Gauge gauge
+                ? Optional.of(acceptGauge(gauge, read.endNanos(), longestSpan))
+                : acceptCounters((Reading.Counters) read.value(), read.endNanos(), read.tookNanos());
+    }
+
+    /** For a reading whose time is exact. */
+    public Optional<Measurement> accept(Reading reading, long atNanos, Duration longestSpan) throws SourceFault {
+        return accept(new TimedRead<>(reading, atNanos, 0), longestSpan);
     }
 
     private Measurement acceptGauge(Reading.Gauge gauge, long nowNanos, Duration longestSpan) throws SourceFault {
@@ -71,13 +78,16 @@ public final class Integrator {
         return new Measurement(gauge.watts(), span);
     }
 
-    private Optional<Measurement> acceptCounters(Reading.Counters reading, long nowNanos) throws SourceFault {
+    private Optional<Measurement> acceptCounters(Reading.Counters reading, long nowNanos, long tookNanos)
+            throws SourceFault {
         CounterBaseline last = baseline;
+        long slowerReadNanos = Math.max(baselineTookNanos, tookNanos);
+        baselineTookNanos = tookNanos;
         baseline = new CounterBaseline(source, reading.counters(), nowNanos, reading.deviceMillis());
         if (last == null || nowNanos <= last.atNanos()) {
             return Optional.empty();
         }
-        double seconds = secondsBetween(last, baseline);
+        double seconds = secondsBetween(last, baseline, slowerReadNanos);
         Map<String, Double> parts = Plausibility.joulesBetween(last.counters(), reading.counters(), seconds, component);
         double joules = parts.values().stream().mapToDouble(Double::doubleValue).sum();
         for (int i = 0; i < reading.counters().size(); i++) {
@@ -136,14 +146,18 @@ public final class Integrator {
                 && reading.measuredMillis() >= last.deviceMillis();
     }
 
-    /** A device that latches its counter knows the interval best, unless its clock was stepped. */
-    private static double secondsBetween(CounterBaseline before, CounterBaseline after) {
+    /**
+     * A device that latches its counter knows the interval best, unless its clock was stepped. Our own interval may be off
+     * by as much as the slower of the two reads took.
+     */
+    private static double secondsBetween(CounterBaseline before, CounterBaseline after, long slowerReadNanos) {
         double own = MonotonicClock.seconds(after.atNanos() - before.atNanos());
         if (before.deviceMillis() == null || after.deviceMillis() == null) {
             return own;
         }
         double device = (after.deviceMillis() - before.deviceMillis()) / 1e3;
-        return device > 0 && Math.abs(device - own) <= DEVICE_CLOCK_TOLERANCE_SECONDS ? device : own;
+        double tolerance = DEVICE_CLOCK_TOLERANCE_SECONDS + MonotonicClock.seconds(slowerReadNanos);
+        return device > 0 && Math.abs(device - own) <= tolerance ? device : own;
     }
 
     /** After an outage, the next gauge reading is not joined to the last one. A counter went on counting. */

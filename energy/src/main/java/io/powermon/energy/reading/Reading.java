@@ -12,6 +12,11 @@ public sealed interface Reading {
     /** Which sensors or zones were read, for people. */
     String detail();
 
+    /** Whether its watts rest on the moment at which it was read. */
+    default boolean needsExactTime() {
+        return false;
+    }
+
     /**
      * Power right now.
      *
@@ -57,6 +62,11 @@ public sealed interface Reading {
 
         public Counters(List<CounterValue> counters) {
             this(counters, counters.stream().map(CounterValue::id).collect(joining(" + ")), null);
+        }
+
+        @Override
+        public boolean needsExactTime() {
+            return deviceMillis == null && watts == null;
         }
     }
 }

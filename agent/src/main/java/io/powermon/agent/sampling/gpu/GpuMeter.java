@@ -10,6 +10,7 @@ import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.SourceFault;
+import io.powermon.energy.reading.TimedRead;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -70,7 +71,8 @@ public final class GpuMeter {
         for (GpuSource source : sources) {
             GpuSampler sampler = requireNonNull(samplers.get(source));
             Duration longestSpan = lifetime.plus(withSession(sampler.pause()));
-            sampler.collect(deadlineNanos - clock.nanos()).ifPresent(result -> accept(result, longestSpan, cpuWatts));
+            sampler.collect(deadlineNanos - clock.nanos())
+                    .ifPresent(result -> accept(result.reads(), longestSpan, cpuWatts));
 
             Duration current = lifetime.plus(withSession(sampler.pause()));
             Optional<SourceFault> overdue = sampler.overdue(current);
@@ -99,12 +101,12 @@ public final class GpuMeter {
         return pause.multipliedBy(5).dividedBy(4);
     }
 
-    private void accept(GpuSampler.Result result, Duration longestSpan, @Nullable Double cpuWatts) {
-        long modules = result.reads().stream()
+    private void accept(TimedRead<List<GpuRead>> reads, Duration longestSpan, @Nullable Double cpuWatts) {
+        long modules = reads.value().stream()
                 .filter(read -> read instanceof GpuRead.Measured measured && measured.includesCpu())
                 .count();
         Double cpuWattsOfEach = cpuWatts == null ? null : cpuWatts / Math.max(1, modules);
-        result.reads().forEach(read -> tracked(read.id()).accept(read, result.atNanos(), longestSpan, cpuWattsOfEach));
+        reads.value().forEach(read -> tracked(read.id()).accept(reads.with(read), longestSpan, cpuWattsOfEach));
     }
 
     private TrackedGpu tracked(String id) {

@@ -5,6 +5,7 @@ import io.powermon.agent.source.gpu.GpuSource;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
+import io.powermon.energy.reading.TimedRead;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,8 +26,7 @@ final class GpuSampler {
     private boolean justStarted;
     private @Nullable Result last;
 
-    /** {@code atNanos} is when the read ended. */
-    record Result(List<GpuRead> reads, long atNanos, Duration pause) {}
+    record Result(TimedRead<List<GpuRead>> reads, Duration pause) {}
 
     GpuSampler(GpuSource source, Executor thread, MonotonicClock clock) {
         this.source = source;
@@ -35,7 +35,8 @@ final class GpuSampler {
     }
 
     void startIfDue() {
-        justStarted = pending == null && (last == null || clock.nanos() - last.atNanos >= last.pause.toNanos());
+        justStarted =
+                pending == null && (last == null || clock.nanos() - last.reads.endNanos() >= last.pause.toNanos());
         if (justStarted) {
             startedNanos = clock.nanos();
             pending = CompletableFuture.supplyAsync(this::read, thread);
@@ -43,15 +44,22 @@ final class GpuSampler {
     }
 
     private Result read() {
-        List<GpuRead> reads;
+        TimedRead<List<GpuRead>> reads;
         try {
-            reads = SourceFault.guarded(source::read);
+            reads = TimedRead.of(clock, source::read, GpuSampler::needExactTime);
         } catch (SourceFault fault) {
-            reads = source.expected().stream()
+            List<GpuRead> failed = source.expected().stream()
                     .<GpuRead>map(id -> new GpuRead.Failed(id, fault))
                     .toList();
+            reads = new TimedRead<>(failed, clock.nanos(), 0);
         }
-        return new Result(reads, clock.nanos(), source.pause());
+        return new Result(reads, source.pause());
+    }
+
+    private static boolean needExactTime(List<GpuRead> reads) {
+        return reads.stream()
+                .anyMatch(read -> read instanceof GpuRead.Measured measured
+                        && measured.reading().needsExactTime());
     }
 
     /** A result that no earlier call returned. */
@@ -73,7 +81,7 @@ final class GpuSampler {
     List<String> ids() {
         return last == null
                 ? source.expected()
-                : last.reads.stream().map(GpuRead::id).toList();
+                : last.reads.value().stream().map(GpuRead::id).toList();
     }
 
     Duration pause() {
@@ -83,7 +91,7 @@ final class GpuSampler {
     /** Why the last result no longer stands, if it does not. */
     Optional<SourceFault> overdue(Duration lifetime) {
         long now = clock.nanos();
-        if (pending == null || (last != null && now - last.atNanos <= lifetime.toNanos())) {
+        if (pending == null || (last != null && now - last.reads.endNanos() <= lifetime.toNanos())) {
             return Optional.empty();
         }
         return Optional.of(

@@ -13,6 +13,7 @@ import io.powermon.energy.plausibility.Plausibility;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
+import io.powermon.energy.reading.TimedRead;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +39,14 @@ final class TrackedGpu {
     }
 
     /** {@code cpuWatts} is this GPU's part of the power of CPU and memory, in case its reading includes that. */
-    void accept(GpuRead read, long atNanos, Duration longestSpan, @Nullable Double cpuWatts) {
+    void accept(TimedRead<GpuRead> timed, Duration longestSpan, @Nullable Double cpuWatts) {
+        GpuRead read = timed.value();
+        long atNanos = timed.endNanos();
         Long lastAsleep = asleepAtNanos;
         asleepAtNanos = null;
         if (read instanceof GpuRead.Measured measured) {
             try {
-                accept(measured, atNanos, longestSpan, cpuWatts);
+                acceptMeasured(timed.with(measured), longestSpan, cpuWatts);
             } catch (SourceFault fault) {
                 noReading(fault.state(), fault.reason());
             }
@@ -59,15 +62,17 @@ final class TrackedGpu {
         }
     }
 
-    private void accept(GpuRead.Measured read, long atNanos, Duration longestSpan, @Nullable Double cpuWatts)
+    private void acceptMeasured(TimedRead<GpuRead.Measured> timed, Duration longestSpan, @Nullable Double cpuWatts)
             throws SourceFault {
+        GpuRead.Measured read = timed.value();
         partitions = read.partitions();
         boolean isCounter = read.reading() instanceof Reading.Counters;
         CounterBaseline last = integrator.baseline();
         if (isCounter != readsCounter
                 || (last != null
                         && read.longestPause() != null
-                        && atNanos - last.atNanos() > read.longestPause().toNanos())) {
+                        && timed.endNanos() - last.atNanos()
+                                > read.longestPause().toNanos())) {
             integrator.reset();
         }
         readsCounter = isCounter;
@@ -79,7 +84,7 @@ final class TrackedGpu {
             }
         }
         Integrator.Measurement measured =
-                integrator.accept(read.reading(), atNanos, longestSpan).orElse(null);
+                integrator.accept(timed.with(read.reading()), longestSpan).orElse(null);
         if (measured == null) {
             noReading(SourceState.Starting, "a counter needs two reads");
             return;

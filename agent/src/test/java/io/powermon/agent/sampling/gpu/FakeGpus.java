@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** GPUs with energy counters, whose watts a test sets. One with no watts is lost. */
 public final class FakeGpus implements GpuSource {
@@ -21,6 +22,12 @@ public final class FakeGpus implements GpuSource {
     public boolean includeCpu;
     public Duration pause = Duration.ZERO;
     public int reads;
+
+    /** When the counters are latched, if the GPUs say. */
+    public Supplier<Long> deviceMillis = () -> null;
+
+    /** Runs once, at the end of the next read. */
+    public Runnable afterRead = () -> {};
 
     /** Lets the counters run. */
     public void run(double seconds) {
@@ -45,7 +52,10 @@ public final class FakeGpus implements GpuSource {
     @Override
     public List<GpuRead> read() {
         reads++;
-        return expected().stream().map(this::read).toList();
+        List<GpuRead> all = expected().stream().map(this::read).toList();
+        afterRead.run();
+        afterRead = () -> {};
+        return all;
     }
 
     private GpuRead read(String id) {
@@ -56,7 +66,7 @@ public final class FakeGpus implements GpuSource {
                 new CounterValue("the GPU", Math.round(joules.getOrDefault(id, 0.0) * 1e6), CounterValue.UNKNOWN_RANGE);
         return new GpuRead.Measured(
                 id,
-                new Reading.Counters(List.of(counter), "", null),
+                new Reading.Counters(List.of(counter), "", deviceMillis.get()),
                 List.of(new GpuPartition(Set.of(id), 1)),
                 700.0,
                 utilization,

@@ -23,6 +23,8 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A node with two GPUs, at 400 W and 100 W, and CPUs at 150 W. */
 class GpuMeterTest {
@@ -151,6 +153,21 @@ class GpuMeterTest {
         assertThat(gpus.reads).isEqualTo(12);
         assertThat(later.gpus().gpus().get(0).reason()).contains("every 30 s");
         assertThat(later.totals().gpus().get("a")).isEqualTo(new Total(400 * 305, 0));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 5", "true, 4"})
+    void aPauseAtTheEndOfAReadChangesNoWatts(boolean latched, int reads) {
+        gpus.deviceMillis = () -> latched ? clock.nanos() / 1_000_000 : null;
+        run(1);
+        gpus.afterRead = () -> {
+            gpus.run(3);
+            clock.advance(3);
+        };
+
+        assertThat(run(1).gpus().watts()).isEqualTo(500);
+        assertThat(run(1).gpus().watts()).isEqualTo(500);
+        assertThat(gpus.reads).isEqualTo(reads);
     }
 
     @Test
