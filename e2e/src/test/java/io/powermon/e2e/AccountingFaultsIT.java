@@ -8,6 +8,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
 import io.fabric8.kubernetes.client.dsl.Resource;
@@ -23,6 +24,7 @@ import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Table;
@@ -220,6 +222,23 @@ class AccountingFaultsIT {
                         .hasSizeLessThan(3);
             }
         }
+    }
+
+    @Test
+    void aPodThatIsDeletedByForceEndsAtItsOwnTime() {
+        // The finalizer holds back the watch's deletion, as a lost connection would.
+        Pod held = FakeAgents.pod("forced", "n1", "");
+        held.getMetadata().setLabels(Map.of());
+        held.getMetadata().setFinalizers(List.of("example.com/held"));
+        Resource<Pod> pod = kube.client.resource(held);
+        String end = "SELECT ends FROM spans WHERE object = 'pod/%s'"
+                .formatted(pod.create().getMetadata().getUid());
+        eventually(() -> assertThat(store.psql(end)).isEqualTo(Long.toString(Span.OPEN)));
+
+        pod.withGracePeriod(0).delete();
+
+        Instant deleted = Instant.parse(pod.require().getMetadata().getDeletionTimestamp());
+        eventually(() -> assertThat(store.psql(end)).isEqualTo(Long.toString(deleted.getEpochSecond())));
     }
 
     @Test

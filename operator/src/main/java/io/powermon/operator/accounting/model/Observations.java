@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -82,13 +83,22 @@ public final class Observations {
                 .flatMap(condition -> Api.instant(condition.getLastTransitionTime()).stream())
                 .findFirst()
                 .orElse(created(pod, now));
-        boolean ended = "Succeeded".equals(status.getPhase()) || "Failed".equals(status.getPhase());
+        Optional<Instant> ended = "Succeeded".equals(status.getPhase()) || "Failed".equals(status.getPhase())
+                ? Optional.of(finished(status, bound, now))
+                : deletedByForce(pod, now);
         return Optional.of(new Observation(
                 objectOf(pod),
                 state(node, labels(pod, keys.ofPods()), name -> PodRequests.of(pod, name)),
                 bound.getEpochSecond(),
-                ended ? finished(status, bound, now).getEpochSecond() : Span.OPEN,
+                ended.map(Instant::getEpochSecond).orElse(Span.OPEN),
                 now.getEpochSecond()));
+    }
+
+    /** Such a pod gets no final status. A watch that resumes shows its deletion late, so the pod's own time counts. */
+    private static Optional<Instant> deletedByForce(Pod pod, Instant now) {
+        return Api.instant(pod.getMetadata().getDeletionTimestamp())
+                .filter(time -> Objects.equals(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L))
+                .map(time -> time.isBefore(now) ? time : now);
     }
 
     /** When its last container ended. A pod that its node refused has none, and held nothing. */

@@ -73,6 +73,21 @@ class ObservationsTest {
                 .containsExactly(60L, 60L);
     }
 
+    /** The pod was created at second 60, and is seen at 1000. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            300  | 0  | 00:05:00 | phase: Running
+                 | 30 | 00:05:00 | phase: Running
+            1000 | 0  | 00:20:00 | phase: Running
+            240  | 0  | 00:03:00 | phase: Failed, containerStatuses: [{state: {terminated: {finishedAt: '1970-01-01T00:04:00Z'}}}]
+            """)
+    void aPodThatIsDeletedByForceEndsThenThoughItIsSeenLater(Long ended, int grace, String deleted, String status) {
+        Pod pod = Fixtures.parse("""
+                {metadata: {uid: u, creationTimestamp: '1970-01-01T00:01:00Z', deletionGracePeriodSeconds: %d,
+                  deletionTimestamp: '1970-01-01T%sZ'}, spec: {nodeName: n1}, status: {%s}}""".formatted(grace, deleted, status), Pod.class);
+        assertThat(Observations.of(pod, KEYS, NOW).orElseThrow().ended()).isEqualTo(ended == null ? Span.OPEN : ended);
+    }
+
     @Test
     void aNodeHasWhatItCanAllocate() {
         Node node = Fixtures.parse(
