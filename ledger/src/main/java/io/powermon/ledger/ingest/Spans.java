@@ -41,7 +41,7 @@ public final class Spans {
     /**
      * Ends the spans of objects that a list which began at {@code listed} did not show.
      *
-     * @param prefix of the listed objects' names, such as {@link Span#POD}. Empty if every kind was listed.
+     * @param prefix of the listed objects' names, such as {@link Span#POD}
      */
     public static void endUnseen(Sql sql, String prefix, Instant listed) throws SQLException {
         sql.update(

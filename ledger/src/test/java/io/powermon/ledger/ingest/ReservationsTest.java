@@ -11,6 +11,7 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
+import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Seen;
 import java.sql.SQLException;
@@ -85,8 +86,7 @@ public class ReservationsTest extends LedgerFixture {
     void aDeletionThatTheOperatorMissedEndsWhenTheNodeSays() throws Exception {
         reserve("missed", 1000, 0, NOON);
         reserve("unlisted", 1000, 0, NOON);
-        ledger.change(sql -> Spans.endUnseen(sql, "", at(45)));
-        ledger.observe(Seen.node("n1", Map.of(), at(45)));
+        ledger.change(sql -> Spans.endUnseen(sql, Span.POD, at(45)));
         runQuarter(1, ended("missed"));
         for (int number = 2; number <= 4; number++) {
             runQuarter(number);

@@ -29,8 +29,11 @@ interface AccountingClient {
         /** While it is false, lists of objects pause. Watches cannot. */
         boolean hasRoom();
 
-        /** A watch was lost, and its list begins again. {@code prefix} is that of the names in {@link #onObjectDeleted}. */
-        void onRelist(String prefix);
+        /**
+         * A list's first page has arrived, at the start or after a watch was lost. An object that the list lacks is gone
+         * by now. {@code prefix} is that of the names in {@link #onObjectDeleted}.
+         */
+        void onListBegun(String prefix);
 
         /** Gets each new version of a pod, ReplicaSet, Job, node or namespace. */
         void onObject(HasMetadata object);

@@ -2,21 +2,18 @@ package io.powermon.operator.accounting;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.powermon.api.EnergyRecord;
+import io.powermon.ledger.db.schema.Span;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps accounting's watches running on the leader, and lists again when they may have missed something. */
 final class AccountingWatches implements AccountingClient.Listener {
-    /** The prefix of every object's name. */
-    private static final String ALL_KINDS = "";
-
     private final AccountingClient client;
     private final Ledger ledger;
     private final OwnerWatch owners;
@@ -48,7 +45,7 @@ final class AccountingWatches implements AccountingClient.Listener {
     }
 
     @Override
-    public void onRelist(String prefix) {
+    public void onListBegun(String prefix) {
         listings.put(prefix, ledger.now());
     }
 
@@ -77,8 +74,11 @@ final class AccountingWatches implements AccountingClient.Listener {
     void start() {
         if (watches == null) {
             ingester.forgetUnreadable();
-            listings.put(ALL_KINDS, ledger.now()); // also ends the spans of a kind that is no longer watched
-            watches = client.watch(!ledger.labels().ofPods().isEmpty(), this);
+            boolean namespaces = !ledger.labels().ofPods().isEmpty();
+            if (!namespaces) {
+                onListBegun(Span.NAMESPACE); // ends their spans, if they were watched before
+            }
+            watches = client.watch(namespaces, this);
             relist.done();
         }
     }
@@ -90,7 +90,7 @@ final class AccountingWatches implements AccountingClient.Listener {
             return false;
         }
         // Both are asked first, since a list may begin or end during the flush.
-        Map<String, Instant> begun = new TreeMap<>(listings);
+        Map<String, Instant> begun = Map.copyOf(listings);
         boolean current = running.areCurrent();
         boolean allOwners = owners.flush();
         if (!spans.flush() || !allOwners || relist.isDue() || running.hasOneStopped()) {
@@ -100,7 +100,6 @@ final class AccountingWatches implements AccountingClient.Listener {
         if (!current) {
             return false;
         }
-        // ALL_KINDS sorts first. Its list is the earliest, and a span ends at the first list that lacks it.
         for (Map.Entry<String, Instant> list : begun.entrySet()) {
             spans.endUnseen(list.getKey(), list.getValue());
             listings.remove(list.getKey(), list.getValue());

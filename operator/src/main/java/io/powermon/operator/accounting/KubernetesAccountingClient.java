@@ -113,17 +113,17 @@ class KubernetesAccountingClient implements AccountingClient {
 
     private static <T extends HasMetadata> SharedIndexInformer<T> withSpans(
             Informable<T> source, String prefix, Listener listener) {
-        return objects(source, listener, () -> listener.onRelist(prefix), listener::onObjectDeleted);
+        return objects(source, listener, () -> listener.onListBegun(prefix), listener::onObjectDeleted);
     }
 
     private static <T extends HasMetadata> SharedIndexInformer<T> objects(
-            Informable<T> source, Listener listener, Runnable onRelist, Consumer<String> onDeleted) {
+            Informable<T> source, Listener listener, Runnable onListBegun, Consumer<String> onDeleted) {
         return Informers.uncached(
                 source,
                 OBJECTS_PER_PAGE,
                 listener::hasRoom,
                 Observations::objectOf,
-                onRelist,
+                onListBegun,
                 listener::onObject,
                 onDeleted);
     }

@@ -33,7 +33,7 @@ public final class Informers {
     /**
      * Keeps nothing, for kinds too many to cache. {@code onSeen} gets each new version, and must not block. A list pauses
      * while {@code hasRoom} is false. Deletions are missed while the watch is lost, so the receiver must find those by
-     * what the next list lacks. {@code onRelist} runs when that list begins.
+     * what the next list lacks. {@code onListBegun} runs when the first page of a list arrives, before its objects.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // setting a flag cannot fail
     public static <T extends HasMetadata> SharedIndexInformer<T> uncached(
@@ -41,13 +41,13 @@ public final class Informers {
             long page,
             BooleanSupplier hasRoom,
             Function<T, String> keyOf,
-            Runnable onRelist,
+            Runnable onListBegun,
             Consumer<T> onSeen,
             Consumer<String> onDeleted) {
         @SuppressWarnings("unchecked") // every Informable of fabric8's is one
         var paged = (BaseOperation<T, KubernetesResourceList<T>, ?>) source.withLimit(page);
         var stopped = new AtomicBoolean();
-        var list = new PacedList<>(paged, hasRoom, stopped::get, onRelist, onSeen, Informers::runAfter);
+        var list = new PacedList<>(paged, hasRoom, stopped::get, onListBegun, onSeen, Informers::runAfter);
         var informer = new DefaultSharedIndexInformer<>(paged.getType(), list, 0, Runnable::run) {
             @Override
             public boolean hasSynced() {

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -41,23 +40,22 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
     private final ListerWatcher<T, KubernetesResourceList<T>> source;
     private final BooleanSupplier hasRoom;
     private final BooleanSupplier isStopped;
-    private final Runnable onRelist;
+    private final Runnable onListBegun;
     private final Consumer<T> onListed;
     private final BiConsumer<Duration, Runnable> runAfter;
-    private final AtomicBoolean hasListed = new AtomicBoolean();
     private @Nullable Listing unfinished;
 
     PacedList(
             ListerWatcher<T, KubernetesResourceList<T>> source,
             BooleanSupplier hasRoom,
             BooleanSupplier isStopped,
-            Runnable onRelist,
+            Runnable onListBegun,
             Consumer<T> onListed,
             BiConsumer<Duration, Runnable> runAfter) {
         this.source = source;
         this.hasRoom = hasRoom;
         this.isStopped = isStopped;
-        this.onRelist = onRelist;
+        this.onListBegun = onListBegun;
         this.onListed = onListed;
         this.runAfter = runAfter;
     }
@@ -68,11 +66,7 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
 
     @Override
     public CompletableFuture<KubernetesResourceList<T>> submitList(ListOptions options) {
-        Listing listing = begin();
-        if (hasListed.getAndSet(true)) {
-            onRelist.run();
-        }
-        return listing.fetch(null);
+        return begin().fetch(null, onListBegun);
     }
 
     private synchronized Listing begin() {
@@ -104,7 +98,7 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
         /** The UIDs of objects that the watch has delivered, whose listed versions are older. */
         private final Set<String> changed = new HashSet<>();
 
-        CompletableFuture<KubernetesResourceList<T>> fetch(@Nullable String token) {
+        CompletableFuture<KubernetesResourceList<T>> fetch(@Nullable String token, Runnable onArrival) {
             ListOptions options = new ListOptionsBuilder()
                     .withLimit(source.getLimit())
                     .withContinue(token)
@@ -114,7 +108,7 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
             return room.thenCompose(ready -> source.submitList(options)).thenApply(page -> {
                 String next = page.getMetadata().getContinue();
                 boolean isLast = Utils.isNullOrEmpty(next);
-                deliver(page, isLast);
+                deliver(page, isLast, onArrival);
                 if (!isLast) {
                     continueFrom(next);
                 }
@@ -125,7 +119,7 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
         }
 
         void continueFrom(@Nullable String token) {
-            fetch(token).whenComplete((page, failure) -> {
+            fetch(token, () -> {}).whenComplete((page, failure) -> {
                 synchronized (PacedList.this) {
                     if (failure != null && isWanted()) {
                         LOG.warn("the list of {} begins again: {}", getApiEndpointPath(), failure.getMessage());
@@ -135,11 +129,12 @@ final class PacedList<T extends HasMetadata> implements ListerWatcher<T, Kuberne
             });
         }
 
-        private void deliver(KubernetesResourceList<T> page, boolean isLast) {
+        private void deliver(KubernetesResourceList<T> page, boolean isLast, Runnable onArrival) {
             synchronized (PacedList.this) {
                 if (!isWanted()) {
                     return;
                 }
+                onArrival.run();
                 page.getItems().stream()
                         .filter(object -> !changed.contains(object.getMetadata().getUid()))
                         .forEach(onListed);

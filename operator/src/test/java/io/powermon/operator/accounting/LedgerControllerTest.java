@@ -192,7 +192,7 @@ class LedgerControllerTest {
         pass();
 
         long listed = clock.instant().getEpochSecond();
-        api.listener.onRelist(Span.POD);
+        api.listener.onListBegun(Span.POD);
         api.listed = false;
         pass();
         api.putWorkload(stays);
@@ -205,6 +205,31 @@ class LedgerControllerTest {
             assertThat(sql.number(endOf, "pod/goes")).hasValue(listed);
             assertThat(sql.number(endOf, "pod/stays")).hasValue(Span.OPEN);
             assertThat(sql.number(endOf, "node/n1")).hasValue(Span.OPEN);
+        }
+    }
+
+    @Test
+    void aPodEndsAtTheListThatLacksItThoughEarlierListsFailed() throws Exception {
+        start(root);
+        api.putWorkload(
+                Fixtures.parse("{metadata: {namespace: lab, name: b, uid: goes}, spec: {nodeName: n1}}", Pod.class));
+        pass();
+        clock.advance(Duration.ofDays(1));
+        api.listed = false;
+        pass();
+        pass();
+        assertThat(api.lists).isEqualTo(2);
+
+        clock.advance(Duration.ofSeconds(50));
+        long listed = clock.instant().getEpochSecond();
+        api.listener.onListBegun(Span.POD);
+        api.listed = true;
+        assertThat(pass()).isEqualTo(Reason.Recording);
+
+        try (Database database = Database.sqlite(root);
+                Sql sql = database.snapshot()) {
+            assertThat(sql.number("SELECT ends FROM spans WHERE object = 'pod/goes'"))
+                    .hasValue(listed);
         }
     }
 

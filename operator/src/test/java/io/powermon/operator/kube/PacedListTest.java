@@ -26,15 +26,18 @@ class PacedListTest {
     private final List<Request> requests = new ArrayList<>();
     private final List<Runnable> paused = new ArrayList<>();
     private final List<String> received = new ArrayList<>();
+
+    /** For each list that was announced, the number of objects that had been received by then. */
+    private final List<Integer> listsBegun = new ArrayList<>();
+
     private boolean hasRoom = true;
-    private int relists;
     private boolean stopped;
     private Watcher<Pod> watch;
     private final PacedList<Pod> list = new PacedList<>(
             apiServer(),
             () -> hasRoom,
             () -> stopped,
-            () -> relists++,
+            () -> listsBegun.add(received.size()),
             pod -> received.add("listed " + pod.getMetadata().getUid()),
             (pause, task) -> paused.add(task));
 
@@ -114,12 +117,24 @@ class PacedListTest {
     }
 
     @Test
-    void onlyAListAfterTheFirstIsARelist() {
-        listAndWatch();
-        assertThat(relists).isZero();
-
+    void aListBeginsWhenItsFirstPageArrivesAndNotWhenItFailsOrWaits() {
         assertThat(list.submitList(new ListOptions())).isNotDone();
-        assertThat(relists).isOne();
+        requests.get(0).reply().completeExceptionally(new IllegalStateException("refused"));
+        assertThat(list.submitList(new ListOptions())).isNotDone();
+        assertThat(listsBegun).isEmpty();
+
+        answer(1, "2", "a");
+        answer(2, "", "b");
+        assertThat(listsBegun).containsExactly(0);
+    }
+
+    @Test
+    void aPageThatArrivesAfterTheStopBeginsNoList() {
+        assertThat(list.submitList(new ListOptions())).isNotDone();
+        stopped = true;
+        answer(0, "", "a");
+
+        assertThat(listsBegun).isEmpty();
     }
 
     @Test
