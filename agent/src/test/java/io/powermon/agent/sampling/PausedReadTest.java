@@ -9,6 +9,7 @@ import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.Reading;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,12 +24,12 @@ class PausedReadTest {
         return new MeterRig(clock, null, List.of(), List.of(source));
     }
 
-    private void pauseInNextRead(FakeSource source, double seconds) {
+    private void pauseInNextReads(FakeSource source, double... seconds) {
         FakeSource.Answer usual = source.answer;
+        var pauses = DoubleStream.of(seconds).iterator();
         source.answer = () -> {
-            source.answer = usual;
             Reading reading = usual.get();
-            clock.advance(seconds);
+            clock.advance(pauses.hasNext() ? pauses.nextDouble() : 0);
             return reading;
         };
     }
@@ -44,7 +45,7 @@ class PausedReadTest {
     void theWattsOfThatSampleAndTheNextAreTrue(double seconds) {
         MeterRig rig = rigOf(rapl);
         rig.run(2);
-        pauseInNextRead(rapl, seconds);
+        pauseInNextReads(rapl, seconds);
 
         assertTrueWatts(rig, 2);
         assertThat(rapl.reads).isEqualTo(5);
@@ -53,10 +54,33 @@ class PausedReadTest {
     @Test
     void aPauseInTheVeryFirstReadIsAGapAndNotEnergyToo() {
         MeterRig rig = rigOf(rapl);
-        pauseInNextRead(rapl, 7);
+        pauseInNextReads(rapl, 7);
         rig.sampleAfter(0);
 
         assertThat(rig.run(1).totals().of(Component.CpuAndMemory)).isEqualTo(new Total(600, 7));
+    }
+
+    @Test
+    void ofThreePausedReadsTheQuickestCounts() {
+        MeterRig rig = rigOf(rapl);
+        rig.run(2);
+        pauseInNextReads(rapl, 2, 0.06, 2);
+
+        assertThat(rig.report().watts()).isCloseTo(120, within(2.0));
+        assertThat(rig.report().watts()).isCloseTo(120, within(2.0));
+    }
+
+    @Test
+    void threeLongPausesGiveNoWattsAndLoseNoEnergy() {
+        MeterRig rig = rigOf(rapl);
+        rig.sampleAfter(0);
+        rig.run(1);
+        pauseInNextReads(rapl, 2, 2, 2);
+
+        SourceReport paused = rig.report();
+        assertThat(paused.watts()).isNull();
+        assertThat(paused.reason()).contains("give the agent more CPU");
+        assertThat(rig.run(1).totals().of(Component.CpuAndMemory)).isEqualTo(new Total(120 * 21, 0));
     }
 
     @Test
@@ -81,7 +105,7 @@ class PausedReadTest {
                         ((Reading.Counters) counter.get()).counters(), "", clock.nanos() / 1_000_000));
         MeterRig rig = rigOf(xcc);
         rig.run(2);
-        pauseInNextRead(xcc, 7);
+        pauseInNextReads(xcc, 7);
 
         assertTrueWatts(rig, 2);
         assertThat(xcc.reads).isEqualTo(4);
