@@ -27,8 +27,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -47,7 +45,6 @@ public final class SamplingLoop implements Sampling {
     /** A counter needs two reads, so the second sample comes early. */
     private static final Duration SECOND_SAMPLE = Duration.ofMillis(500);
 
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
     private static final Duration LONGEST_WAIT_FOR_METER = Duration.ofSeconds(20);
     private static final long LONGEST_SLEEP_NANOS = Duration.ofSeconds(5).toNanos();
     private static final long STUCK_NANOS = Duration.ofSeconds(60).toNanos();
@@ -161,14 +158,15 @@ public final class SamplingLoop implements Sampling {
             heartbeatNanos = clock.nanos();
             Snapshot snapshot = sample();
             TimeUnit.NANOSECONDS.sleep(SECOND_SAMPLE.toNanos());
-            long sampledNanos = clock.nanos() - interval().toNanos();
+            var schedule = new SampleSchedule(interval(), clock.nanos());
             while (true) {
                 heartbeatNanos = clock.nanos();
                 boolean changed = catchUp();
                 // A jump in the totals gets a pass of its own, so that it is not taken for one sample's energy.
-                if (!changed && clock.nanos() - sampledNanos >= interval().toNanos()) {
-                    sampledNanos = clock.nanos();
+                if (!changed && schedule.remainingNanos(interval(), clock.nanos()) <= 0) {
+                    long start = clock.nanos();
                     snapshot = sample();
+                    schedule.sampled(interval(), start, clock.nanos());
                     changed = true;
                 }
                 if (changed) {
@@ -177,8 +175,7 @@ public final class SamplingLoop implements Sampling {
                 onState.accept(
                         publish(snapshot.withTotals(meter.totals())),
                         meter.state().reported());
-                wake.await(
-                        Math.min(LONGEST_SLEEP_NANOS, sampledNanos + interval().toNanos() - clock.nanos()));
+                wake.await(Math.min(LONGEST_SLEEP_NANOS, schedule.remainingNanos(interval(), clock.nanos())));
             }
         }
 
@@ -192,9 +189,7 @@ public final class SamplingLoop implements Sampling {
                     current.calibrationPermille() / 1000.0,
                     catalog.gpuSources(sources, current.nvmlPaused()),
                     sources.gpu() != null && sources.gpu().nodeReading() == Sources.NodeReading.ExcludesGpus);
-            Duration timeout = Collections.min(
-                    List.of(LONGEST_WAIT, plan.interval().multipliedBy(4).dividedBy(5)));
-            Snapshot snapshot = meter.sample(plan, timeout);
+            Snapshot snapshot = meter.sample(plan, SampleSchedule.timeout(plan.interval()));
             changes.sources(snapshot);
             return snapshot;
         }
