@@ -74,6 +74,7 @@ final class AccountingWatches implements AccountingClient.Listener {
     void start() {
         if (watches == null) {
             ingester.forgetUnreadable();
+            spans.forgetDeletions();
             boolean namespaces = !ledger.labels().ofPods().isEmpty();
             if (!namespaces) {
                 onListBegun(Span.NAMESPACE); // ends their spans, if they were watched before

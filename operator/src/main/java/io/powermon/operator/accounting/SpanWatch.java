@@ -5,6 +5,7 @@ import io.powermon.ledger.ingest.Observation;
 import io.powermon.ledger.ingest.Spans;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.accounting.model.Observations;
+import io.powermon.operator.accounting.model.PodDeletions;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Map;
@@ -19,6 +20,7 @@ final class SpanWatch {
 
     private final Ledger ledger;
     private final Backlog<Observation> waiting = new Backlog<>(BACKLOG);
+    private final PodDeletions deletions = new PodDeletions();
     private final AtomicLong sequence = new AtomicLong();
 
     SpanWatch(Ledger ledger) {
@@ -27,12 +29,18 @@ final class SpanWatch {
 
     /** Any thread may call it. */
     void onSeen(HasMetadata object) {
-        Observations.of(object, ledger.labels(), ledger.now()).ifPresent(this::offer);
+        Observations.of(object, ledger.labels(), deletions, ledger.now()).ifPresent(this::offer);
     }
 
     /** Any thread may call it. */
     void onDeleted(String object) {
+        deletions.forget(object);
         offer(Observation.deleted(object, ledger.now().getEpochSecond()));
+    }
+
+    /** Call it before the watches start, since the last ones may have missed deletions. */
+    void forgetDeletions() {
+        deletions.forgetAll();
     }
 
     /** Each has a key of its own, since every change of an object counts and not only its last. */

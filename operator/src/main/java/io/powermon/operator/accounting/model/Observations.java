@@ -20,7 +20,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -50,9 +49,9 @@ public final class Observations {
     }
 
     /** Empty for another kind, and for a pod that has no node yet. */
-    public static Optional<Observation> of(HasMetadata object, StoredLabels keys, Instant now) {
+    public static Optional<Observation> of(HasMetadata object, StoredLabels keys, PodDeletions deletions, Instant now) {
         if (object instanceof Pod pod) {
-            return ofPod(pod, keys, now);
+            return ofPod(pod, keys, deletions, now);
         }
         Span.State state;
         if (object instanceof Node node) {
@@ -71,7 +70,7 @@ public final class Observations {
                 objectOf(object), state, created(object, now).getEpochSecond(), Span.OPEN, now.getEpochSecond()));
     }
 
-    private static Optional<Observation> ofPod(Pod pod, StoredLabels keys, Instant now) {
+    private static Optional<Observation> ofPod(Pod pod, StoredLabels keys, PodDeletions deletions, Instant now) {
         String node =
                 pod.getSpec() == null ? "" : requireNonNullElse(pod.getSpec().getNodeName(), "");
         if (node.isEmpty()) {
@@ -83,9 +82,10 @@ public final class Observations {
                 .flatMap(condition -> Api.instant(condition.getLastTransitionTime()).stream())
                 .findFirst()
                 .orElse(created(pod, now));
+        Optional<Instant> deleted = deletions.timeOf(pod, now);
         Optional<Instant> ended = "Succeeded".equals(status.getPhase()) || "Failed".equals(status.getPhase())
-                ? Optional.of(finished(status, bound, now))
-                : deletedByForce(pod, now);
+                ? Optional.of(finished(status, bound, now).orElse(deleted.orElse(now)))
+                : deleted;
         return Optional.of(new Observation(
                 objectOf(pod),
                 state(node, labels(pod, keys.ofPods()), name -> PodRequests.of(pod, name)),
@@ -94,26 +94,29 @@ public final class Observations {
                 now.getEpochSecond()));
     }
 
-    /** Such a pod gets no final status. A watch that resumes shows its deletion late, so the pod's own time counts. */
-    private static Optional<Instant> deletedByForce(Pod pod, Instant now) {
-        return Api.instant(pod.getMetadata().getDeletionTimestamp())
-                .filter(time -> Objects.equals(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L))
-                .map(time -> time.isBefore(now) ? time : now);
-    }
-
-    /** When its last container ended. A pod that its node refused has none, and held nothing. */
-    private static Instant finished(PodStatus status, Instant bound, Instant now) {
+    /**
+     * When its last container ended. Empty if one that had started has no such time, as on a lost node. A pod that its
+     * node refused has no container, and held nothing.
+     */
+    private static Optional<Instant> finished(PodStatus status, Instant bound, Instant now) {
         List<ContainerStatus> containers = Stream.concat(
                         status.getInitContainerStatuses().stream(), status.getContainerStatuses().stream())
                 .toList();
-        return containers.stream()
-                .filter(container ->
-                        container.getState() != null && container.getState().getTerminated() != null)
-                .flatMap(container ->
-                        Api.instant(container.getState().getTerminated().getFinishedAt()).stream())
-                .max(naturalOrder())
-                .filter(time -> !time.isBefore(bound) && time.isBefore(now))
-                .orElse(containers.isEmpty() ? bound : now);
+        if (containers.isEmpty()) {
+            return Optional.of(bound);
+        }
+        List<Optional<Instant>> ends = containers.stream()
+                .map(ContainerStatus::getState)
+                .filter(state -> state != null && state.getWaiting() == null)
+                .map(state ->
+                        Optional.ofNullable(state.getTerminated()).flatMap(end -> Api.instant(end.getFinishedAt())))
+                .toList();
+        return ends.contains(Optional.<Instant>empty())
+                ? Optional.empty()
+                : ends.stream()
+                        .flatMap(Optional::stream)
+                        .max(naturalOrder())
+                        .filter(time -> !time.isBefore(bound) && time.isBefore(now));
     }
 
     private static Instant created(HasMetadata object, Instant now) {

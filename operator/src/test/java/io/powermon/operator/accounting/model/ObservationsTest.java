@@ -20,13 +20,16 @@ class ObservationsTest {
     private static final StoredLabels KEYS = new StoredLabels(List.of("team", "app", "flag"), List.of("rack"), 10);
     private static final Instant NOW = Instant.ofEpochSecond(1000);
 
-    private static Optional<Observation> observe(String fields) {
+    private final PodDeletions deletions = new PodDeletions();
+
+    private Optional<Observation> observe(String fields) {
         return Observations.of(
                 Fixtures.parse(
                         "{metadata: {uid: u, creationTimestamp: '1970-01-01T00:01:00Z', labels: {team: a, flag: '', other: x}}, "
                                 + fields + "}",
                         Pod.class),
                 KEYS,
+                deletions,
                 NOW);
     }
 
@@ -73,19 +76,53 @@ class ObservationsTest {
                 .containsExactly(60L, 60L);
     }
 
-    /** The pod was created at second 60, and is seen at 1000. */
+    /** Of a pod that was created at second 60, and is seen at 1000. A null grace period means that it is not deleted. */
+    private long endOf(Long graceSeconds, long deletionSecond, String status) {
+        String deletion = graceSeconds == null
+                ? ""
+                : ", deletionGracePeriodSeconds: %d, deletionTimestamp: '%s'"
+                        .formatted(graceSeconds, Instant.ofEpochSecond(deletionSecond));
+        Pod pod = Fixtures.parse(
+                "{metadata: {uid: u, creationTimestamp: '1970-01-01T00:01:00Z'%s}, spec: {nodeName: n1}, status: {%s}}"
+                        .formatted(deletion, status),
+                Pod.class);
+        return Observations.of(pod, KEYS, deletions, NOW).orElseThrow().ended();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"300, 300", "1200, 1000"})
+    void aPodThatIsDeletedByForceEndsThenThoughItIsSeenLater(long deleted, long ended) {
+        assertThat(endOf(0L, deleted, "phase: Running")).isEqualTo(ended);
+    }
+
+    /** It is deleted at second 300 with 600 s of grace, and by force at 500. Kubernetes 1.30 dates that to 300. */
+    @ParameterizedTest
+    @CsvSource({"500, 500", "300, 1000"})
+    void aPodRunsOnThroughItsGracePeriod(long forced, long ended) {
+        assertThat(endOf(600L, 900, "phase: Running")).isEqualTo(Span.OPEN);
+        assertThat(endOf(0L, forced, "phase: Running")).isEqualTo(ended);
+    }
+
+    @Test
+    void aGracePeriodMayBeOfAnyLength() {
+        assertThat(endOf(Long.MAX_VALUE, 900, "phase: Running")).isEqualTo(Span.OPEN);
+    }
+
+    /** Its init container ended at second 120. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            300  | 0  | 00:05:00 | phase: Running
-                 | 30 | 00:05:00 | phase: Running
-            1000 | 0  | 00:20:00 | phase: Running
-            240  | 0  | 00:03:00 | phase: Failed, containerStatuses: [{state: {terminated: {finishedAt: '1970-01-01T00:04:00Z'}}}]
+            240  | 240 | terminated: {finishedAt: '1970-01-01T00:04:00Z'}
+            120  | 120 | waiting: {reason: PodInitializing}
+            1000 | 300 | running: {}
+            1000 | 300 | terminated: {reason: ContainerStatusUnknown}
             """)
-    void aPodThatIsDeletedByForceEndsThenThoughItIsSeenLater(Long ended, int grace, String deleted, String status) {
-        Pod pod = Fixtures.parse("""
-                {metadata: {uid: u, creationTimestamp: '1970-01-01T00:01:00Z', deletionGracePeriodSeconds: %d,
-                  deletionTimestamp: '1970-01-01T%sZ'}, spec: {nodeName: n1}, status: {%s}}""".formatted(grace, deleted, status), Pod.class);
-        assertThat(Observations.of(pod, KEYS, NOW).orElseThrow().ended()).isEqualTo(ended == null ? Span.OPEN : ended);
+    void aFailedPodWhoseContainerHasNoEndLastsUntilItIsSeenOrDeleted(long ended, long endedIfDeleted, String state) {
+        String status = """
+                phase: Failed, containerStatuses: [{state: {%s}}],
+                initContainerStatuses: [{state: {terminated: {finishedAt: '1970-01-01T00:02:00Z'}}}]""".formatted(state);
+
+        assertThat(endOf(null, 0, status)).isEqualTo(ended);
+        assertThat(endOf(0L, 300, status)).isEqualTo(endedIfDeleted);
     }
 
     @Test
@@ -93,7 +130,7 @@ class ObservationsTest {
         Node node = Fixtures.parse(
                 "{metadata: {name: n1, labels: {rack: '7'}}, status: {capacity: {cpu: '8'}, allocatable: {cpu: 7500m, memory: 1Mi}}}",
                 Node.class);
-        assertThat(Observations.of(node, KEYS, NOW).orElseThrow().state())
+        assertThat(Observations.of(node, KEYS, deletions, NOW).orElseThrow().state())
                 .isEqualTo(new Span.State("n1", Map.of("rack", "7"), 7500, 1 << 20));
     }
 }
