@@ -4,7 +4,7 @@
 
   <groupId>io.powermon</groupId>
   <artifactId>powermon</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>A Kubernetes operator for cluster power monitoring</description>
 

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.powermon</groupId>
     <artifactId>powermon</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>powermon-e2e</artifactId>
   <description>Simulated hardware, and the tests that need real parts. Never shipped.</description>

@@ -224,11 +224,11 @@ spec:
           emptyDir: {medium: Memory, sizeLimit: 16Mi}
       containers:
         - name: operator
-          image: "localhost/powermon-operator:0.1.0"
+          image: "localhost/powermon-operator:0.2.0"
           imagePullPolicy: IfNotPresent
           env:
             - name: POWERMON_AGENT_IMAGE
-              value: "localhost/powermon-agent:0.1.0"
+              value: "localhost/powermon-agent:0.2.0"
             - name: POWERMON_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
             - name: POWERMON_POD_NAME

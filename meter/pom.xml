@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.powermon</groupId>
     <artifactId>powermon</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>powermon-meter</artifactId>
   <description>The out-of-band poller: reads BMCs and PDUs by Redfish and SNMP</description>

@@ -5,7 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   name: powermonitors.powermon.io
   annotations:
-    powermon.io/schema-revision: "2"
+    powermon.io/schema-revision: "3"
 spec:
   group: powermon.io
   names:

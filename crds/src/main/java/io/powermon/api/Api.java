@@ -21,7 +21,7 @@ public final class Api {
     /** On each CRD. Raise {@link #SCHEMA_REVISION} in every release that changes a schema. */
     public static final String SCHEMA_REVISION_ANNOTATION = GROUP + "/schema-revision";
 
-    public static final int SCHEMA_REVISION = 2;
+    public static final int SCHEMA_REVISION = 3;
 
     /** The most that an agent can report for one node: a reading of 30 kW, doubled by calibration. */
     public static final int MAX_NODE_WATTS = 60_000;

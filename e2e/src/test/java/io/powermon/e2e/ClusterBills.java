@@ -42,7 +42,7 @@ final class ClusterBills {
     void startReservingPodsOn(String node) {
         String pod = """
                 {apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [
-                  {name: main, image: 'localhost/powermon-agent:0.1.0', resources: {limits: {cpu: %s}}, command: [sh, -c, '%s']}]}}
+                  {name: main, image: 'localhost/powermon-agent:0.2.0', resources: {limits: {cpu: %s}}, command: [sh, -c, '%s']}]}}
                 """;
         cluster.apply(pod.formatted("sleeping", node, "150m", "sleep 3600") + "---\n"
                 + pod.formatted("busy", node, "50m", "while :; do :; done"));

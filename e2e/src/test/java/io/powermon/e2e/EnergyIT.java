@@ -135,7 +135,7 @@ class EnergyIT {
     private void startJob(String name, String node, String resources, String script) {
         cluster.apply("""
                 {apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {template: {spec: {nodeName: %s, restartPolicy: Never, containers: [
-                  {name: burn, image: 'localhost/powermon-agent:0.1.0', resources: %s, command: [sh, -c, '%s']}]}}}}""".formatted(name, node, resources, script));
+                  {name: burn, image: 'localhost/powermon-agent:0.2.0', resources: %s, command: [sh, -c, '%s']}]}}}}""".formatted(name, node, resources, script));
     }
 
     private Map<String, String> annotations(String job) {

@@ -141,7 +141,7 @@ class NodeIT extends Story {
         cluster.apply("""
                 {apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {template: {spec: {nodeName: %s, restartPolicy: Never,
                   volumes: [{name: burn, hostPath: {path: /run/burn, type: DirectoryOrCreate}}],
-                  containers: [{name: burn, image: 'localhost/powermon-agent:0.1.0', resources: {limits: {cpu: %s}},
+                  containers: [{name: burn, image: 'localhost/powermon-agent:0.2.0', resources: {limits: {cpu: %s}},
                     volumeMounts: [{name: burn, mountPath: /burn}],
                     command: [sh, -c, ': >/burn/%1$s; while [ -e /burn/%1$s ]; do :; done']}]}}}}""".formatted(name, NODE, cpu));
     }
