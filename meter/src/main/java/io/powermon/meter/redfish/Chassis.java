@@ -4,6 +4,7 @@ import io.powermon.energy.Component;
 import io.powermon.meter.device.MeterFault;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 record Chassis(
         String path,
         List<String> systems,
-        boolean sharesSupplies,
+        String type,
+        @Nullable String containedBy,
         @Nullable String power,
         @Nullable String environmentMetrics,
         @Nullable String sensors,
@@ -20,7 +22,12 @@ record Chassis(
     private static final List<String> TOTAL_SENSORS =
             List.of("PWR_SYSTEM", "ChassisVoltageRegulator0InputPower", "total_power", "power_total_power");
 
+    /** The types that Redfish defines as a piece of a machine, or as an add-on to one. */
+    private static final Set<String> PART_TYPES =
+            Set.of("Component", "Module", "Card", "Zone", "Expansion", "Sidecar", "StorageEnclosure", "IPBasedDrive");
+
     static Chassis of(Resource chassis) throws MeterFault {
+        String container = chassis.link("/Links/ContainedBy");
         return new Chassis(
                 Links.withoutSlash(chassis.path()),
                 chassis.links("/Links/ComputerSystems").stream()
@@ -28,12 +35,30 @@ record Chassis(
                         .map(Links::withoutSlash)
                         .distinct()
                         .toList(),
-                chassis.link("/Links/ContainedBy") != null
-                        || chassis.text("/ChassisType").matches("Blade|Sled"),
+                chassis.text("/ChassisType"),
+                container == null ? null : Links.withoutSlash(container),
                 chassis.link("/Power"),
                 chassis.link("/EnvironmentMetrics"),
                 chassis.link("/Sensors"),
                 chassis.link("/PowerSubsystem"));
+    }
+
+    boolean isPart() {
+        return PART_TYPES.contains(type);
+    }
+
+    /** One server of an enclosure that takes several. */
+    boolean isSled() {
+        return type.matches("Blade|Sled|Cartridge");
+    }
+
+    /** A part's readings are its own. But some baseboards list an entry for the whole server, and name it so. */
+    Optional<Total.Found> findServersTotal(RedfishClient client, boolean onlySystem) throws MeterFault {
+        if (!isPart()) {
+            return findTotal(client, onlySystem);
+        }
+        Resource resource = client.find(power);
+        return new PowerControl(resource).namesServer() ? in(resource, Property.POWER_CONTROL) : Optional.empty();
     }
 
     /** Returns the first kind of total that has a believable number. */
@@ -45,7 +70,7 @@ record Chassis(
         if (found.isEmpty()) {
             found = amongSensors(client);
         }
-        if (found.isEmpty() && onlySystem && !sharesSupplies) {
+        if (found.isEmpty() && onlySystem && containedBy == null && !isSled()) {
             String collection = client.find(powerSubsystem).link("/PowerSupplies");
             if (collection != null) {
                 var supplies = new Total.Supplies(collection);

@@ -40,6 +40,10 @@ record ComputerSystem(String path, @Nullable String uuid, boolean off, List<Stri
         return systems;
     }
 
+    boolean linksTo(Chassis one) {
+        return chassis.stream().map(Links::withoutSlash).anyMatch(one.path()::equals);
+    }
+
     private boolean has(@Nullable String expected) {
         return expected != null && expected.equals(uuid);
     }

@@ -1,6 +1,5 @@
 package io.powermon.meter.redfish;
 
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The properties that hold watts, each in its kind of resource. */
@@ -11,8 +10,6 @@ enum Property {
     POWER_WATTS("PowerWatts", "/PowerWatts/Reading"),
     INPUT_POWER_WATTS("InputPowerWatts", "/InputPowerWatts/Reading"),
     SENSOR("Reading", "/Reading");
-
-    private static final Set<String> WHOLE_NODE_CONTEXTS = Set.of("", "Chassis", "Intake", "PowerSupply");
 
     private final String label;
     private final String pointer;
@@ -29,12 +26,7 @@ enum Property {
     @Nullable
     Double watts(Resource resource) {
         if (this == POWER_CONTROL) {
-            return Resource.entries(resource.json().path("PowerControl")).stream()
-                    .filter(entry -> WHOLE_NODE_CONTEXTS.contains(
-                            entry.path("PhysicalContext").asText("")))
-                    .findFirst()
-                    .map(entry -> Resource.number(entry.path("PowerConsumedWatts")))
-                    .orElse(null);
+            return new PowerControl(resource).watts();
         }
         return this == SENSOR && !isInWatts(resource) ? null : resource.number(pointer);
     }

@@ -23,7 +23,8 @@ final class ServerDiscovery {
     private final Resource root;
     private final @Nullable String expectedUuid;
     private final Map<String, Chassis> chassisByPath = new HashMap<>();
-    private boolean onlySystem;
+    private final Map<String, ComputerSystem> systemsByPath = new HashMap<>();
+    private List<String> hosts = List.of();
 
     /** A host that is off may have no total, and a path that was given may have no system. */
     record Result(@Nullable ComputerSystem system, Total.@Nullable Found found) {}
@@ -35,14 +36,13 @@ final class ServerDiscovery {
     }
 
     Result discover(@Nullable String path) throws MeterFault {
-        List<String> hosts = client.members(root.link("/Systems")).stream()
+        hosts = client.members(root.link("/Systems")).stream()
                 .filter(ComputerSystem::isHost)
                 .toList();
-        onlySystem = hosts.size() <= 1;
         boolean namesSystem = path != null && SYSTEM_PATH.matcher(path).matches();
         List<ComputerSystem> systems = new ArrayList<>();
         for (String host : namesSystem ? List.of(requireNonNull(path)) : hosts) {
-            systems.add(ComputerSystem.of(client.get(host)));
+            systems.add(system(host));
         }
         systems = ComputerSystem.candidates(systems, expectedUuid);
         if (path != null && !namesSystem) {
@@ -68,11 +68,22 @@ final class ServerDiscovery {
         }
     }
 
+    private boolean hasOneSystem() {
+        return hosts.size() <= 1;
+    }
+
+    private ComputerSystem system(String path) throws MeterFault {
+        if (!systemsByPath.containsKey(path)) {
+            systemsByPath.put(path, ComputerSystem.of(client.get(path)));
+        }
+        return requireNonNull(systemsByPath.get(path));
+    }
+
     private Result at(String path, List<ComputerSystem> systems) throws MeterFault {
         Resource resource = client.get(path);
         Optional<Total.Found> found = Chassis.in(resource, Property.values());
         if (found.isEmpty()) {
-            found = Chassis.of(resource).findTotal(client, onlySystem);
+            found = Chassis.of(resource).findTotal(client, hasOneSystem());
         }
         List<ComputerSystem> named = systems.stream()
                 .filter(system ->
@@ -90,21 +101,22 @@ final class ServerDiscovery {
             throw new MeterFault(
                     Cause.NoReading,
                     subject
-                            + " has a whole-node reading; check the BMC's licence and supplies, or give a sensor's path");
+                            + " has a whole-node reading, and parts and shared enclosures do not count; check the BMC's licence and supplies, or give a sensor's path");
         }
         return new Result(system, found.orElse(null));
     }
 
     private Optional<Total.Found> search(ComputerSystem system) throws MeterFault {
         Set<String> tried = new HashSet<>();
-        Optional<Total.Found> found = among(read(system.chassis()), tried, "the system links to this chassis");
+        String path = Links.withoutSlash(system.path());
+        Optional<Total.Found> found = among(read(system.chassis()), path, tried, "the system links to this chassis");
         if (found.isPresent()) {
             return found;
         }
-        List<Chassis> all = read(client.members(root.link("/Chassis")));
-        String path = Links.withoutSlash(system.path());
+        List<Chassis> all = allChassis();
         found = among(
                 all.stream().filter(chassis -> chassis.systems().contains(path)).toList(),
+                path,
                 tried,
                 "this chassis links to the system");
         if (found.isPresent()) {
@@ -112,15 +124,20 @@ final class ServerDiscovery {
         }
         List<Chassis> unclaimed =
                 all.stream().filter(chassis -> chassis.systems().isEmpty()).toList();
-        if (onlySystem && all.size() == 1) {
-            return among(unclaimed, tried, "it is the only chassis");
+        if (hasOneSystem() && all.size() == 1) {
+            return among(unclaimed, path, tried, "it is the only chassis");
         }
         return among(
                 unclaimed.stream()
                         .filter(chassis -> Links.lastSegment(chassis.path()).equals(Links.lastSegment(path)))
                         .toList(),
+                path,
                 tried,
                 "this chassis has the system's Id");
+    }
+
+    private List<Chassis> allChassis() throws MeterFault {
+        return read(client.members(root.link("/Chassis")));
     }
 
     private List<Chassis> read(List<String> paths) throws MeterFault {
@@ -136,12 +153,15 @@ final class ServerDiscovery {
         return chassis;
     }
 
-    private Optional<Total.Found> among(List<Chassis> equals, Set<String> tried, String why) throws MeterFault {
+    private Optional<Total.Found> among(List<Chassis> equals, String system, Set<String> tried, String why)
+            throws MeterFault {
         Map<String, Total.Found> totals = new LinkedHashMap<>();
         for (Chassis chassis : equals) {
-            // An enclosure of several systems has their sum.
             if (chassis.systems().size() <= 1 && tried.add(chassis.path())) {
-                chassis.findTotal(client, onlySystem).ifPresent(found -> totals.put(chassis.path(), found));
+                Optional<Total.Found> found = chassis.findServersTotal(client, hasOneSystem());
+                if (found.isPresent() && !coversMoreThan(system, chassis)) {
+                    totals.put(chassis.path(), found.get());
+                }
             }
         }
         if (totals.size() > 1) {
@@ -150,6 +170,28 @@ final class ServerDiscovery {
         return totals.values().stream()
                 .findFirst()
                 .map(found -> new Total.Found(found.total(), found.watts(), why + "; " + found.why()));
+    }
+
+    /** An enclosure has the sum of its servers. Firmware gives the links between them in either direction, or in both. */
+    private boolean coversMoreThan(String system, Chassis chassis) throws MeterFault {
+        boolean unclaimed = chassis.systems().isEmpty();
+        // Otherwise it names one system and is no enclosure, which spares a large service the requests.
+        boolean inDoubt = unclaimed || chassis.type().equals("Enclosure");
+        for (String host : hosts) {
+            String other = Links.withoutSlash(host);
+            if (!other.equals(system)
+                    && (chassis.systems().contains(other)
+                            || (inDoubt && system(host).linksTo(chassis)))) {
+                return true;
+            }
+        }
+        for (Chassis inner : inDoubt ? allChassis() : chassisByPath.values()) {
+            boolean isServersOwn = inner.systems().equals(List.of(system)) && !inner.isPart();
+            if ((inner.isSled() && chassis.path().equals(inner.containedBy())) || (unclaimed && isServersOwn)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static MeterFault ambiguous(String what, List<String> paths) {
