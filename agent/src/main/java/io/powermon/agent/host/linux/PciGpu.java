@@ -1,20 +1,26 @@
 package io.powermon.agent.host.linux;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
-/**
- * A GPU or another accelerator on the PCI bus. Nothing here wakes it.
- *
- * @param vga it is a plain display controller, as a workstation card or an APU is
- */
-public record PciGpu(Path folder, Vendor vendor, boolean vga) {
+/** A GPU or another accelerator on the PCI bus. Nothing here wakes it. */
+public record PciGpu(Path folder, Vendor vendor) {
     private static final Pattern ADDRESS = Pattern.compile("[\\p{XDigit}:.]+");
     private static final Pattern HWMON = Pattern.compile("hwmon\\d+");
-    private static final String INTEGRATED_INTEL = "0000:00:02.0";
+    private static final String DISPLAY_CLASS = "0x03";
+    private static final String VGA_CLASS = "0x0300";
+    private static final String THREE_D_CLASS = "0x0302";
+    private static final String ACCELERATOR_CLASS = "0x1200";
+    private static final String INTEGRATED_INTEL_SLOT = "0000:00:02.";
+    private static final String MI300A = "0x74a0";
+
+    /** AMD's GPUs have another vendor id. */
+    private static final String AMD_PROCESSOR = "0x1022";
 
     public enum Vendor {
         NVIDIA,
@@ -27,10 +33,10 @@ public record PciGpu(Path folder, Vendor vendor, boolean vga) {
     public static List<PciGpu> allOn(Host host) {
         List<PciGpu> gpus = new ArrayList<>();
         for (Path folder : Host.optionalList(host.resolve("sys/bus/pci/devices"), ADDRESS)) {
-            String kind = Host.optionalText(folder.resolve("class")).orElse("");
-            if (kind.startsWith("0x03") || kind.startsWith("0x1200")) {
-                var device = new PciGpu(folder, vendorOf(folder), kind.startsWith("0x0300"));
-                if (device.isGpu()) {
+            String kind = text(folder, "class");
+            if (kind.startsWith(DISPLAY_CLASS) || kind.startsWith(ACCELERATOR_CLASS)) {
+                var device = new PciGpu(folder, vendorOf(folder));
+                if (device.isGpu(kind)) {
                     gpus.add(device);
                 }
             }
@@ -39,7 +45,7 @@ public record PciGpu(Path folder, Vendor vendor, boolean vga) {
     }
 
     private static Vendor vendorOf(Path folder) {
-        return switch (Host.optionalText(folder.resolve("vendor")).orElse("")) {
+        return switch (text(folder, "vendor")) {
             case "0x10de" -> Vendor.NVIDIA;
             case "0x1002" -> Vendor.AMD;
             case "0x8086" -> Vendor.INTEL;
@@ -47,14 +53,51 @@ public record PciGpu(Path folder, Vendor vendor, boolean vga) {
         };
     }
 
-    private boolean isGpu() {
-        // A virtual function is a part of another device, and RAPL's package holds an integrated Intel GPU.
-        if (Files.exists(folder.resolve("physfn"))
-                || (vendor == Vendor.INTEL && address().equals(INTEGRATED_INTEL))) {
-            return false;
+    private boolean isGpu(String kind) {
+        if (Files.exists(folder.resolve("physfn"))) {
+            return false; // a virtual function is a part of another device
+        } else if (kind.startsWith(ACCELERATOR_CLASS)) {
+            // One from the processor's maker is its NPU, which RAPL's package holds.
+            return vendor != Vendor.INTEL && !text(folder, "vendor").equals(AMD_PROCESSOR);
         }
-        // A plain VGA controller with no meter is the BMC's.
-        return !vga || vendor == Vendor.NVIDIA || (vendor != Vendor.OTHER && !hwmons().isEmpty());
+        return switch (vendor) {
+            case NVIDIA -> true;
+            case AMD -> !hwmons().isEmpty() || !(kind.startsWith(VGA_CLASS) && isOnlyConsole());
+            // RAPL's package holds an integrated one, too.
+            case INTEL -> !hwmons().isEmpty() || !address().startsWith(INTEGRATED_INTEL_SLOT);
+            // Any other display is a BMC's or a hypervisor's.
+            case OTHER -> kind.startsWith(THREE_D_CLASS);
+        };
+    }
+
+    /** Old servers show their console on a Radeon that cannot compute. */
+    private boolean isOnlyConsole() {
+        return driver().isEmpty() ? text(folder, "boot_vga").equals("1") : driver().equals("radeon");
+    }
+
+    /** It is part of AMD's processor: it has a north bridge's voltage, or shares its slot with the processor's functions. */
+    public boolean isApu() {
+        String slot = address().replaceFirst("\\d$", "");
+        return vendor == Vendor.AMD
+                && (deviceId().equals(MI300A)
+                        || hwmons().stream()
+                                .anyMatch(hwmon -> text(hwmon, "in1_label").equals("vddnb"))
+                        || IntStream.range(1, 8)
+                                .anyMatch(function -> text(folder.resolveSibling(slot + function), "vendor")
+                                        .equals(AMD_PROCESSOR)));
+    }
+
+    /** Empty if none is bound. */
+    public String driver() {
+        try {
+            return Host.name(Files.readSymbolicLink(folder.resolve("driver")));
+        } catch (IOException unbound) {
+            return "";
+        }
+    }
+
+    public String deviceId() {
+        return text(folder, "device");
     }
 
     /** Such as {@code 0000:3b:00.0}. */
@@ -63,12 +106,14 @@ public record PciGpu(Path folder, Vendor vendor, boolean vga) {
     }
 
     public boolean isAsleep() {
-        return Host.optionalText(folder.resolve("power/runtime_status"))
-                .orElse("")
-                .startsWith("suspend");
+        return text(folder, "power/runtime_status").startsWith("suspend");
     }
 
     public List<Path> hwmons() {
         return Host.optionalList(folder.resolve("hwmon"), HWMON);
+    }
+
+    private static String text(Path folder, String file) {
+        return Host.optionalText(folder.resolve(file)).orElse("");
     }
 }

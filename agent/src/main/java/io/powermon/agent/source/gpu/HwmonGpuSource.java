@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class HwmonGpuSource implements GpuSource {
     private static final Pattern DRM_NODE = Pattern.compile("card\\d+");
     private static final Pattern ENERGY_LABEL = Pattern.compile("energy\\d+_label");
-    private static final String MI300A = "0x74a0";
+    private static final Pattern INTEL_LIMIT = Pattern.compile("power\\d+_(max|rated_max|cap|crit)");
     private static final Set<String> MI250 = Set.of("0x7408", "0x740c");
 
     /** Intel's register wraps in 4.4 minutes at 1 kW, and the kernel extends it only when it is read. */
@@ -80,14 +80,14 @@ public final class HwmonGpuSource implements GpuSource {
                         gpu.address(),
                         new SourceFault(SourceState.Standby, "its power is part of that of " + firstDie));
             }
-            afterFirstDie = firstDie == null && MI250.contains(deviceId(gpu)) && !isUnsupported(read);
+            afterFirstDie = firstDie == null && MI250.contains(gpu.deviceId()) && !isUnsupported(read);
             reads.add(read);
         }
         return reads;
     }
 
     private static boolean isSecondDie(PciGpu gpu, GpuRead read) {
-        return MI250.contains(deviceId(gpu))
+        return MI250.contains(gpu.deviceId())
                 && (isUnsupported(read)
                         || (read instanceof GpuRead.Measured measured
                                 && measured.reading() instanceof Reading.Gauge gauge
@@ -110,7 +110,11 @@ public final class HwmonGpuSource implements GpuSource {
     }
 
     private GpuRead read(PciGpu gpu) {
-        if (gpu.isAsleep()) {
+        if (gpu.isApu()) {
+            return new GpuRead.Failed(
+                    gpu.address(),
+                    new SourceFault(SourceState.Standby, "it is an APU, whose power is part of the CPU's"));
+        } else if (gpu.isAsleep()) {
             return new GpuRead.Asleep(gpu.address());
         }
         try {
@@ -128,6 +132,9 @@ public final class HwmonGpuSource implements GpuSource {
             if (!Files.exists(gpu.folder())) {
                 throw SourceFault.failing("it has left the bus; if it was removed on purpose, restart the agent");
             }
+            if (gpu.driver().contains("vfio")) {
+                throw SourceFault.absent("it is passed to a virtual machine, so the host cannot read it");
+            }
             throw gpu.vendor() == PciGpu.Vendor.OTHER
                     ? SourceFault.unsupported("only GPUs of NVIDIA, AMD and Intel can be read")
                     : SourceFault.absent("it has no hwmon files; load amdgpu, i915 or xe");
@@ -138,11 +145,6 @@ public final class HwmonGpuSource implements GpuSource {
     }
 
     private GpuRead readAmd(PciGpu gpu, Path hwmon) throws SourceFault {
-        // Only an APU has a north bridge's voltage.
-        if (deviceId(gpu).equals(MI300A)
-                || Host.optionalText(hwmon.resolve("in1_label")).orElse("").equals("vddnb")) {
-            throw new SourceFault(SourceState.Standby, "it is an APU, whose power is part of the CPU's");
-        }
         Path power = Stream.of("power1_average", "power1_input")
                 .map(hwmon::resolve)
                 .filter(Files::exists)
@@ -152,7 +154,7 @@ public final class HwmonGpuSource implements GpuSource {
                 gpu.address(),
                 new Reading.Gauge(Host.number(power) / 1e6, ""),
                 List.of(partition(gpu)),
-                limit(gpu, hwmon.resolve("power1_cap")),
+                limit(gpu, List.of(hwmon.resolve("power1_cap"))),
                 Host.optionalNumber(gpu.folder().resolve("gpu_busy_percent"))
                         .filter(percent -> percent >= 0 && percent <= 100)
                         .map(percent -> percent / 100.0)
@@ -173,21 +175,19 @@ public final class HwmonGpuSource implements GpuSource {
                 gpu.address(),
                 new Reading.Counters(List.of(counter), "", null),
                 List.of(partition(gpu)),
-                null,
+                limit(gpu, Host.optionalList(hwmon, INTEL_LIMIT)),
                 null,
                 false,
                 INTEL_LONGEST_PAUSE);
     }
 
-    private @Nullable Double limit(PciGpu gpu, Path microwatts) {
-        Host.optionalNumber(microwatts)
-                .filter(limit -> limit > 0)
-                .ifPresent(limit -> limits.merge(gpu.address(), limit / 1e6, Math::max));
+    /** The highest that any of these files has held. */
+    private @Nullable Double limit(PciGpu gpu, List<Path> files) {
+        files.stream()
+                .flatMap(file -> Host.optionalNumber(file).stream())
+                .filter(microwatts -> microwatts > 0)
+                .forEach(microwatts -> limits.merge(gpu.address(), microwatts / 1e6, Math::max));
         return limits.get(gpu.address());
-    }
-
-    private static String deviceId(PciGpu gpu) {
-        return Host.optionalText(gpu.folder().resolve("device")).orElse("");
     }
 
     /** Allocators name it by its address, or by its {@code cardN}. */

@@ -3,6 +3,7 @@ package io.powermon.agent.source.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.linux.HostTree;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HwmonGpuSourceTest {
@@ -135,8 +137,9 @@ class HwmonGpuSourceTest {
                 .containsExactly(SourceState.Working, SourceState.Standby, SourceState.Failing, SourceState.Standby);
     }
 
+    /** The last sign is the processor's own function in the same slot, which shows with no driver too. */
     @ParameterizedTest
-    @ValueSource(strings = {"hwmon/hwmon3/in1_label vddnb", "device 0x74a0"})
+    @ValueSource(strings = {"hwmon/hwmon3/in1_label vddnb", "device 0x74a0", "../0000:03:00.2/vendor 0x1022"})
     void anApuIsLeftToTheCpusReading(String sign) {
         amd(FIRST, sign, "hwmon/hwmon3/power1_input 45000000");
         GpuSnapshot gpus = rig.run(1).gpus();
@@ -144,6 +147,25 @@ class HwmonGpuSourceTest {
         assertThat(gpus.watts()).isNull();
         assertThat(gpus.isPartial()).isFalse();
         assertThat(gpus.gpus().get(0).reason()).contains("APU");
+        assertThat(Machine.of(tree.host()).gpus())
+                .as("which would stop the idle baseline")
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"power1_crit", "power1_max", "power1_rated_max", "power2_cap"})
+    void intelsCounterIsDroppedWhileItRisesFarFasterThanItsLimit(String limit) {
+        write(FIRST, "class 0x030000", "vendor 0x8086", "hwmon/hwmon1/name xe", "hwmon/hwmon1/energy1_input 1");
+        write(FIRST, "hwmon/hwmon1/power2_max 50000000", "hwmon/hwmon1/" + limit + " 200000000");
+        rig.run(1);
+        write(FIRST, "hwmon/hwmon1/energy1_input 1000000001");
+        assertThat(rig.run(1).gpus().watts()).isEqualTo(200);
+
+        write(FIRST, "hwmon/hwmon1/energy1_input 11000000001");
+        Snapshot snapshot = rig.run(1);
+
+        assertThat(snapshot.gpus().gpus().get(0).reason()).isEqualTo("2000 W is far above its limit of 200 W");
+        assertThat(snapshot.totals().gpus().get(FIRST).joules()).isEqualTo(1000);
     }
 
     @Test
@@ -176,15 +198,61 @@ class HwmonGpuSourceTest {
         assertThat(rig.sampleAfter(300).totals().gpus().get(FIRST).joules()).isEqualTo(500);
     }
 
-    @Test
-    void aBmcsDisplayAnIntegratedGpuAndAVirtualFunctionAreNoGpus() {
-        write(FIRST, "class 0x030000", "vendor 0x1a03");
-        write("0000:00:02.0", "class 0x038000", "vendor 0x8086");
-        amd(SECOND, "physfn/class 0x038000");
+    private void device(String address, String kind, String vendor, String driver, String file) throws IOException {
+        write(address, "class " + kind, "vendor " + vendor);
+        if (driver != null) {
+            tree.link("sys/bus/pci/devices/" + address + "/driver", "sys/bus/pci/drivers/" + driver);
+        }
+        if (file != null) {
+            write(address, file);
+        }
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "a BMC's display, 0000:03:00.0, 0x030000, 0x1a03, ast,",
+        "an old BMC's Radeon, 0000:03:00.0, 0x030000, 0x1002, radeon,",
+        "that with no driver, 0000:03:00.0, 0x030000, 0x1002,, boot_vga 1",
+        "an integrated GPU, 0000:00:02.0, 0x038000, 0x8086, i915,",
+        "a virtual function, 0000:03:00.1, 0x038000, 0x1002, amdgpu, physfn/class 0x038000",
+        "virtio-gpu, 0000:00:01.0, 0x038000, 0x1af4, virtio-pci,",
+        "a second emulated display, 0000:00:05.0, 0x038000, 0x1234, bochs-drm,",
+        "Intel's NPU, 0000:00:0b.0, 0x120000, 0x8086,,",
+        "AMD's NPU, 0000:c5:00.1, 0x120000, 0x1022, amdxdna,"
+    })
+    void theseAreNoGpus(String what, String address, String kind, String vendor, String driver, String file)
+            throws IOException {
+        device(address, kind, vendor, driver, file);
 
         assertThat(new SourceCatalog(tree.host(), null, null, SessionGuard.NONE, rig.clock)
                         .gpuSources(Sources.DEFAULTS, false))
                 .isEmpty();
+        assertThat(Machine.of(tree.host()).gpus()).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0x1002, vfio-pci, boot_vga 1, virtual machine",
+        "0x8086, vfio-pci,, virtual machine",
+        "0x1002,, boot_vga 0, load amdgpu",
+        "0x8086, i915,, no hwmon files"
+    })
+    void aCardThatTheHostCannotReadMakesTheSumPartial(String vendor, String driver, String file, String reason)
+            throws IOException {
+        device(FIRST, "0x030000", vendor, driver, file);
+        amd(SECOND, "hwmon/hwmon3/power1_average 180000000");
+        GpuSnapshot gpus = rig.run(1).gpus();
+
+        assertThat(gpus.watts()).isEqualTo(180);
+        assertThat(gpus.isPartial()).isTrue();
+        assertThat(gpus.gpus().get(0).reason()).contains(reason);
+    }
+
+    @Test
+    void aCardInTheIntegratedGpusSlotOfAVirtualMachineIsRead() {
+        write("0000:00:02.0", "class 0x030000", "vendor 0x8086", "hwmon/hwmon1/name xe");
+
+        assertThat(rig.run(1).gpus().expected()).isOne();
     }
 
     @Test
