@@ -431,6 +431,18 @@ spec:
                     type: integer
                 type: object
                 x-kubernetes-map-type: atomic
+              idleBaseline:
+                description: "What accounting takes for idle, in this scope. Absent while all energy counts as active, or accounting is off."
+                properties:
+                  busyPercent:
+                    description: "How busy the CPUs were when it was learned. Absent if it is configured, or is from agent 0.1.0."
+                    minimum: 0
+                    type: integer
+                  watts:
+                    description: "The power at rest, without measured GPUs."
+                    minimum: 0
+                    type: integer
+                type: object
               meter:
                 description: "The reading of the node's BMC, if a PowerMeter selects it. powermon-meter writes it, and no agent can."
                 properties:

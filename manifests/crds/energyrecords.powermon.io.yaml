@@ -34,7 +34,7 @@ spec:
             description: The oldest periods in the agent's spool. The next follow when the NodePower's spec acknowledges these.
             properties:
               detailedPeriods:
-                description: "The periods in format 2, which a node sends if it measures GPUs."
+                description: "The periods in format 2 or 3, which a node sends if it measures GPUs or has no idle baseline."
                 items:
                   properties:
                     gpu:
@@ -80,6 +80,9 @@ spec:
                               type: integer
                           type: object
                       type: object
+                    noBaseline:
+                      description: "The node had no idle baseline, so its idle energy is in the active shares. Needs format 3."
+                      type: boolean
                     period:
                       description: "All of the metered energy. Unless its scope is Node, that is the scope's energy plus the GPUs'."
                       properties:
@@ -192,7 +195,7 @@ spec:
                 maxLength: 64
                 type: string
               formatVersion:
-                description: "Absent means 1. Format 2 leaves periods empty, and has detailedPeriods. A record waits for an operator that knows its format."
+                description: "Absent means 1. Later formats leave periods empty, and have detailedPeriods. A record waits for an operator that knows its format."
                 minimum: 1
                 type: integer
               periods:

@@ -12,7 +12,7 @@ import io.powermon.api.EnergyRecordSpec.Share;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A period in format 2: all of its energy as in format 1, and how much of that was the GPUs'. */
+/** A period as in format 1, with what later formats add: the GPUs' part in 2, and {@code noBaseline} in 3. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record DetailedPeriod(
         @JsonPropertyDescription(
@@ -21,11 +21,20 @@ public record DetailedPeriod(
         Period period,
 
         @JsonPropertyDescription("The GPUs' part of each share. Absent if no GPU is read.") @Nullable
-        GpuPart gpu) {
+        GpuPart gpu,
+
+        @JsonPropertyDescription(
+                "The node had no idle baseline, so its idle energy is in the active shares. Needs format 3.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean noBaseline) {
+
+    public DetailedPeriod(Period period, @Nullable GpuPart gpu) {
+        this(period, gpu, false);
+    }
 
     /** The oldest format that holds it. */
     public int formatVersion() {
-        return gpu == null ? 1 : 2;
+        return noBaseline ? 3 : gpu == null ? 1 : 2;
     }
 
     public int lines() {

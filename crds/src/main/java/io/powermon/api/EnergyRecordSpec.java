@@ -15,10 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the operator acknowledges, the agent deletes, so no reader may skip a field. The first release skips all that it
- * does not know, even {@code formatVersion}, and an older CRD prunes it. So {@link Period} and its parts never change:
- * a new format raises {@link #FORMAT_VERSION}, and puts its periods in a list with another name. An older operator then
- * finds none to acknowledge.
+ * What the operator acknowledges, the agent deletes, so no reader may skip a field. A new field raises
+ * {@link #FORMAT_VERSION}, and the record then waits for an operator that knows it. {@link Period} and its parts never
+ * change.
  */
 @JsonClassDescription(
         "The oldest periods in the agent's spool. The next follow when the NodePower's spec acknowledges these.")
@@ -37,18 +36,19 @@ public record EnergyRecordSpec(
         List<Period> periods,
 
         @JsonPropertyDescription(
-                "Absent means 1. Format 2 leaves periods empty, and has detailedPeriods. A record waits for an operator that knows its format.")
+                "Absent means 1. Later formats leave periods empty, and have detailedPeriods. A record waits for an operator that knows its format.")
         @Min(1)
         @Nullable
         Integer formatVersion,
 
-        @JsonPropertyDescription("The periods in format 2, which a node sends if it measures GPUs.")
+        @JsonPropertyDescription(
+                "The periods in format 2 or 3, which a node sends if it measures GPUs or has no idle baseline.")
         @Size(max = MAX_LINES)
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         List<DetailedPeriod> detailedPeriods) {
 
     /** The newest format that this version reads. */
-    public static final int FORMAT_VERSION = 2;
+    public static final int FORMAT_VERSION = 3;
 
     /** The most lines in a period, and the most periods in an object. That many lines take about 50 KB. */
     public static final int MAX_LINES = 300;
@@ -68,13 +68,15 @@ public record EnergyRecordSpec(
 
     /** In the oldest format that holds them. */
     public static EnergyRecordSpec of(String epoch, List<DetailedPeriod> periods) {
-        return periods.stream().allMatch(period -> period.formatVersion() == 1)
+        int version =
+                periods.stream().mapToInt(DetailedPeriod::formatVersion).max().orElse(1);
+        return version == 1
                 ? new EnergyRecordSpec(
                         epoch, periods.stream().map(DetailedPeriod::period).toList())
-                : new EnergyRecordSpec(epoch, List.of(), FORMAT_VERSION, periods);
+                : new EnergyRecordSpec(epoch, List.of(), version, periods);
     }
 
-    /** The periods of either format. */
+    /** The periods of any format. */
     public List<DetailedPeriod> allPeriods() {
         return Stream.concat(periods.stream().map(period -> new DetailedPeriod(period, null)), detailedPeriods.stream())
                 .toList();

@@ -89,7 +89,12 @@ public record NodePowerStatus(
         @JsonPropertyDescription(
                 "The reading of the node's BMC, if a PowerMeter selects it. powermon-meter writes it, and no agent can.")
         @Nullable
-        MeterReading meter) {
+        MeterReading meter,
+
+        @JsonPropertyDescription(
+                "What accounting takes for idle, in this scope. Absent while all energy counts as active, or accounting is off.")
+        @Nullable
+        IdleBaseline idleBaseline) {
 
     public static final int MAX_GPUS = 32;
 
@@ -134,6 +139,7 @@ public record NodePowerStatus(
                 null,
                 null,
                 List.of(),
+                null,
                 null);
     }
 
@@ -228,6 +234,17 @@ public record NodePowerStatus(
 
             @JsonPropertyDescription("Its measured energy, kept over restarts.") @Min(0) @Nullable
             Long energyJoules) {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record IdleBaseline(
+            @JsonPropertyDescription("The power at rest, without measured GPUs.") @Min(0)
+            int watts,
+
+            @JsonPropertyDescription(
+                    "How busy the CPUs were when it was learned. Absent if it is configured, or is from agent 0.1.0.")
+            @Min(0)
+            @Nullable
+            Integer busyPercent) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Handles(

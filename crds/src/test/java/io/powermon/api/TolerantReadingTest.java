@@ -55,7 +55,7 @@ class TolerantReadingTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "formatVersion": 3, "laterPeriods": []               | format version 3
+            "formatVersion": 4, "laterPeriods": []               | format version 4
             "periods": [{"sequence": 1, "gpuJoules": 7}]         | gpuJoules
             "periods": [{"sequence": 1, "scope": "Gpu"}]         | Gpu
             """)

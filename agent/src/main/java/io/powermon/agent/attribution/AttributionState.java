@@ -2,9 +2,11 @@ package io.powermon.agent.attribution;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.powermon.agent.attribution.LearnedIdle.Estimate;
 import io.powermon.agent.host.cgroups.PodName;
 import io.powermon.api.DetailedPeriod;
 import io.powermon.api.Scope;
+import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.integration.EnergyCounter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -144,10 +146,10 @@ public final class AttributionState {
         if (scope != null && !caughtUp) {
             // Quiet CPUs say nothing about GPUs that are not measured.
             if (charge == null ? !config.machine().gpus() : charge.steady()) {
-                idle.learn(
-                        scope, interval, rest, weights.total(), config.machine().cpus());
+                learn(scope, interval, rest, config);
             }
-            idleJoules = Math.min(rest, idleWatts(scope, config).orElse(0.0) * interval.measuredSeconds());
+            idleJoules = Math.min(
+                    rest, baseline(scope, config).map(Estimate::watts).orElse(0.0) * interval.measuredSeconds());
         }
         weights = caughtUp ? weights : weights.cleared();
         return new OpenPeriod(
@@ -158,23 +160,33 @@ public final class AttributionState {
                 interval.measuredSeconds(),
                 config.monitor(),
                 scope,
+                scope != null && baseline(scope, config).isEmpty(),
                 policy.divide(rest - idleJoules, idleJoules, interval.hasGap()),
                 charge == null ? null : charge.shares());
+    }
+
+    private void learn(Scope scope, MeterInterval interval, double joules, AccountingConfig config) {
+        double seconds = interval.measuredSeconds();
+        double busyShare = MonotonicClock.seconds(weights.total())
+                / seconds
+                / config.machine().cpus();
+        if (!interval.hasGap() && busyShare > 0) {
+            idle.learn(scope, new QuietStretch.Sample(joules / seconds, seconds, busyShare), interval.toMillis());
+        }
     }
 
     private double addedGpuJoules() {
         return gpus == null ? 0 : gpus.addedJoules();
     }
 
-    private Optional<Double> idleWatts(Scope scope, AccountingConfig config) {
-        return idle.watts(scope, config.settings(), gpus == null ? 0 : gpus.idleWatts());
+    /** While it is empty, all the energy of that scope counts as active. */
+    public Optional<Estimate> baseline(Scope scope, AccountingConfig config) {
+        return idle.of(scope, config.settings(), gpus == null ? 0 : gpus.idleWatts());
     }
 
-    /** The present scope, if all its energy counts as active for want of a baseline. */
-    public Optional<Scope> scopeWithoutBaseline(AccountingConfig config) {
-        return Optional.ofNullable(position)
-                .map(Position::scope)
-                .filter(scope -> idleWatts(scope, config).isEmpty());
+    /** Of the last reading that there was. */
+    public Optional<Scope> scope() {
+        return Optional.ofNullable(position).map(Position::scope);
     }
 
     /** False until the ended pods' last GPU energy has been charged, so that a period closed now makes their totals whole. */

@@ -53,7 +53,7 @@ public record GpuAttribution(
 
     GpuAttribution observe(Observation now, boolean sameBoot, boolean unseen) {
         Double all = now.gpus().isPartial() ? null : now.gpus().watts();
-        LearnedIdle seen = all == null ? null : LearnedIdle.of(all, now.meteredUntilMillis());
+        LearnedIdle seen = all == null ? null : LearnedIdle.of(LearnedIdle.Estimate.of(all), now.meteredUntilMillis());
         return new GpuAttribution(
                 weights.observe(now.gpus(), now.gpuHolders(), sameBoot, unseen),
                 addedJoules,
@@ -149,6 +149,6 @@ public record GpuAttribution(
 
     /** What the GPUs draw when they do nothing, as far as that is known. */
     double idleWatts() {
-        return lowest == null ? watts : lowest.watts();
+        return lowest == null ? watts : lowest.best().watts();
     }
 }

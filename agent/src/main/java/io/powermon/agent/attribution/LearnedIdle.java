@@ -1,22 +1,51 @@
 package io.powermon.agent.attribution;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
-/** The lowest power while the CPUs were quiet. It looks back one to two weeks, so that it can rise after a refit. */
-public record LearnedIdle(double earlierWatts, double latelyWatts, long latelySinceMillis) {
+/**
+ * The best estimate of idle power. It looks back one to two weeks, so that it can rise after a refit.
+ *
+ * <p>Formats 1 and 2 of the books have one sample's watts in place of each estimate, under the aliases.
+ */
+public record LearnedIdle(
+        @JsonAlias("earlierWatts") Estimate earlier,
+        @JsonAlias("latelyWatts") Estimate lately,
+        long latelySinceMillis) {
     private static final long WEEK_MILLIS = Duration.ofDays(7).toMillis();
 
-    static LearnedIdle of(double quietWatts, long atMillis) {
-        return new LearnedIdle(quietWatts, quietWatts, atMillis);
+    /**
+     * Idle power, with the quiet stretch that it comes from.
+     *
+     * @param busyShare of the CPUs. Null if the figure is configured, or one sample's
+     * @param restMinutes how long the node rested in it
+     */
+    public record Estimate(double watts, @Nullable Double busyShare, int restMinutes) {
+        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+        static Estimate of(double watts) {
+            return new Estimate(watts, null, 0);
+        }
+
+        /** The longer rest wins, so that no brief fault outlasts the next rest. Of two as long, the lower does. */
+        Estimate orBetter(Estimate other) {
+            boolean better = other.restMinutes == restMinutes ? other.watts < watts : other.restMinutes > restMinutes;
+            return better ? other : this;
+        }
+    }
+
+    static LearnedIdle of(Estimate estimate, long atMillis) {
+        return new LearnedIdle(estimate, estimate, atMillis);
     }
 
     LearnedIdle then(LearnedIdle next) {
         return Math.abs(next.latelySinceMillis - latelySinceMillis) > WEEK_MILLIS
-                ? new LearnedIdle(latelyWatts, next.latelyWatts, next.latelySinceMillis)
-                : new LearnedIdle(earlierWatts, Math.min(latelyWatts, next.latelyWatts), latelySinceMillis);
+                ? new LearnedIdle(lately, next.lately, next.latelySinceMillis)
+                : new LearnedIdle(earlier, lately.orBetter(next.lately), latelySinceMillis);
     }
 
-    double watts() {
-        return Math.min(earlierWatts, latelyWatts);
+    Estimate best() {
+        return earlier.orBetter(lately);
     }
 }

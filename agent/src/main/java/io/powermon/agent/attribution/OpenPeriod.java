@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The divided energy of a period that is still open. One sample's energy is a short one, which is added to the last.
  *
  * @param fromJoules the node's total at its start. Whole joules are counted on that total, so no fraction is lost
+ * @param noBaseline the node had no idle baseline, so all that energy is active
  * @param shares of the energy that was divided by CPU time
  * @param gpu of the rest. Null if no GPU is read
  */
@@ -26,6 +27,7 @@ public record OpenPeriod(
         double measuredSeconds,
         String monitor,
         @Nullable Scope scope,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean noBaseline,
         @JsonProperty("portions") Map<String, EnergyShare> shares,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable GpuShares gpu) {
 
@@ -63,6 +65,7 @@ public record OpenPeriod(
                 measuredSeconds * fraction,
                 monitor,
                 scope,
+                noBaseline,
                 mapped(shares, scale),
                 gpu == null ? null : new GpuShares(mapped(gpu.shares, scale), gpu.partial));
     }
@@ -79,7 +82,7 @@ public record OpenPeriod(
                 && quarter() == next.quarter()
                 && monitor.equals(next.monitor)
                 && (gpu == null) == (next.gpu == null)
-                && (scope == null || next.scope == null || scope == next.scope);
+                && (scope == null || next.scope == null || (scope == next.scope && noBaseline == next.noBaseline));
     }
 
     OpenPeriod plus(OpenPeriod next) {
@@ -91,6 +94,7 @@ public record OpenPeriod(
                 measuredSeconds + next.measuredSeconds,
                 monitor,
                 scope == null ? next.scope : scope,
+                noBaseline || next.noBaseline,
                 EnergyShare.sum(shares, next.shares),
                 gpu == null || next.gpu == null
                         ? null
@@ -106,6 +110,7 @@ public record OpenPeriod(
                 measuredSeconds,
                 monitor,
                 scope,
+                noBaseline,
                 mapped(shares, EnergyShare::asPartial),
                 gpu);
     }

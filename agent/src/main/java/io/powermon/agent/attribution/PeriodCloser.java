@@ -95,7 +95,7 @@ final class PeriodCloser {
                 others.getOrDefault(EnergyShare.UNASSIGNED, Share.NONE),
                 pods);
         if (open.gpu() == null) {
-            return new DetailedPeriod(period, null);
+            return new DetailedPeriod(period, null, open.noBaseline());
         }
         List<GpuShare> holders = pods.stream()
                 .map(PodShare::uid)
@@ -107,7 +107,8 @@ final class PeriodCloser {
                 new GpuPart(
                         open.gpu().partial(),
                         first ? ofGpus.getOrDefault(EnergyShare.UNASSIGNED, Share.NONE) : Share.NONE,
-                        holders));
+                        holders),
+                open.noBaseline());
     }
 
     private GpuShare gpuShareOf(String uid) {

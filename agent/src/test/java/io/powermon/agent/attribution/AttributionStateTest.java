@@ -34,6 +34,7 @@ class AttributionStateTest {
 
     private final AttributionState attribution = new AttributionState();
     private final List<Period> periods = new ArrayList<>();
+    private final List<DetailedPeriod> detailedPeriods = new ArrayList<>();
     private final Map<String, Long> pods = new HashMap<>();
     private AccountingConfig config =
             new AccountingConfig("all", new Accounting(100, null, null), new Machine(16, false));
@@ -83,6 +84,7 @@ class AttributionStateTest {
     }
 
     private void keep(List<DetailedPeriod> closed) {
+        detailedPeriods.addAll(closed);
         closed.forEach(period -> periods.add(period.period()));
     }
 
@@ -157,27 +159,88 @@ class AttributionStateTest {
         assertThat(closed().system()).isEqualTo(new Share(0, 400));
     }
 
-    @Test
-    void idleIsLearnedOnlyWhileTheCpusAreQuiet() {
-        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
-        system += 70 * SECOND;
-        pass(5, 400);
-        assertThat(closed().system()).isEqualTo(new Share(2000, 0));
+    /** {@code busy} is the share of the node's CPUs. */
+    private void run(int samples, double watts, double busy) {
+        for (int sample = 0; sample < samples; sample++) {
+            system += (long) (busy * 16 * 5 * SECOND);
+            pass(5, watts);
+        }
+    }
 
-        system += SECOND;
-        pass(5, 120);
-        system += 70 * SECOND;
-        pass(5, 400);
-        assertThat(closed().system()).isEqualTo(new Share(1400, 1200));
+    private void learn() {
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+    }
+
+    /** As a busy sample shows it. */
+    private long idleWatts() {
+        keep(attribution.close(config));
+        run(1, 1000, 0.9);
+        return closed().system().idleJoules() / 5;
     }
 
     @Test
-    void aLearnedBaselineCanRise() {
-        LearnedIdle idle = LearnedIdle.of(100, 0);
-        for (int day = 1; day <= 16; day++) {
-            idle = idle.then(LearnedIdle.of(150, Duration.ofDays(day).toMillis()));
+    void idleIsLearnedOnlyWhileTheCpusAreQuiet() {
+        learn();
+        run(120, 400, 0.5);
+        assertThat(idleWatts()).isZero();
+
+        run(24, 120, 0.01);
+        assertThat(idleWatts()).isEqualTo(120);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 7, 30, 55, 200})
+    void aFewOddSamplesMoveTheBaselineByUnderTwoPercent(int samplesBefore) {
+        learn();
+        var random = new Random(samplesBefore);
+        for (int sample = 0; sample < 720; sample++) {
+            boolean odd = (sample >= samplesBefore && sample < samplesBefore + 5) || random.nextInt(40) == 0;
+            run(1, odd ? 203 : 310 + 4 * random.nextGaussian(), random.nextInt(20) == 0 ? 0.3 : 0.02);
         }
-        assertThat(idle.watts()).isEqualTo(150);
+
+        assertThat(idleWatts()).isBetween(304L, 316L);
+    }
+
+    @Test
+    void aSensorThatReadsLowForThreeMinutesDoesNotLowerTheBaseline() {
+        learn();
+        run(60, 310, 0.02);
+        run(36, 203, 0.02);
+
+        assertThat(idleWatts()).isEqualTo(310);
+    }
+
+    @Test
+    void energyFromBeforeTheFirstBaselineIsInAPeriodOfItsOwnThatSaysSo() {
+        learn();
+        run(20, 310, 0.02);
+        closed();
+
+        assertThat(detailedPeriods)
+                .extracting(DetailedPeriod::noBaseline, each -> each.period().system())
+                .containsExactly(tuple(true, new Share(310 * 55, 0)), tuple(false, new Share(0, 310 * 45)));
+    }
+
+    @Test
+    void powerThatSwingsUnderQuietCpusIsNoBaseline() {
+        learn();
+        IntStream.range(0, 120).forEach(sample -> run(1, sample % 2 == 0 ? 200 : 400, 0.02));
+
+        assertThat(idleWatts()).isZero();
+    }
+
+    @Test
+    void aLearnedBaselineFallsAtTheNextRestAndRisesWithinTwoWeeks() {
+        learn();
+        run(60, 150, 0.08);
+        run(120, 100, 0.01);
+        assertThat(idleWatts()).isEqualTo(100);
+
+        for (int day = 1; day <= 16; day++) {
+            now = now.plus(Duration.ofDays(1));
+            run(120, 150, 0.01);
+        }
+        assertThat(idleWatts()).isEqualTo(150);
     }
 
     @Test
@@ -276,8 +339,7 @@ class AttributionStateTest {
     @Test
     void aNodeWithGpusLearnsNoBaselineAndDropsAnOldOne() {
         config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
-        burn("train", 1);
-        pass(5, 3000);
+        run(60, 3000, 0.01);
         closed();
 
         config = new AccountingConfig("all", Accounting.DEFAULTS, new Machine(16, true));

@@ -297,6 +297,7 @@ class GpuAttributionTest {
         busyCpus = 1;
         run(2);
         gpus.watts.put("a", 250.0);
+        run(12);
         settle();
         run(10);
         close();
@@ -460,8 +461,11 @@ class GpuAttributionTest {
 
         AttributionFile saved = new Spool(folder, "n1").open().orElseThrow();
 
-        assertThat(saved.version()).isEqualTo(2);
-        assertThat(saved.state().restore()).usingRecursiveComparison().isEqualTo(state);
+        assertThat(saved.version()).isEqualTo(3);
+        assertThat(saved.state().restore())
+                .usingRecursiveComparison()
+                .ignoringFields("idle.stretches")
+                .isEqualTo(state);
     }
 
     @Property(seed = "5", tries = 60)

@@ -14,6 +14,7 @@ import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.agent.state.checkpoint.CheckpointStore;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.Settings;
 import io.powermon.energy.MonotonicClock;
 import java.net.URI;
@@ -56,6 +57,11 @@ final class HurriedAgent {
 
         @Override
         public String problem() {
+            return null;
+        }
+
+        @Override
+        public IdleBaseline idleBaseline() {
             return null;
         }
     }

@@ -54,6 +54,7 @@ final class Columns {
         if (hasNotes) {
             names.add("note");
         }
+        names.add("no_baseline");
         return names;
     }
 
@@ -75,6 +76,7 @@ final class Columns {
         if (hasNotes) {
             cells.text(row.notes().isEmpty() ? null : String.join("; ", row.notes()));
         }
+        cells.bool(row.energy().has(Sums.NO_BASELINE));
     }
 
     private static void writeEnergy(ReportRow row, Cells cells) throws IOException {

@@ -124,6 +124,21 @@ public class GpuEnergyTest extends LedgerFixture {
     }
 
     @Test
+    protected void energyFromBeforeItsNodeHadABaselineSaysSoInEveryGrouping() throws Exception {
+        DetailedPeriod first = period(1, Scope.Node, false, TRAINING);
+        ingest(new DetailedPeriod(first.period(), first.gpu(), true), period(2, Scope.Node, false, TRAINING));
+
+        for (String query : List.of("by=namespace", "by=workload", "by=node", "by=monitor", "idle=reserved")) {
+            assertThat(ledger.report(TODAY + "&" + query).column("no_baseline"))
+                    .as(query)
+                    .containsOnly("true");
+            assertThat(ledger.report("from=" + at(15) + "&" + query).column("no_baseline"))
+                    .as(query)
+                    .containsOnly("false");
+        }
+    }
+
+    @Test
     protected void aNodeWithNoWholeReadingSaysWhatWasMetered() throws Exception {
         ingest(period(1, Scope.CpuAndMemory, false, TRAINING));
 

@@ -12,6 +12,7 @@ import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
 import io.powermon.api.DetailedPeriod;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.Scope;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.Printable;
@@ -49,6 +50,7 @@ public final class EnergyAttributor {
     private @Nullable AccountingConfig config;
     private @Nullable Machine machine;
     private volatile @Nullable String problem;
+    private volatile @Nullable IdleBaseline baseline;
 
     /** {@code podMeter} is null with pod metrics off. */
     public EnergyAttributor(
@@ -63,6 +65,11 @@ public final class EnergyAttributor {
 
     public @Nullable String problem() {
         return problem;
+    }
+
+    /** Null while accounting is off, or the node has none. */
+    public @Nullable IdleBaseline baseline() {
+        return baseline;
     }
 
     /** {@code spec} is null until the API server has been heard from. Whatever fails here, live monitoring goes on. */
@@ -88,6 +95,7 @@ public final class EnergyAttributor {
                     keep(attribution.close(current), current);
                 }
             }
+            baseline = current == null ? null : currentBaseline(current);
             save();
             problem = current != null
                     ? currentProblem(current, state)
@@ -174,6 +182,16 @@ public final class EnergyAttributor {
         }
     }
 
+    private @Nullable IdleBaseline currentBaseline(AccountingConfig current) {
+        return attribution
+                .scope()
+                .flatMap(scope -> attribution.baseline(scope, current))
+                .map(idle -> new IdleBaseline(
+                        (int) Math.round(idle.watts()),
+                        idle.busyShare() == null ? null : (int) Math.round(100 * idle.busyShare())))
+                .orElse(null);
+    }
+
     private @Nullable String currentProblem(AccountingConfig current, AgentState state) {
         if (isFull(current)) {
             return "the spool is full, so new energy is dropped until the ledger takes the old";
@@ -183,7 +201,8 @@ public final class EnergyAttributor {
             return unassigned;
         }
         return attribution
-                .scopeWithoutBaseline(current)
+                .scope()
+                .filter(scope -> attribution.baseline(scope, current).isEmpty())
                 .flatMap(scope -> whyNoBaseline(scope, current))
                 .orElse(null);
     }
@@ -199,7 +218,7 @@ public final class EnergyAttributor {
             return Optional.of(
                     "its GPUs alone have always drawn more than spec.accounting.idleWatts, so all its energy counts as active until they are idle once");
         }
-        return Optional.of("the node has never been quiet" + remedy);
+        return Optional.of("the node has never been quiet and steady for a minute" + remedy);
     }
 
     private boolean isFull(AccountingConfig current) {

@@ -12,6 +12,7 @@ import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Api;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.Receipt;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.Printable;
@@ -60,6 +61,11 @@ public final class EnergyRecordPublisher implements SpecListener {
     public @Nullable String problem() {
         String own = problem;
         return own != null ? own : attributor.problem();
+    }
+
+    @Override
+    public @Nullable IdleBaseline idleBaseline() {
+        return attributor.baseline();
     }
 
     /** Null until the API server has been heard from. */

@@ -84,7 +84,12 @@ final class NodeStatusBuilder {
         return new Total((double) joules, (double) gapSeconds);
     }
 
-    NodePowerStatus next(AgentState state, NodePowerSpec spec, @Nullable String accountingProblem, Instant now) {
+    NodePowerStatus next(
+            AgentState state,
+            NodePowerSpec spec,
+            @Nullable String accountingProblem,
+            NodePowerStatus.@Nullable IdleBaseline idleBaseline,
+            Instant now) {
         Snapshot snapshot = state.snapshot();
         MeasuredPower power = snapshot.reported();
         GpuSnapshot gpus = snapshot.gpus();
@@ -117,7 +122,8 @@ final class NodeStatusBuilder {
                 rounded(gpus.watts()),
                 gpus.expected() == 0 ? null : gpus.measured() + "/" + gpus.expected(),
                 gpus(gpus, snapshot.totals()),
-                null);
+                null,
+                idleBaseline);
     }
 
     private NodePowerStatus.Energy energy(Totals totals) {

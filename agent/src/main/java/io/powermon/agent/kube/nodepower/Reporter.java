@@ -133,7 +133,8 @@ public final class Reporter {
             return IDLE_NANOS;
         }
         statusBuilder.skipPast(client.listedSequence());
-        client.apply(statusBuilder.next(state, spec, accounting.problem(), wallClock.instant()));
+        client.apply(
+                statusBuilder.next(state, spec, accounting.problem(), accounting.idleBaseline(), wallClock.instant()));
         schedule.sent(spec, clock.nanos());
         reported = state;
         changes.problem("API server", null);

@@ -30,8 +30,11 @@ public record AttributionFile(
         @JsonProperty("terms") @Nullable AccountingConfig config,
         @JsonProperty("books") StoredState state) {
 
+    /** It reads the earlier ones too. */
+    static final int VERSION = 3;
+
     static final StateFiles.Format<AttributionFile> FORMAT =
-            new StateFiles.Format<>(AttributionFile.class, 2, AttributionFile::whole, PeriodFile.IF_LOST);
+            new StateFiles.Format<>(AttributionFile.class, VERSION, AttributionFile::whole, PeriodFile.IF_LOST);
 
     public record StoredState(
             @Nullable String bootId,
@@ -46,11 +49,6 @@ public record AttributionFile(
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             GpuAttribution gpus) {
-
-        /** The oldest that holds it. An agent that knows only format 1 would misread a period that has GPU energy. */
-        int version() {
-            return gpus == null && (open == null || open.gpu() == null) ? 1 : 2;
-        }
 
         static StoredState of(AttributionState state) {
             AttributionState.Position at = state.position();
@@ -79,7 +77,7 @@ public record AttributionFile(
     }
 
     boolean differsOnlyInStateFrom(AttributionFile other) {
-        return version == other.version && nextSequence == other.nextSequence && Objects.equals(config, other.config);
+        return nextSequence == other.nextSequence && Objects.equals(config, other.config);
     }
 
     private boolean whole() {

@@ -13,7 +13,8 @@ record PeriodFile(
         String node,
         String epoch,
         Period period,
-        @JsonInclude(JsonInclude.Include.NON_NULL) DetailedPeriod.@Nullable GpuPart gpu) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) DetailedPeriod.@Nullable GpuPart gpu,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean noBaseline) {
 
     static final String IF_LOST = "its time will show as missing coverage";
 
@@ -27,6 +28,6 @@ record PeriodFile(
     }
 
     DetailedPeriod detailed() {
-        return new DetailedPeriod(period, gpu);
+        return new DetailedPeriod(period, gpu, noBaseline);
     }
 }

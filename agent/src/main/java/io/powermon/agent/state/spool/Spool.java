@@ -103,11 +103,16 @@ public final class Spool {
             int bytes = StateFiles.write(
                     fileOf(sequence),
                     new PeriodFile(
-                            period.formatVersion(), node, epoch, period.period().numbered(sequence), period.gpu()));
+                            period.formatVersion(),
+                            node,
+                            epoch,
+                            period.period().numbered(sequence),
+                            period.gpu(),
+                            period.noBaseline()));
             written.put(sequence++, blocks(bytes));
         }
-        var stored = AttributionFile.StoredState.of(state);
-        states.save(new AttributionFile(stored.version(), node, epoch, sequence, config, stored));
+        states.save(new AttributionFile(
+                AttributionFile.VERSION, node, epoch, sequence, config, AttributionFile.StoredState.of(state)));
         nextSequence = sequence;
         blocksBySequence.putAll(written);
     }

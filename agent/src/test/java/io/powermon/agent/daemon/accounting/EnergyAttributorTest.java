@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.agent.attribution.PodMeter;
 import io.powermon.agent.daemon.AgentState;
@@ -18,10 +19,12 @@ import io.powermon.agent.sampling.PodSnapshot;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
+import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.Receipt;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.EnergyCounter;
@@ -278,7 +281,7 @@ class EnergyAttributorTest {
     }
 
     @Test
-    void aNodeThatIsNeverQuietAsksForABaseline() {
+    void aNodeThatIsNeverQuietAsksForABaseline() throws IOException {
         new HostTree(root).write("sys/devices/system/cpu/cpu0/online", 1);
         spec = spec.withAccounting(Accounting.DEFAULTS, null);
         restart();
@@ -286,6 +289,30 @@ class EnergyAttributorTest {
         assertThat(attributor.problem()).isNull();
         pass(3600);
         assertThat(attributor.problem()).contains("never been quiet");
+        assertThat(attributor.baseline()).isNull();
+        assertThat(spool.oldest().formatVersion()).isEqualTo(3);
+        assertThat(spool.oldest().allPeriods()).isNotEmpty().allMatch(DetailedPeriod::noBaseline);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aBaselineThatOneSampleSpoiledInAnEarlierFormatStandsUntilTheNodeRests(int version) throws IOException {
+        var tree = new HostTree(root).write("state/accounting/books.json", """
+                {"version":%d,"node":"n1","epoch":"e","nextSequence":1,"terms":null,
+                 "books":{"observedNanos":0,"meteredUntilMillis":0,
+                  "claims":{"pods":{},"system":0,"unassigned":0,"latestUse":{},"joinedLate":[]},
+                  "idle":{"Node":{"earlierWatts":203.0,"latelyWatts":203.0,"latelySinceMillis":1772365000000}},"names":{}}}""".formatted(version));
+        IntStream.range(0, 16).forEach(cpu -> tree.write("sys/devices/system/cpu/cpu" + cpu + "/online", 1));
+        spec = spec.withAccounting(Accounting.DEFAULTS, null);
+        restart();
+        pass(0);
+        pass(5);
+        assertThat(attributor.baseline()).isEqualTo(new IdleBaseline(203, null));
+
+        IntStream.range(0, 12).forEach(sample -> pass(5));
+        restart();
+        pass(5);
+        assertThat(attributor.baseline()).as("one of 16 CPUs is busy").isEqualTo(new IdleBaseline(300, 6));
     }
 
     @ParameterizedTest
@@ -293,7 +320,7 @@ class EnergyAttributorTest {
             strings = {
                 "",
                 "{\"version\": 1, \"node\": \"n1\"",
-                "{\"version\": 3, \"node\": \"n1\"}",
+                "{\"version\": 4, \"node\": \"n1\"}",
                 "{\"version\": 1, \"node\": \"n1\", \"attribution\": 7}",
                 "\0\0\0\0\0\0"
             })
@@ -400,15 +427,44 @@ class EnergyAttributorTest {
         var json = new ObjectMapper();
         restart();
 
+        JsonNode converted =
+                json.readTree(tree.root().resolve("state/accounting/books.json").toFile());
+        converted.withObject("/books/idle").set("Node", json.readTree("""
+                {"earlier":{"watts":90.0,"busyShare":null,"restMinutes":0},
+                 "lately":{"watts":95.0,"busyShare":null,"restMinutes":0},"latelySinceMillis":1}"""));
         assertThat(json.readTree(json.writeValueAsString(spool.open().orElseThrow())))
-                .isEqualTo(json.readTree(
-                        tree.root().resolve("state/accounting/books.json").toFile()));
+                .isEqualTo(converted);
         assertThat(json.readTree(
                         json.writeValueAsString(spool.oldest().periods().get(0))))
                 .isEqualTo(json.readTree(tree.root()
                                 .resolve("state/accounting/spool/7.json")
                                 .toFile())
                         .get("period"));
+    }
+
+    @Test
+    void formatTwoOpensWhole() throws IOException {
+        String books = """
+                {"version":2,"node":"n1","epoch":"e","nextSequence":8,"terms":null,
+                 "books":{"bootId":"b","observedNanos":9,"metered":{"joules":700.5,"gapSeconds":1.0,"bookedUntilNanos":9},
+                  "meteredUntilMillis":5000,"lastScope":"Node",
+                  "claims":{"last":null,"pods":{},"system":0,"unassigned":0,"latestUse":{},"joinedLate":[]},
+                  "open":{"fromMillis":0,"toMillis":5000,"fromJoules":100.5,"toJoules":700.5,"measuredSeconds":5.0,"monitor":"all","scope":"Node",
+                   "portions":{},"gpu":{"shares":{"u":{"activeJoules":600.0,"idleJoules":0.0,"partial":false,"ended":false}},"partial":true}},
+                  "idle":{},"names":{},
+                  "gpus":{"weights":{"trails":{"g":{"joules":9.0,"gapSeconds":1.0,"untilNanos":9,"watts":120.0,"first":null,"held":{},"unused":true}},
+                    "uncharged":{},"freshJoules":0.0,"partial":false,"running":["u"],"unread":["g"]},
+                   "addedJoules":3.0,"watts":120.0,"peakWatts":130.0,"steadySeconds":5.0,"restWatts":200.0,
+                   "lowest":{%s,"latelySinceMillis":1}}}}""";
+        new HostTree(root)
+                .write("state/accounting/books.json", books.formatted("\"earlierWatts\":40.0,\"latelyWatts\":45.0"));
+        var json = new ObjectMapper();
+        restart();
+
+        assertThat(json.readTree(json.writeValueAsString(spool.open().orElseThrow())))
+                .isEqualTo(json.readTree(books.formatted("""
+                        "earlier":{"watts":40.0,"busyShare":null,"restMinutes":0},
+                        "lately":{"watts":45.0,"busyShare":null,"restMinutes":0}""")));
     }
 
     @Test

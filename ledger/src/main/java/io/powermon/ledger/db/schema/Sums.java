@@ -27,7 +27,10 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
     public static final int CPU_MEMORY_AND_GPUS = 64;
     public static final int GPUS_ALONE = 128;
 
-    public static final int ALL_FLAGS = 255;
+    /** Some of the energy is from a node that had no idle baseline then, so its idle part counts as active. */
+    public static final int NO_BASELINE = 256;
+
+    public static final int ALL_FLAGS = 511;
 
     public static final Sums NONE = new Sums(0, 0, 0, 0);
 
@@ -41,6 +44,10 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
 
     /** The flags of a period's energy. {@code nodeHasGpus} is what the Node object says. */
     public static int flagsOf(DetailedPeriod detailed, boolean nodeHasGpus) {
+        return meteringFlagsOf(detailed, nodeHasGpus) | (detailed.noBaseline() ? NO_BASELINE : 0);
+    }
+
+    private static int meteringFlagsOf(DetailedPeriod detailed, boolean nodeHasGpus) {
         Scope scope = detailed.period().scope();
         DetailedPeriod.GpuPart gpu = detailed.gpu();
         int ofScope = scope == Scope.Node ? WHOLE_NODE : scope == Scope.CpuAndMemory ? CPU_AND_MEMORY : 0;

@@ -67,6 +67,7 @@ class StoredNumbersTest {
         assertThat(Sums.GPU_ESTIMATED).isEqualTo(32);
         assertThat(flagsOf(Scope.CpuAndMemory, gpu, true)).isEqualTo(64 + 16);
         assertThat(flagsOf(null, gpu, true)).isEqualTo(128 + 16);
+        assertThat(Sums.NO_BASELINE).isEqualTo(256);
     }
 
     private static int flagsOf(Scope scope, DetailedPeriod.GpuPart gpu, boolean nodeHasGpus) {

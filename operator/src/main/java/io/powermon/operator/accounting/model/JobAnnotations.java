@@ -109,6 +109,9 @@ public final class JobAnnotations {
         if (energy.has(Sums.GPU_ESTIMATED)) {
             caveats.add("its GPU energy is an estimate, since it shared a GPU");
         }
+        if (energy.has(Sums.NO_BASELINE)) {
+            caveats.add("its active energy includes idle energy, since its node had no idle baseline yet");
+        }
         return caveats;
     }
 

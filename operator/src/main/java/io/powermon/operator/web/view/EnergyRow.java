@@ -54,6 +54,9 @@ public record EnergyRow(
         if (row.gpu().has(Sums.GPU_ESTIMATED) || row.energy().has(Sums.GPU_ESTIMATED)) {
             caveats.add("it shared a GPU, so its part is an estimate");
         }
+        if (row.energy().has(Sums.NO_BASELINE)) {
+            caveats.add("a node had no idle baseline for some time, so its idle energy counts as active");
+        }
         caveats.addAll(row.notes());
         return caveats;
     }

@@ -39,6 +39,12 @@ class JobAnnotationsTest {
     }
 
     @Test
+    void aFigureFromBeforeItsNodeHadABaselineSaysSo() {
+        assertThat(annotations(Sums.WHOLE_NODE | Sums.NO_BASELINE, 3).get("powermon.io/energy-caveat"))
+                .contains("no idle baseline");
+    }
+
+    @Test
     void onANodeWithMeasuredGpusItGetsTheirPartAndIsToldIfThatIsAnEstimate() {
         int measured = Sums.WHOLE_NODE | Sums.GPUS_MEASURED;
 
