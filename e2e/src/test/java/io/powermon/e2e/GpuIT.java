@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecord;
+import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.NodePowerStatus.SourceState;
+import io.powermon.api.Scope;
 import io.powermon.e2e.hardware.BusyPods;
 import io.powermon.e2e.hardware.NvmlAnswer;
 import io.powermon.e2e.hardware.PodResourcesServer;
@@ -53,6 +55,11 @@ class GpuIT extends Story {
     /** It takes the faults that end a process, while the other agent warms up. */
     private GpuAgent victim;
 
+    /** It rests, and learns its idle baseline while the other tests run. */
+    private GpuAgent resting;
+
+    private BusyPods restingCgroups;
+
     @BeforeAll
     void start() throws IOException {
         kube = ControlPlane.withChart("accounting.enabled=true");
@@ -62,6 +69,10 @@ class GpuIT extends Story {
         gpus.all().forEach(gpu -> gpu.setWatts(QUIET_WATTS + gpu.minor()));
         victim = new GpuAgent(kube, "victim", 2);
         victim.gpus.installDriver(SimulatedGpus.VERSION);
+        restingCgroups = new BusyPods(kube.hostRoot("resting"));
+        resting = new GpuAgent(kube, "resting", 1);
+        resting.gpus.installDriver(SimulatedGpus.VERSION);
+        kube.patch(NodePower.class, resting.node, "{spec: {accounting: {}}}");
     }
 
     @AfterAll
@@ -70,6 +81,8 @@ class GpuIT extends Story {
             pods.close();
             agent.close();
             victim.close();
+            restingCgroups.close();
+            resting.close();
         } finally {
             kube.close();
         }
@@ -184,14 +197,8 @@ class GpuIT extends Story {
         pods.end(uid); // which closes the period
 
         eventually(() -> {
-            DetailedPeriod.GpuPart part = kube.client
-                    .resources(EnergyRecord.class)
-                    .withName(agent.node)
-                    .require()
-                    .getSpec()
-                    .detailedPeriods()
-                    .get(0)
-                    .gpu();
+            DetailedPeriod.GpuPart part =
+                    recordOf(agent).detailedPeriods().get(0).gpu();
             assertThat(part.pods()).isEmpty();
             assertThat(part.unassigned().activeJoules()).isBetween(1L, (long) gpus.joules());
         });
@@ -389,12 +396,47 @@ class GpuIT extends Story {
         assertThat(agent.reportOf(gpus.get(1)).energyJoules()).isGreaterThanOrEqualTo(withoutCounter);
     }
 
-    /** The operator makes the NodePower anew, since {@code managedFields} lists this test's own writes too. */
     @Test
     @Order(17)
+    void aRestingNodeShowsTheBaselineThatItLearnedAndMarksItsEnergyFromBefore() {
+        eventually(() -> assertThat(resting.report().idleBaseline()).isNotNull());
+
+        NodePowerStatus.IdleBaseline baseline = resting.report().idleBaseline();
+        assertThat(baseline.watts()).isCloseTo(NodeHardware.WATTS - SimulatedGpu.IDLE_WATTS, withinPercentage(2));
+        assertThat(baseline.busyPercent()).isBetween(0, 5);
+        eventually(() -> assertThat(recordOf(resting).detailedPeriods()).anyMatch(DetailedPeriod::noBaseline));
+    }
+
+    @Test
+    @Order(18)
+    void aGpuAtWorkWithNoHolderHasAReasonAndDisprovesABmcThatLeavesItOut() throws IOException {
+        SimulatedGpu gpu = resting.gpus.get(0);
+        try (var kubelet = new PodResourcesServer(kube.hostRoot(resting.node))) {
+            gpu.setWatts(400);
+            gpu.setUtilization(97);
+
+            eventually(() -> assertThat(resting.report().agent().accountingProblem())
+                    .contains(gpu.id() + " is at work, and no pod is known to hold it"));
+            eventually(() -> assertThat(resting.report().scope()).isEqualTo(Scope.CpuAndMemory));
+            assertThat(resting.report().reason()).contains("below the power of its GPUs");
+        }
+        resting.process.kill();
+    }
+
+    private EnergyRecordSpec recordOf(GpuAgent whose) {
+        return kube.client
+                .resources(EnergyRecord.class)
+                .withName(whose.node)
+                .require()
+                .getSpec();
+    }
+
+    /** The operator makes the NodePower anew, since {@code managedFields} lists this test's own writes too. */
+    @Test
+    @Order(19)
     void aNodePowerWithEightGpusIsUnder4KbAsStored() throws IOException {
         kube.kubectl("delete nodepower " + agent.node);
-        kube.applyMonitor("all", "{sampleIntervalSeconds: 1, reportIntervalSeconds: 1}");
+        kube.applyMonitor("all", "{sampleIntervalSeconds: 1, reportIntervalSeconds: 1, accounting: {idleWatts: 300}}");
         try (var store = new Store(Store.Kind.SQLITE);
                 var kubelet = new PodResourcesServer(kube.hostRoot(agent.node));
                 Daemon operator = store.startOperator(kube, new Page())) {
@@ -405,7 +447,7 @@ class GpuIT extends Story {
             agent.awaitTrueWatts();
             assertThat(stored())
                     .as("with room for a long name and years of joules")
-                    .contains("managedFields")
+                    .contains("managedFields", "idleBaseline")
                     .hasSizeLessThan(4096 - 300);
 
             for (SimulatedGpu gpu : gpus.all()) {

@@ -33,6 +33,7 @@ public final class AttributionState {
     private CpuTimeWeights weights;
     private @Nullable OpenPeriod open;
     private @Nullable GpuAttribution gpus;
+    private @Nullable CpuEnergy cpuWhenDivided;
 
     /**
      * How far the meter's total has been divided.
@@ -104,7 +105,10 @@ public final class AttributionState {
         } else if (last != null && now.metered().joules() >= last.metered.joules()) {
             MeterInterval interval = MeterInterval.between(last, now);
             untilMillis = interval.toMillis();
-            divided = divide(interval, interval.joules() > 0 ? scope : null, config);
+            divided = divide(now, interval, interval.joules() > 0 ? scope : null, config);
+        }
+        if (divided != null || last == null) {
+            cpuWhenDivided = CpuEnergy.at(now);
         }
         position = new Position(now.bootId(), now.nanos(), metered, untilMillis, scope);
         return divided;
@@ -133,11 +137,15 @@ public final class AttributionState {
                 : null;
     }
 
-    private OpenPeriod divide(MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {
+    private OpenPeriod divide(Observation now, MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {
         // The meter caught up with a total from before a restart, and nobody knows what ran then.
         boolean caughtUp = interval.joules() > 0 && interval.measuredSeconds() == 0;
+        double cpuJoules = cpuWhenDivided == null || scope != Scope.Node
+                ? 0
+                : cpuWhenDivided.wattsUntil(CpuEnergy.at(now)) * interval.measuredSeconds();
         double addedBefore = addedGpuJoules();
-        GpuAttribution.Charge charge = gpus == null ? null : gpus.charge(interval, caughtUp ? null : scope);
+        GpuAttribution.Charge charge =
+                gpus == null ? null : gpus.charge(interval, caughtUp ? null : scope, cpuJoules, now.belowGpus());
         gpus = charge == null ? null : charge.next();
         double rest = charge == null ? interval.joules() : charge.restJoules();
 
@@ -146,10 +154,10 @@ public final class AttributionState {
         if (scope != null && !caughtUp) {
             // Quiet CPUs say nothing about GPUs that are not measured.
             if (charge == null ? !config.machine().gpus() : charge.steady()) {
-                learn(scope, interval, rest, config);
+                learn(scope, rest, interval, now, config);
+                learn(Scope.CpuAndMemory, cpuJoules, interval, now, config);
             }
-            idleJoules = Math.min(
-                    rest, baseline(scope, config).map(Estimate::watts).orElse(0.0) * interval.measuredSeconds());
+            idleJoules = idleJoules(scope, rest, cpuJoules, interval.measuredSeconds(), config);
         }
         weights = caughtUp ? weights : weights.cleared();
         return new OpenPeriod(
@@ -165,14 +173,26 @@ public final class AttributionState {
                 charge == null ? null : charge.shares());
     }
 
-    private void learn(Scope scope, MeterInterval interval, double joules, AccountingConfig config) {
+    private void learn(Scope scope, double joules, MeterInterval interval, Observation now, AccountingConfig config) {
         double seconds = interval.measuredSeconds();
         double busyShare = MonotonicClock.seconds(weights.total())
                 / seconds
                 / config.machine().cpus();
-        if (!interval.hasGap() && busyShare > 0) {
-            idle.learn(scope, new QuietStretch.Sample(joules / seconds, seconds, busyShare), interval.toMillis());
+        if (!interval.hasGap() && busyShare > 0 && joules > 0) {
+            var sample = new QuietStretch.Sample(
+                    joules / seconds, seconds, busyShare, now.gpus().anyBusy());
+            idle.learn(scope, sample, interval.toMillis());
         }
+    }
+
+    /** The rest is too low if a BMC lags the GPUs or leaves them out. What the CPUs drew above their own baseline is active even so. */
+    private double idleJoules(Scope scope, double rest, double cpuJoules, double seconds, AccountingConfig config) {
+        double leastActive = baseline(Scope.CpuAndMemory, config)
+                .filter(any -> gpus != null)
+                .map(ofCpus -> Math.max(0, cpuJoules - ofCpus.watts() * seconds))
+                .orElse(0.0);
+        double atBaseline = baseline(scope, config).map(Estimate::watts).orElse(0.0) * seconds;
+        return Math.max(0, Math.min(atBaseline, rest - leastActive));
     }
 
     private double addedGpuJoules() {

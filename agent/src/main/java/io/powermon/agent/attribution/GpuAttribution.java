@@ -1,6 +1,7 @@
 package io.powermon.agent.attribution;
 
 import io.powermon.api.Scope;
+import io.powermon.energy.plausibility.Disproof;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,7 @@ public record GpuAttribution(
         @Nullable LearnedIdle lowest) {
     static final GpuAttribution NONE = new GpuAttribution(GpuHolderWeights.NONE, 0, 0, 0, 0, null, null);
 
-    static final double LONGEST_LAG_SECONDS = 30;
+    static final double LONGEST_LAG_SECONDS = (double) Disproof.LONGEST_LAG.toSeconds();
     private static final double CHANGE_SHARE = 0.05;
     private static final double CHANGE_WATTS = 15;
 
@@ -69,10 +70,18 @@ public record GpuAttribution(
         return !weights.unread().isEmpty();
     }
 
-    /** {@code scope} is null if the node had no reading. */
-    Charge charge(MeterInterval interval, @Nullable Scope scope) {
+    /**
+     * Charges the GPUs' energy in one interval.
+     *
+     * @param scope null if the node had no reading
+     * @param cpuJoules those of CPU and memory, which the rest cannot be less than
+     * @param belowGpus the whole-node reading leaves the GPUs out
+     */
+    Charge charge(MeterInterval interval, @Nullable Scope scope, double cpuJoules, boolean belowGpus) {
         Trend trend = trendAfter(interval);
-        return scope == Scope.Node ? chargeWithinReading(interval, trend) : chargeOnTop(interval, trend);
+        return scope == Scope.Node
+                ? chargeWithinReading(interval, trend, cpuJoules)
+                : chargeOnTop(interval, trend, belowGpus);
     }
 
     private Trend trendAfter(MeterInterval interval) {
@@ -84,17 +93,18 @@ public record GpuAttribution(
     }
 
     /** The reported energy does not hold the GPUs', so all of theirs is charged at once. */
-    private Charge chargeOnTop(MeterInterval interval, Trend trend) {
+    private Charge chargeOnTop(MeterInterval interval, Trend trend, boolean belowGpus) {
         // What has waited longer than a BMC lags was in the readings already, and was divided by CPU time.
-        double added = steadySeconds >= LONGEST_LAG_SECONDS ? weights.freshJoules() : weights.unchargedJoules();
+        boolean shownAlready = steadySeconds >= LONGEST_LAG_SECONDS && !belowGpus;
+        double added = shownAlready ? weights.freshJoules() : weights.unchargedJoules();
         Map<String, EnergyShare> shares = weights.divide(added);
         GpuAttribution next = after(weights.after(shares, 0), added, trend, null);
-        return new Charge(marked(shares, next), interval.joules(), !weights.partial(), next);
+        return new Charge(marked(shares, next, belowGpus), interval.joules(), !weights.partial(), next);
     }
 
-    private Charge chargeWithinReading(MeterInterval interval, Trend trend) {
+    private Charge chargeWithinReading(MeterInterval interval, Trend trend, double cpuJoules) {
         double added = interval.hasGap() ? joulesInGap(interval, trend) : 0;
-        double fromNode = partOfReading(interval, trend, added);
+        double fromNode = partOfReading(interval, trend, added, cpuJoules);
         double rest = interval.joules() - fromNode;
         boolean settled = trend.isSteady() && !interval.hasGap();
         Map<String, EnergyShare> shares = weights.divide(added + fromNode);
@@ -102,7 +112,7 @@ public record GpuAttribution(
         GpuHolderWeights left = weights.after(shares, 2 * trend.mostLagJoules());
         GpuAttribution next = after(
                 left, added, trend, settled ? Double.valueOf(restWattsAfter(rest, seconds(interval))) : restWatts);
-        return new Charge(marked(shares, next), rest, settled && !weights.partial() && rest > 0, next);
+        return new Charge(marked(shares, next, false), rest, settled && !weights.partial() && rest > 0, next);
     }
 
     /** It falls at once but rises slowly, since the CPUs are busy for a moment just before a GPU job starts. */
@@ -120,13 +130,13 @@ public record GpuAttribution(
     }
 
     /** The GPUs' joules in the whole-node reading: as many as it seems to show so far, and all that cannot wait. */
-    private double partOfReading(MeterInterval interval, Trend trend, double added) {
+    private double partOfReading(MeterInterval interval, Trend trend, double added, double cpuJoules) {
         double uncharged = weights.unchargedJoules() - added;
         double shown = trend.isSteady() || restWatts == null
                 ? weights.freshJoules() - added
                 : interval.joules() - restWatts * interval.measuredSeconds();
         double least = uncharged - Math.min(weights.deferrableJoules(), trend.mostLagJoules());
-        double most = Math.min(uncharged, interval.joules());
+        double most = Math.min(uncharged, interval.joules() - cpuJoules);
         return Math.max(0, Math.min(most, Math.max(least, shown)));
     }
 
@@ -135,11 +145,12 @@ public record GpuAttribution(
                 left, addedJoules + added, trend.watts, trend.peakWatts, trend.steadySeconds, nowRestWatts, lowest);
     }
 
-    /** They are partial if a GPU had a gap, energy was dropped, or a holder was not known. */
-    private OpenPeriod.GpuShares marked(Map<String, EnergyShare> shares, GpuAttribution next) {
+    /** They are partial if a GPU had a gap, energy was dropped, a holder was not known, or the BMC left them out. */
+    private OpenPeriod.GpuShares marked(Map<String, EnergyShare> shares, GpuAttribution next, boolean belowGpus) {
         boolean holdersUnknown =
                 shares.getOrDefault(EnergyShare.UNASSIGNED, EnergyShare.NONE).activeJoules() > 0;
-        return new OpenPeriod.GpuShares(shares, weights.partial() || next.weights.partial() || holdersUnknown);
+        return new OpenPeriod.GpuShares(
+                shares, weights.partial() || next.weights.partial() || holdersUnknown || belowGpus);
     }
 
     /** Never 0, since it is a divisor. */

@@ -43,7 +43,7 @@ public record GpuTrail(
 
     static GpuTrail of(GpuReport gpu, @Nullable GpuHolding holding) {
         EnergyCounter.State counter = gpu.counter();
-        Map<String, EnergyShare> split = holding == null ? null : split(holding);
+        Map<String, EnergyShare> split = holding == null ? null : split(gpu, holding);
         return new GpuTrail(
                 counter.joules(),
                 counter.gapSeconds(),
@@ -54,8 +54,12 @@ public record GpuTrail(
                 Objects.equals(gpu.utilization(), 0.0));
     }
 
-    /** How one joule is divided. {@code holding} is null if the holders are not known. */
-    static Map<String, EnergyShare> split(@Nullable GpuHolding holding) {
+    /**
+     * How one joule is divided. What nobody holds is idle only if the GPU does no work.
+     *
+     * @param holding null if the holders are not known
+     */
+    static Map<String, EnergyShare> split(GpuReport gpu, @Nullable GpuHolding holding) {
         if (holding == null) {
             return UNKNOWN;
         }
@@ -65,7 +69,7 @@ public record GpuTrail(
                         holder.uid(), new EnergyShare(holder.fraction(), 0, false, false, holding.shared(), 0)));
         double unheld = 1 - EnergyShare.joules(split);
         if (unheld > 1e-9) {
-            split.put(EnergyShare.UNASSIGNED, EnergyShare.of(0, unheld));
+            split.put(EnergyShare.UNASSIGNED, gpu.busy() ? EnergyShare.of(unheld, 0) : EnergyShare.of(0, unheld));
         }
         return split;
     }

@@ -195,7 +195,7 @@ public final class PodMeter {
         for (GpuReport gpu : now.gpus().gpus()) {
             Double whole = gpu.watts();
             if (whole != null) {
-                GpuTrail.split(now.gpuHolders().get(gpu.id()))
+                GpuTrail.split(gpu, now.gpuHolders().get(gpu.id()))
                         .forEach((key, part) ->
                                 watts.merge(seriesOf(key, Component.Gpu), whole * part.joules(), Double::sum));
             }

@@ -26,7 +26,7 @@ final class QuietStretch {
     private int judgedMinutes;
 
     /** {@code busyShare} is of the CPUs. */
-    record Sample(double watts, double seconds, double busyShare) {}
+    record Sample(double watts, double seconds, double busyShare, boolean gpusBusy) {}
 
     private record Quartiles(double lower, double median, double upper) {}
 
@@ -51,8 +51,10 @@ final class QuietStretch {
         Quartiles watts = quartilesOf(Sample::watts);
         Quartiles busy = quartilesOf(Sample::busyShare);
         boolean steady = watts.upper - watts.lower <= Math.max(STEADY_WATTS, STEADY_SHARE * watts.median);
+        // A GPU at work adds fans and losses, or hides some of the rest if the BMC leaves it out.
+        int restMinutes = samples.stream().anyMatch(Sample::gpusBusy) ? 0 : judgedMinutes;
         return steady && busy.upper < QUIET_SHARE_OF_CPUS
-                ? Optional.of(new Estimate(watts.median, busy.median, judgedMinutes))
+                ? Optional.of(new Estimate(watts.median, busy.median, restMinutes))
                 : Optional.empty();
     }
 

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingInt;
 
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.energy.Component;
+import io.powermon.energy.reading.Flag;
 import io.powermon.energy.reading.SourceState;
 import java.util.HashMap;
 import java.util.List;
@@ -41,11 +42,17 @@ public final class Explanation {
         return sources.stream()
                 .filter(source -> source.state() != SourceState.Standby)
                 .min(comparingInt(source -> MOST_TELLING.indexOf(source.state())))
-                .map(source -> source.name() + ": "
-                        + (source.state() == SourceState.Working
-                                ? "works again, and is used once it has stayed so"
-                                : source.reason()))
+                .map(source -> source.name() + ": " + whyUnused(source))
                 .orElse("no source is enabled");
+    }
+
+    private static String whyUnused(SourceReport source) {
+        if (source.flags().contains(Flag.BelowGpus)) {
+            return Flag.BelowGpus.explanation();
+        }
+        return source.state() == SourceState.Working
+                ? "works again, and is used once it has stayed so"
+                : source.reason();
     }
 
     /** Each source's explanation. The sources that share a BMC share its faults, and only the first spells them out. */

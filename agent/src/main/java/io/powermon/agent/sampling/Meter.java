@@ -123,7 +123,9 @@ public final class Meter {
 
         ChainSample node = requireNonNull(samples.get(Component.Node));
         ChainSample cpu = requireNonNull(samples.get(Component.CpuAndMemory));
-        boolean reportsNode = node.power() != null && (node.proven() || cpu.power() == null);
+        List<SourceReport> nodeSources = crossChecked(node, cpu, gpus, gpusAdded, now);
+        boolean disproved = doubts.contains(Flag.BelowGpus) && crossCheck.isDisproved();
+        boolean reportsNode = node.power() != null && !disproved && (node.proven() || cpu.power() == null);
         ChainSample reported = reportsNode ? node : cpu;
         Component reportedComponent = reportsNode ? Component.Node : Component.CpuAndMemory;
         if (!awaitsSavedCounter(Component.Node, now) && !awaitsSavedCounter(reportedComponent, now)) {
@@ -137,8 +139,7 @@ public final class Meter {
                 power,
                 power == null ? null : average.update(power.source(), power.watts(), reported.span(), now),
                 powers,
-                Stream.concat(crossChecked(node, cpu, gpus, gpusAdded).stream(), cpu.sources().stream())
-                        .toList(),
+                Stream.concat(nodeSources.stream(), cpu.sources().stream()).toList(),
                 totals(),
                 Map.copyOf(zoneJoules),
                 gpus,
@@ -152,7 +153,8 @@ public final class Meter {
                 && now - startNanos < LONGEST_FIRST_READ_NANOS;
     }
 
-    private List<SourceReport> crossChecked(ChainSample node, ChainSample cpu, GpuSnapshot gpus, boolean gpusAdded) {
+    private List<SourceReport> crossChecked(
+            ChainSample node, ChainSample cpu, GpuSnapshot gpus, boolean gpusAdded, long now) {
         MeasuredPower whole = node.power();
         Double gpuWatts = gpusAdded ? null : gpus.watts();
         if (whole == null || (cpu.power() == null && gpuWatts == null)) {
@@ -162,7 +164,8 @@ public final class Meter {
                     whole.source(),
                     whole.rawWatts(),
                     cpu.power() == null ? 0 : cpu.power().watts(),
-                    requireNonNullElse(gpuWatts, 0.0));
+                    requireNonNullElse(gpuWatts, 0.0),
+                    now);
         }
         Set<Flag> missing = gpusAdded && gpus.isPartial() ? Set.of(Flag.MissingGpus) : Set.of();
         return node.sources().stream()

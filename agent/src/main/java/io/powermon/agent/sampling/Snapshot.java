@@ -2,6 +2,7 @@ package io.powermon.agent.sampling;
 
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.energy.Component;
+import io.powermon.energy.reading.Flag;
 import io.powermon.energy.reading.SourceState;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,10 @@ public record Snapshot(
     public boolean hasStartingSource() {
         return sources.stream().anyMatch(source -> source.state() == SourceState.Starting)
                 || gpus.gpus().stream().anyMatch(gpu -> gpu.state() == SourceState.Starting);
+    }
+
+    public boolean hasFlag(Flag flag) {
+        return sources.stream().anyMatch(source -> source.flags().contains(flag));
     }
 
     /** Whether this source missed a sample, and its last reading still stands. */

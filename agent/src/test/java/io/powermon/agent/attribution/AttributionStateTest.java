@@ -16,6 +16,7 @@ import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
 import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.integration.Total;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -76,6 +77,8 @@ class AttributionStateTest {
                         new EnergyCounter.State(joules, gapSeconds, nanos),
                         now.toEpochMilli(),
                         scope,
+                        Total.ZERO,
+                        false,
                         new CpuUsage(allPods + system, allPods, Map.copyOf(pods)),
                         names,
                         GpuSnapshot.NONE,

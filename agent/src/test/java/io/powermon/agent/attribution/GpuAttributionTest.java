@@ -22,8 +22,12 @@ import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
 import io.powermon.api.Settings;
+import io.powermon.energy.Component;
 import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.energy.integration.Total;
+import io.powermon.energy.reading.CounterValue;
+import io.powermon.energy.reading.Flag;
+import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
 import java.io.IOException;
@@ -43,6 +47,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real meter and attribution on a node with two GPUs, whose other parts draw 300 W. The pod {@code build} is always busy. */
@@ -55,6 +60,9 @@ class GpuAttributionTest {
     private final Deque<Double> bmcBacklog = new ArrayDeque<>();
     private final Map<String, List<String>> holders = new HashMap<>(Map.of("a", List.of(), "b", List.of()));
     private final List<DetailedPeriod> periods = new ArrayList<>();
+    private double cpuWatts = 120;
+    private double cpuJoules;
+    private boolean bmcLeavesGpusOut;
     private MeterRig rig = rig(List.of(bmc));
     private AttributionState state = new AttributionState();
     private AccountingConfig config = new AccountingConfig("all", new Accounting(0, 0, null), new Machine(64, true));
@@ -62,6 +70,7 @@ class GpuAttributionTest {
     private double restWatts = 300;
     private int lagSamples;
     private boolean away;
+    private double heldFraction = 1;
     private boolean bmcFails;
     private double busyCpus = 32;
     private long buildNanos;
@@ -71,17 +80,25 @@ class GpuAttributionTest {
     }
 
     private MeterRig rig(List<PowerSource> node) {
-        return new MeterRig(clock, null, node, List.of(FakeSource.rapl(clock, 120))).withGpus(gpus, false);
+        var rapl = new FakeSource(
+                "rapl",
+                PowerSource.Responder.KERNEL,
+                () -> new Reading.Counters(
+                        List.of(new CounterValue("package", Math.round(cpuJoules * 1e6), CounterValue.UNKNOWN_RANGE)),
+                        "",
+                        null));
+        return new MeterRig(clock, null, node, List.of(rapl)).withGpus(gpus, false);
     }
 
     private void run(int samples) {
         for (int i = 0; i < samples; i++) {
             gpus.run(5);
-            bmcBacklog.add(restWatts
-                    + gpus.watts.values().stream()
-                            .filter(Objects::nonNull)
-                            .mapToDouble(Double::doubleValue)
-                            .sum());
+            cpuJoules += 5 * cpuWatts;
+            double gpuWatts = gpus.watts.values().stream()
+                    .filter(Objects::nonNull)
+                    .mapToDouble(Double::doubleValue)
+                    .sum();
+            bmcBacklog.add(restWatts + (bmcLeavesGpusOut ? 0 : gpuWatts));
             bmc.reads(bmcBacklog.size() > lagSamples ? bmcBacklog.remove() : bmcBacklog.element());
             if (bmcFails) {
                 bmc.fails(SourceState.Failing, SourceFault.Kind.DEVICE);
@@ -103,7 +120,8 @@ class GpuAttributionTest {
                     gpu,
                     new GpuHolding(
                             pods.stream()
-                                    .map(pod -> new GpuHolding.Holder(pod, new PodName("lab", pod), 1.0 / pods.size()))
+                                    .map(pod -> new GpuHolding.Holder(
+                                            pod, new PodName("lab", pod), heldFraction / pods.size()))
                                     .toList(),
                             pods.size() > 1));
         });
@@ -118,6 +136,8 @@ class GpuAttributionTest {
                         metered,
                         metered.countedUntilNanos() / 1_000_000,
                         scope,
+                        snapshot.totals().of(Component.CpuAndMemory),
+                        snapshot.hasFlag(Flag.BelowGpus),
                         new CpuUsage(buildNanos, buildNanos, cpu),
                         Map.of(),
                         snapshot.gpus(),
@@ -305,6 +325,124 @@ class GpuAttributionTest {
         assertThat(share("build")).isEqualTo(new Share(0, 300 * 50));
     }
 
+    /** The node rests until it has learned its baselines. */
+    private void restWithABmcThatLeavesGpusOut() {
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        bmcLeavesGpusOut = true;
+        busyCpus = 1;
+        run(80);
+        settle();
+    }
+
+    /** It adds 150 W to the CPUs, and 165 W at the wall. */
+    private void startTheBuild() {
+        busyCpus = 32;
+        cpuWatts += 150;
+        restWatts += 165;
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {140, 400, 700})
+    void besideAGpuThatTheBmcLeavesOutANeighbourPaysForWhatItsCpusDrew(double gpuWatts) {
+        restWithABmcThatLeavesGpusOut();
+        holders.put("a", List.of("train"));
+        gpus.watts.put("a", gpuWatts);
+        startTheBuild();
+        run(60);
+        close();
+
+        assertThat(share("build").activeJoules()).isBetween(150 * 300L - 5, 165 * 300L);
+        assertThat(share("build").joules()).isBetween(270 * 300L - 5, 465 * 300L);
+
+        gpus.watts.put("a", 50.0);
+        holders.put("a", List.of());
+        run(8);
+        close();
+        assertThat(gpuJoules("train")).isCloseTo(Math.round(gpuWatts * 300 + 50 * 5), withinPercentage(0.1));
+    }
+
+    @Test
+    void aReadingThatItsPartsDisproveIsNotBilledAndThePeriodSaysSo() {
+        restWithABmcThatLeavesGpusOut();
+        holders.put("a", List.of("train"));
+        startTheBuild();
+        gpus.watts.put("a", 400.0);
+        settle();
+        for (int sample = 0; sample < 10; sample++) {
+            gpus.watts.put("a", sample % 2 == 0 ? 100.0 : 700.0);
+            run(1);
+        }
+        close();
+
+        assertThat(allJoules()).isEqualTo((270 + 450) * 50);
+        assertThat(periods)
+                .allMatch(period -> period.period().scope() == Scope.CpuAndMemory
+                        && period.gpu().partial());
+    }
+
+    @Test
+    void aGpuThatTheBmcLeavesOutDoesNotLowerTheBaselineWhileItWorks() {
+        restWithABmcThatLeavesGpusOut();
+        holders.put("a", List.of("train"));
+        gpus.watts.put("a", 125.0);
+        gpus.utilization = 0.4;
+        run(140);
+        gpus.utilization = 0.0;
+        gpus.watts.put("a", 50.0);
+        settle();
+        run(10);
+        close();
+
+        assertThat(share("build").activeJoules()).isZero();
+    }
+
+    /** Without a utilisation, as under MIG, the power tells: against the GPU's own at rest, or else against its limit. */
+    @ParameterizedTest
+    @CsvSource({"0.97, 50, 400", "0.3, 50, 70", "0, 50, 400", ", 50, 160", ", 400, 400"})
+    void aGpuThatWorksWithNoHolderIsUnassignedAndNotIdle(Double utilization, double firstWatts, double watts) {
+        gpus.watts.remove("b");
+        gpus.watts.put("a", firstWatts);
+        gpus.utilization = null;
+        settle();
+        gpus.utilization = utilization;
+        gpus.watts.put("a", watts);
+        run(10);
+        close();
+
+        assertThat(unassignedGpu()).isEqualTo(new Share(Math.round(watts * 50), 0));
+        assertThat(periods).allMatch(period -> period.gpu().partial());
+    }
+
+    @Test
+    void ofAGpuAtWorkThePartThatNobodyHoldsIsNotIdleEither() {
+        gpus.watts.remove("b");
+        gpus.watts.put("a", 400.0);
+        holders.put("a", List.of("small"));
+        heldFraction = 0.25;
+        settle();
+        run(10);
+        close();
+
+        assertThat(gpuJoules("small")).isEqualTo(100 * 50);
+        assertThat(unassignedGpu()).isEqualTo(new Share(300 * 50, 0));
+    }
+
+    @Test
+    void aGpuWithNoUtilisationIsIdleWhileItDrawsAboutItsLeast() {
+        gpus.watts.remove("b");
+        gpus.utilization = null;
+        for (double watts : new double[] {130, 130, 130, 4, 130}) {
+            gpus.watts.put("a", watts);
+            run(1);
+        }
+        settle();
+        gpus.watts.put("a", 150.0);
+        run(10);
+        close();
+
+        assertThat(unassignedGpu()).isEqualTo(new Share(0, 150 * 50));
+    }
+
     @Test
     void aConfiguredBaselineIncludesTheIdleGpus() {
         config = new AccountingConfig("all", new Accounting(350, null, null), config.machine());
@@ -464,7 +602,7 @@ class GpuAttributionTest {
         assertThat(saved.version()).isEqualTo(3);
         assertThat(saved.state().restore())
                 .usingRecursiveComparison()
-                .ignoringFields("idle.stretches")
+                .ignoringFields("idle.stretches", "cpuWhenDivided")
                 .isEqualTo(state);
     }
 

@@ -13,6 +13,7 @@ import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Scope;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.SourceState;
 import java.util.HashMap;
 import java.util.List;
@@ -73,6 +74,8 @@ class PodMeterTest {
                         metered,
                         metered.countedUntilNanos() / 1_000_000,
                         scope,
+                        Total.ZERO,
+                        false,
                         new CpuUsage(allPods + nanos, allPods, Map.copyOf(cpuNanos)),
                         cpuNanos.keySet().stream()
                                 .filter(uid -> !uid.equals("nameless"))
@@ -86,7 +89,8 @@ class PodMeterTest {
     private void readGpuAfter(int seconds) {
         long at = nanos + seconds * SECOND;
         var total = new EnergyCounter.State(400.0 * at / SECOND, 0, at);
-        gpus = new GpuSnapshot(List.of(new GpuReport("gpu", SourceState.Working, "", 400.0, 1.0, List.of(), total)));
+        gpus = new GpuSnapshot(
+                List.of(new GpuReport("gpu", SourceState.Working, "", 400.0, 1.0, true, List.of(), total)));
     }
 
     private Map<Series, Double> joules() {
@@ -238,7 +242,7 @@ class PodMeterTest {
         run(1);
         EnergyCounter.State total = gpus.gpus().get(0).counter();
         gpus = new GpuSnapshot(
-                List.of(new GpuReport("gpu", SourceState.Failing, "lost", null, null, List.of(), total)));
+                List.of(new GpuReport("gpu", SourceState.Failing, "lost", null, null, false, List.of(), total)));
         run(3);
 
         readGpuAfter(5);

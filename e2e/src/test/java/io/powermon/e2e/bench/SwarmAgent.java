@@ -139,6 +139,7 @@ final class SwarmAgent implements Sampling {
                                 "",
                                 10.0,
                                 0.5,
+                                true,
                                 List.of(),
                                 new EnergyCounter.State(now / 1e8, 0, now)))
                         .toList()),

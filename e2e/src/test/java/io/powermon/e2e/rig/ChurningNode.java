@@ -15,6 +15,7 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
 import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.integration.Total;
 import io.powermon.ledger.ingest.ReceivedRecord;
 import io.powermon.ledger.testing.Periods;
 import java.time.Instant;
@@ -83,6 +84,8 @@ public final class ChurningNode {
                         new EnergyCounter.State(joules, gapSeconds, nanos),
                         millis,
                         random.nextInt(30) == 0 ? Scope.CpuAndMemory : Scope.Node,
+                        Total.ZERO,
+                        false,
                         new CpuUsage(allPods + nanos / 10, allPods, Map.copyOf(pods)),
                         names,
                         GpuSnapshot.NONE,

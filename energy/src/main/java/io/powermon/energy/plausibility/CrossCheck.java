@@ -19,14 +19,16 @@ public final class CrossCheck {
     private int samplesUnchanged;
     private double lowestCpuWatts;
     private double highestCpuWatts;
+    private Disproof disproof = new Disproof();
 
     /** A part that has no reading counts as 0 W. */
-    public Set<Flag> observe(String nodeSource, double nodeWatts, double cpuWatts, double gpuWatts) {
+    public Set<Flag> observe(String nodeSource, double nodeWatts, double cpuWatts, double gpuWatts, long nowNanos) {
         if (!nodeSource.equals(source)) {
             source = nodeSource;
             lastWatts = Double.NaN;
             samplesBelow = 0;
             samplesBelowGpus = 0;
+            disproof = new Disproof();
         }
         if (nodeWatts != lastWatts) {
             lastWatts = nodeWatts;
@@ -37,6 +39,7 @@ public final class CrossCheck {
         samplesBelow = nodeWatts < cpuWatts ? Math.min(samplesBelow + 1, BELOW_SAMPLES) : 0;
         samplesBelowGpus =
                 gpuWatts > 0 && nodeWatts < cpuWatts + gpuWatts ? Math.min(samplesBelowGpus + 1, BELOW_SAMPLES) : 0;
+        disproof.observe(nodeWatts, gpuWatts > 0 ? cpuWatts + gpuWatts : 0, nowNanos);
         samplesUnchanged = Math.min(samplesUnchanged + 1, FROZEN_SAMPLES);
         lowestCpuWatts = Math.min(lowestCpuWatts, cpuWatts);
         highestCpuWatts = Math.max(highestCpuWatts, cpuWatts);
@@ -45,12 +48,17 @@ public final class CrossCheck {
         if (samplesBelow == BELOW_SAMPLES) {
             flags.add(Flag.BelowRapl);
         }
-        if (samplesBelowGpus == BELOW_SAMPLES) {
+        if (samplesBelowGpus == BELOW_SAMPLES || isDisproved()) {
             flags.add(Flag.BelowGpus);
         }
         if (samplesUnchanged == FROZEN_SAMPLES && highestCpuWatts - lowestCpuWatts >= SWING_WATTS) {
             flags.add(Flag.Frozen);
         }
         return flags;
+    }
+
+    /** Whether its GPUs and CPUs disprove the reading, so that it must not be used. */
+    public boolean isDisproved() {
+        return disproof.holds();
     }
 }

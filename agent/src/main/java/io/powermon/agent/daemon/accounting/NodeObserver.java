@@ -7,14 +7,18 @@ import io.powermon.agent.host.cgroups.CpuUsage;
 import io.powermon.agent.host.cgroups.PodName;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.sampling.MeasuredPower;
+import io.powermon.agent.sampling.gpu.GpuHolding;
 import io.powermon.api.Scope;
+import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.Printable;
 import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.reading.Flag;
 import io.powermon.energy.reading.SourceFault;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the pods' CPU time and names to a sample, which makes an {@link Observation}. */
@@ -55,6 +59,8 @@ final class NodeObserver {
                 metered,
                 wallClock.millis() - (now - metered.countedUntilNanos()) / 1_000_000,
                 power == null ? null : Scope.valueOf(power.component().name()),
+                state.snapshot().totals().of(Component.CpuAndMemory),
+                state.snapshot().hasFlag(Flag.BelowGpus),
                 cpu,
                 listed,
                 state.snapshot().gpus(),
@@ -64,9 +70,22 @@ final class NodeObserver {
     /** Why some of the last observation's energy may reach no pod. */
     @Nullable
     String problem(AgentState state) {
-        String ofHolders = state.gpuHolders().problem();
-        return cgroupProblem != null || ofHolders == null
-                ? cgroupProblem
-                : Printable.of("GPU energy may go unassigned: " + ofHolders, 240);
+        if (cgroupProblem != null) {
+            return cgroupProblem;
+        }
+        return Optional.ofNullable(state.gpuHolders().problem())
+                .or(() -> workWithoutHolder(state))
+                .map(why -> Printable.of("GPU energy may go unassigned: " + why, 240))
+                .orElse(null);
+    }
+
+    private static Optional<String> workWithoutHolder(AgentState state) {
+        return state.snapshot().gpus().gpus().stream()
+                .filter(gpu -> {
+                    GpuHolding holding = state.gpuHolders().byGpu().get(gpu.id());
+                    return gpu.busy() && (holding == null || holding.holders().isEmpty());
+                })
+                .findFirst()
+                .map(gpu -> gpu.id() + " is at work, and no pod is known to hold it");
     }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason empty if it works and there is nothing to say
  * @param utilization from 0 to 1
+ * @param busy its utilisation or its power shows that it is at work
  * @param partitions as last seen. Empty if they are not known
  */
 public record GpuReport(
@@ -19,6 +20,7 @@ public record GpuReport(
         String reason,
         @Nullable Double watts,
         @Nullable Double utilization,
+        boolean busy,
         List<GpuPartition> partitions,
         EnergyCounter.State counter) {
 

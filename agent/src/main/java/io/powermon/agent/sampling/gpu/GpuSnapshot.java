@@ -28,6 +28,10 @@ public record GpuSnapshot(List<GpuReport> gpus) {
         return gpus.stream().filter(GpuReport::countsApart).count();
     }
 
+    public boolean anyBusy() {
+        return gpus.stream().anyMatch(GpuReport::busy);
+    }
+
     public boolean isPartial() {
         return measured() < expected();
     }

@@ -23,10 +23,12 @@ final class TrackedGpu {
     private final String id;
     private final Integrator integrator;
     private final EnergyCounter counter;
+    private final GpuActivity activity = new GpuActivity();
     private SourceState state = SourceState.Starting;
     private String reason = "waiting for its first reading";
     private @Nullable Double watts;
     private @Nullable Double utilization;
+    private boolean busy;
     private List<GpuPartition> partitions = List.of();
     private @Nullable Long asleepAtNanos;
     private boolean readsCounter;
@@ -58,7 +60,7 @@ final class TrackedGpu {
                 counter.add(new Span(lastAsleep, atNanos, 0));
             }
             asleepAtNanos = atNanos;
-            reading(0, 0.0, "asleep");
+            reading(0, 0.0, false, "asleep");
         }
     }
 
@@ -111,6 +113,7 @@ final class TrackedGpu {
         reading(
                 ownWatts,
                 read.utilization(),
+                activity.observe(ownWatts, read.utilization(), read.limitWatts()),
                 !read.includesCpu()
                         ? ""
                         : cpuWatts == null
@@ -118,11 +121,12 @@ final class TrackedGpu {
                                 : "this is its module less CPU and memory");
     }
 
-    private void reading(double newWatts, @Nullable Double newUtilization, String note) {
+    private void reading(double newWatts, @Nullable Double newUtilization, boolean nowBusy, String note) {
         state = SourceState.Working;
         reason = note;
         watts = newWatts;
         utilization = newUtilization;
+        busy = nowBusy;
     }
 
     void noReading(SourceState newState, String newReason) {
@@ -130,12 +134,13 @@ final class TrackedGpu {
         reason = newReason;
         watts = null;
         utilization = null;
+        busy = false;
     }
 
     /** {@code note} is said of a GPU that works. */
     GpuReport report(String note) {
         boolean noted = state == SourceState.Working && reason.isEmpty();
-        return new GpuReport(id, state, noted ? note : reason, watts, utilization, partitions, counter.state());
+        return new GpuReport(id, state, noted ? note : reason, watts, utilization, busy, partitions, counter.state());
     }
 
     EnergyCounter counter() {

@@ -24,7 +24,7 @@ class GpuHoldersTest {
 
     /** Each allocation is a pod, a space and a device. The pod {@code done} has finished. */
     private static Map<String, GpuHolding> holdings(String id, List<GpuPartition> partitions, String... allocations) {
-        var gpu = new GpuReport(id, SourceState.Working, "", 1.0, null, partitions, EnergyCounter.State.zero(0));
+        var gpu = new GpuReport(id, SourceState.Working, "", 1.0, null, false, partitions, EnergyCounter.State.zero(0));
         return GpuHolders.of(
                 List.of(gpu),
                 Stream.of(allocations)

@@ -3,6 +3,7 @@ package io.powermon.agent.sampling.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.powermon.agent.sampling.Explanation;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.MeterState;
@@ -11,6 +12,7 @@ import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.state.checkpoint.Checkpoint;
 import io.powermon.agent.state.checkpoint.CheckpointStore;
 import io.powermon.api.Settings;
+import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.Flag;
 import java.io.IOException;
@@ -143,6 +145,22 @@ class GpuMeterTest {
         assertThat(added.totals().reported().joules()).isEqualTo(800 * 30);
         gpus.watts.put("b", null);
         assertThat(run(1).sources().get(0).flags()).containsExactly(Flag.MissingGpus);
+    }
+
+    @Test
+    void aReadingThatStaysBelowItsPartsForLongerThanABmcLagsGivesWayToThem() {
+        bmc.reads(900);
+        run(3);
+        bmc.reads(300);
+        assertThat(run(6).reported().source()).isEqualTo("dcmi");
+
+        Snapshot disproved = run(1);
+        assertThat(disproved.reported().component()).isEqualTo(Component.CpuAndMemory);
+        assertThat(Explanation.of(disproved)).contains("dcmi: it stays below the power of its GPUs and CPUs");
+
+        bmc.reads(900);
+        assertThat(run(6).reported().component()).isEqualTo(Component.CpuAndMemory);
+        assertThat(run(1).reported().watts()).isEqualTo(900);
     }
 
     @Test
