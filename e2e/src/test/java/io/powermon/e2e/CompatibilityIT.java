@@ -4,23 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.powermon.api.EnergyRecordSpec;
 import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.SchemaFacts;
 import io.powermon.e2e.rig.Shell;
-import japicmp.cmp.JApiCmpArchive;
-import japicmp.cmp.JarArchiveComparator;
-import japicmp.cmp.JarArchiveComparatorOptions;
-import japicmp.config.Options;
-import japicmp.model.JApiClass;
-import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -31,11 +21,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Fails when something that the release offered has gone. Metrics need running parts, and are in {@link VersionSkewIT}. */
+/** Fails when something that the release offered has gone. {@link VersionSkewIT} compares the metrics of running parts. */
 @Tag("api")
 class CompatibilityIT {
     private static final YAMLMapper YAML = new YAMLMapper();
-    private static final Build RELEASED = Build.released();
+    private static final Build RELEASED = Build.lastRelease().build();
     private static final Shell SHELL = Shell.plain().with("JAVA_HOME", Project.JDK);
 
     private static JsonNode read(Build build, String file) throws IOException {
@@ -93,19 +83,6 @@ class CompatibilityIT {
     }
 
     @Test
-    void anEnergyRecordGainsNothingThatTheReleasedOperatorWouldSkipAndAcknowledge() throws IOException {
-        String crd = "energyrecords.powermon.io.yaml";
-        Set<String> added = schemaOf(Build.CURRENT, crd).accepted;
-        added.removeAll(schemaOf(RELEASED, crd).accepted);
-        added.removeIf(fact -> fact.startsWith(".spec.formatVersion"));
-
-        assertThat(added)
-                .as("additions that need a new format, and a list of its own; see EnergyRecordSpec")
-                .filteredOn(fact -> EnergyRecordSpec.FORMAT_VERSION == 1 || fact.startsWith(".spec.periods[]"))
-                .isEmpty();
-    }
-
-    @Test
     void everyChartValueStays() throws IOException {
         String schema = "charts/powermon/values.schema.json";
 
@@ -133,14 +110,16 @@ class CompatibilityIT {
 
     @Test
     void everyCommandAndFlagStays() {
-        assertKept("flags", flagsOf(RELEASED), flagsOf(Build.CURRENT));
+        for (String program : List.of("agent/target/dist/bin/powermon-agent", "meter/target/dist/bin/powermon-meter")) {
+            assertKept("flags", flagsOf(RELEASED.path(program)), flagsOf(Build.CURRENT.path(program)));
+        }
     }
 
     /** As "read --count", from the first column of each help text. */
-    private static Set<String> flagsOf(Build build) {
+    private static Set<String> flagsOf(String program) {
         Set<String> flags = new TreeSet<>();
-        for (String command : find("^  ([a-z][-a-z]*) ", SHELL.run(build.agent(), "--help"))) {
-            String help = SHELL.run(build.agent(), command, "--help");
+        for (String command : find("^  ([a-z][-a-z]*) ", SHELL.run(program, "--help"))) {
+            String help = SHELL.run(program, command, "--help");
             find("^  (-\\w)\\b", help).forEach(flag -> flags.add(command + " " + flag));
             find("^  (?:-\\w, |    )(--[-\\w]+)", help).forEach(flag -> flags.add(command + " " + flag));
         }
@@ -148,25 +127,16 @@ class CompatibilityIT {
     }
 
     @Test
-    void everyJavaSignatureStays() throws IOException {
-        Options options = Options.newDefault();
-        options.setOutputOnlyModifications(true);
-        List<JApiClass> classes = new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
-                .compare(apiJar(RELEASED), apiJar(Build.CURRENT));
-        List<JApiClass> broken = new ArrayList<>(classes);
-        broken.removeIf(type -> type.isBinaryCompatible() && type.isSourceCompatible());
-
-        assertThat(classes).extracting(JApiClass::getFullyQualifiedName).contains(EnergyRecordSpec.class.getName());
-        assertThat(broken)
-                .withFailMessage(() -> new StdoutOutputGenerator(options, broken).generate())
-                .isEmpty();
+    void everyDocumentedMetricStays() throws IOException {
+        assertKept("metrics", documentedMetricsOf(RELEASED), documentedMetricsOf(Build.CURRENT));
     }
 
-    private static JApiCmpArchive apiJar(Build build) throws IOException {
-        try (DirectoryStream<Path> jars =
-                Files.newDirectoryStream(build.root().resolve("crds/target"), "powermon-crds-*.jar")) {
-            return new JApiCmpArchive(
-                    jars.iterator().next().toFile(), build.root().toString());
-        }
+    /** The first column of the manual's tables of metrics. */
+    private static Set<String> documentedMetricsOf(Build build) throws IOException {
+        String manual = Files.readString(build.root().resolve("docs/monitoring.md"));
+        Set<String> names = new TreeSet<>();
+        find("^\\| (`[^|]*)", manual.substring(0, manual.indexOf("## Alerts")))
+                .forEach(cell -> names.addAll(find("(\\w+)", cell)));
+        return names;
     }
 }

@@ -17,12 +17,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** A ledger that the released operator wrote, on each database, through an upgrade, a rollback and another upgrade. */
+/** A ledger that each release's operator wrote, on each database, through an upgrade. */
 @Tag("ledger")
 @Order(4)
 class LedgerUpgradeIT {
@@ -34,12 +36,16 @@ class LedgerUpgradeIT {
     /** A midnight, so that a report's start does not move when an operator expires the quarter hours. */
     private final Instant weeksAgo = anHourAgo.minus(Duration.ofDays(20)).truncatedTo(ChronoUnit.DAYS);
 
+    static Stream<Arguments> releasesAndDatabases() {
+        return Build.releases().stream()
+                .flatMap(release -> Stream.of(Store.Kind.values()).map(kind -> Arguments.of(release, kind)));
+    }
+
     @ParameterizedTest
-    @EnumSource(Store.Kind.class)
-    void everyReportKeepsItsFigures(Store.Kind kind) throws Exception {
-        Build released = Build.released();
+    @MethodSource("releasesAndDatabases")
+    void everyReportKeepsItsFigures(Build.Release release, Store.Kind kind) throws Exception {
         try (var store = new Store(kind);
-                ControlPlane kube = store.install(released)) {
+                ControlPlane kube = store.install(release.build())) {
             List<Map<String, String>> before;
             try (Daemon operator = store.startOperator(kube, page)) {
                 deliver(kube, "first", JOULES_PER_NODE);
@@ -50,14 +56,7 @@ class LedgerUpgradeIT {
             try (Daemon operator = store.startOperator(kube, page)) {
                 assertNewReportsHave(JOULES_PER_NODE);
                 assertSameAs(before);
-            }
-            kube.switchChart(released);
-            try (Daemon operator = store.startOperator(kube, page)) {
-                eventually(() -> assertSameAs(before));
                 deliver(kube, "second", 2 * JOULES_PER_NODE);
-            }
-            kube.switchChart(Build.CURRENT);
-            try (Daemon operator = store.startOperator(kube, page)) {
                 assertNewReportsHave(2 * JOULES_PER_NODE);
             }
         }

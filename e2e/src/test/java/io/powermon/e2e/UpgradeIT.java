@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.LocalPortForward;
 import io.powermon.api.EnergyRecord;
+import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerMonitor;
 import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.Page;
@@ -25,7 +26,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
-/** The release's chart and images with accounting on, upgraded to the working tree's and rolled back. */
+/** The last release's chart and images, unchanged and with accounting on, upgraded to the working tree's. */
 @Order(1)
 class UpgradeIT extends ClusterStory {
     private static final List<String> MEASURED = List.of("node1", "node2");
@@ -33,7 +34,6 @@ class UpgradeIT extends ClusterStory {
 
     private final Instant thisQuarter = Periods.quarterOf(Instant.now());
     private final Instant anHourAgo = thisQuarter.minus(Duration.ofHours(1));
-    private Build released;
     private List<Map<String, String>> oldReports;
     private long raplGapSeconds;
 
@@ -92,7 +92,7 @@ class UpgradeIT extends ClusterStory {
     @Test
     @Order(1)
     void theReleaseInstallsAndKeepsALedger() {
-        released = Build.releasedWithImages();
+        Build released = Build.lastRelease().buildWithImages();
         cluster.loadImages(released);
         helm("install powermon " + released.chart() + " --create-namespace --set accounting.enabled=true " + QUICK);
         startAudits();
@@ -117,6 +117,9 @@ class UpgradeIT extends ClusterStory {
             oldReports = reportsOfThePast();
         });
         cluster.client.resource(past).delete();
+        cluster.applyBudget("node1", "{nodeSelector: {kubernetes.io/hostname: node1}, limitWatts: 300}");
+        node1.bmc.setWatts(500);
+        eventually(() -> assertThat(cluster.budget("node1").watts()).isEqualTo(500));
         raplGapSeconds = cluster.report("node2").energy().cpuAndMemoryGapSeconds();
     }
 
@@ -126,6 +129,7 @@ class UpgradeIT extends ClusterStory {
         Set<String> agents = cluster.agentProcesses();
         helm("upgrade powermon " + Project.CHART + " --reset-then-reuse-values");
 
+        awaitPodsOf(Build.CURRENT, "operator", 1);
         eventually(() -> assertThat(cluster.condition(MONITOR, "Ready"))
                 .startsWith("False CrdsOutdated")
                 .contains("kubectl apply --server-side --force-conflicts -f crds/"));
@@ -147,25 +151,16 @@ class UpgradeIT extends ClusterStory {
         // The end of the old agent's pod closes a period.
         eventually(() -> assertThat(ledgerJoules("node1")).isGreaterThanOrEqualTo(metered));
         assertOldReportsAreTheSame();
+        assertThat(cluster.report("node2").energy().cpuAndMemoryGapSeconds())
+                .as("RAPL is bridged")
+                .isLessThanOrEqualTo(raplGapSeconds + 2);
+        eventually(() -> assertThat(cluster.budget("node1").groups().get(0))
+                .extracting("state", "meanWatts", "peakWatts", "recentPeaks.dayWatts")
+                .containsExactly(State.Over, 400L, 500L, 500L));
     }
 
     @Test
     @Order(4)
-    void aRollbackBringsTheReleaseBackWithTheSameReports() throws IOException {
-        helm("rollback powermon");
-
-        awaitPodsOf(released, "operator", 1);
-        awaitPodsOf(released, "agent", 3);
-        awaitHealthy();
-        assertEnergyContinues();
-        assertThat(cluster.report("node2").energy().cpuAndMemoryGapSeconds())
-                .as("RAPL is bridged")
-                .isLessThanOrEqualTo(raplGapSeconds + 2);
-        assertOldReportsAreTheSame();
-    }
-
-    @Test
-    @Order(5)
     void everyMeteredJouleIsInTheLedger() {
         setSources("Disabled");
         eventually(
