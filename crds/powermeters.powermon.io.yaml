@@ -68,7 +68,7 @@ spec:
                       minLength: 1
                       type: string
                     budgets:
-                      description: "The groups that it feeds. Each is judged by the sum of its PDUs, so list all of a group's."
+                      description: "The groups that it feeds. Each is judged by the sum of its PDUs, so list all of a group's. They also count in any other group that holds all of its nodes."
                       items:
                         properties:
                           group:
@@ -319,6 +319,10 @@ spec:
                       - Failing
                       - Working
                       type: string
+                    units:
+                      description: "The most units or inlets that it has listed under this name. With fewer, it has no watts."
+                      minimum: 0
+                      type: integer
                     watts:
                       description: Its latest power. Absent when unknown.
                       minimum: 0

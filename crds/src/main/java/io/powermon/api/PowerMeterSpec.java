@@ -171,7 +171,7 @@ public record PowerMeterSpec(
             String address,
 
             @JsonPropertyDescription(
-                    "The groups that it feeds. Each is judged by the sum of its PDUs, so list all of a group's.")
+                    "The groups that it feeds. Each is judged by the sum of its PDUs, so list all of a group's. They also count in any other group that holds all of its nodes.")
             @Size(max = 8)
             List<BudgetGroup> budgets) {
 

@@ -11,6 +11,7 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 @JsonClassDescription("Written by powermon-meter. Each node's reading is in its NodePower.")
@@ -50,6 +51,10 @@ public record PowerMeterStatus(
         problems = requireNonNullElse(problems, List.of());
         pdus = requireNonNullElse(pdus, List.of());
         conditions = requireNonNullElse(conditions, List.of());
+    }
+
+    public Optional<PduReading> pdu(String name) {
+        return pdus.stream().filter(reading -> reading.name().equals(name)).findFirst();
     }
 
     /** How long the PDUs' readings hold after this was written. */
@@ -92,5 +97,11 @@ public record PowerMeterStatus(
             String retryTime,
 
             @JsonPropertyDescription("The path of its open Redfish session, for the next meter to close.") @Nullable
-            String session) {}
+            String session,
+
+            @JsonPropertyDescription(
+                    "The most units or inlets that it has listed under this name. With fewer, it has no watts.")
+            @Min(0)
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+            int units) {}
 }

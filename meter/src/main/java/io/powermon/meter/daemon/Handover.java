@@ -35,9 +35,7 @@ record Handover(@Nullable String time, Logins logins, EnergyCount.@Nullable Save
         if (status == null) {
             return NONE;
         }
-        return status.pdus().stream()
-                .filter(reading -> reading.name().equals(pdu))
-                .findFirst()
+        return status.pdu(pdu)
                 .map(reading ->
                         new Handover(status.updateTime(), new Logins(reading.retryTime(), reading.session()), null))
                 .orElse(NONE);

@@ -3,7 +3,7 @@ package io.powermon.meter.daemon;
 import static java.util.Objects.requireNonNull;
 
 import io.powermon.api.MeterReading.State;
-import io.powermon.api.PowerMeterSpec;
+import io.powermon.api.PowerMeter;
 import io.powermon.api.PowerMeterStatus;
 import io.powermon.api.PowerMeterStatus.PduReading;
 import io.powermon.api.PowerMeterStatus.PduState;
@@ -25,6 +25,7 @@ final class PduTarget extends Target {
     private final Handover inherited;
     private Duration period = Duration.ZERO;
     private Poller.@Nullable Result last;
+    private int mostUnits;
 
     PduTarget(String meter, String name, Endpoint endpoint, Handover inherited, Services services) {
         super(key(meter, name), endpoint, inherited.logins(), services);
@@ -37,8 +38,12 @@ final class PduTarget extends Target {
         return "PDU " + meter + "/" + Printable.of(name);
     }
 
-    void configure(PowerMeterSpec spec) {
-        period = Duration.ofSeconds(spec.pollSeconds());
+    /** The status keeps the count of units through restarts, and through any edit but of the name. */
+    void configure(PowerMeter meter) {
+        period = Duration.ofSeconds(meter.getSpec().pollSeconds());
+        if (last == null && meter.getStatus() != null) {
+            meter.getStatus().pdu(name).ifPresent(shown -> mostUnits = shown.units());
+        }
     }
 
     @Override
@@ -77,7 +82,15 @@ final class PduTarget extends Target {
     }
 
     @Override
-    void accept(Sample sample, Poller.Result result) {
+    void accept(Sample sample, Poller.Result result) throws MeterFault {
+        // A unit that falls off its chain still draws power, and must not look like a saving.
+        if (sample.units() < mostUnits) {
+            throw new MeterFault(
+                    Cause.NoReading,
+                    "it lists only " + sample.units() + " of the " + mostUnits + " units or inlets that it had;"
+                            + " check the chain's cables, or give the PDU another name if that is on purpose");
+        }
+        mostUnits = sample.units();
         last = result;
     }
 
@@ -106,6 +119,6 @@ final class PduTarget extends Target {
 
     private PduReading reading(
             @Nullable PduState state, @Nullable String cause, String reason, @Nullable Integer watts) {
-        return new PduReading(name, state, cause, reason, watts, logins().retryTime(), logins().session());
+        return new PduReading(name, state, cause, reason, watts, logins().retryTime(), logins().session(), mostUnits);
     }
 }

@@ -75,7 +75,8 @@ final class StatusWrites {
                                 pdu.reason(),
                                 null,
                                 pdu.retryTime(),
-                                pdu.session()))
+                                pdu.session(),
+                                pdu.units()))
                         .toList());
     }
 

@@ -113,7 +113,7 @@ final class Targets {
                             endpoint,
                             inherited(key, Handover.of(group.meter.getStatus(), pdu.name())),
                             services);
-            target.configure(spec);
+            target.configure(group.meter);
             group.targets.add(target);
         }
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param system the Redfish system that the reading is of, if there is one
  * @param kilowattHours a PDU's own energy counter
  * @param parts each resource or row that the watts include
+ * @param units how many units or inlets a PDU lists, whichever parts it is read by
  */
 public record Sample(
         @Nullable Double watts,
@@ -21,7 +22,8 @@ public record Sample(
         String choice,
         @Nullable SystemIdentity system,
         @Nullable Double kilowattHours,
-        Set<String> parts) {
+        Set<String> parts,
+        int units) {
     /** Twice the largest racks. */
     private static final double MAX_PDU_WATTS = 300_000;
 
@@ -29,12 +31,12 @@ public record Sample(
 
     public static Sample ofServer(
             @Nullable Double watts, boolean off, String source, String choice, @Nullable SystemIdentity system) {
-        return new Sample(watts, off, source, choice, system, null, Set.of(source));
+        return new Sample(watts, off, source, choice, system, null, Set.of(source), 1);
     }
 
     /** Adds the parts up. Each is checked, since a sum would hide a placeholder. */
     public static Sample ofPdu(
-            Map<String, Double> wattsByPart, String source, String choice, @Nullable Double kilowattHours)
+            Map<String, Double> wattsByPart, int units, String source, String choice, @Nullable Double kilowattHours)
             throws MeterFault {
         double sum = 0;
         for (double watts : wattsByPart.values()) {
@@ -42,7 +44,7 @@ public record Sample(
             sum += watts;
         }
         checkPduWatts(sum);
-        return new Sample(sum, false, source, choice, null, kilowattHours, Set.copyOf(wattsByPart.keySet()));
+        return new Sample(sum, false, source, choice, null, kilowattHours, Set.copyOf(wattsByPart.keySet()), units);
     }
 
     /** A PDU may feed nothing, so 0 W is a reading. */

@@ -3,10 +3,8 @@ package io.powermon.meter.redfish;
 import io.powermon.meter.device.Cause;
 import io.powermon.meter.device.MeterFault;
 import io.powermon.meter.device.Sample;
-import io.powermon.meter.device.UnitCount;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +15,8 @@ final class PduReader {
     private static final long REDISCOVERY_NANOS = Duration.ofMinutes(10).toNanos();
 
     private final @Nullable String path;
-    private final UnitCount units = new UnitCount();
-    private final Map<String, UnitCount> mainsByUnit = new HashMap<>();
     private List<Part> parts = List.of();
+    private int inlets;
     private long discoveredNanos;
 
     private record Part(String path, Property property) {}
@@ -39,24 +36,24 @@ final class PduReader {
     Sample discover(RedfishClient client, Resource root, long nowNanos) throws MeterFault {
         parts = List.of();
         List<Part> found = new ArrayList<>();
-        List<String> pdus = path != null ? List.of(path) : list(client, root);
-        units.check(pdus.size());
-        for (String pdu : pdus) {
-            found.addAll(partsOf(client, pdu));
+        inlets = 0;
+        for (String unit : path != null ? List.of(path) : list(client, root)) {
+            Resource pdu = client.get(unit);
+            List<String> mains = client.members(pdu.link("/Mains"));
+            found.addAll(partsOf(client, pdu, mains));
+            inlets += Math.max(1, mains.size());
         }
         if (found.isEmpty()) {
             throw new MeterFault(
                     Cause.NoReading, "it lists nothing in PowerEquipment/RackPDUs; use SNMP, or give a path");
         }
-        mainsByUnit.keySet().retainAll(pdus);
         parts = found;
         discoveredNanos = nowNanos;
         return read(client);
     }
 
     /** Never branches or outlets, which are parts of the mains. */
-    private List<Part> partsOf(RedfishClient client, String unit) throws MeterFault {
-        Resource pdu = client.get(unit);
+    private static List<Part> partsOf(RedfishClient client, Resource pdu, List<String> mains) throws MeterFault {
         for (Resource resource : List.of(pdu, client.find(pdu.link("/Metrics")))) {
             for (Property property : List.of(Property.POWER_WATTS, Property.SENSOR)) {
                 if (property.watts(resource) != null) {
@@ -64,11 +61,9 @@ final class PduReader {
                 }
             }
         }
-        List<String> mains = client.members(pdu.link("/Mains"));
         if (mains.isEmpty()) {
             throw noReading(pdu.path());
         }
-        mainsByUnit.computeIfAbsent(unit, unused -> new UnitCount()).check(mains.size());
         return mains.stream()
                 .map(circuit -> new Part(circuit, Property.POWER_WATTS))
                 .toList();
@@ -96,7 +91,7 @@ final class PduReader {
                 : first.path.contains("/Mains/")
                         ? "the PDU has no total, so its mains are added up"
                         : "it is each rack PDU's own total";
-        return Sample.ofPdu(wattsByPart, source, choice, energy);
+        return Sample.ofPdu(wattsByPart, inlets, source, choice, energy);
     }
 
     private static MeterFault noReading(String path) {

@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.powermon.meter.device.Cause;
 import io.powermon.meter.device.MeterFault;
 import io.powermon.meter.device.Sample;
-import io.powermon.meter.device.UnitCount;
 import io.powermon.meter.secret.Destination;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -35,7 +34,6 @@ public final class SnmpReader {
 
     private final SnmpTarget target;
     private final Duration timeout;
-    private final UnitCount units = new UnitCount();
     private @Nullable Profile detected;
 
     /** The rows by their OIDs. A row with no reading is null. */
@@ -78,12 +76,16 @@ public final class SnmpReader {
         }
     }
 
-    private Sample readCustom(SnmpClient client, SnmpTarget.Custom custom) throws MeterFault {
+    private static Sample readCustom(SnmpClient client, SnmpTarget.Custom custom) throws MeterFault {
         var oid = new OID(custom.oid());
         Variable single = client.get(oid);
         Column power = numbers(oid, single != null ? Map.of(new OID(), single) : client.walk(oid));
         return Sample.ofPdu(
-                wattsByRow(power, oid, custom.wattsPerUnit()), power.describe(oid), "the OID was given", null);
+                wattsByRow(power, oid, custom.wattsPerUnit()),
+                power.rows(),
+                power.describe(oid),
+                "the OID was given",
+                null);
     }
 
     private Sample detect(SnmpClient client) throws MeterFault {
@@ -121,6 +123,7 @@ public final class SnmpReader {
         Double energy = column(client, profile, true).sum();
         return Sample.ofPdu(
                 watts,
+                power.rows(),
                 source,
                 "the profile " + profile + " " + why,
                 energy == null ? null : energy * profile.wattHoursPerUnit() / 1000);
@@ -165,7 +168,7 @@ public final class SnmpReader {
         return text.matches("-?\\d{1,15}(\\.\\d{1,15})?") ? Double.valueOf(text) : null;
     }
 
-    private Map<String, Double> wattsByRow(Column power, OID oid, double wattsPerUnit) throws MeterFault {
+    private static Map<String, Double> wattsByRow(Column power, OID oid, double wattsPerUnit) throws MeterFault {
         if (power.rows() == 0) {
             throw new MeterFault(
                     Cause.NotFound, "it has no " + oid + "; check the profile or OID, and what the login may read");
@@ -173,7 +176,6 @@ public final class SnmpReader {
         if (power.sum() == null) {
             throw noReading(oid);
         }
-        units.check(power.rows());
         Map<String, Double> watts = new LinkedHashMap<>();
         power.values.forEach((row, value) -> watts.put(row.toDottedString(), requireNonNull(value) * wattsPerUnit));
         return watts;

@@ -15,8 +15,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -346,7 +349,7 @@ class MeterLoopTest {
                 .extracting(name -> cluster.status(name).pdus().get(0).cause())
                 .containsOnly("Duplicate");
 
-        meter("m", "readingPath: /redfish/v1/PowerEquipment/RackPDUs/1, " + pdus);
+        meter("m", "readingPath: /redfish/v1/PowerEquipment/RackPDUs/1, " + pdus.replace("name: a", "name: first"));
         run(65);
         assertThat(List.of("m", "second"))
                 .extracting(name -> cluster.status(name).pdus().get(0).watts())
@@ -410,6 +413,40 @@ class MeterLoopTest {
         assertThat(cluster.status("racks").pdus().get(0))
                 .extracting(PduReading::state, PduReading::cause, PduReading::watts)
                 .containsExactly(PduState.Failing, "Timeout", null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void aChainThatLacksAUnitHasNoWattsThroughRestartsAndEdits(long seed) throws IOException {
+        var random = new Random(seed);
+        cluster.removeMeter("m");
+        SimulatedRedfish chain = rack.add(SimulatedRedfish.pdu(() -> 450));
+        chain.put("/PowerEquipment/RackPDUs/2", "'PowerWatts': {'Reading': 450}");
+        chain.putCollection("/PowerEquipment/RackPDUs", "1", "2");
+        String pdus = "pdus: [{name: a, address: '" + chain.address() + "'}]";
+        meter("racks", pdus);
+        run(2);
+
+        Set<Integer> shown = new HashSet<>();
+        for (int step = 0; step < 40; step++) {
+            switch (random.nextInt(4)) {
+                case 0 -> chain.putCollection("/PowerEquipment/RackPDUs", "1");
+                case 1 -> chain.putCollection("/PowerEquipment/RackPDUs", "1", "2");
+                case 2 -> restart(Restart.values()[random.nextInt(2)]);
+                default -> meter("racks", (random.nextBoolean() ? "authentication: Session, " : "") + pdus);
+            }
+            run(1 + random.nextInt(60));
+            shown.add(cluster.status("racks").pdus().get(0).watts());
+        }
+        assertThat(shown).containsExactlyInAnyOrder(900, null);
+
+        chain.putCollection("/PowerEquipment/RackPDUs", "1");
+        restart(Restart.NEW_POD);
+        run(2);
+        assertThat(cluster.ready("racks")).contains("0 of 1 devices answer", "only 1 of the 2", "another name");
+        meter("racks", pdus.replace("name: a", "name: alone"));
+        run(2);
+        assertThat(cluster.status("racks").pdus().get(0).watts()).isEqualTo(450);
     }
 
     @Test

@@ -271,7 +271,7 @@ class DiscoveryTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"/PowerEquipment/RackPDUs", "/Mains"})
-    void aUnitOrInletThatDropsOutIsNoSaving(String collection) throws Exception {
+    void aUnitOrInletThatDropsOutLowersTheCountOfUnits(String collection) throws Exception {
         SimulatedRedfish pdu = rack.add(SimulatedRedfish.pdu(() -> 400));
         if (collection.equals("/Mains")) {
             pdu.put("/PowerEquipment/RackPDUs/1", "'Mains': >/Mains");
@@ -280,18 +280,11 @@ class DiscoveryTest {
         pdu.putCollection(collection, "1", "2");
         pdu.put(collection + "/2", "'PowerWatts': {'Reading': 300}");
         Probe probe = rack.probe(pdu);
-        assertThat(rack.read(probe).watts()).isEqualTo(700);
+        assertThat(rack.read(probe)).extracting("watts", "units").containsExactly(700.0, 2);
 
         pdu.putCollection(collection, "1");
-        for (int poll = 0; poll < 2; poll++) {
-            rack.pass(Duration.ofMinutes(11));
-            assertThat(rack.fails(probe, Cause.NoReading)).contains("only 1 of the 2");
-        }
-        assertThat(rack.read(pdu).watts()).as("a new probe").isEqualTo(400);
-
-        pdu.putCollection(collection, "1", "2");
         rack.pass(Duration.ofMinutes(11));
-        assertThat(rack.read(probe).watts()).isEqualTo(700);
+        assertThat(rack.read(probe).units()).isOne();
     }
 
     @Test

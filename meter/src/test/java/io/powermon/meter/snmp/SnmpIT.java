@@ -131,19 +131,19 @@ class SnmpIT {
     }
 
     @Test
-    void aRowThatDropsOutIsNoSaving() throws Exception {
+    void aRowThatDropsOutLowersTheCountOfUnits() throws Exception {
         String column = "534.6.6.7.3.5.1.4";
         serve(column + ".0.1=400 " + column + ".1.1=300");
         List<Probe> probes = List.of(detecting(), probe("Eaton", null, 1), probe(null, "1.3.6.1.4.1." + column, 1));
         for (Probe probe : probes) {
-            assertThat(rack.read(probe).watts()).isEqualTo(700);
+            assertThat(rack.read(probe)).extracting("watts", "units").containsExactly(700.0, 2);
         }
 
         agent.close();
         agent = new Snmpd(
                 rack.folder, agent.address(), List.of("override .1.3.6.1.4.1." + column + ".0.1 integer 400"));
         for (Probe probe : probes) {
-            assertThat(rack.fails(probe, Cause.NoReading)).contains("only 1 of the 2");
+            assertThat(rack.read(probe).units()).isOne();
         }
     }
 
