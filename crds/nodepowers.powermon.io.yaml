@@ -353,6 +353,14 @@ spec:
                     description: The spec.joinTime that joinJoules belongs to.
                     type: string
                     format: date-time
+                  measuredJoules:
+                    description: The whole-node energy that this agent process has measured. Budgets take their means from it.
+                    minimum: 0
+                    type: integer
+                  measuredMillis:
+                    description: The time that measuredJoules covers.
+                    minimum: 0
+                    type: integer
                   nodeGapSeconds:
                     description: Time without a trustworthy whole-node reading.
                     minimum: 0

@@ -54,7 +54,7 @@ spec:
             properties:
               holdSeconds:
                 default: 10
-                description: How long the power must stay past a threshold to raise or clear its alert.
+                description: "How long the power must stay past a threshold to raise or clear its alert. A mean that is past it over this time, or over a minute if that is longer, raises it too."
                 maximum: 3600
                 minimum: 0
                 type: integer
@@ -212,7 +212,7 @@ spec:
                 description: The part of watts that comes from the nodes' powermon.io/assumed-watts annotations. Absent if none is in use.
                 type: integer
               conditions:
-                description: "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading and names a group that exists."
+                description: "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading that its nodes do not disprove, and names a group that exists."
                 items:
                   properties:
                     lastTransitionTime:
@@ -267,6 +267,9 @@ spec:
                     limitWatts:
                       description: As for the budget.
                       type: integer
+                    meanWatts:
+                      description: "Its mean power over a minute, or over the hold time if that is longer. While some of that time or some reading is missing, it is absent, or a lower bound that explains an alert."
+                      type: integer
                     name:
                       description: The label's value.
                       type: string
@@ -277,17 +280,18 @@ spec:
                       description: "The part of watts that is overhead, unless PDUs measure the group."
                       type: integer
                     pdus:
-                      description: "The PDUs that feed it, if a PowerMeter lists any."
+                      description: "The PDUs that feed it or racks in it, if a PowerMeter lists any."
                       properties:
                         basis:
-                          description: "Where the group's watts come from. Nodes: a PDU is silent. LowerBound: the other PDUs alone show more than the nodes, or a restarted operator has yet to hear from the meter."
+                          description: "Where the group's watts come from. PdusAndNodes: PDUs measure racks in it, and the rest is added. The other two are lower bounds. Nodes: a PDU is silent, or reads less than its nodes. LowerBound: the other PDUs then show more than the nodes, or a restarted operator has yet to hear from the meter."
                           enum:
                           - LowerBound
                           - Nodes
                           - Pdus
+                          - PdusAndNodes
                           type: string
                         differenceWatts:
-                          description: The PDUs' watts less nodeWatts. Present if every PDU has a reading and no node is uncertain.
+                          description: "What the PDUs measure, less what nodeWatts has for the same equipment. Present if every PDU has a reading and no node is uncertain."
                           type: integer
                         measured:
                           description: "The PDUs with a fresh reading over all of them, such as 1/2."
@@ -369,7 +373,7 @@ spec:
                 description: "The perLabel, nodeSelector and selector that the peaks belong to. Peaks start afresh when they change."
                 type: string
               state:
-                description: "Within needs a fresh whole-node reading or assumed watts for every node, and begins only below the warning level. Otherwise the state is Unknown, or the alert that it was."
+                description: "Within needs a reading from every PDU, and a fresh whole-node reading or assumed watts for every other node. It begins only below the warning level. Otherwise the state is Unknown, or the alert that it was."
                 enum:
                 - Over
                 - Unknown
@@ -415,7 +419,7 @@ spec:
                 type: string
                 format: date-time
               watts:
-                description: "The sum of fresh readings, assumed watts and overhead, or else that of the PDUs. It is a lower bound while a node is uncertain."
+                description: "The sum of fresh readings, assumed watts and overhead, with PDUs in place of the nodes that they feed. It is a lower bound while a node is uncertain or a PDU is silent."
                 type: integer
               worstGroup:
                 description: "With perLabel, the name of the first group."

@@ -191,7 +191,15 @@ public record NodePowerStatus(
             String joinTime,
 
             @JsonPropertyDescription("energyJoules when the node joined its monitor.") @Min(0)
-            long joinJoules) {}
+            long joinJoules,
+
+            @JsonPropertyDescription(
+                    "The whole-node energy that this agent process has measured. Budgets take their means from it.")
+            @Min(0)
+            long measuredJoules,
+
+            @JsonPropertyDescription("The time that measuredJoules covers.") @Min(0)
+            long measuredMillis) {}
 
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
     public record Source(

@@ -58,7 +58,8 @@ public record PowerBudgetSpec(
         @Max(50)
         Integer hysteresisPercent,
 
-        @JsonPropertyDescription("How long the power must stay past a threshold to raise or clear its alert.")
+        @JsonPropertyDescription(
+                "How long the power must stay past a threshold to raise or clear its alert. A mean that is past it over this time, or over a minute if that is longer, raises it too.")
         @Default("" + DEFAULT_HOLD_SECONDS)
         @Min(0)
         @Max(3600)

@@ -16,12 +16,12 @@ public record PowerBudgetStatus(
         long observedGeneration,
 
         @JsonPropertyDescription(
-                "Within needs a fresh whole-node reading or assumed watts for every node, and begins only below the warning level. Otherwise the state is Unknown, or the alert that it was.")
+                "Within needs a reading from every PDU, and a fresh whole-node reading or assumed watts for every other node. It begins only below the warning level. Otherwise the state is Unknown, or the alert that it was.")
         @Nullable
         State state,
 
         @JsonPropertyDescription(
-                "The sum of fresh readings, assumed watts and overhead, or else that of the PDUs. It is a lower bound while a node is uncertain.")
+                "The sum of fresh readings, assumed watts and overhead, with PDUs in place of the nodes that they feed. It is a lower bound while a node is uncertain or a PDU is silent.")
         @Nullable
         Long watts,
 
@@ -48,7 +48,7 @@ public record PowerBudgetStatus(
         int unlabelledNodes,
 
         @JsonPropertyDescription(
-                "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading and names a group that exists.")
+                "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading that its nodes do not disprove, and names a group that exists.")
         List<Condition> conditions,
 
         @JsonPropertyDescription(
@@ -193,8 +193,13 @@ public record PowerBudgetStatus(
             @JsonPropertyDescription("The highest watts of the last day and week.") @Nullable
             RecentPeaks recentPeaks,
 
-            @JsonPropertyDescription("The PDUs that feed it, if a PowerMeter lists any.") @Nullable
-            Pdus pdus) {
+            @JsonPropertyDescription("The PDUs that feed it or racks in it, if a PowerMeter lists any.") @Nullable
+            Pdus pdus,
+
+            @JsonPropertyDescription(
+                    "Its mean power over a minute, or over the hold time if that is longer. While some of that time or some reading is missing, it is absent, or a lower bound that explains an alert.")
+            @Nullable
+            Long meanWatts) {
 
         public Group {
             state = requireNonNullElse(state, State.Unknown);
@@ -229,16 +234,18 @@ public record PowerBudgetStatus(
                     null,
                     0,
                     null,
+                    null,
                     null);
         }
 
         public boolean hasOnlyLowerBound() {
-            return uncertainNodes > 0 || (pdus != null && pdus.basis == Basis.LowerBound);
+            return uncertainNodes > 0 || (pdus != null && !pdus.hasEveryReading());
         }
     }
 
     public enum Basis {
         Pdus,
+        PdusAndNodes,
         Nodes,
         LowerBound
     }
@@ -246,7 +253,7 @@ public record PowerBudgetStatus(
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Pdus(
             @JsonPropertyDescription(
-                    "Where the group's watts come from. Nodes: a PDU is silent. LowerBound: the other PDUs alone show more than the nodes, or a restarted operator has yet to hear from the meter.")
+                    "Where the group's watts come from. PdusAndNodes: PDUs measure racks in it, and the rest is added. The other two are lower bounds. Nodes: a PDU is silent, or reads less than its nodes. LowerBound: the other PDUs then show more than the nodes, or a restarted operator has yet to hear from the meter.")
             @Nullable
             Basis basis,
 
@@ -262,9 +269,13 @@ public record PowerBudgetStatus(
             Long nodeWatts,
 
             @JsonPropertyDescription(
-                    "The PDUs' watts less nodeWatts. Present if every PDU has a reading and no node is uncertain.")
+                    "What the PDUs measure, less what nodeWatts has for the same equipment. Present if every PDU has a reading and no node is uncertain.")
             @Nullable
-            Long differenceWatts) {}
+            Long differenceWatts) {
+        public boolean hasEveryReading() {
+            return basis == Basis.Pdus || basis == Basis.PdusAndNodes;
+        }
+    }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record RecentPeaks(

@@ -169,6 +169,10 @@ class LifeCycleIT extends ClusterStory {
         cluster.applyMonitor("own", "{nodeSelector: {kubernetes.io/hostname: node3}}");
         eventually(() -> assertThat(cluster.monitor("own").nodes().total()).isEqualTo(1));
 
+        eventually(() ->
+                assertThat(cluster.budget("racks").groups().get(0).peakWatts()).isGreaterThanOrEqualTo(400));
+        node1.bmc.setWatts(NodeHardware.WATTS);
+        long peak = cluster.budget("racks").groups().get(0).peakWatts();
         helm("uninstall watts");
         eventually(() -> assertThat(cluster.kubectl("get pods,daemonsets,deployments,jobs,leases -n energy"))
                 .startsWith("No resources found"));
@@ -179,7 +183,9 @@ class LifeCycleIT extends ClusterStory {
                 .extracting("state", "watts")
                 .containsExactly(NodePowerStatus.State.Unmonitored, null);
         assertThat(cluster.condition("own", "Ready")).startsWith("False Uninstalled");
-        assertThat(cluster.kubectl("get powerbudgets")).containsPattern("racks +Unknown +\\d+[ms]");
+        assertThat(cluster.kubectl("get powerbudgets")).containsPattern("racks +Over +300 +a ");
+        assertThat(cluster.budget("racks").groups().get(0).recentPeaks().weekWatts())
+                .isEqualTo(peak);
 
         cluster.kubectl("delete pmon own");
         chart = chartOfAFreshClone();
@@ -187,6 +193,9 @@ class LifeCycleIT extends ClusterStory {
                 "helm install powermon " + chart + " -n " + Project.NAMESPACE + " --create-namespace " + QUICK);
         awaitHealthy();
         assertEnergyContinues();
+        eventually(() -> assertThat(cluster.budget("racks").groups().get(0))
+                .extracting("watts", "peakWatts", "recentPeaks.dayWatts")
+                .containsExactly((long) NodeHardware.WATTS, peak, peak));
     }
 
     @Test

@@ -47,6 +47,7 @@ public final class Meter {
     private final RollingAverage average = new RollingAverage();
     private final CrossCheck crossCheck = new CrossCheck();
     private final Map<String, Double> zoneJoules = new HashMap<>();
+    private MeasuredEnergy nodeEnergy = MeasuredEnergy.ZERO;
     private Set<Flag> doubts = Set.of();
 
     public Meter(MeterState saved, MonotonicClock clock) {
@@ -131,6 +132,7 @@ public final class Meter {
         if (!awaitsSavedCounter(Component.Node, now) && !awaitsSavedCounter(reportedComponent, now)) {
             reportedCounter.add(reported.span(), reported.gapUntil(now - lifetime));
         }
+        nodeEnergy = nodeEnergy.plus(reportsNode ? node.span() : null);
         if (cpu.span() != null) {
             cpu.span().byCounter().forEach((zone, joules) -> zoneJoules.merge(zone, joules, Double::sum));
         }
@@ -141,6 +143,7 @@ public final class Meter {
                 powers,
                 Stream.concat(nodeSources.stream(), cpu.sources().stream()).toList(),
                 totals(),
+                nodeEnergy,
                 Map.copyOf(zoneJoules),
                 gpus,
                 now + lifetime);

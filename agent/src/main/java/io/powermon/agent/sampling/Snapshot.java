@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reported the whole node's power, or else that of CPU and memory
  * @param byComponent those that have a reading
+ * @param nodeEnergy of the whole node, since this process started
  * @param zoneJoules energy of each package and memory zone since this process started
  * @param expiresNanos after this, the sampling loop must be stuck and the readings are not current
  */
@@ -22,6 +23,7 @@ public record Snapshot(
         Map<Component, MeasuredPower> byComponent,
         List<SourceReport> sources,
         Totals totals,
+        MeasuredEnergy nodeEnergy,
         Map<String, Double> zoneJoules,
         GpuSnapshot gpus,
         long expiresNanos) {
@@ -31,7 +33,8 @@ public record Snapshot(
     }
 
     public Snapshot withTotals(Totals updated) {
-        return new Snapshot(reported, averageWatts, byComponent, sources, updated, zoneJoules, gpus, expiresNanos);
+        return new Snapshot(
+                reported, averageWatts, byComponent, sources, updated, nodeEnergy, zoneJoules, gpus, expiresNanos);
     }
 
     public boolean hasStartingSource() {

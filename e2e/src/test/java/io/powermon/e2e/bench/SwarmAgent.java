@@ -11,6 +11,7 @@ import io.powermon.agent.kube.ApiServer;
 import io.powermon.agent.kube.energyrecord.EnergyRecordPublisher;
 import io.powermon.agent.kube.nodepower.Identity;
 import io.powermon.agent.kube.nodepower.Reporter;
+import io.powermon.agent.sampling.MeasuredEnergy;
 import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
@@ -58,6 +59,8 @@ final class SwarmAgent implements Sampling {
     private final ApiServer api;
     private final int gpus;
     private final Spool spool;
+    private MeasuredEnergy measured = new MeasuredEnergy(0, 0);
+    private long sampledNanos = System.nanoTime();
     private final List<Thread> threads = new ArrayList<>();
     private volatile AgentState state;
     private volatile Reporter reporter;
@@ -124,6 +127,10 @@ final class SwarmAgent implements Sampling {
         Stream.of("xcc", "sensors", "dcmi-enhanced", "acpi", "rapl", "msr", "amd-energy", "grace")
                 .forEach(name -> sources.add(
                         new SourceReport(name, SourceState.Standby, "dcmi comes first", null, Set.of(), 0, null)));
+        measured = new MeasuredEnergy(
+                measured.joules() + watts * (now - sampledNanos) / 1e9,
+                measured.seconds() + (now - sampledNanos) / 1e9);
+        sampledNanos = now;
         var total = new Total(now / 1e9 * Swarm.WATTS, 0);
         var snapshot = new Snapshot(
                 power,
@@ -131,6 +138,7 @@ final class SwarmAgent implements Sampling {
                 Map.of(Component.Node, power),
                 sources,
                 new Totals(Map.of(Component.Node, total, Component.CpuAndMemory, total), total, Map.of()),
+                measured,
                 Map.of(),
                 new GpuSnapshot(IntStream.range(0, gpus)
                         .mapToObj(gpu -> new GpuReport(

@@ -12,10 +12,11 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudget;
-import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMeter;
+import io.powermon.api.PowerMeterStatus.PduReading;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.controller.budget.model.BudgetStatusBuilder;
 import io.powermon.operator.controller.node.NodeWriter;
 import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.kube.model.Conditions;
@@ -33,12 +34,13 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Removes what the operator made and Helm does not know of. Totals stay, and no reading is left to look current. */
+/** Removes what the operator made and Helm does not know of. Totals, peaks and alerts stay, and no reading is left to look current. */
 @Singleton
 public class Uninstaller {
     static final String OPERATOR = "powermon-operator";
 
     private static final Logger LOG = LoggerFactory.getLogger(Uninstaller.class);
+    private static final String REASON = "Uninstalled";
     private static final String MESSAGE = "powermon is not installed";
     private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
 
@@ -78,7 +80,8 @@ public class Uninstaller {
         forEach(
                 client.resources(PowerBudget.class),
                 any -> true,
-                budget -> replaceStatus(budget, Map.of("state", PowerBudgetStatus.State.Unknown)));
+                budget -> StatusPatch.replace(
+                        client, budget, BudgetStatusBuilder.unconfirmed(budget, REASON, MESSAGE, Instant.now())));
         forEach(
                 client.resources(NodePower.class),
                 Uninstaller::looksMonitored,
@@ -98,13 +101,27 @@ public class Uninstaller {
 
     private void clearMeterStatuses() throws InterruptedException {
         try {
-            forEach(client.resources(PowerMeter.class), any -> true, meter -> replaceStatus(meter, Map.of()));
+            forEach(
+                    client.resources(PowerMeter.class),
+                    any -> true,
+                    meter -> replaceStatus(meter, unitCountsOf(meter)));
         } catch (KubernetesClientException e) {
             // An upgrade by Helm alone does not bring the CRD.
             if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
                 throw e;
             }
         }
+    }
+
+    /** The next meter needs them, to notice a unit that has left its chain meanwhile. */
+    private static Map<String, Object> unitCountsOf(PowerMeter meter) {
+        List<PduReading> pdus =
+                meter.getStatus() == null ? List.of() : meter.getStatus().pdus();
+        return Map.of(
+                "pdus",
+                pdus.stream()
+                        .map(pdu -> Map.of("name", pdu.name(), "units", pdu.units()))
+                        .toList());
     }
 
     /** A hook that ran out of time goes on where it stopped. */
@@ -124,7 +141,7 @@ public class Uninstaller {
 
     private void replaceStatus(HasMetadata resource, Map<String, Object> fields) {
         var conditions = new Conditions(List.of(), resource.getMetadata().getGeneration(), Instant.now());
-        conditions.set("Ready", false, "Uninstalled", MESSAGE);
+        conditions.set("Ready", false, REASON, MESSAGE);
         Map<String, Object> status = new HashMap<>(fields);
         status.put("conditions", conditions.build());
         StatusPatch.replace(client, resource, status);

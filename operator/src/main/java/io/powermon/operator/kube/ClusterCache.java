@@ -217,6 +217,11 @@ public class ClusterCache implements ClusterView {
     }
 
     @Override
+    public boolean hasListedMeters() {
+        return meters == null || meters.hasSynced();
+    }
+
+    @Override
     public boolean hasListedBudgets() {
         return budgets.hasSynced();
     }

@@ -23,6 +23,9 @@ public interface ClusterView {
     /** Empty unless the meter is installed. */
     List<PowerMeter> meters();
 
+    /** Until then, {@link #meters} may lack some. */
+    boolean hasListedMeters();
+
     /** Until then, {@link #budgets} may lack some. */
     boolean hasListedBudgets();
 

@@ -237,14 +237,14 @@ class FleetMetrics {
             if (pdus != null) {
                 add(
                         "budget_silent_pdus",
-                        "A group's PDUs without a reading.",
+                        "A group's PDUs without a reading that can be believed.",
                         tags,
                         pdus.stream().filter(pdu -> pdu.problem() != null).count());
             }
             if (group.watts() != null && evaluation.isConfirmed(group)) {
                 add(
                         "budget_power_watts",
-                        "A group's power. It is a lower bound while it has uncertain nodes.",
+                        "A group's power. It is a lower bound while it has uncertain nodes or silent PDUs.",
                         tags,
                         group.watts());
                 if (group.pdus() != null && group.pdus().differenceWatts() != null) {

@@ -93,6 +93,11 @@ public final class FakeCluster implements ClusterView {
     }
 
     @Override
+    public boolean hasListedMeters() {
+        return true;
+    }
+
+    @Override
     public boolean hasListedBudgets() {
         return true;
     }

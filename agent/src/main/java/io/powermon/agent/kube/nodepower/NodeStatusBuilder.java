@@ -8,6 +8,7 @@ import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.host.handles.IpmiUsers;
 import io.powermon.agent.sampling.Explanation;
+import io.powermon.agent.sampling.MeasuredEnergy;
 import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
@@ -107,7 +108,7 @@ final class NodeStatusBuilder {
                 power == null ? null : power.source(),
                 power == null ? null : Scope.valueOf(power.component().name()),
                 joules > 0 ? joules : null,
-                energy(snapshot.totals()),
+                energy(snapshot.totals(), snapshot.nodeEnergy()),
                 sources(snapshot.sources()),
                 handles(state),
                 new NodePowerStatus.Agent(
@@ -126,7 +127,7 @@ final class NodeStatusBuilder {
                 idleBaseline);
     }
 
-    private NodePowerStatus.Energy energy(Totals totals) {
+    private NodePowerStatus.Energy energy(Totals totals, MeasuredEnergy measured) {
         return new NodePowerStatus.Energy(
                 (long) totals.of(Component.Node).joules(),
                 (long) totals.of(Component.Node).gapSeconds(),
@@ -134,7 +135,9 @@ final class NodeStatusBuilder {
                 (long) totals.of(Component.CpuAndMemory).gapSeconds(),
                 (long) totals.reported().gapSeconds(),
                 joinTime,
-                joinJoules);
+                joinJoules,
+                Math.round(measured.joules()),
+                Math.round(measured.seconds() * 1000));
     }
 
     private static NodePowerStatus.Handles handles(AgentState state) {

@@ -59,6 +59,20 @@ class NodeStatusBuilderTest {
     }
 
     @Test
+    void measuredEnergyComesWithItsOwnTimeAndLeavesOutAGap() {
+        MeterRig rig = MeterRig.ofNode(FakeSource.bmc("dcmi", 100));
+        rig.run(3);
+        rig.sampleAfter(600);
+        AgentState state = state(rig.sampleAfter(4.5));
+
+        assertThat(new NodeStatusBuilder(IDENTITY, null)
+                        .next(state, spec("monday", 1), null, null, NOW)
+                        .energy())
+                .extracting("measuredJoules", "measuredMillis")
+                .containsExactly(1450L, 14_500L);
+    }
+
+    @Test
     void aNodeWithNoReadingHasNoNumbersAndStaysUnderTwoKilobytes() throws IOException {
         List<PowerSource> broken = Stream.of(
                         "dcmi", "xcc", "sensors", "dcmi-enhanced", "acpi", "rapl", "msr", "amd-energy", "grace")

@@ -74,7 +74,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         if (pass == null) {
             syncLoop.whyNoResult().ifPresent(cause -> expire(budget, cause));
         } else if (!pass.evaluatedAllBudgets()) {
-            expire(budget, "the operator cannot watch PowerBudgets; see its log");
+            expire(budget, "the operator cannot watch PowerBudgets, or has yet to list the PowerMeters; see its log");
         } else {
             BudgetEvaluation evaluation =
                     pass.budgets().get(budget.getMetadata().getName());
@@ -95,7 +95,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         statuses.expire(
                 budget,
                 PowerBudgetStatus::updateTime,
-                current -> BudgetStatusBuilder.unconfirmed(current, cause, clock.instant()));
+                current -> BudgetStatusBuilder.unconfirmed(current, "Unconfirmed", cause, clock.instant()));
     }
 
     private void publish(PowerBudget budget, PowerBudgetStatus status) {

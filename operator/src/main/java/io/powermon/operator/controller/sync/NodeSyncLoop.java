@@ -6,6 +6,7 @@ import io.powermon.api.PowerMeter;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.budget.model.BudgetEvaluator;
+import io.powermon.operator.controller.budget.model.BudgetStatusBuilder;
 import io.powermon.operator.controller.budget.model.Pdu;
 import io.powermon.operator.controller.budget.model.PduReadings;
 import io.powermon.operator.controller.budget.model.PriorityReporters;
@@ -132,6 +133,7 @@ public class NodeSyncLoop implements FleetSource {
         }
         long nowNanos = clock.nanoTime();
         Fleet fleet = nodeReconciler.observe(healthySince.getAsLong(), nowNanos);
+        boolean metersAreListed = cluster.hasListedMeters(); // asked first, because the list may arrive in between
         List<PowerMeter> meters = cluster.meters();
         Map<String, Map<String, List<Pdu>>> pdus = pduReadings.update(meters, healthySince.getAsLong(), nowNanos);
         if (!isLeader()) {
@@ -143,7 +145,8 @@ public class NodeSyncLoop implements FleetSource {
         Map<String, RestartDecision> restarts = restarter.reconcile(fleet, now, nowNanos);
 
         List<PowerBudget> budgets = cluster.budgets();
-        boolean budgetsAreCurrent = apiServer.isWatchingBudgets() || budgets.isEmpty();
+        boolean budgetsAreCurrent = (apiServer.isWatchingBudgets() || budgets.isEmpty())
+                && (metersAreListed || budgets.stream().noneMatch(BudgetStatusBuilder::hasHadPdus));
         Map<String, BudgetEvaluation> evaluations = budgetsAreCurrent
                 ? budgetEvaluator.get().evaluate(budgets, fleet.nodes(), pdus, now, nowNanos)
                 : Map.of();

@@ -11,7 +11,7 @@ import java.util.Map;
  *
  * @param restartDecisions by node, for those whose handles drift
  * @param budgets by name
- * @param evaluatedAllBudgets false while budgets cannot be watched. There are none in {@code budgets} then
+ * @param evaluatedAllBudgets false while budgets cannot be watched, or their PDUs listed. There are none in {@code budgets} then
  * @param time when the pass began
  */
 public record SyncResult(

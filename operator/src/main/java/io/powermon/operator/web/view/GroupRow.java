@@ -59,7 +59,7 @@ public record GroupRow(
 
     private static String cause(Group status) {
         if (status.uncertainNodes() == 0) {
-            return status.hasOnlyLowerBound() ? "a PDU is silent" : "";
+            return status.hasOnlyLowerBound() ? "a PDU is silent, or reads less than its nodes" : "";
         }
         return (status.uncertainNodes() == 1
                         ? "has"

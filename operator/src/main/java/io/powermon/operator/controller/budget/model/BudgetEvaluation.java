@@ -7,10 +7,10 @@ import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.operator.controller.node.model.NodeSelection;
 import io.powermon.operator.controller.node.model.NodeState;
-import io.powermon.operator.controller.node.model.ReadingState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  *
  * @param groups all of them, worst first
  * @param nodesByGroup by group
- * @param pdusByGroup also those that name a group which does not exist
+ * @param pdusByGroup those that count in each group, and those that name a group which does not exist
+ * @param unconfirmedGroups see {@link #isConfirmed}
  * @param confirmed when the oldest of the groups' figures were worked out
  */
 public record BudgetEvaluation(
@@ -26,18 +27,12 @@ public record BudgetEvaluation(
         List<PowerBudgetStatus.Group> groups,
         Map<String, List<NodeState>> nodesByGroup,
         Map<String, List<Pdu>> pdusByGroup,
+        Set<String> unconfirmedGroups,
         int unlabelledNodes,
         Instant confirmed) {
     /** False until the operator has heard from every node or PDU that the group's figures rest on. */
     public boolean isConfirmed(PowerBudgetStatus.Group group) {
-        List<Pdu> pdus = pdusByGroup.getOrDefault(group.name(), List.of());
-        if (!pdus.stream().allMatch(Pdu::confirmed)) {
-            return false;
-        } else if (!pdus.isEmpty() && pdus.stream().allMatch(Pdu::hasFreshReading)) {
-            return true;
-        }
-        return nodesByGroup.getOrDefault(group.name(), List.of()).stream()
-                .noneMatch(node -> node.readingState() == ReadingState.UNCONFIRMED);
+        return !unconfirmedGroups.contains(group.name());
     }
 
     /** Those of all groups, in no order. */

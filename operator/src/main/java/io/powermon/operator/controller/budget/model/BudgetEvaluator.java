@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.powermon.api.Api;
 import io.powermon.api.PowerBudget;
@@ -12,16 +13,22 @@ import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
 import io.powermon.operator.controller.node.model.NodeState;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the nodes' power with each budget, and returns a {@link BudgetEvaluation} for each. Between passes it
- * remembers the alerts, the running hold times and the peaks. A new one starts from the budgets' statuses.
+ * remembers the alerts, the running hold times, the peaks and the recent power. A new one starts from the budgets' statuses.
  */
 public final class BudgetEvaluator {
 
@@ -30,7 +37,8 @@ public final class BudgetEvaluator {
             .thenComparingDouble(group -> -requireNonNullElse(group.watts(), 0L) / (double) group.limitWatts())
             .thenComparing(Group::name);
 
-    private Map<String, PreviousPass> byBudgetUid = Map.of();
+    private final Map<String, PreviousPass> byBudgetUid = new HashMap<>();
+    private @Nullable PowerSums sums;
 
     private record PreviousPass(NodeGrouping grouping, Map<String, GroupEvaluation> groups) {}
 
@@ -41,64 +49,91 @@ public final class BudgetEvaluator {
             Map<String, Map<String, List<Pdu>>> pdus,
             Instant now,
             long nowNanos) {
-        var moment = new DebouncedAlert.Moment(now, nowNanos);
-        Map<String, PreviousPass> remembered = new HashMap<>();
-        Map<String, BudgetEvaluation> evaluations = new HashMap<>();
+        Map<String, NodeGrouping> groupings = new HashMap<>();
+        List<Feed> feeds = new ArrayList<>();
+        Duration longestWindow = Duration.ZERO;
         for (PowerBudget budget : budgets) {
             PowerBudgetSpec spec = budget.getSpec();
-            if (spec == null) {
-                evaluations.put(
-                        budget.getMetadata().getName(),
-                        new BudgetEvaluation(budget, List.of(), Map.of(), Map.of(), 0, now));
-                continue;
+            if (spec != null) {
+                PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
+                NodeGrouping grouping = NodeGrouping.of(spec, nodes, known == null ? null : known.grouping);
+                groupings.put(budget.getMetadata().getName(), grouping);
+                feeds.addAll(
+                        grouping.feeds(pdus.getOrDefault(budget.getMetadata().getName(), Map.of())));
+                longestWindow = Collections.max(List.of(longestWindow, Thresholds.meanWindow(spec)));
             }
-            PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
-            NodeGrouping grouping = NodeGrouping.of(spec, nodes, known == null ? null : known.grouping);
-            Map<String, GroupEvaluation> before = known == null
-                    ? fromStatus(budget)
-                    : known.grouping.selectsLike(spec) ? known.groups : withoutPeaks(known.groups);
-            Map<String, List<Pdu>> pdusByGroup =
-                    pdus.getOrDefault(budget.getMetadata().getName(), Map.of());
-            Map<String, GroupEvaluation> after = new HashMap<>();
-            grouping.groups().forEach((name, groupNodes) -> {
-                GroupPower power = GroupPower.of(groupNodes, spec.overheadWattsOf(name))
-                        .withPdus(pdusByGroup.getOrDefault(name, List.of()));
-                GroupEvaluation last = before.get(name);
-                after.put(
-                        name,
-                        last == null
-                                ? GroupEvaluation.first(name, power, spec, moment)
-                                : last.next(power, spec, moment));
-            });
-            evaluations.put(
-                    budget.getMetadata().getName(), evaluation(budget, grouping, pdusByGroup, after.values(), now));
-            before.forEach((name, last) -> {
-                if (!after.containsKey(name)) {
-                    last.whileEmpty(now).ifPresent(kept -> after.put(name, kept));
-                }
-            });
-            remembered.put(budget.getMetadata().getUid(), new PreviousPass(grouping, after));
         }
-        byBudgetUid = remembered;
+        sums = new PowerSums(feeds, longestWindow, nowNanos, sums);
+
+        Map<String, BudgetEvaluation> evaluations = new HashMap<>();
+        for (PowerBudget budget : budgets) {
+            String name = budget.getMetadata().getName();
+            NodeGrouping grouping = groupings.get(name);
+            evaluations.put(
+                    name,
+                    grouping == null
+                            ? new BudgetEvaluation(budget, List.of(), Map.of(), Map.of(), Set.of(), 0, now)
+                            : evaluate(
+                                    budget,
+                                    grouping,
+                                    pdus.getOrDefault(name, Map.of()),
+                                    sums,
+                                    new Moment(now, nowNanos)));
+        }
+        byBudgetUid
+                .keySet()
+                .retainAll(budgets.stream()
+                        .map(budget -> budget.getMetadata().getUid())
+                        .collect(toSet()));
         return evaluations;
     }
 
-    private static BudgetEvaluation evaluation(
-            PowerBudget budget,
-            NodeGrouping grouping,
-            Map<String, List<Pdu>> pdusByGroup,
-            Collection<GroupEvaluation> groups,
-            Instant now) {
-        return new BudgetEvaluation(
+    private BudgetEvaluation evaluate(
+            PowerBudget budget, NodeGrouping grouping, Map<String, List<Pdu>> ownPdus, PowerSums powers, Moment now) {
+        PowerBudgetSpec spec = budget.getSpec();
+        PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
+        Map<String, GroupEvaluation> before = known == null
+                ? fromStatus(budget)
+                : known.grouping.selectsLike(spec) ? known.groups : withoutPeaks(known.groups);
+        Map<String, List<Pdu>> pdusByGroup = new TreeMap<>(ownPdus);
+        Map<String, GroupEvaluation> after = new HashMap<>();
+        Set<String> unconfirmed = new HashSet<>();
+        grouping.groups().forEach((name, nodes) -> {
+            GroupPower power = powers.ofGroup(
+                    nodes,
+                    ownPdus.getOrDefault(name, List.of()),
+                    spec.overheadWattsOf(name),
+                    Thresholds.meanWindow(spec));
+            if (!power.sum().pdus().isEmpty()) {
+                pdusByGroup.put(name, power.sum().pdus());
+            }
+            if (power.sum().unconfirmed() > 0) {
+                unconfirmed.add(name);
+            }
+            GroupEvaluation last = before.get(name);
+            after.put(name, last == null ? GroupEvaluation.first(name, power, spec, now) : last.next(power, spec, now));
+        });
+        var evaluation = new BudgetEvaluation(
                 budget,
-                groups.stream().map(GroupEvaluation::group).sorted(WORST_FIRST).toList(),
+                after.values().stream()
+                        .map(GroupEvaluation::group)
+                        .sorted(WORST_FIRST)
+                        .toList(),
                 grouping.groups(),
                 pdusByGroup,
+                unconfirmed,
                 grouping.unlabelled(),
-                groups.stream()
+                after.values().stream()
                         .map(group -> requireNonNull(group.confirmed()))
                         .min(Comparator.naturalOrder())
-                        .orElse(now));
+                        .orElse(now.time()));
+        before.forEach((name, last) -> {
+            if (!after.containsKey(name)) {
+                last.whileEmpty(now.time()).ifPresent(kept -> after.put(name, kept));
+            }
+        });
+        byBudgetUid.put(budget.getMetadata().getUid(), new PreviousPass(grouping, after));
+        return evaluation;
     }
 
     private static Map<String, GroupEvaluation> fromStatus(PowerBudget budget) {

@@ -47,7 +47,7 @@ public final class BudgetMessages {
         String watts = group.watts() == null
                 ? "an unknown part"
                 : (group.hasOnlyLowerBound() ? "at least " : "") + group.watts() + " W";
-        return "%s%s of %d W%s%s%s%s"
+        return "%s%s of %d W%s%s%s%s%s"
                 .formatted(
                         subject,
                         watts,
@@ -55,23 +55,37 @@ public final class BudgetMessages {
                         unmeasuredParts(group),
                         pending,
                         uncertainNodes(group, evaluation),
-                        pdus(group, evaluation));
+                        pdus(group, evaluation),
+                        causeOfAlert(group, evaluation));
+    }
+
+    /** For an alert that the present watts do not explain. */
+    private static String causeOfAlert(Group group, BudgetEvaluation evaluation) {
+        long watts = requireNonNullElse(group.watts(), 0L);
+        long alertWatts = requireNonNullElse(group.alertWatts(), 0L);
+        long mean = requireNonNullElse(group.meanWatts(), 0L);
+        long seconds = Thresholds.meanWindow(evaluation.budget().getSpec()).toSeconds();
+        if (alertWatts <= watts) {
+            return "";
+        } else if (group.hasOnlyLowerBound() && alertWatts > mean) {
+            return "; the alert is from an earlier %d W, and stays until all have a reading".formatted(alertWatts);
+        } else if (group.meanWatts() == null) {
+            return "; the alert stays until its mean over %d s is known".formatted(seconds);
+        }
+        return mean > watts ? "; its mean over %d s has reached %d W".formatted(seconds, mean) : "";
     }
 
     private static String uncertainNodes(Group group, BudgetEvaluation evaluation) {
         if (group.uncertainNodes() == 0) {
             return "";
         }
-        String kept = requireNonNullElse(group.alertWatts(), 0L) > requireNonNullElse(group.watts(), 0L)
-                ? "; the alert is from an earlier %d W, and stays until all have one".formatted(group.alertWatts())
-                : "";
         String note = evaluation.nodesByGroup().getOrDefault(group.name(), List.of()).stream()
                 .filter(node -> node.name().equals(group.firstUncertainNode()))
                 .findFirst()
                 .map(BudgetMessages::noteOn)
                 .orElse("");
-        return "; %d of %d nodes lack a reliable whole-node reading, first %s%s%s"
-                .formatted(group.uncertainNodes(), group.nodes(), group.firstUncertainNode(), note, kept);
+        return "; %d of %d nodes lack a reliable whole-node reading, first %s%s"
+                .formatted(group.uncertainNodes(), group.nodes(), group.firstUncertainNode(), note);
     }
 
     private static String noteOn(NodeState uncertain) {
@@ -90,26 +104,32 @@ public final class BudgetMessages {
         Pdus pdus = group.pdus();
         if (pdus == null) {
             return "";
-        } else if (pdus.basis() != Basis.Pdus) {
-            return silentPdus(evaluation.pdusByGroup().getOrDefault(group.name(), List.of()))
-                    .map(silent -> "; " + silent)
+        } else if (!pdus.hasEveryReading()) {
+            return pduProblem(evaluation.pdusByGroup().getOrDefault(group.name(), List.of()))
+                    .map(problem -> "; " + problem)
                     .orElse("");
         }
         Long difference = pdus.differenceWatts();
         return difference == null
-                ? "; measured by its PDUs"
+                ? "; measured " + (pdus.basis() == Basis.Pdus ? "by" : "with") + " its PDUs"
                 : "; its PDUs measure %d W %s than its nodes%s"
                         .formatted(
                                 Math.abs(difference),
                                 difference < 0 ? "less" : "more",
-                                group.overheadWatts() > 0 ? " and overhead" : "");
+                                group.overheadWatts() > 0 && pdus.basis() == Basis.Pdus ? " and overhead" : "");
     }
 
-    static Optional<String> silentPdus(List<Pdu> pdus) {
-        List<Pdu> silent = pdus.stream().filter(pdu -> pdu.problem() != null).toList();
-        return silent.stream()
+    static Optional<String> pduProblem(List<Pdu> pdus) {
+        List<Pdu> failing =
+                pdus.stream().filter(pdu -> pdu.problem() != null).distinct().toList();
+        return failing.stream()
                 .findFirst()
-                .map(first -> "PDU %s%s is silent: %s".formatted(first.name(), andMore(silent), first.problem()));
+                .map(first -> "PDU %s%s is %s: %s"
+                        .formatted(
+                                first.name(),
+                                andMore(failing),
+                                first.isDisproved() ? "not believed" : "silent",
+                                first.problem()));
     }
 
     static Optional<String> unmatchedPdus(BudgetEvaluation evaluation) {
@@ -132,7 +152,8 @@ public final class BudgetMessages {
             parts.add("%d W assumed for %d of %d nodes"
                     .formatted(group.assumedWatts(), group.assumedNodes(), group.nodes()));
         }
-        if (group.overheadWatts() > 0 && (group.pdus() == null || group.pdus().basis() == Basis.Nodes)) {
+        Basis basis = group.pdus() == null ? null : group.pdus().basis();
+        if (group.overheadWatts() > 0 && (basis == null || basis == Basis.Nodes || basis == Basis.PdusAndNodes)) {
             parts.add(group.overheadWatts() + " W of overhead");
         }
         return parts.isEmpty() ? "" : " (with " + String.join(" and ", parts) + ")";

@@ -119,13 +119,16 @@ public final class BudgetStatusBuilder {
     }
 
     /** Its limits and states are those of the last spec that was evaluated, so it keeps that generation. */
-    public static PowerBudgetStatus unconfirmed(PowerBudget budget, String cause, Instant now) {
+    public static PowerBudgetStatus unconfirmed(PowerBudget budget, String reason, String cause, Instant now) {
         return withoutReadings(
-                budget,
-                budget.getStatus() == null ? 0 : budget.getStatus().observedGeneration(),
-                "Unconfirmed",
-                cause,
-                now);
+                budget, budget.getStatus() == null ? 0 : budget.getStatus().observedGeneration(), reason, cause, now);
+    }
+
+    /** Whether a PDU counted in it when its status was written. */
+    public static boolean hasHadPdus(PowerBudget budget) {
+        return budget.getStatus() != null
+                && budget.getStatus().conditions().stream()
+                        .anyMatch(condition -> condition.type().equals(PDUS_REPORTING));
     }
 
     /** The budget's last status with its readings taken out. Alerts and peaks stay, and nothing is Within. */
@@ -142,6 +145,9 @@ public final class BudgetStatusBuilder {
             conditions.setUnknown(WITHIN_BUDGET, reason, message);
         }
         conditions.keep(OVERRIDES_MATCH);
+        if (hasHadPdus(budget)) {
+            conditions.setUnknown(PDUS_REPORTING, reason, message);
+        }
         return new PowerBudgetStatus(
                 generation,
                 state,
@@ -186,6 +192,7 @@ public final class BudgetStatusBuilder {
                 null,
                 0,
                 group.recentPeaks(),
+                null,
                 null);
     }
 
@@ -221,11 +228,12 @@ public final class BudgetStatusBuilder {
 
     private static void addPdusReporting(
             Conditions conditions, BudgetEvaluation evaluation, Optional<String> unmatched) {
-        Optional<String> silent = BudgetMessages.silentPdus(evaluation.pdus().toList());
+        Optional<String> problem = BudgetMessages.pduProblem(evaluation.pdus().toList());
         if (unmatched.isPresent()) {
             conditions.set(PDUS_REPORTING, false, "UnmatchedPdu", unmatched.get());
-        } else if (silent.isPresent()) {
-            conditions.set(PDUS_REPORTING, false, "SilentPdu", silent.get());
+        } else if (problem.isPresent()) {
+            boolean silent = evaluation.pdus().anyMatch(pdu -> pdu.lastWatts() == null);
+            conditions.set(PDUS_REPORTING, false, silent ? "SilentPdu" : "PduBelowNodes", problem.get());
         } else if (evaluation.pdus().allMatch(Pdu::confirmed)) {
             conditions.set(PDUS_REPORTING, true, "AllReporting", "every PDU has a fresh reading");
         } else {

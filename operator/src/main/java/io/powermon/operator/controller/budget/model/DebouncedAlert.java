@@ -3,7 +3,6 @@ package io.powermon.operator.controller.budget.model;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,19 +11,23 @@ import org.jspecify.annotations.Nullable;
  * @param pending since when there has been cause to change
  */
 record DebouncedAlert(boolean raised, @Nullable Moment pending) {
-    /** Holds are timed on {@code nanos}. {@code time} is only shown. */
-    record Moment(Instant time, long nanos) {}
-
     static DebouncedAlert of(boolean raised) {
         return new DebouncedAlert(raised, null);
     }
 
-    DebouncedAlert next(boolean causeToRaise, boolean causeToClear, Duration hold, Moment now) {
+    /** Unless it {@code mayClear}, an alert stays past its hold time. */
+    DebouncedAlert next(boolean causeToRaise, boolean causeToClear, boolean mayClear, Duration hold, Moment now) {
         if (raised ? !causeToClear : !causeToRaise) {
             return of(raised);
         }
         Moment since = requireNonNullElse(pending, now);
-        return now.nanos - since.nanos >= hold.toNanos() ? of(!raised) : new DebouncedAlert(raised, since);
+        boolean changes = now.nanos() - since.nanos() >= hold.toNanos() && (mayClear || !raised);
+        return changes ? of(!raised) : new DebouncedAlert(raised, since);
+    }
+
+    /** Begins the alert at once, if there is {@code cause}. */
+    DebouncedAlert raisedIf(boolean cause) {
+        return cause && !raised ? of(true) : this;
     }
 
     /** Ends the alert at once, unless {@code justified}. */

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.api.Api;
 import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetStatus.Basis;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
+import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.kube.model.Confirmation;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Works out one group's next state from its last state and its present power. Each threshold has its own {@link
- * DebouncedAlert}, so passing the first does not delay the second.
+ * DebouncedAlert}, so passing the first does not delay the second. A mean that is past a threshold has lasted already.
  *
  * @param confirmed when the group's figures were worked out. Null if they are not to be used again
  */
@@ -65,6 +67,7 @@ record GroupEvaluation(
                         null,
                         0,
                         null,
+                        null,
                         null),
                 kept.peakHistory(),
                 null);
@@ -82,24 +85,34 @@ record GroupEvaluation(
     }
 
     /** A group with no past takes its first state without a hold. */
-    static GroupEvaluation first(String name, GroupPower power, PowerBudgetSpec spec, DebouncedAlert.Moment now) {
+    static GroupEvaluation first(String name, GroupPower power, PowerBudgetSpec spec, Moment now) {
         return resumed(new UnlistedGroup(name, State.Unknown, null, null, null, null))
                 .next(power, Thresholds.of(spec, name), Duration.ZERO, now);
     }
 
-    GroupEvaluation next(GroupPower power, PowerBudgetSpec spec, DebouncedAlert.Moment now) {
+    GroupEvaluation next(GroupPower power, PowerBudgetSpec spec, Moment now) {
         return next(power, Thresholds.of(spec, group.name()), Duration.ofSeconds(spec.holdSeconds()), now);
     }
 
-    private GroupEvaluation next(GroupPower power, Thresholds levels, Duration hold, DebouncedAlert.Moment now) {
+    private GroupEvaluation next(GroupPower power, Thresholds levels, Duration hold, Moment now) {
         long watts = power.atLeast();
+        long mean = power.meanAtLeast();
+        long highest = Math.max(watts, mean);
         // An alert ends at once if an edit has put its threshold above the power that it rests on. Nothing else can.
-        long overheadRemoved = group.pdus() != null ? 0 : Math.max(0, group.overheadWatts() - power.overheadWatts());
-        long alertBasis = Math.max(watts, alertWatts() - overheadRemoved);
-        // A partial sum can prove that a group is past a threshold, but never that it is below one.
+        long overheadRemoved = group.pdus() == null || group.pdus().basis() == Basis.PdusAndNodes
+                ? Math.max(0, group.overheadWatts() - power.overheadWatts())
+                : 0;
+        long alertBasis = Math.max(highest, alertWatts() - overheadRemoved);
+        // A partial sum or mean can prove that a group is past a threshold, but never that it is below one.
         BiFunction<DebouncedAlert, State, DebouncedAlert> step =
                 (current, alert) -> current.onlyIf(levels.reaches(alert, alertBasis))
-                        .next(levels.reaches(alert, watts), power.isWhole() && levels.clears(alert, watts), hold, now);
+                        .raisedIf(levels.reaches(alert, mean))
+                        .next(
+                                levels.reaches(alert, watts),
+                                power.isWhole() && levels.clears(alert, watts),
+                                power.hasWholeMean() && levels.clears(alert, mean),
+                                hold,
+                                now);
         DebouncedAlert nextWarning = step.apply(warning, State.Warning);
         DebouncedAlert nextOver = step.apply(over, State.Over);
 
@@ -117,10 +130,14 @@ record GroupEvaluation(
         Optional<Instant> due = Stream.of(nextWarning.pending(), nextOver.pending())
                 .filter(since -> since != null && pending != state)
                 .map(since -> since.time().plus(hold))
-                .max(Comparator.naturalOrder());
+                .max(Comparator.naturalOrder())
+                // Nobody can tell when the mean will let an alert end.
+                .filter(time ->
+                        pending.compareTo(state) < 0 || (time.isAfter(now.time()) && !levels.reaches(state, mean)));
         boolean isPeak = watts > requireNonNullElse(group.peakWatts(), 0L);
-        long alertWatts = power.isWhole() && levels.reaches(state, watts) ? watts : alertBasis;
-        PeakHistory nextPeaks = peaks.with(power.watts(), now.time());
+        long alertWatts = power.isWhole() && levels.reaches(state, highest) ? highest : alertBasis;
+        PeakHistory nextPeaks = peaks.with(power.watts(), now);
+        PowerSum sum = power.sum();
         var next = new Group(
                 group.name(),
                 state,
@@ -130,16 +147,20 @@ record GroupEvaluation(
                 isPeak ? power.watts() : group.peakWatts(),
                 isPeak ? Api.timestamp(now.time()) : group.peakTime(),
                 power.nodes(),
-                power.uncertain().size(),
-                power.uncertain().isEmpty() ? null : power.uncertain().get(0).name(),
+                sum.uncertain().size(),
+                sum.uncertain().stream()
+                        .map(NodeState::name)
+                        .min(Comparator.naturalOrder())
+                        .orElse(null),
                 state.isAlert() ? alertWatts : null,
                 due.isPresent() ? pending : null,
                 due.map(Api::timestamp).orElse(null),
                 power.overheadWatts(),
-                power.assumedNodes() == 0 ? null : power.assumedWatts(),
-                power.assumedNodes(),
+                sum.assumedNodes() == 0 ? null : sum.assumedWatts(),
+                sum.assumedNodes(),
                 nextPeaks.status(),
-                power.pdus());
+                power.pdus(),
+                power.hasWholeMean() || (mean > watts && levels.reaches(State.Warning, mean)) ? mean : null);
         return new GroupEvaluation(next, nextWarning, nextOver, nextPeaks, now.time());
     }
 
@@ -157,13 +178,14 @@ record GroupEvaluation(
     /** Whether the last figures may stay until every node is heard from: they are recent, and no reading contradicts them. */
     private boolean mayKeepLastFigures(GroupPower power, Thresholds levels, State state, Instant now) {
         long shown = requireNonNullElse(group.watts(), 0L);
-        return power.unconfirmed() > 0
+        return power.sum().unconfirmed() > 0
                 && Confirmation.holds(confirmed, now)
                 && group.pendingState() == null
                 && group.limitWatts() == levels.limit()
                 && group.overheadWatts() == power.overheadWatts()
                 && group.nodes() == power.nodes()
-                && group.uncertainNodes() >= power.uncertain().size() - power.unconfirmed()
+                && group.uncertainNodes()
+                        >= power.sum().uncertain().size() - power.sum().unconfirmed()
                 && shown >= power.atLeast()
                 && (group.state().isAlert()
                         ? state == group.state()

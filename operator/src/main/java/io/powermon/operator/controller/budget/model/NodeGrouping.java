@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,14 @@ record NodeGrouping(
             return Optional.empty();
         }
         return Optional.of(perLabel == null ? ONLY_GROUP : node.labels().getOrDefault(perLabel, UNLABELLED));
+    }
+
+    /** Takes the PDUs by the group that they name. */
+    List<Feed> feeds(Map<String, List<Pdu>> pdus) {
+        return pdus.entrySet().stream()
+                .flatMap(named ->
+                        Stream.ofNullable(groups.get(named.getKey())).map(fed -> new Feed(named.getValue(), fed)))
+                .toList();
     }
 
     boolean selectsLike(PowerBudgetSpec other) {

@@ -1,5 +1,6 @@
 package io.powermon.operator.controller.budget.model;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,19 +9,29 @@ import org.jspecify.annotations.Nullable;
  * @param name with its PowerMeter's, as in {@code hall-1/r07-a}
  * @param lastWatts its last reading, unless that is too old
  * @param confirmed false while the age of that reading is not known
- * @param problem why it has no reading
+ * @param lifetime how long a reading of it holds
+ * @param problem why it has no reading, or why that is not believed
  */
 public record Pdu(
         String name,
         @Nullable Integer lastWatts,
         boolean confirmed,
+        Duration lifetime,
         @Nullable String problem) {
 
     static Pdu silent(String name, String problem) {
-        return new Pdu(name, null, true, problem);
+        return new Pdu(name, null, true, Duration.ZERO, problem);
+    }
+
+    Pdu disproved(String why) {
+        return new Pdu(name, lastWatts, confirmed, lifetime, why);
     }
 
     boolean hasFreshReading() {
         return confirmed && lastWatts != null;
+    }
+
+    boolean isDisproved() {
+        return lastWatts != null && problem != null;
     }
 }

@@ -11,6 +11,7 @@ import io.powermon.api.PowerMeterStatus;
 import io.powermon.api.PowerMeterStatus.PduReading;
 import io.powermon.operator.controller.node.model.ApiServerClock;
 import io.powermon.operator.controller.node.model.Freshness;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -58,7 +59,11 @@ public final class PduReadings {
                     status.pdus().stream().collect(toMap(PduReading::name, reading -> reading, (first, twin) -> first));
         }
         for (PowerMeterSpec.Pdu listed : meter.getSpec().pdus()) {
-            Pdu pdu = pdu(meter.getMetadata().getName() + "/" + listed.name(), readings.get(listed.name()), age);
+            Pdu pdu = pdu(
+                    meter.getMetadata().getName() + "/" + listed.name(),
+                    readings.get(listed.name()),
+                    age,
+                    status == null ? Duration.ZERO : status.lifetime());
             for (PowerMeterSpec.BudgetGroup fed : listed.budgets()) {
                 List<Pdu> ofGroup = byBudget.computeIfAbsent(fed.name(), name -> new TreeMap<>())
                         .computeIfAbsent(
@@ -70,7 +75,7 @@ public final class PduReadings {
         }
     }
 
-    private static Pdu pdu(String name, @Nullable PduReading reading, Freshness.ReportAge age) {
+    private static Pdu pdu(String name, @Nullable PduReading reading, Freshness.ReportAge age, Duration lifetime) {
         if (age == Freshness.ReportAge.OVERDUE) {
             return Pdu.silent(name, "powermon-meter has stopped writing; check its pod");
         } else if (reading == null) {
@@ -80,6 +85,6 @@ public final class PduReadings {
         } else if (reading.watts() > MAX_WATTS) {
             return Pdu.silent(name, reading.watts() + " W is impossible for one PDU");
         }
-        return new Pdu(name, reading.watts(), age == Freshness.ReportAge.FRESH, null);
+        return new Pdu(name, reading.watts(), age == Freshness.ReportAge.FRESH, lifetime, null);
     }
 }

@@ -2,11 +2,14 @@ package io.powermon.operator.controller.budget.model;
 
 import static java.time.temporal.ChronoUnit.DAYS;
 import static java.time.temporal.ChronoUnit.HOURS;
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.Api;
 import io.powermon.api.PowerBudgetStatus.RecentPeaks;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,8 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a group's highest power of the last day and week. It keeps only the readings that no later one has reached,
- * and of those one for each hour of the last day and one for each day before: 33 at most.
+ * Finds a group's highest power of the last day and week. It keeps each hour's highest reading until a later one reaches
+ * it. The clock says which of them are shown, but only their number ends an old one, so a wrong clock erases none.
  */
 final class PeakHistory {
     /** The text is this word, then {@code SECONDS:WATTS} for each peak, with seconds since 1970. */
@@ -24,27 +27,32 @@ final class PeakHistory {
 
     private static final Pattern PEAK = Pattern.compile(" ([0-9]{1,11}):([0-9]{1,18})");
 
-    /** Oldest and highest first. */
+    /** A day needs 25 and a week 8 more. The rest is room for the time that a clock is wrong. */
+    private static final int MOST_HOURS = 32;
+
+    private static final int MOST_DAYS = 10;
+
+    /** A larger step of the wall clock is taken for a change of its setting. */
+    private static final Duration LEAP = Duration.ofMinutes(1);
+
+    /** In the order in which they were seen. */
     private final List<Peak> peaks;
 
-    private final Instant hour;
+    /** Null if they come from a status. */
+    private final @Nullable Moment updated;
+
     private final @Nullable RecentPeaks status;
 
-    private record Peak(Instant time, long watts) {}
+    private record Peak(Instant time, long watts) {
+        boolean reaches(Peak other, ChronoUnit period) {
+            return watts >= other.watts && time.truncatedTo(period).equals(other.time.truncatedTo(period));
+        }
+    }
 
-    private PeakHistory(List<Peak> peaks, Instant now) {
+    private PeakHistory(List<Peak> peaks, @Nullable Moment updated) {
         this.peaks = peaks;
-        hour = now.truncatedTo(HOURS);
-        Optional<Peak> day =
-                peaks.stream().filter(peak -> isOfLastDay(peak.time, now)).findFirst();
-        status = peaks.isEmpty()
-                ? null
-                : new RecentPeaks(
-                        day.map(Peak::watts).orElse(null),
-                        day.map(peak -> Api.timestamp(peak.time)).orElse(null),
-                        peaks.get(0).watts,
-                        Api.timestamp(peaks.get(0).time),
-                        text(peaks.stream()));
+        this.updated = updated;
+        status = peaks.isEmpty() ? null : statusAt(lastTime());
     }
 
     /** Without a history that this version can read, it starts from the all-time peak, which may be recent. */
@@ -56,50 +64,103 @@ final class PeakHistory {
                                 Instant.ofEpochSecond(Long.parseLong(peak.group(1))), Long.parseLong(peak.group(2))))
                 : Api.instant(peakTime).stream()
                         .flatMap(time -> Stream.ofNullable(peakWatts).map(watts -> new Peak(time, watts)));
-        return new PeakHistory(peaks.toList(), Instant.EPOCH);
+        return new PeakHistory(peaks.toList(), null);
     }
 
     /** With null watts, it only lets old peaks expire. */
-    PeakHistory with(@Nullable Long watts, Instant now) {
+    PeakHistory with(@Nullable Long watts, Moment now) {
+        Instant time = now.time();
+        Duration step = clockStep(now);
+        boolean leapt = step.abs().compareTo(LEAP) > 0;
         // Peaks expire only on the hour, so most passes change nothing.
-        if (hour.equals(now.truncatedTo(HOURS)) && (watts == null || hasReachedThisHour(watts))) {
+        if (!leapt
+                && updated != null
+                && updated.time().truncatedTo(HOURS).equals(time.truncatedTo(HOURS))
+                && (watts == null || isReached(peaks, new Peak(time, watts)))) {
             return this;
         }
-        List<Peak> next = new ArrayList<>();
-        for (Peak peak : peaks) {
-            // A peak dated by a clock that was ahead would otherwise outstay its week.
-            add(next, peak.time.isAfter(now) ? new Peak(now, peak.watts) : peak, now);
+        List<Peak> next = new ArrayList<>(peaks);
+        // The clock has run up to these without being set, so they were dated by one that was ahead.
+        next.removeIf(peak -> peak.time.isAfter(time.plus(LEAP)) && peak.time.isBefore(time.plus(2, HOURS)));
+        if (leapt) {
+            // Either setting may be the right one, so the two peaks get a date by each.
+            Stream.of(ofWeek(lastTime()), ofDay(lastTime()))
+                    .flatMap(Optional::stream)
+                    .forEach(peak -> add(next, new Peak(peak.time.plus(step), peak.watts)));
         }
         if (watts != null) {
-            add(next, new Peak(now, watts), now);
+            add(next, new Peak(time, watts));
         }
-        return new PeakHistory(next, now);
+        return new PeakHistory(thinned(next), now);
     }
 
-    private boolean hasReachedThisHour(long watts) {
-        return peaks.stream().anyMatch(peak -> peak.watts >= watts && !peak.time.isBefore(hour));
+    /** How far the clock was set since the last update. After a restart, only a step back can be told from an absence. */
+    private Duration clockStep(Moment now) {
+        Duration passed = Duration.between(lastTime(), now.time());
+        if (updated == null) {
+            return passed.isNegative() ? passed : Duration.ZERO;
+        }
+        return passed.minusNanos(now.nanos() - updated.nanos());
     }
 
-    private static void add(List<Peak> peaks, Peak peak, Instant now) {
-        if (peak.time.isBefore(now.truncatedTo(DAYS).minus(7, DAYS))) {
-            return;
+    private Instant lastTime() {
+        if (updated != null) {
+            return updated.time();
         }
-        if (!peaks.isEmpty()) {
-            Peak last = peaks.get(peaks.size() - 1);
-            var period = isOfLastDay(peak.time, now) ? HOURS : DAYS;
-            if (last.watts >= peak.watts && last.time.truncatedTo(period).equals(peak.time.truncatedTo(period))) {
-                return;
+        return peaks.isEmpty() ? Instant.EPOCH : peaks.get(peaks.size() - 1).time;
+    }
+
+    private static boolean isReached(List<Peak> peaks, Peak peak) {
+        return peaks.stream().anyMatch(kept -> kept.reaches(peak, HOURS));
+    }
+
+    private static void add(List<Peak> peaks, Peak peak) {
+        if (!peak.time.isBefore(Instant.EPOCH) && !isReached(peaks, peak)) {
+            peaks.removeIf(kept -> kept.watts <= peak.watts && !kept.time.isAfter(peak.time));
+            peaks.add(peak);
+        }
+    }
+
+    /** Keeps the newest by the hour, and a few before them by the day. */
+    private static List<Peak> thinned(List<Peak> peaks) {
+        int firstHourly = Math.max(0, peaks.size() - MOST_HOURS);
+        List<Peak> kept = new ArrayList<>();
+        for (Peak peak : peaks.subList(0, firstHourly)) {
+            if (kept.stream().noneMatch(other -> other.reaches(peak, DAYS))) {
+                kept.add(peak);
             }
         }
-        peaks.removeIf(earlier -> earlier.watts <= peak.watts);
-        peaks.add(peak);
+        kept.subList(0, Math.max(0, kept.size() - MOST_DAYS)).clear();
+        kept.addAll(peaks.subList(firstHourly, peaks.size()));
+        return kept;
     }
 
-    private static boolean isOfLastDay(Instant time, Instant now) {
-        return !time.isBefore(now.truncatedTo(HOURS).minus(24, HOURS));
+    private Optional<Peak> ofDay(Instant now) {
+        return highest(now.truncatedTo(HOURS).minus(24, HOURS), now);
     }
 
-    /** Null if there is no peak. */
+    private Optional<Peak> ofWeek(Instant now) {
+        return highest(now.truncatedTo(DAYS).minus(7, DAYS), now);
+    }
+
+    private Optional<Peak> highest(Instant from, Instant now) {
+        return peaks.stream()
+                .filter(peak -> !peak.time.isBefore(from) && !peak.time.isAfter(now.plus(LEAP)))
+                .max(comparingLong(Peak::watts));
+    }
+
+    private RecentPeaks statusAt(Instant now) {
+        Optional<Peak> day = ofDay(now);
+        Optional<Peak> week = ofWeek(now);
+        return new RecentPeaks(
+                day.map(Peak::watts).orElse(null),
+                day.map(peak -> Api.timestamp(peak.time)).orElse(null),
+                week.map(Peak::watts).orElse(null),
+                week.map(peak -> Api.timestamp(peak.time)).orElse(null),
+                text(peaks.stream()));
+    }
+
+    /** Null if there has been no peak. */
     @Nullable
     RecentPeaks status() {
         return status;

@@ -12,6 +12,7 @@ import io.powermon.api.PowerBudgetStatus;
 import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ class BudgetEvaluatorTest {
     private PowerBudget budget = budget("{limitWatts: 1000}");
     private BudgetEvaluation evaluation;
     private long second;
+    private Duration clockError = Duration.ZERO;
 
     private static PowerBudget budget(String spec) {
         return Fixtures.parse("{metadata: {name: b, uid: b, generation: 1}, spec: " + spec + "}", PowerBudget.class);
@@ -54,7 +56,7 @@ class BudgetEvaluatorTest {
                             List.of(budget),
                             List.of(nodes),
                             Map.of(),
-                            Fixtures.NOW.plusSeconds(second),
+                            Fixtures.NOW.plusSeconds(second).plus(clockError),
                             second++ * 1_000_000_000)
                     .get("b");
         }
@@ -85,9 +87,9 @@ class BudgetEvaluatorTest {
     void anAlertClearsOnlyWellBelowItsThreshold() {
         assertThat(after(1, whole(1100))).isEqualTo(Over);
         assertThat(after(99, whole(971))).isEqualTo(Over);
-        assertThat(after(11, whole(970))).isEqualTo(Warning);
+        assertThat(after(60, whole(970))).isEqualTo(Warning);
         assertThat(after(99, whole(870))).isEqualTo(Warning);
-        assertThat(after(11, whole(869))).isEqualTo(Within);
+        assertThat(after(60, whole(869))).isEqualTo(Within);
     }
 
     @ParameterizedTest
@@ -380,6 +382,37 @@ class BudgetEvaluatorTest {
                         tuple(700L, 800L, 800L),
                         tuple(600L, 800L, 800L),
                         tuple(100L, 700L, 800L));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"400, false", "400, true", "3, false", "3, true", "-400, false", "-400, true"})
+    void aWrongClockErasesNoPeak(int daysAhead, boolean onAnotherReplica) {
+        after(1, whole(800));
+        second += 30 * 3600;
+        after(1, whole(700));
+        for (int days : new int[] {daysAhead, 0}) {
+            if (onAnotherReplica) {
+                budget.setStatus(status());
+                evaluator = new BudgetEvaluator();
+            }
+            clockError = Duration.ofDays(days);
+            after(3 * 3600, whole(100));
+            // A new operator cannot tell a clock that is ahead from a long absence.
+            if (days <= 0 || !onAnotherReplica) {
+                assertThat(evaluation.groups().get(0).recentPeaks())
+                        .extracting("dayWatts", "weekWatts")
+                        .containsExactly(700L, 800L);
+            }
+        }
+
+        for (int hour = 0; hour < 9 * 24; hour++) {
+            second += 3600;
+            after(1, whole(100));
+            if (hour > 25) {
+                assertThat(evaluation.groups().get(0).recentPeaks().dayWatts()).isEqualTo(100);
+            }
+        }
+        assertThat(evaluation.groups().get(0).recentPeaks().weekWatts()).isEqualTo(100);
     }
 
     @Test

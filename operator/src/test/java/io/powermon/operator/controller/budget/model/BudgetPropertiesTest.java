@@ -19,6 +19,7 @@ import io.powermon.operator.controller.node.model.Freshness;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** Random readings, silences, edits, restarts and failovers. All that is checked is what the status shows. */
+/** Random readings, silences, edits, restarts and failovers. All that is checked is what the status shows. {@link HallPropertiesTest} adds PDUs and pulses. */
 class BudgetPropertiesTest {
     /** More than a status lists. Each has two nodes. */
     private static final int RACKS = 55;
@@ -95,6 +96,14 @@ class BudgetPropertiesTest {
         long peak;
         long lastWholeSecond;
         long wattsBehindAlert;
+        final List<Long> trueWatts = new ArrayList<>();
+
+        long meanOver(int seconds) {
+            return Math.round(trueWatts.subList(Math.max(0, trueWatts.size() - seconds), trueWatts.size()).stream()
+                            .mapToDouble(watts -> watts)
+                            .sum()
+                    / seconds);
+        }
     }
 
     private static final class Run {
@@ -199,6 +208,8 @@ class BudgetPropertiesTest {
                     .mapToLong(server -> server.watts)
                     .sum();
             boolean whole = serversOf(shown.name()).stream().allMatch(Server::isReliable);
+            seen.trueWatts.add(watts);
+            long mean = seen.meanOver(Math.max(60, budget.getSpec().holdSeconds()));
             seen.lastWholeSecond = whole ? second : seen.lastWholeSecond;
 
             if (shown.state() == State.Within) {
@@ -217,13 +228,15 @@ class BudgetPropertiesTest {
                         .isTrue();
             }
             if (shown.state().isAlert() && shown.state().compareTo(seen.state) < 0) {
-                assertThat(watts)
+                assertThat(Math.max(watts, mean))
                         .as("the true power behind a new alert")
                         .isGreaterThanOrEqualTo(threshold(shown.state()));
                 seen.wattsBehindAlert = threshold(shown.state());
             }
             if (shown.state().isAlert() && whole && watts >= threshold(shown.state())) {
                 seen.wattsBehindAlert = watts;
+            } else if (shown.state().isAlert() && whole && mean >= threshold(shown.state())) {
+                seen.wattsBehindAlert = Math.min(seen.wattsBehindAlert, threshold(shown.state()));
             }
             long peak = requireNonNullElse(shown.peakWatts(), 0L);
             assertThat(peak).isBetween(Math.max(seen.peak, whole ? watts : 0), 1500L);

@@ -14,6 +14,7 @@ import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -31,8 +32,9 @@ class BudgetStatusBuilderTest {
 
     private BudgetEvaluation evaluation(List<Group> groups, ReadingState readingState) {
         List<NodeState> nodes = List.of(Fixtures.nodeState("n", readingState, "{}"));
-        return new BudgetEvaluation(
-                budget, groups, groups.stream().collect(toMap(Group::name, group -> nodes)), Map.of(), 0, Fixtures.NOW);
+        Map<String, List<NodeState>> byGroup = groups.stream().collect(toMap(Group::name, group -> nodes));
+        Set<String> unconfirmed = readingState == ReadingState.UNCONFIRMED ? byGroup.keySet() : Set.of();
+        return new BudgetEvaluation(budget, groups, byGroup, Map.of(), unconfirmed, 0, Fixtures.NOW);
     }
 
     private PowerBudgetStatus build(BudgetEvaluation evaluation) {
@@ -54,7 +56,7 @@ class BudgetStatusBuilderTest {
     void theLargestStatusFitsInEtcd() {
         PeakHistory falling = PeakHistory.resumed(null, null, null);
         for (int hour = 0; hour < 200; hour++) {
-            falling = falling.with(300_000_000L - hour, Fixtures.NOW.plusSeconds(3600L * hour));
+            falling = falling.with(300_000_000L - hour, PeakHistoryTest.at(Fixtures.NOW.plusSeconds(3600L * hour)));
         }
         PowerBudgetStatus.RecentPeaks longest = falling.status();
         List<Group> groups = IntStream.range(0, 6000)
@@ -76,6 +78,7 @@ class BudgetStatusBuilderTest {
                         null,
                         0,
                         longest,
+                        null,
                         null))
                 .toList();
 
@@ -110,11 +113,11 @@ class BudgetStatusBuilderTest {
     @Test
     void anAlertThatThePresentWattsDoNotShowSaysWhatItRestsOn() {
         var kept = new Group(
-                "a", State.Over, 30L, 500, null, 34L, null, 2, 1, "n", 1200L, null, null, 0, null, 0, null, null);
+                "a", State.Over, 30L, 500, null, 34L, null, 2, 1, "n", 1200L, null, null, 0, null, 0, null, null, null);
 
         assertThat(BudgetMessages.describe(kept, evaluation(List.of(kept), ReadingState.STALE)))
                 .startsWith("rack=a: at least 30 W of 500 W")
-                .endsWith("the alert is from an earlier 1200 W, and stays until all have one");
+                .endsWith("the alert is from an earlier 1200 W, and stays until all have a reading");
     }
 
     @Test
@@ -134,7 +137,8 @@ class BudgetStatusBuilderTest {
         budget.setStatus(build(
                 evaluation(List.of(rack("a", State.Over), rack("b", State.Within)), ReadingState.WHOLE_NODE)));
         budget.getMetadata().setGeneration(2L);
-        PowerBudgetStatus unconfirmed = BudgetStatusBuilder.unconfirmed(budget, "why", Fixtures.NOW.plusSeconds(91));
+        PowerBudgetStatus unconfirmed =
+                BudgetStatusBuilder.unconfirmed(budget, "Unconfirmed", "why", Fixtures.NOW.plusSeconds(91));
 
         assertThat(unconfirmed)
                 .extracting("state", "watts", "updateTime", "observedGeneration")

@@ -109,10 +109,10 @@ class PduBudgetTest {
     }
 
     @Test
-    void withOneSilentTheNodesAreUsed() {
+    void withOneSilentTheNodesAreALowerBound() {
         assertThat(read(watts(400), FAILING))
                 .extracting("state", "watts", "pdus.basis")
-                .containsExactly(Within, 600L, Basis.Nodes);
+                .containsExactly(Unknown, 600L, Basis.Nodes);
         assertThat(conditions())
                 .contains(
                         "PdusReporting False SilentPdu: PDU hall/b is silent: no answer",
@@ -147,7 +147,10 @@ class PduBudgetTest {
 
         assertThat(after(1)).extracting("state", "watts").containsExactly(Over, 1200L);
         assertThat(conditions()).contains("Ready Unknown Confirming", "PdusReporting Unknown");
-        assertThat(read(watts(300), watts(400))).extracting("state", "watts").containsExactly(Within, 700L);
+        for (int i = 0; i < 60; i++) {
+            read(watts(300), watts(400));
+        }
+        assertThat(after(1)).extracting("state", "watts").containsExactly(Within, 700L);
     }
 
     @Test

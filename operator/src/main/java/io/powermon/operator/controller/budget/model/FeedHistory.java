@@ -1,0 +1,96 @@
+package io.powermon.operator.controller.budget.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.operator.controller.budget.model.PowerHistory.Mean;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out a {@link Feed}'s power from its PDUs and its parts, which are its nodes and any feeds among them. A feed
+ * never draws less than its parts, so readings that are well below them are not used. PDUs and nodes are read at
+ * different times, so the last readings that were believed stand in for as long as they hold.
+ */
+final class FeedHistory {
+    /** A BMC and a PDU that both work can be a tenth apart. */
+    private static final double LEAST_SHARE = 0.9;
+
+    private final PowerHistory history = new PowerHistory();
+    private long updatedNanos;
+    private @Nullable Believed believed;
+    private @Nullable Disproof disproof;
+
+    private record Believed(long watts, long expiresNanos) {}
+
+    /** The parts' power when they disproved the PDUs, and how many nodes were uncertain then. */
+    private record Disproof(long watts, int uncertainNodes) {}
+
+    FeedHistory(long nowNanos) {
+        updatedNanos = nowNanos;
+    }
+
+    /** It may be asked several times in one pass. */
+    PowerSum powerOf(List<Pdu> pdus, PowerSum parts, Duration window, Duration keep, long nowNanos) {
+        long sum = sumOf(pdus.stream().filter(Pdu::hasFreshReading).toList());
+        List<Pdu> judged = pdus;
+        if (pdus.stream().allMatch(Pdu::hasFreshReading)) {
+            judged = check(pdus, sum, parts, nowNanos);
+        } else {
+            believed = null;
+        }
+        long pduWatts = believed == null ? sum : believed.watts;
+        history.addPass(nowNanos - updatedNanos, pduWatts, believed != null, keep);
+        updatedNanos = nowNanos;
+
+        long measured = Math.max(pduWatts, parts.measured());
+        Mean ofPdus = history.meanOver(window);
+        double mean = Math.max(ofPdus.watts(), parts.mean().watts());
+        int awaited = (int) pdus.stream().filter(pdu -> !pdu.confirmed()).count();
+        if (believed != null || awaited > 0) {
+            // A PDU's reading includes its nodes, so nothing is assumed for them and none is uncertain.
+            var both = new Mean(mean, ofPdus.complete() && parts.mean().complete());
+            long unconfirmedWatts = awaited > 0 ? Math.max(0, sumOf(pdus) - measured) : 0;
+            return new PowerSum(measured, both, 0, 0, List.of(), awaited, unconfirmedWatts, judged, pduWatts);
+        }
+        long assumed = Math.max(0, parts.watts() - measured);
+        return new PowerSum(
+                measured,
+                new Mean(Math.max(ofPdus.watts(), parts.mean().watts() + parts.assumedWatts()) - assumed, false),
+                assumed,
+                pduWatts > parts.watts() ? 0 : parts.assumedNodes(),
+                parts.uncertain(),
+                parts.unconfirmed(),
+                parts.unconfirmedWatts(),
+                judged,
+                pduWatts);
+    }
+
+    private List<Pdu> check(List<Pdu> pdus, long sum, PowerSum parts, long nowNanos) {
+        var present = new Disproof(
+                parts.measured() + parts.unconfirmedWatts(), parts.uncertain().size());
+        // Nodes that fall silent do not take back what they have shown.
+        Disproof strongest =
+                disproof != null && present.uncertainNodes > disproof.uncertainNodes && present.watts < disproof.watts
+                        ? disproof
+                        : present;
+        if (sum >= LEAST_SHARE * strongest.watts) {
+            disproof = null;
+            believed = new Believed(sum, nowNanos + pdus.get(0).lifetime().toNanos());
+        }
+        if (believed != null && nowNanos - believed.expiresNanos <= 0) {
+            return pdus;
+        }
+        believed = null;
+        disproof = strongest;
+        String why = "the PDUs read %d W where their nodes draw %d W; list every feed, and check the scale"
+                .formatted(sum, strongest.watts);
+        return pdus.stream().map(pdu -> pdu.disproved(why)).toList();
+    }
+
+    private static long sumOf(List<Pdu> pdus) {
+        return pdus.stream()
+                .mapToLong(pdu -> requireNonNullElse(pdu.lastWatts(), 0))
+                .sum();
+    }
+}

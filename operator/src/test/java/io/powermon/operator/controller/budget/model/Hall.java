@@ -1,0 +1,173 @@
+package io.powermon.operator.controller.budget.model;
+
+import static java.util.stream.Collectors.joining;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.powermon.api.NodePower;
+import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerBudgetStatus.Group;
+import io.powermon.api.PowerMeter;
+import io.powermon.api.PowerMeterStatus;
+import io.powermon.api.TolerantReading;
+import io.powermon.operator.controller.node.model.Fixtures;
+import io.powermon.operator.controller.node.model.Freshness;
+import io.powermon.operator.controller.node.model.NodeState;
+import io.powermon.operator.controller.node.model.ReadingState;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongUnaryOperator;
+
+/** Servers with agents, PDUs with a meter, and an operator that judges budgets, second by second. */
+final class Hall {
+    static final int POLL_SECONDS = 5;
+
+    private static final KubernetesSerialization JSON = TolerantReading.serialization();
+
+    final List<Server> servers = new ArrayList<>();
+    final Map<String, PowerBudget> budgets = new LinkedHashMap<>();
+
+    /** What the meter reads from each PDU, by the second. Null if it fails. */
+    final Map<String, LongUnaryOperator> pdus = new LinkedHashMap<>();
+
+    int reportSeconds = 1;
+    boolean meterRuns = true;
+    long second;
+
+    private final List<String> listedPdus = new ArrayList<>();
+    private final PowerMeter meter = Fixtures.parse("{metadata: {name: hall, uid: m}}", PowerMeter.class);
+    private BudgetEvaluator evaluator = new BudgetEvaluator();
+    private PduReadings readings = new PduReadings();
+
+    final class Server {
+        final String rack;
+        LongUnaryOperator watts;
+        boolean reports = true;
+
+        private final Node node;
+        private long started;
+        private long joules;
+        private NodeState state;
+
+        Server(String rack, LongUnaryOperator watts) {
+            this.rack = rack;
+            this.watts = watts;
+            node = new NodeBuilder()
+                    .withNewMetadata()
+                    .withName("n" + servers.size())
+                    .addToLabels("rack", rack)
+                    .endMetadata()
+                    .build();
+        }
+
+        void restartAgent() {
+            started = second;
+            joules = 0;
+        }
+
+        private NodeState next() {
+            joules += watts.applyAsLong(second);
+            if (!reports) {
+                state = stateOf(ReadingState.STALE, Map.of());
+            } else if (state == null || second % reportSeconds == 0) {
+                state = stateOf(
+                        ReadingState.WHOLE_NODE,
+                        Map.of(
+                                "watts", watts.applyAsLong(second),
+                                "agent", Map.of("startTime", "" + started),
+                                "energy",
+                                        Map.of("measuredJoules", joules, "measuredMillis", 1000 * (second - started))));
+            }
+            return state;
+        }
+
+        private NodeState stateOf(ReadingState reading, Map<String, Object> status) {
+            NodePower power = JSON.convertValue(Map.of("metadata", Map.of(), "status", status), NodePower.class);
+            return new NodeState(node, null, power, null, reading, Freshness.ReportAge.FRESH, null, null, Fixtures.NOW);
+        }
+    }
+
+    static LongUnaryOperator steady(long watts) {
+        return second -> watts;
+    }
+
+    /** Low at each multiple of its period. */
+    static LongUnaryOperator pulsing(long low, long high, int secondsOfEach) {
+        return second -> second / secondsOfEach % 2 == 0 ? low : high;
+    }
+
+    Server addServer(String rack, LongUnaryOperator watts) {
+        var server = new Server(rack, watts);
+        servers.add(server);
+        return server;
+    }
+
+    /** Takes the spec's fields in YAML. */
+    void putBudget(String name, String fields) {
+        PowerBudget edited = Fixtures.parse(
+                "{metadata: {name: %1$s, uid: %1$s, generation: 1}, spec: {%2$s}}".formatted(name, fields),
+                PowerBudget.class);
+        budgets.computeIfAbsent(name, unused -> edited).setSpec(edited.getSpec());
+    }
+
+    void addPdu(String name, String groups, LongUnaryOperator watts) {
+        pdus.put(name, watts);
+        listedPdus.add("{name: %s, budgets: [%s]}".formatted(name, groups));
+        meter.setSpec(Fixtures.parse("{spec: {pdus: " + listedPdus + "}}", PowerMeter.class)
+                .getSpec());
+    }
+
+    void restartOperator() {
+        evaluator = new BudgetEvaluator();
+        readings = new PduReadings();
+    }
+
+    void run(int seconds) {
+        for (int i = 0; i < seconds; i++) {
+            second++;
+            if (meterRuns && second % POLL_SECONDS == 0) {
+                poll();
+            }
+            long nanos = second * 1_000_000_000;
+            Instant now = Fixtures.NOW.plusSeconds(second);
+            evaluator
+                    .evaluate(
+                            List.copyOf(budgets.values()),
+                            servers.stream().map(Server::next).toList(),
+                            readings.update(List.of(meter), 0, nanos),
+                            now,
+                            nanos)
+                    .values()
+                    .forEach(evaluation -> evaluation
+                            .budget()
+                            .setStatus(BudgetStatusBuilder.status(evaluation.budget(), evaluation, now)));
+        }
+    }
+
+    private void poll() {
+        List<Map<String, Object>> polled = new ArrayList<>();
+        pdus.forEach((name, watts) -> polled.add(
+                watts == null
+                        ? Map.of("name", name, "state", "Failing", "reason", "no answer")
+                        : Map.of("name", name, "state", "Working", "watts", watts.applyAsLong(second))));
+        meter.setStatus(JSON.convertValue(
+                Map.of("sequence", second, "intervalSeconds", POLL_SECONDS, "pdus", polled), PowerMeterStatus.class));
+    }
+
+    Group group(String budget, String name) {
+        return budgets.get(budget).getStatus().groups().stream()
+                .filter(group -> group.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    String conditions(String budget) {
+        return budgets.get(budget).getStatus().conditions().stream()
+                .map(c -> c.type() + " " + c.status() + " " + c.reason() + ": " + c.message())
+                .collect(joining("\n"));
+    }
+}
