@@ -140,6 +140,7 @@ public final class AttributionState {
     private OpenPeriod divide(Observation now, MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {
         // The meter caught up with a total from before a restart, and nobody knows what ran then.
         boolean caughtUp = interval.joules() > 0 && interval.measuredSeconds() == 0;
+        // The part of a whole-node reading that CPU and memory drew, or 0 if that is not known.
         double cpuJoules = cpuWhenDivided == null || scope != Scope.Node
                 ? 0
                 : cpuWhenDivided.wattsUntil(CpuEnergy.at(now)) * interval.measuredSeconds();

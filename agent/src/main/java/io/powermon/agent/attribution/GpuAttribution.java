@@ -1,7 +1,8 @@
 package io.powermon.agent.attribution;
 
+import static io.powermon.energy.plausibility.Disproof.LONGEST_LAG_SECONDS;
+
 import io.powermon.api.Scope;
-import io.powermon.energy.plausibility.Disproof;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,6 @@ public record GpuAttribution(
         @Nullable LearnedIdle lowest) {
     static final GpuAttribution NONE = new GpuAttribution(GpuHolderWeights.NONE, 0, 0, 0, 0, null, null);
 
-    static final double LONGEST_LAG_SECONDS = (double) Disproof.LONGEST_LAG.toSeconds();
     private static final double CHANGE_SHARE = 0.05;
     private static final double CHANGE_WATTS = 15;
 

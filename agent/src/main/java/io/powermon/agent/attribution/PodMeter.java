@@ -11,6 +11,7 @@ import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.api.Accounting;
 import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
+import io.powermon.energy.plausibility.Disproof;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -124,7 +125,7 @@ public final class PodMeter {
             holderEndedNanos = now.nanos();
         }
         return holderEndedNanos != null
-                && MonotonicClock.seconds(now.nanos() - holderEndedNanos) < GpuAttribution.LONGEST_LAG_SECONDS;
+                && MonotonicClock.seconds(now.nanos() - holderEndedNanos) < Disproof.LONGEST_LAG_SECONDS;
     }
 
     private static Set<String> drawingGpus(Observation now) {

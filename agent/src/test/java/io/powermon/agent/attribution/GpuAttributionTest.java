@@ -361,18 +361,23 @@ class GpuAttributionTest {
         assertThat(gpuJoules("train")).isCloseTo(Math.round(gpuWatts * 300 + 50 * 5), withinPercentage(0.1));
     }
 
-    @Test
-    void aReadingThatItsPartsDisproveIsNotBilledAndThePeriodSaysSo() {
-        restWithABmcThatLeavesGpusOut();
-        holders.put("a", List.of("train"));
-        startTheBuild();
-        gpus.watts.put("a", 400.0);
-        settle();
-        for (int sample = 0; sample < 10; sample++) {
+    private void pulse(int samples) {
+        for (int sample = 0; sample < samples; sample++) {
             gpus.watts.put("a", sample % 2 == 0 ? 100.0 : 700.0);
             run(1);
         }
         close();
+    }
+
+    @Test
+    void aReadingThatAPulsingGpuDisprovesIsNotBilledAndThePeriodSaysSo() {
+        restWithABmcThatLeavesGpusOut();
+        holders.put("a", List.of("train"));
+        startTheBuild();
+        pulse(24);
+        assertThat(gpuJoules("train")).isCloseTo(400 * 120, withinPercentage(0.1));
+        periods.clear();
+        pulse(10);
 
         assertThat(allJoules()).isEqualTo((270 + 450) * 50);
         assertThat(periods)

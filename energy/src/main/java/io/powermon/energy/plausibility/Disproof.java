@@ -1,31 +1,49 @@
 package io.powermon.energy.plausibility;
 
-import java.time.Duration;
+import io.powermon.energy.MonotonicClock;
+import org.jspecify.annotations.Nullable;
 
-/** Decides whether a whole-node reading is less than its parts, in a way that no lag of the BMC explains. */
+/**
+ * Decides whether a whole-node reading is less than its parts. It changes its verdict when the two differ by more energy
+ * than a lag of the BMC explains, so a load that pulses counts by its mean.
+ */
 public final class Disproof {
     /** A BMC can take this long to show a change of load. */
-    public static final Duration LONGEST_LAG = Duration.ofSeconds(30);
+    public static final double LONGEST_LAG_SECONDS = 30;
 
     private boolean disproved;
+    private @Nullable Long lastNanos;
+    private Evidence evidence = Evidence.NONE;
 
-    // The run of samples that speak against the verdict.
-    private int samples;
-    private long sinceNanos;
-    private double lowestPartsWatts;
+    /** Successive samples in which, taken together, one power exceeds another. */
+    private record Evidence(int samples, double excessJoules, double highestWatts, double lowestWatts) {
+        static final Evidence NONE = new Evidence(0, 0, 0, Double.POSITIVE_INFINITY);
+
+        Evidence plus(double highWatts, double lowWatts, double seconds) {
+            double joules = excessJoules + (highWatts - lowWatts) * seconds;
+            return joules <= 0
+                    ? NONE
+                    : new Evidence(
+                            samples + 1, joules, Math.max(highestWatts, highWatts), Math.min(lowestWatts, lowWatts));
+        }
+
+        boolean isBeyondLag() {
+            return samples >= CrossCheck.BELOW_SAMPLES
+                    && excessJoules > (highestWatts - lowestWatts) * LONGEST_LAG_SECONDS;
+        }
+    }
 
     void observe(double nodeWatts, double partsWatts, long nowNanos) {
-        if (samples == 0) {
-            sinceNanos = nowNanos;
-            lowestPartsWatts = partsWatts;
-        }
-        lowestPartsWatts = Math.min(lowestPartsWatts, partsWatts);
-        // A BMC that only lags shows the parts as they were at some time in the run.
-        boolean against = disproved ? nodeWatts >= partsWatts : nodeWatts < lowestPartsWatts;
-        samples = against ? samples + 1 : 0;
-        if (samples >= CrossCheck.BELOW_SAMPLES && nowNanos - sinceNanos >= LONGEST_LAG.toNanos()) {
+        // One sample cannot speak for a long outage.
+        double seconds =
+                lastNanos == null ? 0 : Math.min(LONGEST_LAG_SECONDS / 2, MonotonicClock.seconds(nowNanos - lastNanos));
+        lastNanos = nowNanos;
+        evidence = disproved
+                ? evidence.plus(nodeWatts, partsWatts, seconds)
+                : evidence.plus(partsWatts, nodeWatts, seconds);
+        if (evidence.isBeyondLag()) {
             disproved = !disproved;
-            samples = 0;
+            evidence = Evidence.NONE;
         }
     }
 
