@@ -170,7 +170,7 @@ class VersionSkewIT extends Story {
         addLaterFormatToTheCrd();
         offerLaterFormat("later");
 
-        eventually(() -> assertThat(kube.condition("all", "Accounting")).contains("later", "format version 3"));
+        eventually(() -> assertThat(kube.condition("all", "Accounting")).contains("later", "format version 4"));
         assertThat(kube.nodePower("later").getSpec().receipt()).isNull();
     }
 
@@ -185,6 +185,6 @@ class VersionSkewIT extends Story {
         kube.addNode(node, Map.of("name", node));
         fakeAgents.report(node, measuring(FAKE_WATTS, Scope.Node));
         eventually(() -> kube.apply(Kube.resource(
-                "EnergyRecord", node, "{epoch: e, formatVersion: 3, laterPeriods: [{sequence: 1, gpuJoules: 7}]}")));
+                "EnergyRecord", node, "{epoch: e, formatVersion: 4, laterPeriods: [{sequence: 1, gpuJoules: 7}]}")));
     }
 }
