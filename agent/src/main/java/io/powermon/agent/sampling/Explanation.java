@@ -47,8 +47,10 @@ public final class Explanation {
     }
 
     private static String whyUnused(SourceReport source) {
-        if (source.flags().contains(Flag.BelowGpus)) {
-            return Flag.BelowGpus.explanation();
+        for (Flag below : List.of(Flag.BelowGpus, Flag.BelowRapl)) {
+            if (source.flags().contains(below)) {
+                return below.explanation();
+            }
         }
         return source.state() == SourceState.Working
                 ? "works again, and is used once it has stayed so"

@@ -108,10 +108,10 @@ public final class Meter {
             samples.computeIfPresent(
                     Component.Node, (key, node) -> node.plusWatts(requireNonNullElse(gpus.watts(), 0.0)));
         }
-        return combine(samples, gpus, plan.addGpusToNode(), lifetime.toNanos());
+        return combine(samples, gpus, plan, lifetime.toNanos());
     }
 
-    private Snapshot combine(Map<Component, ChainSample> samples, GpuSnapshot gpus, boolean gpusAdded, long lifetime) {
+    private Snapshot combine(Map<Component, ChainSample> samples, GpuSnapshot gpus, Plan plan, long lifetime) {
         long now = clock.nanos();
         Map<Component, MeasuredPower> powers = new EnumMap<>(Component.class);
         samples.forEach((component, sample) -> {
@@ -124,8 +124,8 @@ public final class Meter {
 
         ChainSample node = requireNonNull(samples.get(Component.Node));
         ChainSample cpu = requireNonNull(samples.get(Component.CpuAndMemory));
-        List<SourceReport> nodeSources = crossChecked(node, cpu, gpus, gpusAdded, now);
-        boolean disproved = doubts.contains(Flag.BelowGpus) && crossCheck.isDisproved();
+        List<SourceReport> nodeSources = crossChecked(node, cpu, gpus, plan, now);
+        boolean disproved = !doubts.isEmpty() && crossCheck.isDisproved();
         boolean reportsNode = node.power() != null && !disproved && (node.proven() || cpu.power() == null);
         ChainSample reported = reportsNode ? node : cpu;
         Component reportedComponent = reportsNode ? Component.Node : Component.CpuAndMemory;
@@ -156,8 +156,8 @@ public final class Meter {
                 && now - startNanos < LONGEST_FIRST_READ_NANOS;
     }
 
-    private List<SourceReport> crossChecked(
-            ChainSample node, ChainSample cpu, GpuSnapshot gpus, boolean gpusAdded, long now) {
+    private List<SourceReport> crossChecked(ChainSample node, ChainSample cpu, GpuSnapshot gpus, Plan plan, long now) {
+        boolean gpusAdded = plan.addGpusToNode();
         MeasuredPower whole = node.power();
         Double gpuWatts = gpusAdded ? null : gpus.watts();
         if (whole == null || (cpu.power() == null && gpuWatts == null)) {
@@ -165,7 +165,7 @@ public final class Meter {
         } else if (node.span() != null && (cpu.span() != null || cpu.power() == null)) {
             doubts = crossCheck.observe(
                     whole.source(),
-                    whole.rawWatts(),
+                    whole.rawWatts() * plan.calibration(),
                     cpu.power() == null ? 0 : cpu.power().watts(),
                     requireNonNullElse(gpuWatts, 0.0),
                     now);

@@ -65,6 +65,19 @@ class DoubtTest {
     }
 
     @Test
+    void aReadingThatItsCpusDisproveGivesWayToThemUnlessItIsCalibrated() {
+        cpu.reads(320);
+        Snapshot disproved = rig.run(12);
+        assertThat(disproved.reported())
+                .extracting("component", "watts")
+                .containsExactly(Component.CpuAndMemory, 320.0);
+        assertThat(Explanation.of(disproved)).contains("below the power of CPU and memory");
+
+        rig.plan = MeterRig.plan(List.of(dcmi), List.of(cpu), rig.plan.interval(), 2);
+        assertThat(rig.run(12).reported()).extracting("component", "watts").containsExactly(Component.Node, 600.0);
+    }
+
+    @Test
     void anUnchangingReadingIsFlaggedOnlyWhileTheCpusSwing() {
         assertThat(rig.run(50).sources().get(0).flags()).isEmpty();
 

@@ -39,16 +39,16 @@ public final class CrossCheck {
         samplesBelow = nodeWatts < cpuWatts ? Math.min(samplesBelow + 1, BELOW_SAMPLES) : 0;
         samplesBelowGpus =
                 gpuWatts > 0 && nodeWatts < cpuWatts + gpuWatts ? Math.min(samplesBelowGpus + 1, BELOW_SAMPLES) : 0;
-        disproof.observe(nodeWatts, gpuWatts > 0 ? cpuWatts + gpuWatts : 0, nowNanos);
+        disproof.observe(nodeWatts, cpuWatts + gpuWatts, nowNanos);
         samplesUnchanged = Math.min(samplesUnchanged + 1, FROZEN_SAMPLES);
         lowestCpuWatts = Math.min(lowestCpuWatts, cpuWatts);
         highestCpuWatts = Math.max(highestCpuWatts, cpuWatts);
 
         Set<Flag> flags = EnumSet.noneOf(Flag.class);
-        if (samplesBelow == BELOW_SAMPLES) {
+        if (samplesBelow == BELOW_SAMPLES || (isDisproved() && gpuWatts == 0)) {
             flags.add(Flag.BelowRapl);
         }
-        if (samplesBelowGpus == BELOW_SAMPLES || isDisproved()) {
+        if (samplesBelowGpus == BELOW_SAMPLES || (isDisproved() && gpuWatts > 0)) {
             flags.add(Flag.BelowGpus);
         }
         if (samplesUnchanged == FROZEN_SAMPLES && highestCpuWatts - lowestCpuWatts >= SWING_WATTS) {

@@ -1,6 +1,6 @@
 package io.powermon.energy.reading;
 
-/** A doubt about a reading. It is used all the same, unless it stays {@code BelowGpus}. Spelled as in the status. */
+/** A doubt about a reading. It is used all the same, unless it stays below its parts. Spelled as in the status. */
 public enum Flag {
     NotMeasuring("the BMC says that it is not measuring, as some firmware does with true values"),
     BelowRapl("it stays below the power of CPU and memory alone; compare it with a PDU"),

@@ -93,7 +93,7 @@ final class ReportCheck {
                 .filter(ReportCheck::isPossible)
                 .min()
                 .orElse(0);
-        return gpuWatts == 0 ? ofNode : Math.max(ofNode, cpuWatts + gpuWatts);
+        return Math.max(ofNode, cpuWatts + gpuWatts);
     }
 
     /** A reading that may be too high, such as a frozen one, gives way to the lowest that another source has. */

@@ -161,6 +161,15 @@ class BudgetEvaluatorTest {
     }
 
     @Test
+    void aNodeCountsWithNoLessThanItsCpus() {
+        String status =
+                "{watts: 60, source: dcmi, sources: [{name: dcmi, flags: [BelowRapl]}, {name: rapl, watts: 80}]}";
+        after(1, Fixtures.nodeState("n", ReadingState.WHOLE_NODE, status));
+
+        assertThat(evaluation.groups().get(0).watts()).isEqualTo(80);
+    }
+
+    @Test
     void anOlderOperatorsStatusKeepsItsAlertAndPeakThoughTheBudgetWasEditedSince() {
         budget.setStatus(Fixtures.parse(
                 "{observedGeneration: 0, groups: [{name: all, state: Over, watts: 1100, limitWatts: 900, peakWatts: 1300, nodes: 1}]}",
