@@ -2,6 +2,7 @@ package io.powermon.agent.daemon;
 
 import io.powermon.agent.host.cgroups.CgroupTree;
 import io.powermon.agent.host.cgroups.PodName;
+import io.powermon.agent.host.kubelet.AdminAccess;
 import io.powermon.agent.host.kubelet.Allocation;
 import io.powermon.agent.host.kubelet.PodResources;
 import io.powermon.agent.host.linux.Host;
@@ -14,12 +15,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the kubelet who holds the node's GPUs, and keeps only the pods that still run. One thread calls it. */
 public final class GpuHolderLookup {
     private final Host host;
+    private final Path kubeletFolder;
     private final String socket;
     private final MonotonicClock clock;
     private final CgroupTree cgroups;
@@ -43,6 +46,7 @@ public final class GpuHolderLookup {
     /** {@code kubeletFolder} is the kubelet's {@code --root-dir}, as the host sees it. */
     public GpuHolderLookup(Host host, Path kubeletFolder, MonotonicClock clock) {
         this.host = host;
+        this.kubeletFolder = kubeletFolder;
         this.clock = clock;
         socket = kubeletFolder.resolve("pod-resources/kubelet.sock").toString();
         cgroups = new CgroupTree(host);
@@ -62,15 +66,20 @@ public final class GpuHolderLookup {
             if (schedule.isDue(running, starting, clock.nanos())) {
                 askKubelet();
             }
-            Map<String, GpuHolding> byGpu = new HashMap<>(GpuHolders.of(gpus.gpus(), allocations, uidsByName(running)));
+            GpuHolders holders = GpuHolders.of(gpus.gpus(), allocations, uidsByName(running));
+            Map<String, GpuHolding> byGpu = new HashMap<>(holders.known());
             if (kubeletProblem != null) {
                 // A pod keeps its GPUs for as long as it runs. Any other GPU may have been given away since.
                 byGpu.values().removeIf(holding -> holding.holders().isEmpty());
                 return new Result(byGpu, kubeletProblem);
             }
-            boolean allKnown = gpus.gpus().stream()
-                    .allMatch(gpu -> gpu.watts() == null || gpu.watts() == 0 || byGpu.containsKey(gpu.id()));
-            return new Result(byGpu, allKnown ? null : "the partitions of some GPU cannot be told apart");
+            String problem = gpus.gpus().stream()
+                    .filter(gpu -> gpu.watts() != null && gpu.watts() > 0)
+                    .map(gpu -> holders.unknown().get(gpu.id()))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
+            return new Result(byGpu, problem);
         } catch (SourceFault fault) {
             return new Result(Map.of(), "cannot tell which of the GPUs' holders still run: " + fault.reason());
         }
@@ -79,7 +88,8 @@ public final class GpuHolderLookup {
     private void askKubelet() {
         long start = clock.nanos();
         try {
-            Set<Allocation> listed = PodResources.list(host.inRootFileSystem(socket), KubeletSchedule.TIMEOUT);
+            Set<Allocation> listed = AdminAccess.without(
+                    PodResources.list(host.inRootFileSystem(socket), KubeletSchedule.TIMEOUT), host, kubeletFolder);
             schedule.answered(!listed.equals(allocations), clock.nanos());
             allocations = listed;
             kubeletProblem = null;

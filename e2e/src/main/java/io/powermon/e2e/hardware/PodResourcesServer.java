@@ -30,6 +30,19 @@ public final class PodResourcesServer implements AutoCloseable {
         for (String id : ids) {
             container = container.concat(field(2, field(1, GpuNode.WHOLE).concat(field(2, id))));
         }
+        put(namespace, name, container);
+    }
+
+    /** Lists a pod with one container, whose claim {@code NAME-gpus} has these devices of NVIDIA's DRA driver. */
+    public void addClaim(String namespace, String name, List<String> devices) {
+        ByteString claim = field(2, name + "-gpus").concat(field(3, namespace));
+        for (String device : devices) {
+            claim = claim.concat(field(4, field(2, "gpu.nvidia.com").concat(field(4, device))));
+        }
+        put(namespace, name, field(1, "main").concat(field(5, claim)));
+    }
+
+    private void put(String namespace, String name, ByteString container) {
         pods.put(
                 namespace + "/" + name,
                 field(1, field(1, name).concat(field(2, namespace)).concat(field(3, container))));

@@ -7,5 +7,7 @@ import io.powermon.agent.host.cgroups.PodName;
  *
  * @param allocator a device plugin's resource, such as {@code nvidia.com/gpu}, or a DRA driver
  * @param device as that allocator names it
+ * @param claim the ResourceClaim, in the pod's namespace, that has the device to itself. Empty for a device plugin, and
+ *     for a share of a device that DRA divides among claims
  */
-public record Allocation(PodName pod, String allocator, String device) {}
+public record Allocation(PodName pod, String allocator, String device, String claim) {}

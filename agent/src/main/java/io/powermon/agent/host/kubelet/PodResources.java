@@ -33,7 +33,7 @@ public final class PodResources {
         return allocations;
     }
 
-    private record Device(String allocator, String name) {}
+    private record Device(String allocator, String name, String claim) {}
 
     private static void addPod(ProtobufFields pod, Set<Allocation> allocations) throws IOException {
         String name = "";
@@ -47,36 +47,53 @@ public final class PodResources {
             }
         }
         for (Device device : devices) {
-            add(new Allocation(new PodName(namespace, name), device.allocator, device.name), allocations);
+            add(new Allocation(new PodName(namespace, name), device.allocator, device.name, device.claim), allocations);
         }
     }
 
     private static void addContainer(ProtobufFields container, List<Device> devices) throws IOException {
         while (container.next()) {
             if (container.is(2)) {
-                addNamed(container.message(), 1, 2, devices);
+                addOfPlugin(container.message(), devices);
             } else if (container.is(5)) {
-                for (ProtobufFields claim = container.message(); claim.next(); ) {
-                    if (claim.is(4)) {
-                        addNamed(claim.message(), 2, 4, devices);
-                    }
-                }
+                addOfClaim(container.message(), devices);
             }
         }
     }
 
-    private static void addNamed(ProtobufFields fields, int allocatorField, int nameField, List<Device> devices)
-            throws IOException {
-        String allocator = "";
-        List<String> names = new ArrayList<>();
+    private static void addOfPlugin(ProtobufFields fields, List<Device> devices) throws IOException {
+        String resource = "";
+        List<String> ids = new ArrayList<>();
         while (fields.next()) {
-            allocator = fields.is(allocatorField) ? fields.text() : allocator;
-            if (fields.is(nameField)) {
-                add(fields.text(), names);
+            resource = fields.is(1) ? fields.text() : resource;
+            if (fields.is(2)) {
+                add(fields.text(), ids);
             }
         }
-        for (String name : names) {
-            add(new Device(allocator, name), devices);
+        for (String id : ids) {
+            add(new Device(resource, id, ""), devices);
+        }
+    }
+
+    private static void addOfClaim(ProtobufFields fields, List<Device> devices) throws IOException {
+        String claim = "";
+        List<ProtobufFields> claimed = new ArrayList<>();
+        while (fields.next()) {
+            claim = fields.is(2) ? fields.text() : claim;
+            if (fields.is(4)) {
+                add(fields.message(), claimed);
+            }
+        }
+        for (ProtobufFields device : claimed) {
+            String driver = "";
+            String name = "";
+            String share = "";
+            while (device.next()) {
+                driver = device.is(2) ? device.text() : driver;
+                name = device.is(4) ? device.text() : name;
+                share = device.is(5) ? device.text() : share;
+            }
+            add(new Device(driver, name, share.isEmpty() ? claim : ""), devices);
         }
     }
 

@@ -23,6 +23,10 @@ public final class GpuInventory {
         dueNanos = clock.nanos();
     }
 
+    Host host() {
+        return host;
+    }
+
     public synchronized List<PciGpu> gpus(Predicate<PciGpu> wanted) {
         if (clock.nanos() - dueNanos >= 0) {
             gpus = PciGpu.allOn(host);

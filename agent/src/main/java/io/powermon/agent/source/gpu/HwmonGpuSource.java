@@ -1,7 +1,5 @@
 package io.powermon.agent.source.gpu;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.host.linux.PciGpu;
 import io.powermon.energy.reading.CounterValue;
@@ -23,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads every GPU that is not NVIDIA's from its hwmon files: amdgpu's power, and i915's and xe's energy counters. */
 public final class HwmonGpuSource implements GpuSource {
-    private static final Pattern DRM_NODE = Pattern.compile("card\\d+");
     private static final Pattern ENERGY_LABEL = Pattern.compile("energy\\d+_label");
     private static final Pattern INTEL_LIMIT = Pattern.compile("power\\d+_(max|rated_max|cap|crit)");
     private static final Set<String> MI250 = Set.of("0x7408", "0x740c");
@@ -61,9 +58,10 @@ public final class HwmonGpuSource implements GpuSource {
     @Override
     public List<GpuRead> read() {
         List<GpuRead> reads = new ArrayList<>();
+        var partitions = new HwmonPartitions(inventory.host());
         boolean afterFirstDie = false;
         for (PciGpu gpu : gpus()) {
-            GpuRead read = read(gpu);
+            GpuRead read = read(gpu, partitions.of(gpu));
             // An MI250 is two devices in a row. The first reports both dies, and the second nothing.
             if (afterFirstDie && isSecondDie(gpu, read)) {
                 firstDies.putIfAbsent(gpu.address(), reads.get(reads.size() - 1).id());
@@ -74,7 +72,7 @@ public final class HwmonGpuSource implements GpuSource {
             if (firstDie != null) {
                 reads.replaceAll(each ->
                         each instanceof GpuRead.Measured first && first.id().equals(firstDie)
-                                ? withSecondDie(first, gpu)
+                                ? withSecondDie(first, partitions.of(gpu))
                                 : each);
                 read = new GpuRead.Failed(
                         gpu.address(),
@@ -98,18 +96,19 @@ public final class HwmonGpuSource implements GpuSource {
         return read instanceof GpuRead.Failed failed && failed.fault().state() == SourceState.Unsupported;
     }
 
-    private static GpuRead withSecondDie(GpuRead.Measured first, PciGpu second) {
+    private static GpuRead withSecondDie(GpuRead.Measured first, List<GpuPartition> second) {
         return new GpuRead.Measured(
                 first.id(),
                 first.reading(),
-                List.of(first.partitions().get(0), partition(second)),
+                Stream.concat(first.partitions().stream().limit(1), second.stream())
+                        .toList(),
                 first.limitWatts(),
                 null,
                 false,
                 null);
     }
 
-    private GpuRead read(PciGpu gpu) {
+    private GpuRead read(PciGpu gpu, List<GpuPartition> partitions) {
         if (gpu.isApu()) {
             return new GpuRead.Failed(
                     gpu.address(),
@@ -121,10 +120,10 @@ public final class HwmonGpuSource implements GpuSource {
             for (Path hwmon : gpu.hwmons()) {
                 switch (Host.optionalText(hwmon.resolve("name")).orElse("")) {
                     case "amdgpu" -> {
-                        return readAmd(gpu, hwmon);
+                        return readAmd(gpu, hwmon, partitions);
                     }
                     case "i915", "xe" -> {
-                        return readIntel(gpu, hwmon);
+                        return readIntel(gpu, hwmon, partitions);
                     }
                     default -> {} // such as i915_gt0, which is a part of the device
                 }
@@ -144,7 +143,7 @@ public final class HwmonGpuSource implements GpuSource {
         }
     }
 
-    private GpuRead readAmd(PciGpu gpu, Path hwmon) throws SourceFault {
+    private GpuRead readAmd(PciGpu gpu, Path hwmon, List<GpuPartition> partitions) throws SourceFault {
         Path power = Stream.of("power1_average", "power1_input")
                 .map(hwmon::resolve)
                 .filter(Files::exists)
@@ -153,7 +152,7 @@ public final class HwmonGpuSource implements GpuSource {
         return new GpuRead.Measured(
                 gpu.address(),
                 new Reading.Gauge(Host.number(power) / 1e6, ""),
-                List.of(partition(gpu)),
+                partitions,
                 limit(gpu, List.of(hwmon.resolve("power1_cap"))),
                 Host.optionalNumber(gpu.folder().resolve("gpu_busy_percent"))
                         .filter(percent -> percent >= 0 && percent <= 100)
@@ -164,7 +163,7 @@ public final class HwmonGpuSource implements GpuSource {
     }
 
     /** The card's counter holds the package's, so they are never added. i915 and old xe have one counter with no label. */
-    private GpuRead readIntel(PciGpu gpu, Path hwmon) throws SourceFault {
+    private GpuRead readIntel(PciGpu gpu, Path hwmon, List<GpuPartition> partitions) throws SourceFault {
         Map<String, Path> byLabel = new HashMap<>();
         for (Path label : Host.list(hwmon, ENERGY_LABEL)) {
             byLabel.put(Host.text(label), hwmon.resolve(Host.name(label).replace("_label", "_input")));
@@ -174,7 +173,7 @@ public final class HwmonGpuSource implements GpuSource {
         return new GpuRead.Measured(
                 gpu.address(),
                 new Reading.Counters(List.of(counter), "", null),
-                List.of(partition(gpu)),
+                partitions,
                 limit(gpu, Host.optionalList(hwmon, INTEL_LIMIT)),
                 null,
                 false,
@@ -188,16 +187,5 @@ public final class HwmonGpuSource implements GpuSource {
                 .filter(microwatts -> microwatts > 0)
                 .forEach(microwatts -> limits.merge(gpu.address(), microwatts / 1e6, Math::max));
         return limits.get(gpu.address());
-    }
-
-    /** Allocators name it by its address, or by its {@code cardN}. */
-    private static GpuPartition partition(PciGpu gpu) {
-        return new GpuPartition(
-                Stream.concat(
-                                Stream.of(gpu.address()),
-                                Host.optionalList(gpu.folder().resolve("drm"), DRM_NODE).stream()
-                                        .map(Host::name))
-                        .collect(toSet()),
-                1);
     }
 }

@@ -39,7 +39,8 @@ class PodResourcesFuzzTest {
                     field(
                             5,
                             text(2, "claim"),
-                            field(4, text(2, "gpu.nvidia.com"), text(3, "pool"), text(4, "gpu-3")))));
+                            field(4, text(2, "gpu.nvidia.com"), text(3, "pool"), text(4, "gpu-3")),
+                            field(4, text(2, "gpu.nvidia.com"), text(4, "gpu-4"), text(5, "share")))));
 
     private static byte[] text(int number, String text) {
         return field(number, text.getBytes(UTF_8));
@@ -102,9 +103,10 @@ class PodResourcesFuzzTest {
 
         assertThat(receive(reply(LIST)))
                 .containsExactlyInAnyOrder(
-                        new Allocation(pod, "nvidia.com/gpu", "GPU-1"),
-                        new Allocation(pod, "nvidia.com/gpu", "GPU-2"),
-                        new Allocation(pod, "gpu.nvidia.com", "gpu-3"));
+                        new Allocation(pod, "nvidia.com/gpu", "GPU-1", ""),
+                        new Allocation(pod, "nvidia.com/gpu", "GPU-2", ""),
+                        new Allocation(pod, "gpu.nvidia.com", "gpu-3", "claim"),
+                        new Allocation(pod, "gpu.nvidia.com", "gpu-4", ""));
     }
 
     @Test

@@ -1,7 +1,6 @@
 package io.powermon.agent.sampling.gpu;
 
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.agent.host.cgroups.PodName;
@@ -22,16 +21,40 @@ class GpuHoldersTest {
     private static final GpuPartition WHOLE =
             new GpuPartition(Set.of("GPU-1", "nvidia0", "gpu-0", "0000:03:00.0", "card1"), 1);
 
-    /** Each allocation is a pod, a space and a device. The pod {@code done} has finished. */
-    private static Map<String, GpuHolding> holdings(String id, List<GpuPartition> partitions, String... allocations) {
-        var gpu = new GpuReport(id, SourceState.Working, "", 1.0, null, false, partitions, EnergyCounter.State.zero(0));
+    private static final String UUID = "GPU-0a1b2c3d-0000-4000-8000-000000000002";
+    private static final GpuReport FIRST = gpu("GPU-1", List.of(WHOLE));
+    private static final GpuReport SECOND = gpu(UUID, List.of(new GpuPartition(Set.of(UUID, "gpu-1"), 1)));
+
+    private static GpuReport gpu(String id, List<GpuPartition> partitions) {
+        return new GpuReport(id, SourceState.Working, "", 1.0, null, false, partitions, EnergyCounter.State.zero(0));
+    }
+
+    private static Allocation allocation(String pod, String allocator, String device, String claim) {
+        String[] name = (pod.contains("/") ? pod : "lab/" + pod).split("/", 2);
+        return new Allocation(new PodName(name[0], name[1]), allocator, device, claim);
+    }
+
+    /** Each pod's UID is its name. The pod {@code done} has finished. */
+    private static GpuHolders holders(List<GpuReport> gpus, Allocation... allocations) {
         return GpuHolders.of(
-                List.of(gpu),
+                gpus,
+                Set.of(allocations),
                 Stream.of(allocations)
-                        .map(each -> new Allocation(
-                                new PodName("lab", each.split(" ", 2)[0]), "vendor.com/gpu", each.split(" ", 2)[1]))
-                        .collect(toSet()),
-                Map.of(new PodName("lab", "a"), "a", new PodName("lab", "b"), "b"));
+                        .map(Allocation::pod)
+                        .filter(pod -> !pod.name().equals("done"))
+                        .distinct()
+                        .collect(toMap(pod -> pod, PodName::name)));
+    }
+
+    /** Each allocation is a pod, a space and a device. */
+    private static Map<String, GpuHolding> holdings(String id, List<GpuPartition> partitions, String... allocations) {
+        return holders(
+                        List.of(gpu(id, partitions)),
+                        Stream.of(allocations)
+                                .map(each -> each.split(" ", 2))
+                                .map(each -> allocation(each[0], "vendor.com/gpu", each[1], ""))
+                                .toArray(Allocation[]::new))
+                .known();
     }
 
     private static Map<String, Double> fractions(GpuHolding holding) {
@@ -52,7 +75,7 @@ class GpuHoldersTest {
                 "0000-03-00-0-0x56a0"
             })
     void everyAllocatorsNameFindsTheGpu(String device) {
-        assertThat(holdings("GPU-1", List.of(WHOLE), "a " + device, "b GPU-2", "b all")
+        assertThat(holdings("GPU-1", List.of(WHOLE), "a " + device, "b " + UUID, "b all")
                         .get("GPU-1"))
                 .isEqualTo(new GpuHolding(List.of(new GpuHolding.Holder("a", new PodName("lab", "a"), 1)), false));
     }
@@ -118,9 +141,101 @@ class GpuHoldersTest {
                 .isEqualTo(Map.of("a", 0.5));
     }
 
-    @Test
-    void amdsPartitionsCannotBeToldSoNobodyIsCharged() {
-        assertThat(holdings("0000:03:00.0", List.of(WHOLE), "a 0000:03:00.0", "b amdgpu_xcp_1"))
+    @ParameterizedTest
+    @CsvSource({"0000:03:00.0, amdgpu_xcp_1", "gpu-1-128, gpu-3-130"})
+    void eachOfAmdsPartitionsPaysItsPartAndNoneDoesIfOneIsOnNoGpu(String first, String third) {
+        List<GpuPartition> quarters = List.of(
+                WHOLE,
+                new GpuPartition(Set.of("amdgpu_xcp_0", "card2"), 1),
+                new GpuPartition(Set.of("amdgpu_xcp_1", "card3"), 1),
+                new GpuPartition(Set.of("amdgpu_xcp_2", "card4"), 1));
+
+        assertThat(fractions(holdings("0000:03:00.0", quarters, "a " + first, "b " + third)
+                        .get("0000:03:00.0")))
+                .isEqualTo(Map.of("a", 0.25, "b", 0.25));
+        assertThat(holdings("0000:03:00.0", List.of(WHOLE), "a " + first, "b " + third))
                 .isEmpty();
+    }
+
+    @Test
+    void theHolderOfAGpuThatCannotBeReadStopsNoOtherFromPaying() {
+        GpuHolders holders = holders(
+                List.of(FIRST, gpu("0000:06:00.0", List.of())),
+                allocation("a", "gpu.amd.com", "gpu-1-128", "one"),
+                allocation("b", "gpu.amd.com", "gpu-2-129", "two"));
+
+        assertThat(holders.known()).containsOnlyKeys("GPU-1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "nvidia.com/gpu, " + UUID + "-7",
+        "example.com/slices, " + UUID + "-_-0",
+        "gpu.nvidia.com, gpu-1-mig-19-2-1",
+        "nvidia.com/mig-1g.10gb, MIG-unseen",
+        "example.com/vgpu-memory, 17"
+    })
+    void anAllocationThatMatchesNoGpuMayBeForAnyThatSeemsFree(String allocator, String device) {
+        Allocation known = allocation("a", "nvidia.com/gpu", "GPU-1", "");
+        GpuHolders holders = holders(List.of(FIRST, SECOND), known, allocation("b", allocator, device, ""));
+
+        assertThat(holders.known()).containsOnlyKeys("GPU-1");
+        assertThat(holders.unknown().get(UUID)).contains(device, allocator);
+        assertThat(holders(List.of(FIRST, SECOND), known, allocation("done", allocator, device, ""))
+                        .unknown())
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "gpu.intel.com/i915, card0-2",
+        "gpu.intel.com/i915_monitoring, all",
+        "gpu.nvidia.com, gpu-vfio-0",
+        "compute-domain.nvidia.com, channel-0",
+        "example.com/gpu-nic, 0000:5e:00.2",
+        "rdma/gpu_rail0, 17",
+        "net.example.com, gpu-1"
+    })
+    void anotherDeviceLeavesAFreeGpuFree(String allocator, String device) {
+        assertThat(holders(List.of(SECOND), allocation("a", allocator, device, ""))
+                        .known())
+                .containsExactly(Map.entry(UUID, new GpuHolding(List.of(), false)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "kai-resource-reservation/any, false",
+        "gpu-reservations/gpu-reservation-node1-x1y2z, false",
+        "lab/gpu-reservation-node1-x1y2z, true",
+        "hotel-reservation/search, true"
+    })
+    void kaisPlaceholderDoesNotPayButATenantThatIsNamedLikeItDoes(String pod, boolean pays) {
+        GpuHolders holders = holders(List.of(FIRST), allocation(pod, "nvidia.com/gpu", "GPU-1", ""));
+
+        assertThat(holders.known().containsKey("GPU-1")).isEqualTo(pays);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gpu.nvidia.com, gpu-0, own", "nvidia.com/gpu, GPU-1, ''"})
+    void aClaimThatOverlapsAnotherHoldersPaysForNoGpu(String allocator, String device, String claim) {
+        GpuHolders holders = holders(
+                List.of(FIRST, SECOND),
+                allocation("a", allocator, device, claim),
+                allocation("monitoring/exporter", "gpu.nvidia.com", "gpu-0", "all"),
+                allocation("monitoring/exporter", "gpu.nvidia.com", "gpu-1", "all"));
+
+        assertThat(holders.known()).isEmpty();
+        assertThat(holders.unknown().values()).allMatch(reason -> reason.contains("admin access"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"b, one", "other/b, ''"})
+    void podsThatShareOneClaimOrHaveSharesOfADeviceDivideIt(String second, String claim) {
+        GpuHolders holders = holders(
+                List.of(FIRST),
+                allocation("a", "gpu.nvidia.com", "gpu-0", claim),
+                allocation(second, "gpu.nvidia.com", "gpu-0", claim));
+
+        assertThat(fractions(holders.known().get("GPU-1"))).isEqualTo(Map.of("a", 0.5, "b", 0.5));
     }
 }

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -135,6 +136,37 @@ class HwmonGpuSourceTest {
         assertThat(rig.run(1).gpus().gpus())
                 .extracting(GpuReport::state)
                 .containsExactly(SourceState.Working, SourceState.Standby, SourceState.Failing, SourceState.Standby);
+    }
+
+    private void kfdNode(int node, int location, int renderMinor) {
+        tree.write(
+                "sys/class/kfd/kfd/topology/nodes/" + node + "/properties",
+                "simd_count 304\nlocation_id %d\ndomain 0\ndrm_render_minor %d\n".formatted(location, renderMinor));
+    }
+
+    @Test
+    void amdsPartitionsAreThoseThatKfdPlacesOnTheGpu() {
+        amd(FIRST, "hwmon/hwmon3/power1_input 400000000", "drm/card1/dev 226:1");
+        amd(SECOND, "hwmon/hwmon3/power1_input 140000000", "drm/card9/dev 226:9");
+        for (int spare = 0; spare < 3; spare++) {
+            String drm = "sys/devices/platform/amdgpu_xcp_" + spare + "/drm/";
+            tree.write(drm + "card" + (2 + spare) + "/dev", "").write(drm + "renderD" + (129 + spare) + "/dev", "");
+        }
+        assertThat(rig.run(1).gpus().gpus())
+                .as("without KFD")
+                .flatMap(GpuReport::partitions)
+                .isEmpty();
+
+        kfdNode(0, 0, 0); // a CPU
+        kfdNode(1, 0x300, 128);
+        kfdNode(2, 0x301, 129);
+        kfdNode(3, 0x600, 136);
+        GpuSnapshot gpus = rig.run(1).gpus();
+
+        assertThat(gpus.gpus().get(0).partitions())
+                .map(GpuPartition::names)
+                .containsExactly(Set.of(FIRST, "card1"), Set.of("amdgpu_xcp_0", "card2"));
+        assertThat(gpus.gpus().get(1).partitions()).map(GpuPartition::names).containsExactly(Set.of(SECOND, "card9"));
     }
 
     /** The last sign is the processor's own function in the same slot, which shows with no driver too. */

@@ -1,0 +1,165 @@
+package io.powermon.e2e;
+
+import static io.powermon.e2e.rig.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.powermon.api.DetailedPeriod;
+import io.powermon.api.EnergyRecord;
+import io.powermon.api.NodePower;
+import io.powermon.e2e.hardware.BusyPods;
+import io.powermon.e2e.hardware.PodResourcesServer;
+import io.powermon.e2e.hardware.SimulatedGpus;
+import io.powermon.e2e.rig.ControlPlane;
+import io.powermon.e2e.rig.GpuAgent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Who pays when the kubelet's list does not say who uses a GPU. Each test has a node with two GPUs, the first of them busy. */
+@Tag("api")
+class GpuHoldersIT {
+    private static ControlPlane kube;
+
+    private final List<String> uids = new ArrayList<>();
+    private GpuAgent agent;
+    private BusyPods pods;
+    private PodResourcesServer kubelet;
+
+    @BeforeAll
+    static void startControlPlane() throws IOException {
+        kube = ControlPlane.withChart("accounting.enabled=true");
+    }
+
+    @AfterAll
+    static void stopControlPlane() throws IOException {
+        kube.close();
+    }
+
+    private void startNode(String node) throws IOException {
+        pods = new BusyPods(kube.hostRoot(node));
+        kubelet = new PodResourcesServer(kube.hostRoot(node));
+        agent = new GpuAgent(kube, node, 2);
+        agent.gpus.get(0).setWatts(150);
+        agent.gpus.get(0).setUtilization(97);
+    }
+
+    @AfterEach
+    void stopNode() throws IOException {
+        agent.close();
+        kubelet.close();
+        pods.close();
+    }
+
+    private void run(String namespace, String name) throws IOException {
+        String uid = new UUID(1, uids.size()).toString();
+        uids.add(uid);
+        pods.start(namespace, name, uid);
+    }
+
+    /** The GPUs' part of the first period. {@code reason} is null if the node must report no problem. */
+    private DetailedPeriod.GpuPart bill(String reason) throws IOException {
+        agent.gpus.installDriver(SimulatedGpus.VERSION);
+        agent.awaitTrueWatts();
+        kube.patch(NodePower.class, agent.node, "{spec: {accounting: {idleWatts: 0}}}");
+        String problem = kube.awaitReports(agent.node, 5).agent().accountingProblem();
+        if (reason == null) {
+            assertThat(problem).isNull();
+        } else {
+            assertThat(problem).contains("GPU energy may go unassigned", reason);
+        }
+        String brief = new UUID(2, 0).toString();
+        pods.start("default", "brief", brief);
+        kube.awaitReports(agent.node, 3);
+        pods.end(brief); // which closes the period
+        eventually(() -> assertThat(periods()).isNotEmpty());
+        return periods().get(0).gpu();
+    }
+
+    private List<DetailedPeriod> periods() {
+        return kube.client
+                .resources(EnergyRecord.class)
+                .withName(agent.node)
+                .require()
+                .getSpec()
+                .detailedPeriods();
+    }
+
+    private void assertNobodyPays(String reason) throws IOException {
+        DetailedPeriod.GpuPart part = bill(reason);
+        assertThat(part.pods()).isEmpty();
+        assertThat(part.unassigned().activeJoules())
+                .isGreaterThan(part.unassigned().idleJoules());
+    }
+
+    @Test
+    void hamisIdNeedNotBeTheGpuThatThePodGot() throws IOException {
+        startNode("hami");
+        kubelet.add("lab", "train", List.of(agent.gpus.get(1).id() + "-3"));
+        run("lab", "train");
+
+        assertNobodyPays("matches no GPU");
+    }
+
+    @Test
+    void anOldNameOfAMigInstanceIsNotNobodys() throws IOException {
+        startNode("old-dra");
+        agent.gpus.get(0).partition(3, 3);
+        kubelet.addClaim("lab", "train", List.of("gpu-0-mig-9-4-4"));
+        run("lab", "train");
+
+        assertNobodyPays("gpu-0-mig-9-4-4");
+    }
+
+    @Test
+    void kaisPlaceholderPaysNothing() throws IOException {
+        startNode("kai");
+        kubelet.add(
+                "kai-resource-reservation",
+                "gpu-reservation-kai-x1y2z",
+                List.of(agent.gpus.get(0).id()));
+        run("kai-resource-reservation", "gpu-reservation-kai-x1y2z");
+        run("lab", "train");
+
+        assertNobodyPays("KAI");
+    }
+
+    private void runTenantAndMonitor() throws IOException {
+        kubelet.addClaim("lab", "train", List.of("gpu-0"));
+        kubelet.addClaim("monitoring", "exporter", List.of("gpu-0", "gpu-1"));
+        run("lab", "train");
+        run("monitoring", "exporter");
+    }
+
+    @Test
+    void theTenantPaysAloneBesideAMonitorWithAdminAccess() throws IOException {
+        startNode("monitored");
+        Path driver = kube.hostRoot(agent.node).resolve("var/lib/kubelet/plugins/gpu.nvidia.com");
+        Files.writeString(Files.createDirectories(driver).resolve("checkpoint.json"), """
+                {"v2": {"preparedClaims": {"1": {"namespace": "monitoring", "name": "exporter-gpus",
+                  "status": {"allocation": {"devices": {"results": [
+                    {"device": "gpu-0", "adminAccess": true}, {"device": "gpu-1", "adminAccess": true}]}}}}}}}
+                """);
+        runTenantAndMonitor();
+
+        DetailedPeriod.GpuPart part = bill(null);
+
+        assertThat(part.pods()).extracting(DetailedPeriod.GpuShare::uid).containsExactly(uids.get(0));
+        assertThat(part.unassigned().activeJoules()).isZero();
+    }
+
+    @Test
+    void nobodyPaysIfItIsNotKnownWhichClaimHasAdminAccess() throws IOException {
+        startNode("contested");
+        runTenantAndMonitor();
+
+        assertNobodyPays("admin access");
+    }
+}
