@@ -2,6 +2,7 @@ package io.powermon.e2e;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecord;
@@ -131,6 +132,31 @@ class GpuHoldersIT {
         assertNobodyPays("KAI");
     }
 
+    private void writeForKubelet(String file, String text) throws IOException {
+        Path path = kube.hostRoot(agent.node).resolve("var/lib/kubelet").resolve(file);
+        Files.createDirectories(path.getParent());
+        Files.writeString(path, text);
+    }
+
+    @Test
+    void aPodPaysItsShareOfTheGpuThatItsInitContainerHas() throws IOException {
+        startNode("init");
+        String gpu = agent.gpus.get(0).id();
+        kubelet.add("lab", "prepare", List.of());
+        kubelet.add("lab", "serve", List.of(gpu + "::0"));
+        run("lab", "prepare");
+        run("lab", "serve");
+        writeForKubelet("device-plugins/kubelet_internal_checkpoint", """
+                {"Data": {"PodDeviceEntries": [
+                  {"PodUID": "%s", "ResourceName": "nvidia.com/gpu", "DeviceIDs": {"-1": ["%s::1"]}}]}}
+                """.formatted(uids.get(0), gpu));
+
+        List<DetailedPeriod.GpuShare> shares = bill(null).pods();
+
+        assertThat(shares).extracting(DetailedPeriod.GpuShare::uid).hasSameElementsAs(uids);
+        assertThat(shares.get(0).joules()).isCloseTo(shares.get(1).joules(), within(1L));
+    }
+
     private void runTenantAndMonitor() throws IOException {
         kubelet.addClaim("lab", "train", List.of("gpu-0"));
         kubelet.addClaim("monitoring", "exporter", List.of("gpu-0", "gpu-1"));
@@ -141,8 +167,7 @@ class GpuHoldersIT {
     @Test
     void theTenantPaysAloneBesideAMonitorWithAdminAccess() throws IOException {
         startNode("monitored");
-        Path driver = kube.hostRoot(agent.node).resolve("var/lib/kubelet/plugins/gpu.nvidia.com");
-        Files.writeString(Files.createDirectories(driver).resolve("checkpoint.json"), """
+        writeForKubelet("plugins/gpu.nvidia.com/checkpoint.json", """
                 {"v2": {"preparedClaims": {"1": {"namespace": "monitoring", "name": "exporter-gpus",
                   "status": {"allocation": {"devices": {"results": [
                     {"device": "gpu-0", "adminAccess": true}, {"device": "gpu-1", "adminAccess": true}]}}}}}}}

@@ -2,8 +2,8 @@ package io.powermon.agent.daemon;
 
 import io.powermon.agent.host.cgroups.CgroupTree;
 import io.powermon.agent.host.cgroups.PodName;
-import io.powermon.agent.host.kubelet.AdminAccess;
 import io.powermon.agent.host.kubelet.Allocation;
+import io.powermon.agent.host.kubelet.AllocatorCheckpoints;
 import io.powermon.agent.host.kubelet.PodResources;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.sampling.gpu.GpuHolders;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** Asks the kubelet who holds the node's GPUs, and keeps only the pods that still run. One thread calls it. */
 public final class GpuHolderLookup {
     private final Host host;
-    private final Path kubeletFolder;
     private final String socket;
+    private final AllocatorCheckpoints checkpoints;
     private final MonotonicClock clock;
     private final CgroupTree cgroups;
     private final KubeletSchedule schedule;
@@ -46,9 +46,9 @@ public final class GpuHolderLookup {
     /** {@code kubeletFolder} is the kubelet's {@code --root-dir}, as the host sees it. */
     public GpuHolderLookup(Host host, Path kubeletFolder, MonotonicClock clock) {
         this.host = host;
-        this.kubeletFolder = kubeletFolder;
         this.clock = clock;
         socket = kubeletFolder.resolve("pod-resources/kubelet.sock").toString();
+        checkpoints = new AllocatorCheckpoints(host, kubeletFolder);
         cgroups = new CgroupTree(host);
         schedule = new KubeletSchedule(clock.nanos());
     }
@@ -64,7 +64,7 @@ public final class GpuHolderLookup {
                 names = PodName.allOn(host);
             }
             if (schedule.isDue(running, starting, clock.nanos())) {
-                askKubelet();
+                askKubelet(running);
             }
             GpuHolders holders = GpuHolders.of(gpus.gpus(), allocations, uidsByName(running));
             Map<String, GpuHolding> byGpu = new HashMap<>(holders.known());
@@ -85,11 +85,13 @@ public final class GpuHolderLookup {
         }
     }
 
-    private void askKubelet() {
+    private void askKubelet(Set<String> running) {
+        Map<String, PodName> runningNames = new HashMap<>(names);
+        runningNames.keySet().retainAll(running);
         long start = clock.nanos();
         try {
-            Set<Allocation> listed = AdminAccess.without(
-                    PodResources.list(host.inRootFileSystem(socket), KubeletSchedule.TIMEOUT), host, kubeletFolder);
+            Set<Allocation> listed = checkpoints.correct(
+                    PodResources.list(host.inRootFileSystem(socket), KubeletSchedule.TIMEOUT), runningNames);
             schedule.answered(!listed.equals(allocations), clock.nanos());
             allocations = listed;
             kubeletProblem = null;

@@ -43,8 +43,7 @@ public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unkn
         Map<String, List<Part>> partsByGpu = new HashMap<>();
         gpus.forEach(gpu -> partsByGpu.put(gpu.id(), allocations.match(gpu)));
         List<Allocation> unmatched = allocations.unmatched();
-        // AMD names a GPU's first partition as it does the whole GPU. So a further one that is on no GPU casts doubt on
-        // all.
+        // AMD names a first partition as it does a whole GPU, so a partition on no GPU casts doubt on all.
         boolean hiddenPartitions = unmatched.stream().anyMatch(DeviceNames::mayBeAmdPartition)
                 && partsByGpu.values().stream().noneMatch(List::isEmpty);
         Set<Claim> overlapping = overlappingClaims(partsByGpu);
