@@ -132,6 +132,15 @@ class GpuHoldersIT {
         assertNobodyPays("KAI");
     }
 
+    @Test
+    void aClaimThatAKubeletBefore134DoesNotListIsNotNobodys() throws IOException {
+        startNode("old-kubelet");
+        kubelet.add("lab", "train", List.of());
+        run("lab", "train");
+
+        assertNobodyPays("no pod is known to hold it");
+    }
+
     private void writeForKubelet(String file, String text) throws IOException {
         Path path = kube.hostRoot(agent.node).resolve("var/lib/kubelet").resolve(file);
         Files.createDirectories(path.getParent());
