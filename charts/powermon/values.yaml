@@ -124,9 +124,9 @@ accounting:
   retentionMonths: 13
   # Gives each finished Job its joules as an annotation. The operator may then patch every Job.
   annotateJobs: false
-  # Label keys that reports can group by, from the pod or else its namespace. The operator then watches namespaces.
+  # Label keys that reports can group by, from a pod's namespace or else the pod. The operator then watches namespaces.
   labels: []
-  # The most values of each such key in a month. The rest share one row.
+  # The most values of each such key in one namespace in a month. The rest share one row.
   maxLabelValues: 1000
   # Keys of nodes' labels, such as a rack or a hardware model.
   nodeLabels: []

@@ -10,6 +10,7 @@ import io.powermon.ledger.db.schema.AttributeSet;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Rollup;
@@ -122,7 +123,8 @@ final class Allocator {
                 values.put(
                         label,
                         limit.admit(
-                                month, label, PodLabels.valueIn(nodeState, key).orElse(Attribute.UNLABELLED)));
+                                LabelQuota.ofCluster(month, label),
+                                PodLabels.valueIn(nodeState, key).orElse(Attribute.UNLABELLED)));
             }
             node = new AttributeSet(AttributeSet.Kind.NODE, values);
         }
@@ -184,7 +186,9 @@ final class Allocator {
                 Usage part = parts.get(i);
                 Map<Attribute, String> values = new HashMap<>(Map.of(Attribute.NAMESPACE, namespace));
                 for (var label : pieces.get(i).labels().entrySet()) {
-                    values.put(label.getKey(), limit.admit(month, label.getKey(), label.getValue()));
+                    PodLabels.Value value = label.getValue();
+                    var quota = new LabelQuota(month, label.getKey(), value.source(), namespace);
+                    values.put(label.getKey(), limit.admit(quota, value.text()));
                 }
                 var tenant = new AttributeSet(AttributeSet.Kind.TENANT, values);
                 rows.add(new AllocationRows.Group(Rollup.PODS, node, tenant, workload), times, part);

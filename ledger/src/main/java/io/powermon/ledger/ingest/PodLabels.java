@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Span;
 import java.util.List;
 import java.util.Map;
@@ -12,13 +13,15 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Gives a pod's labels through some time: for each stored key its own value, or else its namespace's. */
+/** Gives a pod's labels through some time: for each stored key its namespace's value, or else its own. */
 final class PodLabels {
     private final List<String> keys;
     private final SpanHistory namespaces;
 
     /** A time in which the labels did not change. */
-    record Piece(long seconds, Map<Attribute, String> labels) {}
+    record Piece(long seconds, Map<Attribute, Value> labels) {}
+
+    record Value(String text, LabelQuota.Source source) {}
 
     PodLabels(List<String> keys, SpanHistory namespaces) {
         this.keys = keys;
@@ -60,13 +63,15 @@ final class PodLabels {
         return inPeriod.seconds() > 0 ? inPeriod : period;
     }
 
-    private Map<Attribute, String> labels(Optional<Span.State> pod, Optional<Span.State> namespace) {
-        return keys.stream()
-                .collect(toMap(
-                        Attribute::label,
-                        key -> valueIn(pod, key)
-                                .or(() -> valueIn(namespace, key))
-                                .orElse(Attribute.UNLABELLED)));
+    private Map<Attribute, Value> labels(Optional<Span.State> pod, Optional<Span.State> namespace) {
+        return keys.stream().collect(toMap(Attribute::label, key -> valueOf(key, pod, namespace)));
+    }
+
+    /** The namespace's wins, since whoever creates a pod can give it another team's label. */
+    private static Value valueOf(String key, Optional<Span.State> pod, Optional<Span.State> namespace) {
+        return valueIn(namespace, key)
+                .map(text -> new Value(text, LabelQuota.Source.NAMESPACE))
+                .orElseGet(() -> new Value(valueIn(pod, key).orElse(Attribute.UNLABELLED), LabelQuota.Source.PODS));
     }
 
     static Optional<String> valueIn(Optional<Span.State> object, String key) {

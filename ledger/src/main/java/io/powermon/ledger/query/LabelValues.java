@@ -3,9 +3,11 @@ package io.powermon.ledger.query;
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.AttributeSet;
 import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.db.schema.StoredLabels;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** Says what the ledger has stored of a label. */
 final class LabelValues {
@@ -25,21 +27,28 @@ final class LabelValues {
         }
     }
 
-    /** Whether a month in the range had too many values, and this one is not among those that it stored, or {@code anyValue}. */
-    static boolean mayBeOverLimit(LedgerView ledger, Interval range, Attribute label, String value, boolean anyValue)
+    /** Whether some energy with this value may be under {@link Attribute#OVER_LIMIT}, in that namespace or else in any. */
+    static boolean mayBeOverLimit(
+            LedgerView ledger, Interval range, Attribute label, String value, @Nullable String namespace)
             throws SQLException {
-        return !value.equals(Attribute.UNLABELLED)
-                && ledger.sql()
-                        .number(
-                                """
-                                SELECT month_starts FROM label_values full_month WHERE month_starts >= ? AND month_starts < ? AND name = ? AND value = ?
-                                AND NOT EXISTS (SELECT 1 FROM label_values
-                                                WHERE month_starts = full_month.month_starts AND name = full_month.name AND value = ?)""",
-                                Months.startAt(range.starts(), ledger.zone()),
-                                range.ends(),
-                                label.name(),
-                                Attribute.OVER_LIMIT,
-                                anyValue ? "" : value)
-                        .isPresent();
+        if (value.equals(Attribute.UNLABELLED)) {
+            return false;
+        }
+        var months = new Interval(Months.startAt(range.starts(), ledger.zone()), range.ends());
+        for (LabelQuota quota : LabelQuota.exceeded(ledger.sql(), months)) {
+            if (quota.label().equals(label) && mayHaveRefused(ledger, quota, value, namespace)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean mayHaveRefused(LedgerView ledger, LabelQuota quota, String value, @Nullable String namespace)
+            throws SQLException {
+        if (namespace == null || namespace.equals(quota.namespace())) {
+            return !quota.holds(ledger.sql(), value);
+        }
+        // Whatever the value, or a tenant would learn which ones the others have.
+        return quota.source() == LabelQuota.Source.CLUSTER;
     }
 }

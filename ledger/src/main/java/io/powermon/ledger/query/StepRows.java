@@ -110,12 +110,12 @@ final class StepRows {
         }
     }
 
-    /** Says so if a filter asks for a label's value that may have come too late to be stored. Within one namespace the answer does not depend on the value, or it would tell which values other tenants have. */
+    /** Says so if a filter asks for a label's value that may have come too late to be stored. */
     private void writeOverLimit() throws SQLException {
-        boolean anyValue = request.filters().namespace() != null;
+        String namespace = request.filters().namespace();
         for (var filter : request.filters().values().entrySet()) {
             if (filter.getKey().isLabel()
-                    && LabelValues.mayBeOverLimit(ledger, range, filter.getKey(), filter.getValue(), anyValue)) {
+                    && LabelValues.mayBeOverLimit(ledger, range, filter.getKey(), filter.getValue(), namespace)) {
                 writeNote(
                         Attribute.OVER_LIMIT,
                         filter.getKey()

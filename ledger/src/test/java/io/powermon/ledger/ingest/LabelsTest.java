@@ -39,11 +39,13 @@ public class LabelsTest extends LedgerFixture {
     }
 
     @Test
-    void aPodsOwnLabelBeatsItsNamespaces() throws Exception {
+    void aPodsOwnLabelCountsOnlyWhereItsNamespaceHasNone() throws Exception {
         ledger.observe(
                 Seen.namespace("lab", team("optics"), NOON),
+                Seen.namespace("shared", NO_TEAM, NOON),
                 Seen.pod("lab.own", "n1", team("acoustics"), 0, 0, NOON),
-                Seen.pod("lab.plain", "n1", NO_TEAM, 0, 0, NOON));
+                Seen.pod("lab.plain", "n1", NO_TEAM, 0, 0, NOON),
+                Seen.pod("shared.own", "n1", team("acoustics"), 0, 0, NOON));
         ledger.ingest(recordOf(
                 "n1",
                 quarter(
@@ -52,10 +54,11 @@ public class LabelsTest extends LedgerFixture {
                         pod("lab", "own", 100, 0),
                         pod("lab", "plain", 200, 0),
                         pod("lab", "unseen", 400, 0),
+                        pod("shared", "own", 50, 0),
                         pod("web", "a", 800, 0))));
-        assertThat(byTeam()).isEqualTo(Map.of("acoustics", 100L, "optics", 600L, "(unlabelled)", 830L));
+        assertThat(byTeam()).isEqualTo(Map.of("acoustics", 50L, "optics", 700L, "(unlabelled)", 830L));
         assertThat(ledger.report("by=workload&label=team=optics").workloads())
-                .containsOnly("lab/Pod/plain", "lab/Pod/unseen");
+                .containsOnly("lab/Pod/own", "lab/Pod/plain", "lab/Pod/unseen");
         assertThat(ledger.report("label=team=(unlabelled)").joulesBy("namespace"))
                 .isEqualTo(Map.of("(system)", 10L, "web", 800L));
     }
@@ -93,6 +96,64 @@ public class LabelsTest extends LedgerFixture {
         ledger.now = Instant.parse("2027-01-01T01:00:00Z");
         ledger.ingest(recordOf("n1", quarter(6, ledger.now.minusSeconds(900), pod("lab", "p5", 7, 0))));
         assertThat(byTeam()).containsEntry("uid-5", 7L);
+    }
+
+    /** In the first quarter hour, the pod has five values for three minutes each. */
+    private void relabelPastTheLimit() throws SQLException {
+        for (int i = 0; i < 5; i++) {
+            ledger.observe(Seen.pod("lab.a", "n1", team("uid-" + i), 0, 0, at(3 * i)));
+        }
+        ledger.ingest(recordOf("n1", quarter(1, NOON, pod("lab", "a", 500, 0))));
+    }
+
+    @Test
+    void noNamespaceUsesUpAnothersValues() throws Exception {
+        relabelPastTheLimit();
+        ledger.observe(
+                Seen.namespace("new", team("optics"), at(15)), Seen.pod("web.a", "n1", team("uid-4"), 0, 0, at(15)));
+        ledger.ingest(recordOf("n1", quarter(2, at(15), pod("new", "a", 70, 0), pod("web", "a", 9, 0))));
+
+        assertThat(byTeam())
+                .containsEntry("optics", 70L)
+                .containsEntry("uid-4", 9L)
+                .containsEntry("(over-limit)", 200L);
+        assertThat(ledger.report("namespace=web&label=team=uid-4").column("note"))
+                .containsExactly("");
+        assertThat(ledger.report("label=team=uid-4").column("namespace"))
+                .as("the value has a row, but not with all of its energy")
+                .containsExactly("(over-limit)", "web");
+    }
+
+    @Test
+    void podsDoNotUseUpTheValuesOfTheirNamespacesOwnLabelWhichHasALimitToo() throws Exception {
+        ledger.observe(Seen.namespace("lab", NO_TEAM, NOON));
+        relabelPastTheLimit();
+        for (int i = 0; i < 5; i++) {
+            ledger.observe(Seen.namespace("lab", team("team-" + i), at(15 + 3 * i)));
+        }
+        ledger.ingest(recordOf("n1", quarter(2, at(15), pod("lab", "a", 50, 0))));
+
+        assertThat(byTeam())
+                .containsEntry("team-0", 10L)
+                .containsEntry("team-2", 10L)
+                .containsEntry("(over-limit)", 220L);
+    }
+
+    @Test
+    void aLimitThatAllNamespacesSharedStillShowsButStopsNoValue() throws Exception {
+        long month = Instant.parse("2026-12-01T00:00:00Z").getEpochSecond();
+        for (String value : List.of("a", "b", "c", "(over-limit)")) {
+            ledger.change(sql -> sql.update("INSERT INTO label_values VALUES (?, 'label:team', ?)", month, value));
+        }
+        ledger.observe(Seen.namespace("lab", team("optics"), NOON));
+        ledger.ingest(recordOf("n1", quarter(1, NOON, pod("lab", "a", 100, 0))));
+
+        assertThat(byTeam()).containsEntry("optics", 100L);
+        assertThat(ledger.report("label=team=optics").column("namespace")).containsExactly("(over-limit)", "lab");
+        assertThat(ledger.text("label=team=a")).doesNotContain("(over-limit)");
+        assertThat(ledger.text("namespace=other&label=team=a"))
+                .contains("(over-limit)")
+                .isEqualTo(ledger.text("namespace=other&label=team=z"));
     }
 
     @Test

@@ -3,9 +3,10 @@ package io.powermon.operator.accounting;
 import io.powermon.ledger.backup.Restores;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Attribute;
+import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.db.schema.StoredLabels;
-import io.powermon.ledger.ingest.LabelLimit;
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -33,18 +34,43 @@ final class LedgerGaps {
             }
         }
         for (YearMonth each : List.of(month, month.minusMonths(1))) {
-            for (Attribute label :
-                    LabelLimit.exceeded(sql, labels, Months.startOf(each, zone).getEpochSecond())) {
-                gaps.add(new LedgerHealth.Gap(
-                        "TooManyLabelValues",
-                        "%s had too many values in %s, so reports show some of its energy as %s. If that goes on, stop storing it%s"
-                                .formatted(
-                                        label,
-                                        each,
-                                        Attribute.OVER_LIMIT,
-                                        label.isOfNodes() ? "" : ", or raise accounting.maxLabelValues")));
+            List<LabelQuota> exceeded = LabelQuota.exceeded(
+                    sql,
+                    new Interval(
+                            Months.startOf(each, zone).getEpochSecond(),
+                            Months.startOf(each.plusMonths(1), zone).getEpochSecond()));
+            for (Attribute label : labels.attributes()) {
+                List<LabelQuota> quotas = exceeded.stream()
+                        .filter(quota -> quota.label().equals(label))
+                        .toList();
+                if (!quotas.isEmpty()) {
+                    gaps.add(tooManyValues(label, each, quotas));
+                }
             }
         }
         return gaps;
+    }
+
+    private static LedgerHealth.Gap tooManyValues(Attribute label, YearMonth month, List<LabelQuota> exceeded) {
+        List<String> namespaces = exceeded.stream()
+                .map(LabelQuota::namespace)
+                .filter(namespace -> !namespace.isEmpty())
+                .distinct()
+                .sorted()
+                .toList();
+        String where = switch (namespaces.size()) {
+            case 0 -> "";
+            case 1 -> ", in the namespace " + namespaces.get(0);
+            default -> ", in %d namespaces such as %s".formatted(namespaces.size(), namespaces.get(0));
+        };
+        return new LedgerHealth.Gap(
+                "TooManyLabelValues",
+                "%s had too many values in %s%s, so reports show some of its energy as %s. If that goes on, stop storing it%s"
+                        .formatted(
+                                label,
+                                month,
+                                where,
+                                Attribute.OVER_LIMIT,
+                                label.isOfNodes() ? "" : ", or raise accounting.maxLabelValues"));
     }
 }

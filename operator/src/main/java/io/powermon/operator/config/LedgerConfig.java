@@ -30,7 +30,7 @@ public interface LedgerConfig {
     @WithDefault("{}")
     String tariffs();
 
-    /** The keys to store, from a pod or else its namespace. */
+    /** The keys to store, from a pod's namespace or else the pod. */
     Optional<List<String>> labels();
 
     Optional<List<String>> nodeLabels();

@@ -277,6 +277,6 @@ class LedgerControllerTest {
                 .singleElement()
                 .extracting("message")
                 .asString()
-                .startsWith("label:team had too many values in 2026-01");
+                .startsWith("label:team had too many values in 2026-01, in the namespace lab,");
     }
 }

@@ -6,8 +6,8 @@ import java.util.stream.Stream;
 /**
  * The label keys that the ledger stores.
  *
- * @param ofPods taken from the pod, or else its namespace
- * @param mostValues of each of a pod's keys in one month
+ * @param ofPods taken from a pod's namespace, or else the pod
+ * @param mostValues in each {@link LabelQuota} of those keys
  */
 public record StoredLabels(List<String> ofPods, List<String> ofNodes, int mostValues) {
     public static final StoredLabels NONE = new StoredLabels(List.of(), List.of(), 0);
