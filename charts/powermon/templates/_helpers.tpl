@@ -56,3 +56,11 @@ may run a hook at once. */}}
 helm.sh/hook: {{ . }}
 helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end }}
+
+{{/* A volume's source. Takes a Secret's name and the keys that are read, since a Secret can hold more, such as a CA's
+private key. Optional, so that the pod starts without the Secret or a key, and says what is missing. */}}
+{{- define "powermon.secretKeys" -}}
+{{- $items := list }}
+{{- range .keys }}{{ $items = append $items (dict "key" . "path" .) }}{{ end -}}
+{secretName: {{ quote .name }}, optional: true, items: {{ toJson $items }}}
+{{- end }}

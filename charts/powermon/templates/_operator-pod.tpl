@@ -35,14 +35,12 @@ volumes:
     persistentVolumeClaim: {claimName: {{ $values.accounting.volume.existingClaim | default "powermon-ledger" | quote }}}
   {{- end }}
   {{- with $caSecret }}
-  {{- /* Optional, so that a missing Secret is a condition and live monitoring goes on. */}}
   - name: ledger-ca
-    secret: {secretName: {{ quote . }}, optional: true}
+    secret: {{ include "powermon.secretKeys" (dict "name" . "keys" (list ($values.accounting.postgresql.caKey | default "ca.crt"))) }}
   {{- end }}
   {{- if eq $pageService "https" }}
-  {{- /* Optional, so that monitoring goes on while the Secret is missing. */}}
   - name: page-tls
-    secret: {secretName: {{ quote $values.page.service.tlsSecretName }}, optional: true}
+    secret: {{ include "powermon.secretKeys" (dict "name" $values.page.service.tlsSecretName "keys" (list "tls.crt" "tls.key")) }}
   {{- end }}
   {{- with $values.operator.extraVolumes }}
   {{- toYaml . | nindent 2 }}

@@ -1,6 +1,8 @@
 {{- if include "powermon.meter" . }}
 {{- $selector := dict "app.kubernetes.io/name" "powermon-meter" }}
 {{- $meter := .Values.meter }}
+{{- $secretKeys := list "username" "password" "allowedNetworks" "ca.crt" "pins" "insecureSkipVerify" "legacyCiphers"
+  "community" "authProtocol" "authPassword" "privProtocol" "privPassword" }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -43,10 +45,9 @@ spec:
       volumes:
         - name: tmp
           emptyDir: {medium: Memory, sizeLimit: 16Mi}
-        {{- /* Optional, so that one missing Secret stops only the PowerMeters that name it. */}}
         {{- range $index, $name := $meter.secrets }}
         - name: credentials-{{ $index }}
-          secret: {secretName: {{ quote $name }}, optional: true}
+          secret: {{ include "powermon.secretKeys" (dict "name" $name "keys" $secretKeys) }}
         {{- end }}
       containers:
         - name: meter

@@ -1,13 +1,23 @@
 package io.powermon.e2e;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KeyToPath;
+import io.fabric8.kubernetes.api.model.SecretVolumeSource;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -82,6 +92,32 @@ class ChartIT {
                         "port: 443, targetPort: page",
                         "service: {name: powermon, port: {name: https}}",
                         "- port: page");
+    }
+
+    @Test
+    void onlyTheKeysThatAreReadOfASecretAreMounted() {
+        String rendered = render(" --set accounting.postgresql.url=postgresql://db/powermon"
+                + ",accounting.postgresql.caSecretName=db-ca,page.service.enabled=true,page.service.tlsSecretName=tls"
+                + ",meter.enabled=true,meter.secrets={bmc} -s templates/operator.yaml -s templates/meter.yaml");
+
+        Map<String, List<String>> filesBySecret = new KubernetesSerialization()
+                .<List<HasMetadata>>unmarshal(rendered).stream()
+                        .filter(Deployment.class::isInstance)
+                        .flatMap(
+                                object -> ((Deployment) object).getSpec().getTemplate().getSpec().getVolumes().stream())
+                        .map(Volume::getSecret)
+                        .filter(Objects::nonNull)
+                        .collect(toMap(
+                                SecretVolumeSource::getSecretName,
+                                secret -> secret.getItems().stream()
+                                        .map(KeyToPath::getPath)
+                                        .toList()));
+
+        assertThat(filesBySecret)
+                .containsOnlyKeys("db-ca", "tls", "bmc")
+                .containsEntry("db-ca", List.of("ca.crt"))
+                .containsEntry("tls", List.of("tls.crt", "tls.key"));
+        assertThat(filesBySecret.get("bmc")).contains("password", "ca.crt").doesNotContain("ca.key");
     }
 
     @Test

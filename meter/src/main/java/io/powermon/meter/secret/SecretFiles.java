@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The text of a Secret's keys, from a folder with a file for each. */
 final class SecretFiles {
-    private static final List<String> KEYS = List.of(
+    /** The chart mounts only these. */
+    static final List<String> KEYS = List.of(
             "username",
             "password",
             "allowedNetworks",
