@@ -17,6 +17,7 @@
   <modules>
     <module>crds</module>
     <module>energy</module>
+    <module>kube</module>
     <module>agent</module>
     <module>meter</module>
     <module>ledger</module>
@@ -78,6 +79,11 @@
       <dependency>
         <groupId>io.powermon</groupId>
         <artifactId>powermon-energy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.powermon</groupId>
+        <artifactId>powermon-kube</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -20,6 +20,10 @@
       <artifactId>powermon-crds</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.powermon</groupId>
+      <artifactId>powermon-kube</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
       <exclusions>

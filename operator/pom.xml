@@ -17,6 +17,10 @@
     </dependency>
     <dependency>
       <groupId>io.powermon</groupId>
+      <artifactId>powermon-kube</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.powermon</groupId>
       <artifactId>powermon-ledger</artifactId>
     </dependency>
     <dependency>

@@ -1,5 +1,7 @@
 package io.powermon.meter;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -12,6 +14,12 @@ import io.powermon.meter.secret.SnmpKeys;
 
 @AnalyzeClasses(packages = "io.powermon.meter", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
+    @ArchTest
+    static final ArchRule theClientAndTheElectionAreTheSharedOnes = noClasses()
+            .should()
+            .dependOnClassesThat(resideInAnyPackage("io.fabric8..leaderelection..", "io.fabric8.kubernetes.client.impl")
+                    .or(simpleName("KubernetesClientBuilder")));
+
     @ArchTest
     static final ArchRule packagesFormNoCycle =
             slices().matching("io.powermon.meter.(*)..").should().beFreeOfCycles();

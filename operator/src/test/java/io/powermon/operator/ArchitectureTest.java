@@ -1,5 +1,7 @@
 package io.powermon.operator;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -14,6 +16,12 @@ import java.time.Instant;
 class ArchitectureTest {
     private static final String CLIENT = "io.fabric8.kubernetes.client";
     private static final String MODELS = "io.powermon.operator..model";
+
+    @ArchTest
+    static final ArchRule theClientAndTheElectionAreTheSharedOnes = noClasses()
+            .should()
+            .dependOnClassesThat(resideInAnyPackage("io.fabric8..leaderelection..", "io.fabric8.kubernetes.client.impl")
+                    .or(simpleName("KubernetesClientBuilder")));
 
     @ArchTest
     static final ArchRule packagesFormNoCycle =

@@ -10,10 +10,10 @@ import java.util.Map;
 public final class MeterProcess {
     private MeterProcess() {}
 
-    public static Daemon start(ControlPlane kube, String pod) throws IOException {
+    public static Daemon start(ControlPlane kube, String pod, String... jvmOptions) throws IOException {
         Shell meter = kube.as("powermon-meter", "")
                 .with("JAVA_HOME", Project.JDK)
-                .with("JAVA_OPTS", "--limit-modules=" + modulesOfImage())
+                .with("JAVA_OPTS", "--limit-modules=" + modulesOfImage() + " " + String.join(" ", jvmOptions))
                 .with("POWERMON_NAMESPACE", Project.NAMESPACE)
                 .with("POWERMON_POD_NAME", pod);
         Path state = Files.createDirectories(kube.folder.resolve(pod));

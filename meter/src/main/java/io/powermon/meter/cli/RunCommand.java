@@ -2,13 +2,14 @@ package io.powermon.meter.cli;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.energy.MonotonicClock;
+import io.powermon.kube.Leadership;
 import io.powermon.meter.daemon.MeterDaemon;
 import io.powermon.meter.daemon.Secrets;
 import io.powermon.meter.daemon.Services;
 import io.powermon.meter.daemon.StateFile;
 import io.powermon.meter.daemon.Threads;
 import io.powermon.meter.kube.KubernetesCluster;
-import io.powermon.meter.kube.Leadership;
+import io.powermon.meter.kube.LeaseReader;
 import io.powermon.meter.metrics.MetricsServer;
 import io.powermon.meter.poll.Devices;
 import java.io.IOException;
@@ -122,7 +123,10 @@ final class RunCommand implements Callable<Integer> {
         Security.setProperty("networkaddress.cache.ttl", "300");
 
         KubernetesClient client = KubernetesCluster.connect();
-        var cluster = new KubernetesCluster(client);
+        var candidate = new Leadership.Candidate(namespace, pod, "powermon-meter");
+        var leadership = new Leadership(client, candidate, MonotonicClock.SYSTEM, InstantSource.system());
+        var cluster = new KubernetesCluster(client, leadership);
+        LeaseReader.start(leadership);
         var services = new Services(
                 cluster,
                 new Devices(),
@@ -132,7 +136,7 @@ final class RunCommand implements Callable<Integer> {
                 MonotonicClock.SYSTEM,
                 InstantSource.system(),
                 writesPerSecond);
-        var daemon = new MeterDaemon(services, new Leadership(client, namespace, pod), cluster::hasSynced);
+        var daemon = new MeterDaemon(services, leadership, cluster::hasSynced);
         try {
             MetricsServer.start(new InetSocketAddress(address, port), daemon);
         } catch (IOException | IllegalArgumentException e) {

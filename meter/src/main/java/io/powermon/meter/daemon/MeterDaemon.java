@@ -1,6 +1,6 @@
 package io.powermon.meter.daemon;
 
-import io.powermon.meter.kube.Leadership;
+import io.powermon.kube.Leadership;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -42,13 +42,15 @@ public final class MeterDaemon {
     }
 
     private void lead() throws InterruptedException {
-        LOG.info("now the leader");
+        String term = leadership.term();
         try (var loop = new MeterLoop(services)) {
             do {
                 overview = loop.pass();
-            } while (awaitNextPass() && leadership.isLeader());
+            } while (awaitNextPass()
+                    && leadership.isLeader()
+                    && leadership.term().equals(term));
             overview = null;
-            LOG.info("no longer the leader; logging out");
+            LOG.info("logging out of the devices");
         }
     }
 

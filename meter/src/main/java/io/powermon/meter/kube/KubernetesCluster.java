@@ -5,7 +5,6 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -14,6 +13,8 @@ import io.powermon.api.NodePower;
 import io.powermon.api.PowerMeter;
 import io.powermon.api.PowerMeterStatus;
 import io.powermon.api.TolerantReading;
+import io.powermon.kube.Clients;
+import io.powermon.kube.Leadership;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -31,13 +32,15 @@ public final class KubernetesCluster implements Cluster {
             .build();
 
     private final KubernetesClient client;
+    private final Leadership leadership;
     private final FactStore<PowerMeter, PowerMeter> meters = new FactStore<>(PowerMeter::new, meter -> meter);
     private final FactStore<Node, NodeFacts> nodes = new FactStore<>(Node::new, NodeFacts::of);
     private final FactStore<NodePower, NodePowerFacts> nodePowers = new FactStore<>(NodePower::new, NodePowerFacts::of);
     private final List<SharedIndexInformer<?>> informers;
 
-    public KubernetesCluster(KubernetesClient client) {
+    public KubernetesCluster(KubernetesClient client, Leadership leadership) {
         this.client = client;
+        this.leadership = leadership;
         informers =
                 List.of(watch(PowerMeter.class, meters), watch(Node.class, nodes), watch(NodePower.class, nodePowers));
     }
@@ -48,10 +51,7 @@ public final class KubernetesCluster implements Cluster {
         config.setUserAgent("powermon-meter");
         // A write is repeated by a later pass, within the budget and with a newer reading.
         config.getRequestConfig().setRequestRetryBackoffLimit(0);
-        return new KubernetesClientBuilder()
-                .withConfig(config)
-                .withKubernetesSerialization(TolerantReading.serialization())
-                .build();
+        return Clients.create(config, TolerantReading.serialization());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the informer tries for ever
@@ -119,6 +119,10 @@ public final class KubernetesCluster implements Cluster {
     }
 
     private void patch(HasMetadata blank, String name, PatchContext how, String body) {
+        // The process may have been paused since the pass that asked for this write began.
+        if (!leadership.isLeader()) {
+            throw new IllegalStateException("this meter no longer leads");
+        }
         blank.setMetadata(new ObjectMetaBuilder().withName(name).build());
         client.resource(blank).subresource("status").patch(how, body);
     }

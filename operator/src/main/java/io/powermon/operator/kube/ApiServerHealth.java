@@ -1,6 +1,7 @@
 package io.powermon.operator.kube;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.powermon.kube.Leadership;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;

@@ -2,6 +2,7 @@ package io.powermon.operator.kube;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.powermon.kube.Leadership;
 import io.powermon.operator.config.OperatorConfig;
 import jakarta.inject.Singleton;
 import java.util.Objects;

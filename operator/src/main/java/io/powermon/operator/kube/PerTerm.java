@@ -3,14 +3,14 @@ package io.powermon.operator.kube;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the same value for as long as the Lease's term is the same, and a new one after that. */
-final class PerTerm<T> implements Supplier<T> {
+/** Holds state that another leader's work would outdate. It is made anew whenever the Lease's term changes. */
+public final class PerTerm<T> implements Supplier<T> {
     private final Supplier<String> currentTerm;
     private final Supplier<T> initial;
     private String term = "";
     private @Nullable T value;
 
-    PerTerm(Supplier<String> currentTerm, Supplier<T> initial) {
+    public PerTerm(Supplier<String> currentTerm, Supplier<T> initial) {
         this.currentTerm = currentTerm;
         this.initial = initial;
     }

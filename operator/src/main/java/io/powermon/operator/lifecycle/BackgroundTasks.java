@@ -1,13 +1,13 @@
 package io.powermon.operator.lifecycle;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.powermon.kube.Leadership;
 import io.powermon.operator.controller.sync.NodeSyncLoop;
 import io.powermon.operator.controller.sync.ReconcileTriggers;
 import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.kube.ApiServerHealth;
 import io.powermon.operator.kube.ClusterCache;
 import io.powermon.operator.kube.InstalledCrds;
-import io.powermon.operator.kube.Leadership;
 import io.powermon.operator.kube.write.WriteQueue;
 import io.powermon.operator.scheduling.Scheduler;
 import io.quarkus.runtime.ShutdownEvent;

@@ -1,6 +1,7 @@
 package io.powermon.operator.web;
 
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
+import io.powermon.kube.Leadership;
 import io.powermon.operator.access.Refusal;
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.accounting.LedgerController;
@@ -11,7 +12,6 @@ import io.powermon.operator.controller.monitor.model.NodeFindings;
 import io.powermon.operator.controller.sync.NodeSyncLoop;
 import io.powermon.operator.controller.sync.SyncResult;
 import io.powermon.operator.kube.ClusterCache;
-import io.powermon.operator.kube.Leadership;
 import io.powermon.operator.web.view.LiveData;
 import jakarta.inject.Singleton;
 import java.util.List;

@@ -11,6 +11,7 @@ import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus;
+import io.powermon.kube.Leadership;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.budget.model.BudgetEvents;
 import io.powermon.operator.controller.budget.model.BudgetMessages;
@@ -20,7 +21,7 @@ import io.powermon.operator.controller.sync.NodeSyncLoop;
 import io.powermon.operator.controller.sync.ReconcileTriggers;
 import io.powermon.operator.controller.sync.SyncResult;
 import io.powermon.operator.kube.ClusterCache;
-import io.powermon.operator.kube.Leadership;
+import io.powermon.operator.kube.PerTerm;
 import io.powermon.operator.kube.write.Events;
 import io.powermon.operator.kube.write.StatusPublisher;
 import io.powermon.operator.scheduling.OperatorClock;
@@ -60,7 +61,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         this.statuses = statuses;
         this.events = events;
         this.clock = clock;
-        announcedInTerm = leadership.perTerm(ConcurrentHashMap::new);
+        announcedInTerm = new PerTerm<>(leadership::term, ConcurrentHashMap::new);
     }
 
     @Override

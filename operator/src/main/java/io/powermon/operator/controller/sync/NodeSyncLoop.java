@@ -3,6 +3,7 @@ package io.powermon.operator.controller.sync;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerMeter;
+import io.powermon.kube.Leadership;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.budget.model.BudgetEvaluator;
@@ -18,7 +19,7 @@ import io.powermon.operator.controller.node.Receipts;
 import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.kube.ApiServerHealth;
 import io.powermon.operator.kube.ClusterView;
-import io.powermon.operator.kube.Leadership;
+import io.powermon.operator.kube.PerTerm;
 import io.powermon.operator.kube.write.Events;
 import io.powermon.operator.kube.write.WriteQueue;
 import io.powermon.operator.scheduling.OperatorClock;
@@ -82,7 +83,7 @@ public class NodeSyncLoop implements FleetSource {
         nodeReconciler = new NodeReconciler(cluster, writer::send, queue, receipts, config.writesPerSecond(), clock);
         restarter = new AgentRestarter(client, cluster, writer, events, queue);
         priorityReporters = new PriorityReporters(config.writesPerSecond());
-        budgetEvaluator = leadership.perTerm(BudgetEvaluator::new);
+        budgetEvaluator = new PerTerm<>(leadership::term, BudgetEvaluator::new);
     }
 
     /** Empty unless this replica leads, its caches are current, and the last pass began within 10 s. */

@@ -1,4 +1,4 @@
-/** Sets up the Kubernetes client, with a deadline on every watch. */
+/** Sets up the Kubernetes client and the leader election. */
 @NullMarked
 package io.powermon.operator.kube.client;
 

@@ -1,9 +1,9 @@
 package io.powermon.operator.kube.write;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.powermon.kube.Leadership;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.kube.ApiErrors;
-import io.powermon.operator.kube.Leadership;
 import io.powermon.operator.kube.write.model.Write;
 import io.powermon.operator.kube.write.model.WriteSchedule;
 import io.powermon.operator.scheduling.OperatorClock;

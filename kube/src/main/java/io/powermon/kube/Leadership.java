@@ -1,4 +1,4 @@
-package io.powermon.operator.kube;
+package io.powermon.kube;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,32 +7,30 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
-import io.powermon.operator.config.OperatorConfig;
-import io.powermon.operator.scheduling.OperatorClock;
-import jakarta.inject.Singleton;
+import io.powermon.energy.MonotonicClock;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Elects the one replica that may write, through a Lease.
+ * Elects the one replica that may act, through a Lease. A restarted container has its pod's name, and so leads at once.
+ * The program calls {@link #joinElection} and {@link #readLease} every few seconds.
  *
- * <p>The SDK's election is not used, because it exits the process when the Lease is lost. An outage of the API server
- * would then be a crash loop, and each restart would forget which reports are fresh.
+ * <p>A replica that loses the Lease does not exit, as it would with the operator SDK's election. An outage of the API
+ * server would then be a crash loop, and each restart would forget which reports are fresh.
  */
-@Singleton
-public class Leadership {
+public final class Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
-    private static final String LEASE = "powermon-operator";
     private static final Duration LEASE_DURATION = Duration.ofSeconds(15);
 
     private final KubernetesClient client;
-    private final OperatorConfig config;
-    private final OperatorClock clock;
+    private final Candidate candidate;
+    private final MonotonicClock clock;
+    private final InstantSource wallClock;
     private volatile boolean leading;
     private volatile SeenLease seen = new SeenLease("", "", 0);
     private CompletableFuture<?> election = CompletableFuture.completedFuture(null);
@@ -40,33 +38,37 @@ public class Leadership {
     private String seenVersion = "";
     private long seenSinceNanos;
 
+    /** A pod, and the Lease in its namespace that it wants. */
+    public record Candidate(String namespace, String pod, String lease) {}
+
     private record SeenLease(String term, String holder, long askedNanos) {}
 
-    Leadership(KubernetesClient client, OperatorConfig config, OperatorClock clock) {
-        this.clock = clock;
+    public Leadership(KubernetesClient client, Candidate candidate, MonotonicClock clock, InstantSource wallClock) {
         this.client = client;
-        this.config = config;
+        this.candidate = candidate;
+        this.clock = clock;
+        this.wallClock = wallClock;
     }
 
     /** Asking the elector is not enough: after a long pause of the process, it still says yes for a moment. */
     public boolean isLeader() {
         SeenLease lease = seen;
         return leading
-                && lease.holder.equals(config.podName())
-                && clock.nanoTime() - lease.askedNanos < LEASE_DURATION.toNanos();
+                && lease.holder.equals(candidate.pod)
+                && clock.nanos() - lease.askedNanos < LEASE_DURATION.toNanos();
     }
 
     /** The pod that holds the lease, unless that is this one. */
     public Optional<String> otherLeader() {
-        return Optional.of(seen.holder).filter(pod -> !pod.isEmpty() && !pod.equals(config.podName()));
+        return Optional.of(seen.holder).filter(pod -> !pod.isEmpty() && !pod.equals(candidate.pod));
     }
 
     /**
-     * Holds state that another leader's work would outdate. It is made anew whenever the Lease has changed hands, also if
-     * this replica did not see who had it meanwhile. A leader that only missed a renewal keeps it.
+     * Changes whenever the Lease has changed hands, also if this replica did not see who had it meanwhile. It stays the
+     * same for a leader that only missed a renewal.
      */
-    public <T> Supplier<T> perTerm(Supplier<T> initial) {
-        return new PerTerm<>(() -> seen.term, initial);
+    public String term() {
+        return seen.term;
     }
 
     /** Does nothing while an election is under way, or this replica leads. */
@@ -77,8 +79,8 @@ public class Leadership {
         setLeading(false);
         election = client.leaderElector()
                 .withConfig(new LeaderElectionConfigBuilder()
-                        .withName(LEASE)
-                        .withLock(new LeaseLock(config.namespace(), LEASE, config.podName()))
+                        .withName(candidate.lease)
+                        .withLock(new LeaseLock(candidate.namespace, candidate.lease, candidate.pod))
                         .withLeaseDuration(LEASE_DURATION)
                         .withRenewDeadline(Duration.ofSeconds(10))
                         .withRetryPeriod(Duration.ofSeconds(2))
@@ -90,11 +92,13 @@ public class Leadership {
                 .start();
     }
 
-    /** Only the API probe's thread calls this. */
-    void readLease() {
-        long askedNanos = clock.nanoTime();
-        Lease lease =
-                client.leases().inNamespace(config.namespace()).withName(LEASE).get();
+    /** For one thread only. It blocks, and throws if the API server does not answer. */
+    public void readLease() {
+        long askedNanos = clock.nanos();
+        Lease lease = client.leases()
+                .inNamespace(candidate.namespace)
+                .withName(candidate.lease)
+                .get();
         if (lease != null) {
             seen = new SeenLease(
                     lease.getMetadata().getUid() + "/" + lease.getSpec().getLeaseTransitions(),
@@ -114,14 +118,14 @@ public class Leadership {
         }
         if (!lease.getMetadata().getResourceVersion().equals(seenVersion)) {
             seenVersion = lease.getMetadata().getResourceVersion();
-            seenSinceNanos = clock.nanoTime();
-        } else if (clock.nanoTime() - seenSinceNanos > LEASE_DURATION.toNanos()
-                && lease.getSpec().getRenewTime().toInstant().isAfter(clock.instant())) {
+            seenSinceNanos = clock.nanos();
+        } else if (clock.nanos() - seenSinceNanos > LEASE_DURATION.toNanos()
+                && lease.getSpec().getRenewTime().toInstant().isAfter(wallClock.instant())) {
             LOG.warn("the Lease was last renewed in the future, by a wrong clock; freeing it");
             client.resource(lease.edit()
                             .editSpec()
                             .withHolderIdentity("")
-                            .withRenewTime(clock.instant().atZone(ZoneOffset.UTC))
+                            .withRenewTime(wallClock.instant().atZone(ZoneOffset.UTC))
                             .endSpec()
                             .build())
                     .update();

@@ -1,4 +1,4 @@
-package io.powermon.operator.kube.client;
+package io.powermon.kube;
 
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
