@@ -259,6 +259,7 @@ spec:
                     memory: 96Mi
                 serviceAccountName: powermon-agent
                 stateDirectory: /var/lib/powermon
+                tenantMetrics: false
             - name: POWERMON_FIRST_MONITOR
               value: "default"
             - name: POWERMON_MODEL_LABEL

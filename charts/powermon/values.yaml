@@ -161,6 +161,11 @@ page:
     # The Ingress's own certificate.
     tlsSecretName: ""
 
+metrics:
+  # Adds the series that name a namespace or a pod: each namespace's month, and who holds each GPU. The metrics ports ask
+  # for no token, so see networkPolicy too. agent.podMetrics implies this.
+  tenants: false
+
 # These two need the Prometheus Operator's CRDs. kube-prometheus-stack takes only those that have the label
 # `release: NAME`, where NAME is its own Helm release.
 podMonitor:

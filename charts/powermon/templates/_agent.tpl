@@ -17,6 +17,7 @@
   "logLevel" .Values.logging.level
   "logFormat" .Values.logging.format
   "podMetrics" ($agent.podMetrics | default false)
+  "tenantMetrics" ((.Values.metrics).tenants | default false)
   "extraEnv" ($agent.extraEnv | default list)
   "extraVolumes" ($agent.extraVolumes | default list)
   "extraVolumeMounts" ($agent.extraVolumeMounts | default list)

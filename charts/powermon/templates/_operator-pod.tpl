@@ -90,6 +90,10 @@ containers:
       - name: POWERMON_METER_ENABLED
         value: "true"
       {{- end }}
+      {{- if or ($values.metrics).tenants $values.agent.podMetrics }}
+      - name: POWERMON_TENANT_METRICS
+        value: "true"
+      {{- end }}
       {{- if $ledger }}
       {{- include "powermon.ledgerEnv" $values.accounting | nindent 6 }}
       {{- end }}

@@ -63,7 +63,7 @@ class AccountingFaultsIT {
     @BeforeAll
     void start() throws Exception {
         store = new Store(Store.Kind.POSTGRES);
-        kube = store.install("accounting.annotateJobs=true");
+        kube = store.install("accounting.annotateJobs=true", "metrics.tenants=true");
         agents = new FakeAgents(kube);
         kube.applyMonitor("all", "{}");
         ledger = new LedgerRig(store.open(), ZoneOffset.UTC, recent.minus(ofDays(3)));

@@ -47,7 +47,8 @@ class AccountingIT {
     @EnumSource(Store.Kind.class)
     void nothingIsLostAndNothingCountsTwice(Store.Kind kind) throws Exception {
         try (var store = new Store(kind);
-                ControlPlane plane = store.install("accounting.annotateJobs=true", "accounting.pue=1.5");
+                ControlPlane plane =
+                        store.install("accounting.annotateJobs=true", "accounting.pue=1.5", "metrics.tenants=true");
                 var hardware = new NodeHardware(plane.hostRoot("n1"));
                 var busy = new BusyPods(plane.hostRoot("n1"))) {
             kube = plane;

@@ -63,7 +63,8 @@ class PodMetricsIT extends Story {
             assertThat(kube.agentContainer("all").getVolumeMounts())
                     .map(VolumeMount::getMountPath)
                     .contains("/host/var/log/pods");
-            assertThat(kube.agentContainer("private").toString()).doesNotContain("POD_METRICS", "/var/log/pods");
+            assertThat(kube.agentContainer("private").toString())
+                    .doesNotContain("POD_METRICS", "TENANT_METRICS", "/var/log/pods");
         });
     }
 

@@ -143,7 +143,7 @@ class VersionSkewIT extends Story {
     void theReleasedAgentWorksWithTheNewOperator() throws IOException {
         kube.applyCrds(Build.CURRENT);
         operator.terminate();
-        kube.switchChart(Build.CURRENT);
+        kube.switchChart(Build.CURRENT, "metrics.tenants=true");
         operator = store.startOperator(kube, page);
 
         assertWattsAndEnergyArrive("old-agent");

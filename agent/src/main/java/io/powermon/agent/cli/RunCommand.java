@@ -96,6 +96,13 @@ final class RunCommand implements Callable<Integer> {
             description = "Adds each pod's power and energy to /metrics. Default: $$POD_METRICS, or else false")
     private boolean podMetrics;
 
+    @Option(
+            names = "--tenant-metrics",
+            defaultValue = "${env:TENANT_METRICS:-false}",
+            description =
+                    "Names each GPU's holders in /metrics, as --pod-metrics does too. Default: $$TENANT_METRICS, or else false")
+    private boolean tenantMetrics;
+
     @Option(names = "--port", paramLabel = "PORT", description = "Port of /metrics, /livez and /readyz. Default: 9747")
     private int port = 9747;
 
@@ -146,6 +153,7 @@ final class RunCommand implements Callable<Integer> {
                         () -> AgentMetrics.scrape(
                                 sampling.state(),
                                 podMeter == null ? PodSnapshot.NONE : podMeter.snapshot(),
+                                tenantMetrics || podMetrics,
                                 identity.version(),
                                 clock.nanos(),
                                 Instant.now()),

@@ -12,6 +12,7 @@ import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One scrape. Readings that overlap are in separate families, and an unknown one is absent. */
@@ -21,7 +22,12 @@ public final class AgentMetrics {
     private AgentMetrics() {}
 
     public static Response scrape(
-            @Nullable AgentState state, PodSnapshot pods, String version, long nowNanos, Instant now) {
+            @Nullable AgentState state,
+            PodSnapshot pods,
+            boolean namesGpuHolders,
+            String version,
+            long nowNanos,
+            Instant now) {
         var metrics = new AgentMetrics();
         if (state != null) {
             if (nowNanos - state.snapshot().expiresNanos() < 0) {
@@ -29,7 +35,7 @@ public final class AgentMetrics {
                 GpuMetrics.addReadings(
                         metrics.families,
                         state.snapshot().gpus(),
-                        state.gpuHolders().byGpu());
+                        namesGpuHolders ? state.gpuHolders().byGpu() : Map.of());
                 state.snapshot().sources().forEach(source -> metrics.addSource(source, nowNanos, now));
             }
             if (state.totalsRestored()) {

@@ -38,6 +38,7 @@ class AgentMetricsTest {
                                 totalsRestored,
                                 false),
                         pods,
+                        true,
                         "0.1.0",
                         clock.nanos(),
                         Instant.ofEpochSecond(500))

@@ -111,7 +111,7 @@ final class HurriedAgent {
             if (sample % 2 == 0) {
                 reports.completed.tryAcquire(100, TimeUnit.MILLISECONDS);
             }
-            AgentMetrics.scrape(sampling.state(), PodSnapshot.NONE, "bench", clock.nanos(), Instant.now());
+            AgentMetrics.scrape(sampling.state(), PodSnapshot.NONE, false, "bench", clock.nanos(), Instant.now());
             long nanos = skipped.addAndGet(5_000_000_000L);
             Files.writeString(
                     host.resolve("sys/class/powercap/intel-rapl:0/energy_uj"),

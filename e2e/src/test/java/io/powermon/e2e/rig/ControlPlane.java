@@ -51,10 +51,19 @@ public final class ControlPlane extends Kube {
         return plane;
     }
 
-    /** Keeps the values and the CRDs. Operators that start from now on are of this build. */
-    public void switchChart(Build build) {
+    /** Keeps the CRDs, and the values beside those given. Operators that start from now on are of this build. */
+    public void switchChart(Build build, String... values) {
         installed = build;
-        shell.run("helm", "upgrade", "powermon", build.chart(), "-n", Project.NAMESPACE, "--reset-then-reuse-values");
+        shell.run(
+                "helm",
+                "upgrade",
+                "powermon",
+                build.chart(),
+                "-n",
+                Project.NAMESPACE,
+                "--reset-then-reuse-values",
+                "--set",
+                String.join(",", values));
     }
 
     public void control(String command) {
@@ -206,6 +215,10 @@ public final class ControlPlane extends Kube {
 
     public Daemon startAgent(String node, Build build) {
         return startAgent(node, build, Project.JDK, shell);
+    }
+
+    public Daemon startAgentNamingTenants(String node) {
+        return startAgent(node, Build.CURRENT, Project.JDK, shell.with("TENANT_METRICS", true));
     }
 
     /** With the variables that its monitor's DaemonSet would give it. */

@@ -26,7 +26,7 @@ public final class GpuAgent implements AutoCloseable {
                 "NodePower", node, "{monitor: all, settings: {sampleIntervalSeconds: 1, reportIntervalSeconds: 1}}"));
         hardware = new NodeHardware(kube.hostRoot(node));
         gpus = new SimulatedGpus(Project.NVML_STAND_IN, kube.hostRoot(node), SimulatedGpus.OPERATOR_ROOT, gpuCount);
-        process = kube.startAgent(node);
+        process = kube.startAgentNamingTenants(node);
     }
 
     public NodePowerStatus report() {

@@ -25,6 +25,7 @@ public record AgentTemplate(
         String logLevel,
         String logFormat,
         boolean podMetrics,
+        boolean tenantMetrics,
         List<EnvVar> extraEnv,
         List<Volume> extraVolumes,
         List<VolumeMount> extraVolumeMounts,

@@ -44,5 +44,9 @@ public interface OperatorConfig {
     @WithDefault("false")
     boolean meterEnabled();
 
+    /** Whether the metrics, which anyone may read, name namespaces. */
+    @WithDefault("false")
+    boolean tenantMetrics();
+
     LedgerConfig ledger();
 }

@@ -14,6 +14,7 @@ import io.powermon.api.PowerMonitor;
 import io.powermon.kube.Leadership;
 import io.powermon.ledger.query.Summary;
 import io.powermon.operator.accounting.MonthToDate;
+import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.budget.model.Pdu;
 import io.powermon.operator.controller.drift.model.RestartAction;
@@ -48,6 +49,7 @@ class FleetMetrics {
     private final Leadership leadership;
     private final AccountingStatus accounting;
     private final MonthToDate month;
+    private final boolean namesTenants;
     private final Map<String, MultiGauge> families = new HashMap<>();
     private final Map<String, List<MultiGauge.Row<?>>> rows = new HashMap<>();
 
@@ -57,13 +59,15 @@ class FleetMetrics {
             NodeSyncLoop syncLoop,
             Leadership leadership,
             AccountingStatus accounting,
-            MonthToDate month) {
+            MonthToDate month,
+            OperatorConfig config) {
         this.registry = registry;
         this.cache = cache;
         this.syncLoop = syncLoop;
         this.leadership = leadership;
         this.accounting = accounting;
         this.month = month;
+        namesTenants = config.tenantMetrics();
     }
 
     void refresh() {
@@ -131,6 +135,12 @@ class FleetMetrics {
                         .filter(node -> node.accountingProblem().isPresent()
                                 || (node.monitor() != null && ledgerProblems.containsKey(node.name())))
                         .count());
+        if (namesTenants) {
+            addNamespaces();
+        }
+    }
+
+    private void addNamespaces() {
         for (Summary.Group row : month.rows()) {
             String help = "Energy since the month began: a namespace's active energy, and its share of idle.";
             Tags namespace = Tags.of("namespace", row.names().get(0));

@@ -24,6 +24,11 @@ public record TestConfig(
     }
 
     @Override
+    public boolean tenantMetrics() {
+        return false;
+    }
+
+    @Override
     public String modelLabel() {
         return "model";
     }

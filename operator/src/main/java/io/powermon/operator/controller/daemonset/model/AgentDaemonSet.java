@@ -153,8 +153,8 @@ public final class AgentDaemonSet {
                         "--log-level=" + template.logLevel(),
                         "--log-format=" + template.logFormat())
                 .withEnv(fromPod("NODE_NAME", "spec.nodeName"), fromPod("POD_UID", "metadata.uid"))
-                // Not a flag, which an older agent would refuse.
-                .addAllToEnv(podMetrics(overrides) ? List.of(new EnvVar("POD_METRICS", "true", null)) : List.of())
+                .addAllToEnv(switchedOn("POD_METRICS", podMetrics(overrides)))
+                .addAllToEnv(switchedOn("TENANT_METRICS", template.tenantMetrics()))
                 .addAllToEnv(template.extraEnv())
                 .addNewPort()
                 .withName(PORT)
@@ -223,6 +223,11 @@ public final class AgentDaemonSet {
             amounts.put("memory", given.memory());
         }
         return amounts;
+    }
+
+    /** Not a flag, which an older agent would refuse. */
+    private static List<EnvVar> switchedOn(String name, boolean on) {
+        return on ? List.of(new EnvVar(name, "true", null)) : List.of();
     }
 
     private static EnvVar fromPod(String name, String field) {
