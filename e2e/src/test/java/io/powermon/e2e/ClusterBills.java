@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
@@ -42,10 +43,11 @@ final class ClusterBills {
     void startReservingPodsOn(String node) {
         String pod = """
                 {apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [
-                  {name: main, image: 'localhost/powermon-agent:0.2.0', resources: {limits: {cpu: %s}}, command: [sh, -c, '%s']}]}}
+                  {name: main, image: '%s', resources: {limits: {cpu: %s}}, command: [sh, -c, '%s']}]}}
                 """;
-        cluster.apply(pod.formatted("sleeping", node, "150m", "sleep 3600") + "---\n"
-                + pod.formatted("busy", node, "50m", "while :; do :; done"));
+        String image = Build.CURRENT.image("agent");
+        cluster.apply(pod.formatted("sleeping", node, image, "150m", "sleep 3600") + "---\n"
+                + pod.formatted("busy", node, image, "50m", "while :; do :; done"));
     }
 
     void aSleepingPodPaysForWhatItReserved() {

@@ -11,6 +11,7 @@ import io.powermon.e2e.hardware.NodeLoad;
 import io.powermon.e2e.hardware.SimulatedBmc;
 import io.powermon.e2e.hardware.SimulatedBmc.Answer;
 import io.powermon.e2e.hardware.SimulatedRapl;
+import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.Page;
@@ -135,7 +136,7 @@ class EnergyIT {
     private void startJob(String name, String node, String resources, String script) {
         cluster.apply("""
                 {apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {template: {spec: {nodeName: %s, restartPolicy: Never, containers: [
-                  {name: burn, image: 'localhost/powermon-agent:0.2.0', resources: %s, command: [sh, -c, '%s']}]}}}}""".formatted(name, node, resources, script));
+                  {name: burn, image: '%s', resources: %s, command: [sh, -c, '%s']}]}}}}""".formatted(name, node, Build.CURRENT.image("agent"), resources, script));
     }
 
     private Map<String, String> annotations(String job) {

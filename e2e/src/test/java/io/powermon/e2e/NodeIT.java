@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.EnergyAudit;
 import io.powermon.e2e.rig.Guest;
@@ -141,9 +142,9 @@ class NodeIT extends Story {
         cluster.apply("""
                 {apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {template: {spec: {nodeName: %s, restartPolicy: Never,
                   volumes: [{name: burn, hostPath: {path: /run/burn, type: DirectoryOrCreate}}],
-                  containers: [{name: burn, image: 'localhost/powermon-agent:0.2.0', resources: {limits: {cpu: %s}},
+                  containers: [{name: burn, image: '%s', resources: {limits: {cpu: %s}},
                     volumeMounts: [{name: burn, mountPath: /burn}],
-                    command: [sh, -c, ': >/burn/%1$s; while [ -e /burn/%1$s ]; do :; done']}]}}}}""".formatted(name, NODE, cpu));
+                    command: [sh, -c, ': >/burn/%1$s; while [ -e /burn/%1$s ]; do :; done']}]}}}}""".formatted(name, NODE, Build.CURRENT.image("agent"), cpu));
     }
 
     @Test

@@ -52,7 +52,7 @@ class UpgradeIT extends ClusterStory {
         eventually(() -> assertThat(cluster.pods(component))
                 .hasSize(count)
                 .map(pod -> pod.getSpec().getContainers().get(0).getImage())
-                .containsOnly("localhost/powermon-" + component + ":" + build.imageTag()));
+                .containsOnly(build.image(component)));
     }
 
     private Table report(String query) throws IOException {

@@ -1,5 +1,6 @@
 package io.powermon.e2e.rig;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.File;
 import java.io.IOException;
@@ -48,11 +49,14 @@ public record Build(Path root) {
         return path("charts/powermon");
     }
 
-    public String imageTag() throws IOException {
-        return new YAMLMapper()
-                .readTree(new File(chart(), "Chart.yaml"))
-                .get("appVersion")
-                .asText();
+    public String image(String component) {
+        try {
+            JsonNode chart = new YAMLMapper().readTree(new File(chart(), "Chart.yaml"));
+            return "localhost/powermon-" + component + ":"
+                    + chart.get("appVersion").asText();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public String agent() {
