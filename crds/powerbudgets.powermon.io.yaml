@@ -308,7 +308,7 @@ spec:
                       type: string
                       format: date-time
                     peakWatts:
-                      description: The highest watts seen.
+                      description: "The highest watts seen, or the highest mean if that is more."
                       type: integer
                     pendingState:
                       description: "While a hold is running, the state that it leads to."
@@ -361,7 +361,7 @@ spec:
                 maxItems: 50
                 type: array
               headroomWatts:
-                description: "The limit less the power. Absent when only a lower bound is known, unless that is already over."
+                description: "The limit less the power, or less the mean if that is higher and causes an alert. Absent when only a lower bound is known, unless that is already over."
                 type: integer
               limitWatts:
                 description: The limit that applies.

@@ -29,7 +29,7 @@ public record PowerBudgetStatus(
         Integer limitWatts,
 
         @JsonPropertyDescription(
-                "The limit less the power. Absent when only a lower bound is known, unless that is already over.")
+                "The limit less the power, or less the mean if that is higher and causes an alert. Absent when only a lower bound is known, unless that is already over.")
         @Nullable
         Long headroomWatts,
 
@@ -154,7 +154,7 @@ public record PowerBudgetStatus(
             @JsonPropertyDescription("As for the budget.") @Nullable
             Long headroomWatts,
 
-            @JsonPropertyDescription("The highest watts seen.") @Nullable
+            @JsonPropertyDescription("The highest watts seen, or the highest mean if that is more.") @Nullable
             Long peakWatts,
 
             @JsonPropertyDescription("When that was.") @Nullable

@@ -48,6 +48,9 @@ public record GroupRow(
     private static String reading(Group status, long watts) {
         return (status.hasOnlyLowerBound() ? "at least " : "") + Units.power((double) watts) + " of "
                 + Units.power(status.limitWatts())
+                + (status.state().isAlert() && status.meanWatts() != null && status.meanWatts() > watts
+                        ? ", with a mean of " + Units.power((double) status.meanWatts())
+                        : "")
                 + (status.assumedWatts() == null
                         ? ""
                         : ", " + Units.power((double) status.assumedWatts()) + " assumed");

@@ -53,6 +53,7 @@ final class FeedHistory {
             long unconfirmedWatts = awaited > 0 ? Math.max(0, sumOf(pdus) - measured) : 0;
             return new PowerSum(measured, both, 0, 0, List.of(), awaited, unconfirmedWatts, judged, pduWatts);
         }
+        // The higher of two lower bounds: what the PDUs that answer show, and the parts with their assumptions.
         long assumed = Math.max(0, parts.watts() - measured);
         return new PowerSum(
                 measured,

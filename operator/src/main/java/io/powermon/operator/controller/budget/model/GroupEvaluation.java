@@ -134,17 +134,20 @@ record GroupEvaluation(
                 // Nobody can tell when the mean will let an alert end.
                 .filter(time ->
                         pending.compareTo(state) < 0 || (time.isAfter(now.time()) && !levels.reaches(state, mean)));
-        boolean isPeak = watts > requireNonNullElse(group.peakWatts(), 0L);
+        // Reports can all fall between the pulses, and the peak is at least the mean.
+        boolean isPeak = highest > requireNonNullElse(group.peakWatts(), 0L);
         long alertWatts = power.isWhole() && levels.reaches(state, highest) ? highest : alertBasis;
-        PeakHistory nextPeaks = peaks.with(power.watts(), now);
+        PeakHistory nextPeaks = peaks.with(power.watts() == null ? null : highest, now);
+        boolean meanCounts = mean > watts && levels.reaches(State.Warning, mean);
+        long headroom = levels.limit() - (meanCounts ? mean : watts);
         PowerSum sum = power.sum();
         var next = new Group(
                 group.name(),
                 state,
                 power.watts(),
                 levels.limit(),
-                power.isWhole() || watts > levels.limit() ? levels.limit() - watts : null,
-                isPeak ? power.watts() : group.peakWatts(),
+                power.isWhole() || headroom < 0 ? headroom : null,
+                isPeak ? Long.valueOf(highest) : group.peakWatts(),
                 isPeak ? Api.timestamp(now.time()) : group.peakTime(),
                 power.nodes(),
                 sum.uncertain().size(),
@@ -160,7 +163,7 @@ record GroupEvaluation(
                 sum.assumedNodes(),
                 nextPeaks.status(),
                 power.pdus(),
-                power.hasWholeMean() || (mean > watts && levels.reaches(State.Warning, mean)) ? mean : null);
+                power.hasWholeMean() || meanCounts ? mean : null);
         return new GroupEvaluation(next, nextWarning, nextOver, nextPeaks, now.time());
     }
 

@@ -45,6 +45,8 @@ class PulsingLoadTest {
 
         assertThat(after(329)).extracting("state", "watts", "meanWatts").containsExactly(Over, 600L, 1000L);
         assertThat(hall.conditions("b")).contains("600 W of 700 W; its mean over 60 s has reached 1000 W");
+        assertThat(after(1).headroomWatts()).isNegative();
+        assertThat(after(1).peakWatts()).isGreaterThanOrEqualTo(1000);
         assertStays(Over, 200);
         hall.restartOperator();
         assertStays(Over, 400);
