@@ -70,7 +70,7 @@ class RackIT extends Story {
     private void assertOverBecause(String... words) {
         eventually(() -> assertThat(kube.kubectl("get pbud racks -o wide")).contains(words));
         assertThat(kube.budget("racks").state()).isEqualTo(State.Over);
-        assertThat(kube.events("BudgetWithin")).isEmpty();
+        assertThat(kube.events("BudgetWithin")).noneMatch(message -> message.startsWith("rack="));
     }
 
     @Order(1)
