@@ -300,6 +300,17 @@ spec:
                     cause:
                       description: "What is wrong, as one CamelCase word."
                       type: string
+                    epoch:
+                      description: Changes when joules and measuredMillis start again from 0.
+                      type: string
+                    joules:
+                      description: The energy that all of its polls in this epoch add up to. Budgets take their means from it.
+                      minimum: 0
+                      type: integer
+                    measuredMillis:
+                      description: The time that joules covers.
+                      minimum: 0
+                      type: integer
                     name:
                       description: As in the spec.
                       type: string

@@ -103,5 +103,16 @@ public record PowerMeterStatus(
                     "The most units or inlets that it has listed under this name. With fewer, it has no watts.")
             @Min(0)
             @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-            int units) {}
+            int units,
+
+            @JsonPropertyDescription("Changes when joules and measuredMillis start again from 0.") @Nullable
+            String epoch,
+
+            @JsonPropertyDescription(
+                    "The energy that all of its polls in this epoch add up to. Budgets take their means from it.")
+            @Min(0)
+            long joules,
+
+            @JsonPropertyDescription("The time that joules covers.") @Min(0)
+            long measuredMillis) {}
 }

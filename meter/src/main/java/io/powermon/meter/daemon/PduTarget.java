@@ -14,6 +14,8 @@ import io.powermon.meter.device.MeterFault;
 import io.powermon.meter.device.Sample;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A PDU, whose reading stands in its PowerMeter's status. */
@@ -25,7 +27,11 @@ final class PduTarget extends Target {
     private final Handover inherited;
     private Duration period = Duration.ZERO;
     private Poller.@Nullable Result last;
+    private Poller.@Nullable Result previousReading;
     private int mostUnits;
+    private final String epoch = UUID.randomUUID().toString().substring(0, 8);
+    private double joules;
+    private long measuredNanos;
 
     PduTarget(String meter, String name, Endpoint endpoint, Handover inherited, Services services) {
         super(key(meter, name), endpoint, inherited.logins(), services);
@@ -63,12 +69,16 @@ final class PduTarget extends Target {
     @Override
     Optional<PowerMeterStatus.Problem> problem() {
         MeterFault fault = fault();
-        if (fault == null && last != null && clock.nanos() - last.nanos() >= POLLS_UNTIL_OUTDATED * period.toNanos()) {
+        if (fault == null && last != null && isOutdated(last, clock.nanos())) {
             fault = new MeterFault(
                     Cause.Timeout, "its poll takes longer than three periods; check the PDU, or poll less often");
         }
         return Optional.ofNullable(fault)
                 .map(found -> new PowerMeterStatus.Problem(name, found.cause().name(), found.reason()));
+    }
+
+    private boolean isOutdated(Poller.Result poll, long nowNanos) {
+        return nowNanos - poll.nanos() >= POLLS_UNTIL_OUTDATED * period.toNanos();
     }
 
     @Override
@@ -91,11 +101,19 @@ final class PduTarget extends Target {
                             + " check the chain's cables, or give the PDU another name if that is on purpose");
         }
         mostUnits = sample.units();
+        if (previousReading != null && !isOutdated(previousReading, result.nanos())) {
+            long nanos = result.nanos() - previousReading.nanos();
+            double before = requireNonNull(previousReading.require().watts());
+            joules += (before + requireNonNull(sample.watts())) / 2 * MonotonicClock.seconds(nanos);
+            measuredNanos += nanos;
+        }
+        previousReading = result;
         last = result;
     }
 
     @Override
     void fail(MeterFault fault, Poller.Result result) {
+        previousReading = null;
         last = result;
     }
 
@@ -119,6 +137,17 @@ final class PduTarget extends Target {
 
     private PduReading reading(
             @Nullable PduState state, @Nullable String cause, String reason, @Nullable Integer watts) {
-        return new PduReading(name, state, cause, reason, watts, logins().retryTime(), logins().session(), mostUnits);
+        return new PduReading(
+                name,
+                state,
+                cause,
+                reason,
+                watts,
+                logins().retryTime(),
+                logins().session(),
+                mostUnits,
+                epoch,
+                Math.round(joules),
+                TimeUnit.NANOSECONDS.toMillis(measuredNanos));
     }
 }

@@ -62,7 +62,7 @@ final class StatusWrites {
                 }));
     }
 
-    /** All but the times and the watts. */
+    /** All but the times, the watts and the energy. */
     private static List<Object> gist(PowerMeterStatus status) {
         return List.of(
                 status.conditions(),
@@ -76,7 +76,10 @@ final class StatusWrites {
                                 null,
                                 pdu.retryTime(),
                                 pdu.session(),
-                                pdu.units()))
+                                pdu.units(),
+                                null,
+                                0,
+                                0))
                         .toList());
     }
 

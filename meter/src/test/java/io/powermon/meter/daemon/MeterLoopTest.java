@@ -403,7 +403,9 @@ class MeterLoopTest {
         assertThat(cluster.status("racks"))
                 .extracting(PowerMeterStatus::sequence, PowerMeterStatus::intervalSeconds)
                 .containsExactly(3L, 10);
-        assertThat(cluster.status("racks").pdus().get(0).watts()).isEqualTo(4_200);
+        assertThat(cluster.status("racks").pdus().get(0))
+                .extracting("watts", "joules", "measuredMillis")
+                .containsExactly(4_200, 22_500L + 42_000, 20_000L);
 
         restart(Restart.NEW_POD);
         run(1);

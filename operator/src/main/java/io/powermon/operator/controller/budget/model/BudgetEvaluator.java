@@ -101,6 +101,7 @@ public final class BudgetEvaluator {
         grouping.groups().forEach((name, nodes) -> {
             GroupPower power = powers.ofGroup(
                     nodes,
+                    grouping.unlabelled(),
                     ownPdus.getOrDefault(name, List.of()),
                     spec.overheadWattsOf(name),
                     Thresholds.meanWindow(spec));
@@ -122,7 +123,7 @@ public final class BudgetEvaluator {
                 grouping.groups(),
                 pdusByGroup,
                 unconfirmed,
-                grouping.unlabelled(),
+                grouping.unlabelled().size(),
                 after.values().stream()
                         .map(group -> requireNonNull(group.confirmed()))
                         .min(Comparator.naturalOrder())

@@ -2,9 +2,11 @@ package io.powermon.operator.controller.budget.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.powermon.operator.controller.budget.model.PowerHistory.Mean;
+import io.powermon.operator.controller.budget.model.RecentPower.Mean;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,15 +18,15 @@ final class FeedHistory {
     /** A BMC and a PDU that both work can be a tenth apart. */
     private static final double LEAST_SHARE = 0.9;
 
-    private final PowerHistory history = new PowerHistory();
+    private final Map<String, RecentPower> historyByPdu = new HashMap<>();
     private long updatedNanos;
     private @Nullable Believed believed;
-    private @Nullable Disproof disproof;
+    private @Nullable Contradiction contradiction;
 
     private record Believed(long watts, long expiresNanos) {}
 
     /** The parts' power when they disproved the PDUs, and how many nodes were uncertain then. */
-    private record Disproof(long watts, int uncertainNodes) {}
+    private record Contradiction(long watts, int uncertainNodes) {}
 
     FeedHistory(long nowNanos) {
         updatedNanos = nowNanos;
@@ -40,11 +42,13 @@ final class FeedHistory {
             believed = null;
         }
         long pduWatts = believed == null ? sum : believed.watts;
-        history.addPass(nowNanos - updatedNanos, pduWatts, believed != null, keep);
-        updatedNanos = nowNanos;
-
         long measured = Math.max(pduWatts, parts.measured());
-        Mean ofPdus = history.meanOver(window);
+        var ofPdus = new Mean(0, true);
+        for (Pdu pdu : pdus) {
+            ofPdus =
+                    ofPdus.plus(historyAfter(pdu, nowNanos - updatedNanos, keep).meanOver(window));
+        }
+        updatedNanos = nowNanos;
         double mean = Math.max(ofPdus.watts(), parts.mean().watts());
         int awaited = (int) pdus.stream().filter(pdu -> !pdu.confirmed()).count();
         if (believed != null || awaited > 0) {
@@ -67,23 +71,34 @@ final class FeedHistory {
                 pduWatts);
     }
 
+    private RecentPower historyAfter(Pdu pdu, long passNanos, Duration keep) {
+        RecentPower history = historyByPdu.computeIfAbsent(pdu.name(), name -> new RecentPower());
+        if (believed != null && pdu.energy() != null) {
+            history.addEnergy(pdu.energy(), PduReadings.MAX_WATTS, keep);
+        } else {
+            history.addWatts(pdu.hasFreshReading() ? sumOf(List.of(pdu)) : 0, believed != null, passNanos, keep);
+        }
+        return history;
+    }
+
     private List<Pdu> check(List<Pdu> pdus, long sum, PowerSum parts, long nowNanos) {
-        var present = new Disproof(
+        var present = new Contradiction(
                 parts.measured() + parts.unconfirmedWatts(), parts.uncertain().size());
         // Nodes that fall silent do not take back what they have shown.
-        Disproof strongest =
-                disproof != null && present.uncertainNodes > disproof.uncertainNodes && present.watts < disproof.watts
-                        ? disproof
-                        : present;
+        Contradiction strongest = contradiction != null
+                        && present.uncertainNodes > contradiction.uncertainNodes
+                        && present.watts < contradiction.watts
+                ? contradiction
+                : present;
         if (sum >= LEAST_SHARE * strongest.watts) {
-            disproof = null;
+            contradiction = null;
             believed = new Believed(sum, nowNanos + pdus.get(0).lifetime().toNanos());
         }
         if (believed != null && nowNanos - believed.expiresNanos <= 0) {
             return pdus;
         }
         believed = null;
-        disproof = strongest;
+        contradiction = strongest;
         String why = "the PDUs read %d W where their nodes draw %d W; list every feed, and check the scale"
                 .formatted(sum, strongest.watts);
         return pdus.stream().map(pdu -> pdu.disproved(why)).toList();

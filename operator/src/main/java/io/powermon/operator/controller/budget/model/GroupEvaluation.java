@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.api.Api;
 import io.powermon.api.PowerBudgetSpec;
-import io.powermon.api.PowerBudgetStatus.Basis;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
@@ -99,10 +98,7 @@ record GroupEvaluation(
         long mean = power.meanAtLeast();
         long highest = Math.max(watts, mean);
         // An alert ends at once if an edit has put its threshold above the power that it rests on. Nothing else can.
-        long overheadRemoved = group.pdus() == null || group.pdus().basis() == Basis.PdusAndNodes
-                ? Math.max(0, group.overheadWatts() - power.overheadWatts())
-                : 0;
-        long alertBasis = Math.max(highest, alertWatts() - overheadRemoved);
+        long alertBasis = Math.max(highest, alertWatts() + overheadChange(power));
         // A partial sum or mean can prove that a group is past a threshold, but never that it is below one.
         BiFunction<DebouncedAlert, State, DebouncedAlert> step =
                 (current, alert) -> current.onlyIf(levels.reaches(alert, alertBasis))
@@ -127,17 +123,17 @@ record GroupEvaluation(
         }
 
         State pending = stateOf(nextOver.willBeRaised(), nextWarning.willBeRaised(), withoutAlert);
+        // Otherwise nobody can tell when the alert ends. A mean that is not yet whole will be so after a long hold.
+        boolean meanAllowsEnd = levels.clears(state, mean) && (power.hasWholeMean() || Thresholds.isMeanWindow(hold));
         Optional<Instant> due = Stream.of(nextWarning.pending(), nextOver.pending())
                 .filter(since -> since != null && pending != state)
                 .map(since -> since.time().plus(hold))
                 .max(Comparator.naturalOrder())
-                // Nobody can tell when the mean will let an alert end.
-                .filter(time ->
-                        pending.compareTo(state) < 0 || (time.isAfter(now.time()) && !levels.reaches(state, mean)));
+                .filter(time -> pending.compareTo(state) < 0 || (time.isAfter(now.time()) && meanAllowsEnd));
         // Reports can all fall between the pulses, and the peak is at least the mean.
-        boolean isPeak = highest > requireNonNullElse(group.peakWatts(), 0L);
+        long peakWatts = Math.max(highest, requireNonNullElse(group.peakWatts(), 0L));
         long alertWatts = power.isWhole() && levels.reaches(state, highest) ? highest : alertBasis;
-        PeakHistory nextPeaks = peaks.with(power.watts() == null ? null : highest, now);
+        PeakHistory nextPeaks = peaks.with(highest == 0 && !power.isWhole() ? null : highest, now);
         boolean meanCounts = mean > watts && levels.reaches(State.Warning, mean);
         long headroom = levels.limit() - (meanCounts ? mean : watts);
         PowerSum sum = power.sum();
@@ -147,8 +143,8 @@ record GroupEvaluation(
                 power.watts(),
                 levels.limit(),
                 power.isWhole() || headroom < 0 ? headroom : null,
-                isPeak ? Long.valueOf(highest) : group.peakWatts(),
-                isPeak ? Api.timestamp(now.time()) : group.peakTime(),
+                peakWatts == 0 ? null : peakWatts,
+                peakWatts == 0 ? null : nextPeaks.timeOf(peakWatts).orElse(group.peakTime()),
                 power.nodes(),
                 sum.uncertain().size(),
                 sum.uncertain().stream()
@@ -167,6 +163,13 @@ record GroupEvaluation(
         return new GroupEvaluation(next, nextWarning, nextOver, nextPeaks, now.time());
     }
 
+    /** PDUs measure their group's overhead, and a group that was not listed has no limit or overhead to compare with. */
+    private long overheadChange(GroupPower power) {
+        return power.isOneFeed() || group.limitWatts() == 0 || !group.state().isAlert()
+                ? 0
+                : (long) power.overheadWatts() - group.overheadWatts();
+    }
+
     private static State stateOf(boolean over, boolean warning, State withoutAlert) {
         return over ? State.Over : warning ? State.Warning : withoutAlert;
     }
@@ -183,6 +186,7 @@ record GroupEvaluation(
         long shown = requireNonNullElse(group.watts(), 0L);
         return power.sum().unconfirmed() > 0
                 && Confirmation.holds(confirmed, now)
+                && group.watts() != null
                 && group.pendingState() == null
                 && group.limitWatts() == levels.limit()
                 && group.overheadWatts() == power.overheadWatts()

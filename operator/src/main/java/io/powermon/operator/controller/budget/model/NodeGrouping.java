@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ record NodeGrouping(
         List<NodeState> nodes,
         List<Optional<String>> labels,
         Map<String, List<NodeState>> groups,
-        int unlabelled) {
+        Set<NodeState> unlabelled) {
     static final String ONLY_GROUP = "all";
 
     /** No label can have this value. */
@@ -46,7 +47,7 @@ record NodeGrouping(
             }
         }
         List<NodeState> unlabelled = groups.remove(UNLABELLED);
-        return new NodeGrouping(spec, nodes, labels, groups, unlabelled == null ? 0 : unlabelled.size());
+        return new NodeGrouping(spec, nodes, labels, groups, unlabelled == null ? Set.of() : Set.copyOf(unlabelled));
     }
 
     private static Optional<String> labelOf(NodeState node, NodeSelection selection, @Nullable String perLabel) {

@@ -4,39 +4,23 @@ import io.powermon.api.Api;
 import io.powermon.api.MeterReading;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.Settings;
+import io.powermon.operator.controller.budget.model.RecentPower.Count;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Turns one node's reports into a {@link PowerHistory}. A report's watts miss what happened since the one before, so it
- * takes the energy between the two. Only a node without that counts with its watts.
- */
+/** Turns one node's reports into a {@link RecentPower}: by its energy if it gives a whole node's, and else by its watts. */
 final class NodeHistory {
-    private final PowerHistory history = new PowerHistory();
-    private @Nullable Count last;
-
-    /** Energy and the time that it covers. Two counts can be compared if they have the same epoch. */
-    private record Count(@Nullable String epoch, double joules, long millis) {}
+    private final RecentPower history = new RecentPower();
 
     void update(NodeState node, long passNanos, Duration keep) {
         Count count = countOf(node);
         if (count == null) {
-            history.addPass(passNanos, node.leastWatts(), node.hasReliableWholeNodeReading(), keep);
-        } else if (last != null && Objects.equals(count.epoch, last.epoch) && count.millis > last.millis) {
-            long millis = count.millis - last.millis;
-            double watts = 1000 * (count.joules - last.joules) / millis;
-            boolean possible = watts >= 0 && watts <= Api.MAX_NODE_WATTS;
-            history.add(
-                    TimeUnit.MILLISECONDS.toNanos(Math.min(millis, keep.toMillis())),
-                    possible ? watts : 0,
-                    possible,
-                    keep);
+            history.addWatts(node.leastWatts(), node.hasReliableWholeNodeReading(), passNanos, keep);
+        } else {
+            history.addEnergy(count, Api.MAX_NODE_WATTS, keep);
         }
-        last = count;
     }
 
     private static @Nullable Count countOf(NodeState node) {
@@ -56,7 +40,7 @@ final class NodeHistory {
                 : new Count(report.agent().startTime(), (double) energy.measuredJoules(), energy.measuredMillis());
     }
 
-    PowerHistory.Mean meanOver(Duration window) {
+    RecentPower.Mean meanOver(Duration window) {
         return history.meanOver(window);
     }
 }

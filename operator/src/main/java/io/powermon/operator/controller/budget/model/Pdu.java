@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastWatts its last reading, unless that is too old
  * @param confirmed false while the age of that reading is not known
  * @param lifetime how long a reading of it holds
+ * @param energy null if the meter gives none
  * @param problem why it has no reading, or why that is not believed
  */
 public record Pdu(
@@ -17,14 +18,15 @@ public record Pdu(
         @Nullable Integer lastWatts,
         boolean confirmed,
         Duration lifetime,
+        RecentPower.@Nullable Count energy,
         @Nullable String problem) {
 
     static Pdu silent(String name, String problem) {
-        return new Pdu(name, null, true, Duration.ZERO, problem);
+        return new Pdu(name, null, true, Duration.ZERO, null, problem);
     }
 
     Pdu disproved(String why) {
-        return new Pdu(name, lastWatts, confirmed, lifetime, why);
+        return new Pdu(name, lastWatts, confirmed, lifetime, energy, why);
     }
 
     boolean hasFreshReading() {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes the PowerMeters, and gives each budget group's PDUs with the readings that are still fresh. */
 public final class PduReadings {
     /** More than any rack's feed carries, and less than the placeholders of a 32-bit value. */
-    private static final int MAX_WATTS = 2_000_000;
+    static final int MAX_WATTS = 2_000_000;
 
     private final Freshness freshness = new Freshness(new ApiServerClock());
     private Set<String> known = Set.of();
@@ -85,6 +85,13 @@ public final class PduReadings {
         } else if (reading.watts() > MAX_WATTS) {
             return Pdu.silent(name, reading.watts() + " W is impossible for one PDU");
         }
-        return new Pdu(name, reading.watts(), age == Freshness.ReportAge.FRESH, lifetime, null);
+        var energy = new RecentPower.Count(reading.epoch(), (double) reading.joules(), reading.measuredMillis());
+        return new Pdu(
+                name,
+                reading.watts(),
+                age == Freshness.ReportAge.FRESH,
+                lifetime,
+                energy.millis() > 0 ? energy : null,
+                null);
     }
 }

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,6 +42,9 @@ final class PeakHistory {
     /** Null if they come from a status. */
     private final @Nullable Moment updated;
 
+    /** How far the clock has been set since they came from a status. */
+    private final Duration setBy;
+
     private final @Nullable RecentPeaks status;
 
     private record Peak(Instant time, long watts) {
@@ -49,7 +53,8 @@ final class PeakHistory {
         }
     }
 
-    private PeakHistory(List<Peak> peaks, @Nullable Moment updated) {
+    private PeakHistory(List<Peak> peaks, @Nullable Moment updated, Duration setBy) {
+        this.setBy = setBy;
         this.peaks = peaks;
         this.updated = updated;
         status = peaks.isEmpty() ? null : statusAt(lastTime());
@@ -64,7 +69,7 @@ final class PeakHistory {
                                 Instant.ofEpochSecond(Long.parseLong(peak.group(1))), Long.parseLong(peak.group(2))))
                 : Api.instant(peakTime).stream()
                         .flatMap(time -> Stream.ofNullable(peakWatts).map(watts -> new Peak(time, watts)));
-        return new PeakHistory(peaks.toList(), null);
+        return new PeakHistory(peaks.toList(), null, Duration.ZERO);
     }
 
     /** With null watts, it only lets old peaks expire. */
@@ -80,8 +85,11 @@ final class PeakHistory {
             return this;
         }
         List<Peak> next = new ArrayList<>(peaks);
-        // The clock has run up to these without being set, so they were dated by one that was ahead.
-        next.removeIf(peak -> peak.time.isAfter(time.plus(LEAP)) && peak.time.isBefore(time.plus(2, HOURS)));
+        // A clock that was ahead dated these, if that step is now undone, or if the clock has run up to them unaided.
+        boolean undone =
+                leapt && step.isNegative() && !setBy.plus(step).plus(LEAP).isNegative();
+        next.removeIf(
+                peak -> peak.time.isAfter(time.plus(LEAP)) && (undone || peak.time.isBefore(time.plus(2, HOURS))));
         if (leapt) {
             // Either setting may be the right one, so the two peaks get a date by each.
             Stream.of(ofWeek(lastTime()), ofDay(lastTime()))
@@ -91,7 +99,7 @@ final class PeakHistory {
         if (watts != null) {
             add(next, new Peak(time, watts));
         }
-        return new PeakHistory(thinned(next), now);
+        return new PeakHistory(thinned(next), now, leapt ? setBy.plus(step) : setBy);
     }
 
     /** How far the clock was set since the last update. After a restart, only a step back can be told from an absence. */
@@ -158,6 +166,13 @@ final class PeakHistory {
                 week.map(Peak::watts).orElse(null),
                 week.map(peak -> Api.timestamp(peak.time)).orElse(null),
                 text(peaks.stream()));
+    }
+
+    /** When the week's peak was, if it has these watts. */
+    Optional<String> timeOf(long watts) {
+        return Optional.ofNullable(status)
+                .filter(recent -> Objects.equals(recent.weekWatts(), watts))
+                .map(RecentPeaks::weekTime);
     }
 
     /** Null if there has been no peak. */

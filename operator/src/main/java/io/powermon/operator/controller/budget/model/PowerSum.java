@@ -1,7 +1,7 @@
 package io.powermon.operator.controller.budget.model;
 
 import io.powermon.api.NodePowerStatus;
-import io.powermon.operator.controller.budget.model.PowerHistory.Mean;
+import io.powermon.operator.controller.budget.model.RecentPower.Mean;
 import io.powermon.operator.controller.node.model.AssumedWatts;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;

@@ -44,27 +44,40 @@ final class PowerSums {
         earlierFeeds = last == null ? Map.of() : last.feedHistories;
     }
 
-    /** {@code ownPdus} are those that name this group. */
-    GroupPower ofGroup(List<NodeState> nodes, List<Pdu> ownPdus, int overheadWatts, Duration window) {
-        List<Feed> feeds = ownPdus.isEmpty() ? feedsAmong(nodes, nodes.size()) : List.of(new Feed(ownPdus, nodes));
+    /**
+     * Gives one group's power.
+     *
+     * @param unlabelled the budget's nodes that are in no group. One that has just joined a rack must not take its PDUs out of its row
+     * @param ownPdus those that name this group
+     */
+    GroupPower ofGroup(
+            List<NodeState> nodes, Set<NodeState> unlabelled, List<Pdu> ownPdus, int overheadWatts, Duration window) {
+        List<Feed> feeds = ownPdus.isEmpty()
+                ? feedsAmong(nodes, unlabelled, Integer.MAX_VALUE)
+                : List.of(new Feed(ownPdus, nodes));
         PowerSum ofNodes = sum(nodes, List.of(), window);
         return new GroupPower(
                 feeds.isEmpty() ? ofNodes : sum(nodes, feeds, window),
                 ofNodes,
                 nodes.size(),
                 overheadWatts,
-                feeds.size() == 1 && feeds.get(0).nodes().size() == nodes.size());
+                feeds.size() == 1 && Set.copyOf(feeds.get(0).nodes()).containsAll(nodes));
     }
 
-    /** Those with at most that many nodes, all of which are among these. */
-    private List<Feed> feedsAmong(List<NodeState> nodes, int mostNodes) {
+    /** Those with at most that many nodes, of which some are among {@code nodes}, and the rest among {@code spare}. */
+    private List<Feed> feedsAmong(List<NodeState> nodes, Set<NodeState> spare, int mostNodes) {
         if (feedsByNode.isEmpty()) {
             return List.of();
         }
         IdentityHashMap<Feed, Long> held = nodes.stream()
                 .flatMap(node -> feedsByNode.getOrDefault(node, List.of()).stream())
                 .collect(groupingBy(identity(), IdentityHashMap::new, counting()));
-        held.entrySet().removeIf(feed -> feed.getValue() < feed.getKey().nodes().size() || feed.getValue() > mostNodes);
+        held.entrySet()
+                .removeIf(feed -> feed.getValue() > mostNodes
+                        || feed.getValue()
+                                < feed.getKey().nodes().stream()
+                                        .filter(node -> !spare.contains(node))
+                                        .count());
         return Feed.withoutOverlap(List.copyOf(held.keySet())).stream()
                 .filter(joined -> joined.nodes().size() <= mostNodes)
                 .toList();
@@ -78,8 +91,10 @@ final class PowerSums {
         List<PowerSum> parts = new ArrayList<>();
         for (Feed feed : feeds) {
             fed.addAll(feed.nodes());
-            PowerSum inside =
-                    sum(feed.nodes(), feedsAmong(feed.nodes(), feed.nodes().size() - 1), window);
+            PowerSum inside = sum(
+                    feed.nodes(),
+                    feedsAmong(feed.nodes(), Set.of(), feed.nodes().size() - 1),
+                    window);
             parts.add(historyOf(feed).powerOf(feed.pdus(), inside, window, longestWindow, nowNanos));
         }
         List<NodeState> others =

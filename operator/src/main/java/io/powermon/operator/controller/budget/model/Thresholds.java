@@ -19,6 +19,10 @@ record Thresholds(int limit, double warning, double margin) {
         return Duration.ofSeconds(Math.max(SHORTEST_MEAN_SECONDS, spec.holdSeconds()));
     }
 
+    static boolean isMeanWindow(Duration hold) {
+        return hold.toSeconds() >= SHORTEST_MEAN_SECONDS;
+    }
+
     boolean reaches(State alert, long watts) {
         return alert == State.Over ? watts > limit : watts >= warning;
     }

@@ -299,6 +299,18 @@ class BudgetEvaluatorTest {
     }
 
     @Test
+    void anOverheadThatIsAddedAndTakenBackEndsNoAlert() {
+        budget = budget("{limitWatts: 700}");
+        after(1, whole(1100));
+        budget = budget("{limitWatts: 700, overheadWatts: 500}");
+        after(99, node(ReadingState.STALE, 0));
+        budget = budget("{limitWatts: 700}");
+
+        assertThat(after(1, node(ReadingState.STALE, 0))).isEqualTo(Over);
+        assertThat(evaluation.groups().get(0).alertWatts()).isEqualTo(1100);
+    }
+
+    @Test
     void correctingAMistypedOverheadEndsItsAlertDespiteAnUncertainNode() {
         budget = budget("{limitWatts: 1000, overheadWatts: 3000}");
         assertThat(after(1, whole(650), node(ReadingState.STALE, 0))).isEqualTo(Over);
@@ -422,6 +434,21 @@ class BudgetEvaluatorTest {
             }
         }
         assertThat(evaluation.groups().get(0).recentPeaks().weekWatts()).isEqualTo(100);
+    }
+
+    @Test
+    void aClockThatWasSetAheadAndBackLeavesNoPeakInTheFuture() {
+        after(1, whole(300));
+        clockError = Duration.ofDays(30);
+        after(1, whole(900));
+        clockError = Duration.ZERO;
+        after(1, whole(300));
+        assertThat(evaluation.groups().get(0).peakTime())
+                .isEqualTo(Fixtures.NOW.plusSeconds(1).toString());
+
+        second += 30 * 24 * 3600;
+        after(1, whole(300));
+        assertThat(evaluation.groups().get(0).recentPeaks().weekWatts()).isEqualTo(300);
     }
 
     @Test

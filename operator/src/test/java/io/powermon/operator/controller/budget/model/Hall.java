@@ -35,26 +35,27 @@ final class Hall {
     final Map<String, LongUnaryOperator> pdus = new LinkedHashMap<>();
 
     int reportSeconds = 1;
+    boolean meterCountsEnergy;
     boolean meterRuns = true;
     long second;
+    Map<String, BudgetEvaluation> evaluations;
 
     private final List<String> listedPdus = new ArrayList<>();
     private final PowerMeter meter = Fixtures.parse("{metadata: {name: hall, uid: m}}", PowerMeter.class);
+    private final Map<String, Long> pduJoules = new LinkedHashMap<>();
     private BudgetEvaluator evaluator = new BudgetEvaluator();
     private PduReadings readings = new PduReadings();
 
     final class Server {
-        final String rack;
         LongUnaryOperator watts;
         boolean reports = true;
 
-        private final Node node;
+        final Node node;
         private long started;
         private long joules;
         private NodeState state;
 
         Server(String rack, LongUnaryOperator watts) {
-            this.rack = rack;
             this.watts = watts;
             node = new NodeBuilder()
                     .withNewMetadata()
@@ -129,18 +130,20 @@ final class Hall {
     void run(int seconds) {
         for (int i = 0; i < seconds; i++) {
             second++;
+            pdus.forEach(
+                    (name, watts) -> pduJoules.merge(name, watts == null ? 0 : watts.applyAsLong(second), Long::sum));
             if (meterRuns && second % POLL_SECONDS == 0) {
                 poll();
             }
             long nanos = second * 1_000_000_000;
             Instant now = Fixtures.NOW.plusSeconds(second);
-            evaluator
-                    .evaluate(
-                            List.copyOf(budgets.values()),
-                            servers.stream().map(Server::next).toList(),
-                            readings.update(List.of(meter), 0, nanos),
-                            now,
-                            nanos)
+            evaluations = evaluator.evaluate(
+                    List.copyOf(budgets.values()),
+                    servers.stream().map(Server::next).toList(),
+                    readings.update(List.of(meter), 0, nanos),
+                    now,
+                    nanos);
+            evaluations
                     .values()
                     .forEach(evaluation -> evaluation
                             .budget()
@@ -153,7 +156,19 @@ final class Hall {
         pdus.forEach((name, watts) -> polled.add(
                 watts == null
                         ? Map.of("name", name, "state", "Failing", "reason", "no answer")
-                        : Map.of("name", name, "state", "Working", "watts", watts.applyAsLong(second))));
+                        : Map.of(
+                                "name",
+                                name,
+                                "state",
+                                "Working",
+                                "watts",
+                                watts.applyAsLong(second),
+                                "epoch",
+                                "e",
+                                "joules",
+                                pduJoules.get(name),
+                                "measuredMillis",
+                                meterCountsEnergy ? 1000 * second : 0)));
         meter.setStatus(JSON.convertValue(
                 Map.of("sequence", second, "intervalSeconds", POLL_SECONDS, "pdus", polled), PowerMeterStatus.class));
     }

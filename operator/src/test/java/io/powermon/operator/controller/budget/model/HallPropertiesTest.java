@@ -126,6 +126,7 @@ class HallPropertiesTest {
         Run(long seed) {
             random = new Random(seed);
             hall.reportSeconds = List.of(1, 10, 160).get(random.nextInt(3));
+            hall.meterCountsEnergy = once(2);
             settling = 70 + 2 * hall.reportSeconds;
             hall.putBudget("racks", "perLabel: rack, limitWatts: " + LIMIT);
             hall.putBudget("row", "limitWatts: 2000");

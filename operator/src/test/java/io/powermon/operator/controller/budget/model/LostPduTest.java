@@ -6,7 +6,9 @@ import static io.powermon.api.PowerBudgetStatus.State.Within;
 import static io.powermon.operator.controller.budget.model.Hall.steady;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus.Group;
+import io.powermon.operator.controller.node.model.Fixtures;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -95,6 +97,27 @@ class LostPduTest {
 
         assertThat(after(1)).extracting("state", "watts").containsExactly(Within, 600L);
         assertThat(after(Hall.POLL_SECONDS)).extracting("state", "watts").containsExactly(Within, 617L);
+    }
+
+    @Test
+    void aReadingThatStandsInForADisprovedOneSaysSo() {
+        after(30);
+        hall.pdus.put("a", steady(50));
+
+        assertThat(after(10).watts()).isEqualTo(200);
+        assertThat(hall.conditions("racks")).contains("an earlier reading, since the latest 50 W is below its nodes");
+    }
+
+    @Test
+    void figuresThatAnUninstallTookOutAreNotShownAgain() {
+        after(30);
+        PowerBudget budget = hall.budgets.get("racks");
+        budget.setStatus(BudgetStatusBuilder.unconfirmed(budget, "Uninstalled", "gone", Fixtures.NOW));
+        hall.restartOperator();
+        server.reports = false;
+        after(1);
+
+        assertThat(BudgetMessages.summary(hall.evaluations.get("racks"))).doesNotContain("null");
     }
 
     @Test

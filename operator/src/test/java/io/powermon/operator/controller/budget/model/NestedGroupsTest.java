@@ -53,6 +53,17 @@ class NestedGroupsTest {
     }
 
     @Test
+    void aNodeThatJoinsARackAndLacksTheRowsLabelLeavesItsPduInTheRow() {
+        hall.servers.forEach(server -> server.node.getMetadata().getLabels().put("row", "r"));
+        hall.putBudget("rows", "perLabel: row, limitWatts: 1000");
+        hall.addPdu("a", RACK_A, steady(900));
+        hall.addServer("a", steady(100));
+        hall.run(30);
+
+        assertThat(hall.group("rows", "r")).extracting("state", "watts").containsExactly(Over, 1137L);
+    }
+
+    @Test
     void aPduThatFeedsBothRacksCountsOnce() {
         hall.addPdu("both", RACK_A + ", " + RACK_B, steady(1100));
 

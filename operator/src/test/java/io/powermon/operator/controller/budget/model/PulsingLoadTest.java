@@ -65,6 +65,8 @@ class PulsingLoadTest {
 
         assertStays(Over, 20);
         assertThat(hall.conditions("b")).contains("the alert stays until its mean over 60 s is known");
+        hall.restartOperator();
+        assertThat(after(1).pendingState()).isNull();
         assertStays(Over, 200);
     }
 
@@ -101,6 +103,14 @@ class PulsingLoadTest {
         hall.addPdu("a", "{name: b}", pulsing(600, 1400, 5));
 
         assertThat(after(120)).extracting("state", "meanWatts").containsExactly(Over, 1000L);
+    }
+
+    @Test
+    void aPdusMeanHoldsThePollsBetweenTwoWrites() {
+        hall.meterCountsEnergy = true;
+        hall.addPdu("a", "{name: b}", second -> second % Hall.POLL_SECONDS == 0 ? 400 : 1400);
+
+        assertThat(after(120)).extracting("state", "watts", "meanWatts").containsExactly(Over, 400L, 1200L);
     }
 
     @Test
