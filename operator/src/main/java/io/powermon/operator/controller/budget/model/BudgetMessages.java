@@ -109,9 +109,7 @@ public final class BudgetMessages {
                     .map(problem -> "; " + problem)
                     .orElse("");
         }
-        long latest = evaluation.pdusByGroup().getOrDefault(group.name(), List.of()).stream()
-                .mapToLong(pdu -> requireNonNullElse(pdu.lastWatts(), 0))
-                .sum();
+        long latest = Pdu.sumOf(evaluation.pdusByGroup().getOrDefault(group.name(), List.of()));
         if (latest != requireNonNullElse(pdus.watts(), 0L)) {
             return "; its PDUs count with an earlier reading, since the latest %d W is below its nodes"
                     .formatted(latest);

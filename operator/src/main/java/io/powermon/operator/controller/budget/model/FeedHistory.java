@@ -1,7 +1,5 @@
 package io.powermon.operator.controller.budget.model;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.powermon.operator.controller.budget.model.RecentPower.Mean;
 import java.time.Duration;
 import java.util.HashMap;
@@ -34,7 +32,7 @@ final class FeedHistory {
 
     /** It may be asked several times in one pass. */
     PowerSum powerOf(List<Pdu> pdus, PowerSum parts, Duration window, Duration keep, long nowNanos) {
-        long sum = sumOf(pdus.stream().filter(Pdu::hasFreshReading).toList());
+        long sum = Pdu.sumOf(pdus.stream().filter(Pdu::hasFreshReading).toList());
         List<Pdu> judged = pdus;
         if (pdus.stream().allMatch(Pdu::hasFreshReading)) {
             judged = check(pdus, sum, parts, nowNanos);
@@ -54,7 +52,7 @@ final class FeedHistory {
         if (believed != null || awaited > 0) {
             // A PDU's reading includes its nodes, so nothing is assumed for them and none is uncertain.
             var both = new Mean(mean, ofPdus.complete() && parts.mean().complete());
-            long unconfirmedWatts = awaited > 0 ? Math.max(0, sumOf(pdus) - measured) : 0;
+            long unconfirmedWatts = awaited > 0 ? Math.max(0, Pdu.sumOf(pdus) - measured) : 0;
             return new PowerSum(measured, both, 0, 0, List.of(), awaited, unconfirmedWatts, judged, pduWatts);
         }
         // The higher of two lower bounds: what the PDUs that answer show, and the parts with their assumptions.
@@ -76,7 +74,7 @@ final class FeedHistory {
         if (believed != null && pdu.energy() != null) {
             history.addEnergy(pdu.energy(), PduReadings.MAX_WATTS, keep);
         } else {
-            history.addWatts(pdu.hasFreshReading() ? sumOf(List.of(pdu)) : 0, believed != null, passNanos, keep);
+            history.addWatts(pdu.hasFreshReading() ? Pdu.sumOf(List.of(pdu)) : 0, believed != null, passNanos, keep);
         }
         return history;
     }
@@ -102,11 +100,5 @@ final class FeedHistory {
         String why = "the PDUs read %d W where their nodes draw %d W; list every feed, and check the scale"
                 .formatted(sum, strongest.watts);
         return pdus.stream().map(pdu -> pdu.disproved(why)).toList();
-    }
-
-    private static long sumOf(List<Pdu> pdus) {
-        return pdus.stream()
-                .mapToLong(pdu -> requireNonNullElse(pdu.lastWatts(), 0))
-                .sum();
     }
 }

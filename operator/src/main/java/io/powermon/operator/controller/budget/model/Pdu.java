@@ -1,6 +1,9 @@
 package io.powermon.operator.controller.budget.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,13 @@ public record Pdu(
 
     static Pdu silent(String name, String problem) {
         return new Pdu(name, null, true, Duration.ZERO, null, problem);
+    }
+
+    /** Of their last readings, fresh or not. */
+    static long sumOf(List<Pdu> pdus) {
+        return pdus.stream()
+                .mapToLong(pdu -> requireNonNullElse(pdu.lastWatts, 0))
+                .sum();
     }
 
     Pdu disproved(String why) {

@@ -73,14 +73,18 @@ final class PowerSums {
                 .flatMap(node -> feedsByNode.getOrDefault(node, List.of()).stream())
                 .collect(groupingBy(identity(), IdentityHashMap::new, counting()));
         held.entrySet()
-                .removeIf(feed -> feed.getValue() > mostNodes
-                        || feed.getValue()
-                                < feed.getKey().nodes().stream()
-                                        .filter(node -> !spare.contains(node))
-                                        .count());
+                .removeIf(feed -> feed.getValue() > mostNodes || !isCovered(feed.getKey(), feed.getValue(), spare));
         return Feed.withoutOverlap(List.copyOf(held.keySet())).stream()
                 .filter(joined -> joined.nodes().size() <= mostNodes)
                 .toList();
+    }
+
+    /** The sizes come first, or each rack would go through all the nodes of its hall's feed. */
+    private static boolean isCovered(Feed feed, long heldNodes, Set<NodeState> spare) {
+        long missing = feed.nodes().size() - heldNodes;
+        return missing == 0
+                || (missing <= spare.size()
+                        && feed.nodes().stream().filter(spare::contains).count() == missing);
     }
 
     private PowerSum sum(List<NodeState> nodes, List<Feed> feeds, Duration window) {
