@@ -14,6 +14,7 @@ import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.FakeMeter;
 import io.powermon.e2e.rig.Kube;
+import io.powermon.e2e.rig.Metrics;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import java.io.IOException;
@@ -193,7 +194,13 @@ class MeterReadingsIT extends Story {
     @Order(7)
     @Test
     void withoutThePowerMeterCrdMonitoringGoesOnAndSaysSo() {
-        kube.kubectl("delete crd powermeters.powermon.io");
+        // Between two watches the operator is told of no deletion, and without the CRD no later watch can tell it.
+        kube.withoutOperatorsPermission("clusterrole", "powermeters", () -> {
+            eventually(() -> assertThat(new Metrics(kube.client.raw("/metrics"))
+                            .sum("apiserver_longrunning_requests", "resource=\"powermeters\""))
+                    .isZero());
+            kube.kubectl("delete crd powermeters.powermon.io");
+        });
 
         eventually(() ->
                 assertThat(kube.condition("all", "CrdsInstalled")).contains("powermeters.powermon.io is missing"));
@@ -205,8 +212,9 @@ class MeterReadingsIT extends Story {
     void turningTheMeterOffRemovesItsReadings() {
         meter.setPaused(true);
         operator.close();
-        kube.shell.line("helm upgrade powermon charts/powermon --reuse-values --set meter.enabled=false -n "
-                + Project.NAMESPACE);
+        kube.shell.line(
+                "helm upgrade powermon charts/powermon --force-conflicts --reuse-values --set meter.enabled=false -n "
+                        + Project.NAMESPACE);
         kube.startOperator("operator");
 
         eventually(() -> {

@@ -64,17 +64,6 @@ class OldFiguresIT {
                 assertThat(kube.budget("rack")).extracting("state", "watts").containsExactly(expected, (long) watts));
     }
 
-    private static void withdrawPermission(String role, String resource, Runnable meanwhile) {
-        String get = "-n " + Project.NAMESPACE + " get " + role + " powermon-operator -o json";
-        String original = kube.kubectl(get).replaceFirst("\"resourceVersion\": \"\\d+\",", "");
-        kube.shell.feed(original.replace('"' + resource + '"', "\"nothing\""), "kubectl", "replace", "-f", "-");
-        try {
-            meanwhile.run();
-        } finally {
-            kube.shell.feed(original, "kubectl", "replace", "-f", "-");
-        }
-    }
-
     @Test
     void frozenConnectionsAreNoticedAndEveryKindIsWatchedAfresh() {
         var watts = new AtomicInteger(1800);
@@ -116,7 +105,7 @@ class OldFiguresIT {
             kube.kubectl("patch " + object + " --subresource status --type merge -p "
                     + kube.json("{status: {updateTime: '2020-01-01T00:00:00Z'}}"));
         }
-        withdrawPermission("clusterrole", "nodes", () -> {
+        kube.withoutOperatorsPermission("clusterrole", "nodes", () -> {
             operator.start();
 
             eventually(() -> assertThat(kube.condition("all", "Ready"))
@@ -159,7 +148,7 @@ class OldFiguresIT {
         operator.kill();
         kube.kubectl("delete crd powerbudgets.powermon.io");
         try {
-            withdrawPermission("role", "events", () -> {
+            kube.withoutOperatorsPermission("role", "events", () -> {
                 operator.start();
                 agents.report("n1", measuring(333, Scope.Node));
 

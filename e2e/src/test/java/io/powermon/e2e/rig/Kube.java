@@ -85,6 +85,18 @@ public abstract class Kube implements AutoCloseable {
         shell.run("kubectl", "patch", "crd", "nodepowers.powermon.io", "--type=json", "-p", patch);
     }
 
+    /** Takes a resource out of the operator's {@code role} or {@code clusterrole} for a while. */
+    public void withoutOperatorsPermission(String role, String resource, Runnable meanwhile) {
+        String get = "-n " + Project.NAMESPACE + " get " + role + " powermon-operator -o json";
+        String original = kubectl(get).replaceFirst("\"resourceVersion\": \"\\d+\",", "");
+        shell.feed(original.replace('"' + resource + '"', "\"nothing\""), "kubectl", "replace", "-f", "-");
+        try {
+            meanwhile.run();
+        } finally {
+            shell.feed(original, "kubectl", "replace", "-f", "-");
+        }
+    }
+
     public PowerMonitorStatus monitor(String name) {
         return client.resources(PowerMonitor.class).withName(name).require().getStatus();
     }

@@ -61,6 +61,7 @@ public class ClusterCache implements ClusterView {
     private final SharedIndexInformer<DaemonSet> daemonSets;
     private final SharedIndexInformer<Event> podRefusals;
     private final @Nullable SharedIndexInformer<PowerMeter> meters;
+    private final InstalledCrds crds;
     private final OperatorClock clock;
     private final Map<String, OwnWrite> ownWrites = new ConcurrentHashMap<>();
 
@@ -70,7 +71,8 @@ public class ClusterCache implements ClusterView {
 
     private record OwnWrite(NodePower object, long atNanos) {}
 
-    ClusterCache(KubernetesClient client, OperatorConfig config, OperatorClock clock) {
+    ClusterCache(KubernetesClient client, OperatorConfig config, InstalledCrds crds, OperatorClock clock) {
+        this.crds = crds;
         this.clock = clock;
         namespace = config.namespace();
 
@@ -213,7 +215,10 @@ public class ClusterCache implements ClusterView {
 
     @Override
     public List<PowerMeter> meters() {
-        return meters == null ? List.of() : meters.getStore().list();
+        // If the CRD is deleted between two watches, the informer never learns that its objects are gone.
+        return meters == null || crds.isMissing(PowerMeter.class)
+                ? List.of()
+                : meters.getStore().list();
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +34,7 @@ public class InstalledCrds {
             new ArrayList<>(List.of(PowerMonitor.class, NodePower.class, PowerBudget.class, EnergyRecord.class));
     private final KubernetesClient client;
     private volatile @Nullable Finding finding;
+    private volatile Set<Class<?>> missingKinds = Set.of();
 
     /**
      * What the last check found.
@@ -55,15 +57,19 @@ public class InstalledCrds {
         return Optional.ofNullable(finding);
     }
 
+    boolean isMissing(Class<? extends HasMetadata> kind) {
+        return missingKinds.contains(kind);
+    }
+
     public void check() {
         try {
             Optional<String> outdated = Optional.empty();
-            Optional<String> missing = Optional.empty();
+            List<Class<?>> missing = new ArrayList<>();
             for (Class<? extends HasMetadata> kind : kinds) {
                 String name = HasMetadata.getFullResourceName(kind);
                 CustomResourceDefinition crd = find(name);
                 if (crd == null) {
-                    missing = Optional.of("the CRD " + name + " is missing" + REMEDY);
+                    missing.add(kind);
                 } else if (outdated.isEmpty() && revision(crd) < Api.SCHEMA_REVISION) {
                     outdated = Optional.of("the CRD " + name
                             + " is older than this operator, so agents are left as they are" + REMEDY);
@@ -73,7 +79,13 @@ public class InstalledCrds {
                     .map(
                             crd ->
                                     "Kepler's operator also defines PowerMonitor, so `kubectl get powermonitors` shows Kepler's; use `kubectl get pmon`");
-            finding = new Finding(outdated, missing, clash);
+            missingKinds = Set.copyOf(missing);
+            finding = new Finding(
+                    outdated,
+                    missing.stream()
+                            .findFirst()
+                            .map(kind -> "the CRD " + HasMetadata.getFullResourceName(kind) + " is missing" + REMEDY),
+                    clash);
         } catch (KubernetesClientException e) {
             LOG.debug("cannot read the CRDs", e);
         }
