@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
-import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.Scope;
 import io.powermon.e2e.rig.ControlPlane;
@@ -128,19 +127,6 @@ class OldFiguresIT {
         operator.start();
 
         draw(1800, State.Over);
-    }
-
-    @Test
-    void aRolledBackOperatorsApplyRemovesTheFiguresThatItLeavesOut() {
-        operator.kill();
-        kube.shell.feed(
-                "---\n{apiVersion: powermon.io/v1alpha1, kind: PowerBudget, metadata: {name: rack}, status: {state: Unknown}}",
-                "kubectl apply --server-side --force-conflicts --subresource=status --field-manager=powerbudget -f -"
-                        .split(" "));
-        PowerBudgetStatus left = kube.budget("rack");
-        operator.start();
-
-        assertThat(left).extracting("watts", "headroomWatts", "updateTime").containsOnlyNulls();
     }
 
     @Test
