@@ -57,9 +57,9 @@ public final class BudgetEvaluator {
             if (spec != null) {
                 PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
                 NodeGrouping grouping = NodeGrouping.of(spec, nodes, known == null ? null : known.grouping);
-                groupings.put(budget.getMetadata().getName(), grouping);
-                feeds.addAll(
-                        grouping.feeds(pdus.getOrDefault(budget.getMetadata().getName(), Map.of())));
+                String name = budget.getMetadata().getName();
+                groupings.put(name, grouping);
+                feeds.addAll(grouping.feeds(name, pdus.getOrDefault(name, Map.of())));
                 longestWindow = Collections.max(List.of(longestWindow, Thresholds.meanWindow(spec)));
             }
         }
@@ -100,9 +100,9 @@ public final class BudgetEvaluator {
         Set<String> unconfirmed = new HashSet<>();
         grouping.groups().forEach((name, nodes) -> {
             GroupPower power = powers.ofGroup(
+                    Feed.nameOf(budget.getMetadata().getName(), name),
                     nodes,
                     grouping.unlabelled(),
-                    ownPdus.getOrDefault(name, List.of()),
                     spec.overheadWattsOf(name),
                     Thresholds.meanWindow(spec));
             if (!power.sum().pdus().isEmpty()) {

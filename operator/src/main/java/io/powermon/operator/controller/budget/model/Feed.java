@@ -1,37 +1,46 @@
 package io.powermon.operator.controller.budget.model;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.powermon.operator.controller.node.model.NodeState;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Some PDUs, and the nodes whose whole power they measure together. That is usually a rack. */
-record Feed(List<Pdu> pdus, List<NodeState> nodes) {
-    /** The same from one pass to the next. */
-    record Key(Set<String> pdus, Set<String> nodes) {}
+/**
+ * Some PDUs, and the nodes whose whole power they measure together. That is usually a rack.
+ *
+ * @param name of the group that the PDUs name, with its budget's
+ */
+record Feed(String name, List<Pdu> pdus, List<NodeState> nodes) {
+    /** A feed is checked against later ones among its nodes. So of two with the same nodes, the higher bounds the lower. */
+    static final Comparator<Feed> OUTERMOST_FIRST = comparing((Feed feed) -> -feed.nodes.size())
+            .thenComparingLong(feed -> Pdu.sumOf(feed.pdus))
+            .thenComparing(Feed::name);
 
-    Key key() {
-        return new Key(
-                pdus.stream().map(Pdu::name).collect(toSet()),
-                nodes.stream().map(NodeState::name).collect(toSet()));
+    /** The same from one pass to the next, also when nodes come and go. */
+    record Key(String name, Set<String> pdus) {}
+
+    static String nameOf(String budget, String group) {
+        return budget + "/" + group;
     }
 
-    /** Returns feeds that can be added up, since no two share a node or a PDU. Of two that overlap, the larger stays. */
+    Key key() {
+        return new Key(name, pdus.stream().map(Pdu::name).collect(toSet()));
+    }
+
+    /** Returns feeds that can be added up, since no two share a node or a PDU. Of two that overlap, the outer stays. */
     static List<Feed> withoutOverlap(List<Feed> feeds) {
-        List<Feed> largestFirst = new ArrayList<>(feeds);
-        largestFirst.sort(comparing((Feed feed) -> -feed.nodes.size())
-                .thenComparing(feed -> -feed.pdus.size())
-                .thenComparing(feed -> feed.pdus.get(0).name()));
         Set<NodeState> takenNodes = new HashSet<>();
         Set<Pdu> takenPdus = new HashSet<>();
         List<Feed> kept = new ArrayList<>();
-        for (Feed feed : largestFirst) {
+        for (Feed feed : feeds.stream().sorted(OUTERMOST_FIRST).toList()) {
             if (!Collections.disjoint(takenNodes, feed.nodes)) {
                 continue;
             }
@@ -50,6 +59,11 @@ record Feed(List<Pdu> pdus, List<NodeState> nodes) {
 
     private Feed join(Feed other) {
         return new Feed(
+                // The order of joining changes with the readings, and the key must not.
+                Stream.of(name, other.name)
+                        .flatMap(joined -> Stream.of(joined.split(" ")))
+                        .sorted()
+                        .collect(joining(" ")),
                 Stream.concat(other.pdus.stream(), pdus.stream()).distinct().toList(),
                 Stream.concat(other.nodes.stream(), nodes.stream()).toList());
     }

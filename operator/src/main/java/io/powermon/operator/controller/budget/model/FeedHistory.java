@@ -5,6 +5,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,19 +26,24 @@ final class FeedHistory {
 
     private record Believed(long watts, long expiresNanos) {}
 
-    /** The parts' power when they disproved the PDUs, and how many nodes were uncertain then. */
-    private record Contradiction(long watts, int uncertainNodes) {}
+    /** The parts' power when they disproved the PDUs, and the sources that lacked a reading then. */
+    private record Contradiction(long watts, Set<String> gaps) {}
 
     FeedHistory(long nowNanos) {
         updatedNanos = nowNanos;
     }
 
+    static boolean disproves(long partsWatts, long pduWatts) {
+        return pduWatts < LEAST_SHARE * partsWatts;
+    }
+
     /** It may be asked several times in one pass. */
-    PowerSum powerOf(List<Pdu> pdus, PowerSum parts, Duration window, Duration keep, long nowNanos) {
+    PowerSum powerOf(
+            List<Pdu> pdus, PowerSum parts, Supplier<Set<String>> gaps, Duration window, Duration keep, long nowNanos) {
         long sum = Pdu.sumOf(pdus.stream().filter(Pdu::hasFreshReading).toList());
         List<Pdu> judged = pdus;
         if (pdus.stream().allMatch(Pdu::hasFreshReading)) {
-            judged = check(pdus, sum, parts, nowNanos);
+            judged = check(pdus, sum, parts, gaps, nowNanos);
         } else {
             believed = null;
         }
@@ -79,16 +87,23 @@ final class FeedHistory {
         return history;
     }
 
-    private List<Pdu> check(List<Pdu> pdus, long sum, PowerSum parts, long nowNanos) {
-        var present = new Contradiction(
-                parts.measured() + parts.unconfirmedWatts(), parts.uncertain().size());
-        // Nodes that fall silent do not take back what they have shown.
-        Contradiction strongest = contradiction != null
-                        && present.uncertainNodes > contradiction.uncertainNodes
-                        && present.watts < contradiction.watts
-                ? contradiction
-                : present;
-        if (sum >= LEAST_SHARE * strongest.watts) {
+    private List<Pdu> check(List<Pdu> pdus, long sum, PowerSum parts, Supplier<Set<String>> gaps, long nowNanos) {
+        long shown = parts.measured() + parts.unconfirmedWatts();
+        String since = "";
+        Contradiction kept = null;
+        // Sources that are lost do not take back what they have shown, unless less is assumed for them.
+        if (contradiction != null && shown < contradiction.watts) {
+            Set<String> lost = new TreeSet<>(gaps.get());
+            lost.removeAll(contradiction.gaps);
+            if (!lost.isEmpty() || (parts.assumedWatts() > 0 && disproves(parts.watts(), sum))) {
+                kept = contradiction;
+                shown = kept.watts;
+                since = lost.isEmpty()
+                        ? ""
+                        : " until %s was lost".formatted(lost.iterator().next());
+            }
+        }
+        if (!disproves(shown, sum)) {
             contradiction = null;
             believed = new Believed(sum, nowNanos + pdus.get(0).lifetime().toNanos());
         }
@@ -96,9 +111,10 @@ final class FeedHistory {
             return pdus;
         }
         believed = null;
-        contradiction = strongest;
-        String why = "the PDUs read %d W where their nodes draw %d W; list every feed, and check the scale"
-                .formatted(sum, strongest.watts);
+        // A source that is not yet confirmed counts with its last report, so it is no gap.
+        contradiction = kept != null ? kept : new Contradiction(shown, parts.unconfirmed() > 0 ? Set.of() : gaps.get());
+        String why = "the PDUs read %d W where their nodes %s %d W%s; list every feed, and check the scale"
+                .formatted(sum, kept == null ? "draw" : "drew", shown, since);
         return pdus.stream().map(pdu -> pdu.disproved(why)).toList();
     }
 }

@@ -58,10 +58,10 @@ record NodeGrouping(
     }
 
     /** Takes the PDUs by the group that they name. */
-    List<Feed> feeds(Map<String, List<Pdu>> pdus) {
+    List<Feed> feeds(String budget, Map<String, List<Pdu>> pdus) {
         return pdus.entrySet().stream()
-                .flatMap(named ->
-                        Stream.ofNullable(groups.get(named.getKey())).map(fed -> new Feed(named.getValue(), fed)))
+                .flatMap(named -> Stream.ofNullable(groups.get(named.getKey()))
+                        .map(fed -> new Feed(Feed.nameOf(budget, named.getKey()), named.getValue(), fed)))
                 .toList();
     }
 

@@ -14,6 +14,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PowerSums {
     private final Map<NodeState, List<Feed>> feedsByNode = new HashMap<>();
+    private final Map<String, Feed> feedsByName = new HashMap<>();
     private final Duration longestWindow;
     private final long nowNanos;
     private final long passNanos;
@@ -32,6 +35,7 @@ final class PowerSums {
 
     PowerSums(List<Feed> feeds, Duration longestWindow, long nowNanos, @Nullable PowerSums last) {
         for (Feed feed : feeds) {
+            feedsByName.put(feed.name(), feed);
             feed.nodes()
                     .forEach(node -> feedsByNode
                             .computeIfAbsent(node, unused -> new ArrayList<>())
@@ -47,14 +51,13 @@ final class PowerSums {
     /**
      * Gives one group's power.
      *
+     * @param name see {@link Feed#nameOf}
      * @param unlabelled the budget's nodes that are in no group. One that has just joined a rack must not take its PDUs out of its row
-     * @param ownPdus those that name this group
      */
     GroupPower ofGroup(
-            List<NodeState> nodes, Set<NodeState> unlabelled, List<Pdu> ownPdus, int overheadWatts, Duration window) {
-        List<Feed> feeds = ownPdus.isEmpty()
-                ? feedsAmong(nodes, unlabelled, Integer.MAX_VALUE)
-                : List.of(new Feed(ownPdus, nodes));
+            String name, List<NodeState> nodes, Set<NodeState> unlabelled, int overheadWatts, Duration window) {
+        Feed own = feedsByName.get(name);
+        List<Feed> feeds = own == null ? feedsAmong(nodes, unlabelled, feed -> true) : List.of(own);
         PowerSum ofNodes = sum(nodes, List.of(), window);
         return new GroupPower(
                 feeds.isEmpty() ? ofNodes : sum(nodes, feeds, window),
@@ -64,8 +67,8 @@ final class PowerSums {
                 feeds.size() == 1 && Set.copyOf(feeds.get(0).nodes()).containsAll(nodes));
     }
 
-    /** Those with at most that many nodes, of which some are among {@code nodes}, and the rest among {@code spare}. */
-    private List<Feed> feedsAmong(List<NodeState> nodes, Set<NodeState> spare, int mostNodes) {
+    /** The wanted ones with some nodes among {@code nodes}, and the rest among {@code spare}. */
+    private List<Feed> feedsAmong(List<NodeState> nodes, Set<NodeState> spare, Predicate<Feed> wanted) {
         if (feedsByNode.isEmpty()) {
             return List.of();
         }
@@ -73,9 +76,9 @@ final class PowerSums {
                 .flatMap(node -> feedsByNode.getOrDefault(node, List.of()).stream())
                 .collect(groupingBy(identity(), IdentityHashMap::new, counting()));
         held.entrySet()
-                .removeIf(feed -> feed.getValue() > mostNodes || !isCovered(feed.getKey(), feed.getValue(), spare));
+                .removeIf(feed -> !wanted.test(feed.getKey()) || !isCovered(feed.getKey(), feed.getValue(), spare));
         return Feed.withoutOverlap(List.copyOf(held.keySet())).stream()
-                .filter(joined -> joined.nodes().size() <= mostNodes)
+                .filter(wanted)
                 .toList();
     }
 
@@ -97,14 +100,30 @@ final class PowerSums {
             fed.addAll(feed.nodes());
             PowerSum inside = sum(
                     feed.nodes(),
-                    feedsAmong(feed.nodes(), Set.of(), feed.nodes().size() - 1),
+                    feedsAmong(feed.nodes(), Set.of(), part -> Feed.OUTERMOST_FIRST.compare(feed, part) < 0),
                     window);
-            parts.add(historyOf(feed).powerOf(feed.pdus(), inside, window, longestWindow, nowNanos));
+            parts.add(historyOf(feed)
+                    .powerOf(feed.pdus(), inside, () -> gapsOf(feed, inside), window, longestWindow, nowNanos));
         }
         List<NodeState> others =
                 nodes.stream().filter(node -> !fed.contains(node)).toList();
         parts.add(PowerSum.ofNodes(others, nodes, node -> historyOf(node).meanOver(window)));
         return PowerSum.of(parts);
+    }
+
+    /** The sources that could disprove a feed, and lack a reading. A feed on the same nodes stops being a part when it fails. */
+    private Set<String> gapsOf(Feed feed, PowerSum parts) {
+        Set<String> gaps = new HashSet<>();
+        parts.uncertain().forEach(node -> gaps.add("node " + node.name() + (node.leastWatts() > 0 ? " in part" : "")));
+        Stream<Pdu> ofFailedTwins =
+                feedsAmong(feed.nodes(), Set.of(), other -> !other.name().equals(feed.name())).stream()
+                        .filter(twin -> twin.nodes().size() == feed.nodes().size())
+                        .filter(twin -> !twin.pdus().stream().allMatch(Pdu::hasFreshReading)
+                                || FeedHistory.disproves(Pdu.sumOf(feed.pdus()), Pdu.sumOf(twin.pdus())))
+                        .flatMap(twin -> twin.pdus().stream());
+        Stream.concat(ofFailedTwins, parts.pdus().stream().filter(pdu -> !pdu.confirmed() || pdu.problem() != null))
+                .forEach(pdu -> gaps.add("PDU " + pdu.name()));
+        return gaps;
     }
 
     private NodeHistory historyOf(NodeState node) {
