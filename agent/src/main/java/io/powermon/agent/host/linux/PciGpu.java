@@ -13,11 +13,18 @@ public record PciGpu(Path folder, Vendor vendor) {
     private static final Pattern ADDRESS = Pattern.compile("[\\p{XDigit}:.]+");
     private static final Pattern HWMON = Pattern.compile("hwmon\\d+");
     private static final String DISPLAY_CLASS = "0x03";
-    private static final String VGA_CLASS = "0x0300";
     private static final String THREE_D_CLASS = "0x0302";
     private static final String ACCELERATOR_CLASS = "0x1200";
     private static final String INTEGRATED_INTEL_SLOT = "0000:00:02.";
     private static final String MI300A = "0x74a0";
+
+    /** Rage XL, Radeon 7000 and ES1000, which old servers have on their boards. */
+    private static final Pattern AMD_CONSOLE = Pattern.compile("0x(4752|5159|515e|5969)");
+
+    /** DG1, Alchemist, Ponte Vecchio and Battlemage. */
+    private static final Pattern INTEL_CARD = Pattern.compile("0x(490.|56..|0bd.|e2..)");
+
+    private static final Pattern ENERGY = Pattern.compile("energy\\d+_input");
 
     /** AMD's GPUs have another vendor id. */
     private static final String AMD_PROCESSOR = "0x1022";
@@ -62,9 +69,9 @@ public record PciGpu(Path folder, Vendor vendor) {
         }
         return switch (vendor) {
             case NVIDIA -> true;
-            case AMD -> !hwmons().isEmpty() || !(kind.startsWith(VGA_CLASS) && isOnlyConsole());
+            case AMD -> !isOnlyConsole();
             // RAPL's package holds an integrated one, too.
-            case INTEL -> !hwmons().isEmpty() || !address().startsWith(INTEGRATED_INTEL_SLOT);
+            case INTEL -> isIntelCard() || !address().startsWith(INTEGRATED_INTEL_SLOT);
             // Any other display is a BMC's or a hypervisor's.
             case OTHER -> kind.startsWith(THREE_D_CLASS);
         };
@@ -72,7 +79,16 @@ public record PciGpu(Path folder, Vendor vendor) {
 
     /** Old servers show their console on a Radeon that cannot compute. */
     private boolean isOnlyConsole() {
-        return driver().isEmpty() ? text(folder, "boot_vga").equals("1") : driver().equals("radeon");
+        return AMD_CONSOLE.matcher(deviceId()).matches()
+                || (driver().equals("radeon")
+                        && (hwmons().isEmpty() || text(folder, "boot_vga").equals("1")));
+    }
+
+    /** A virtual machine may have a card in the integrated GPU's slot. Only cards count their energy. */
+    private boolean isIntelCard() {
+        return INTEL_CARD.matcher(deviceId()).matches()
+                || hwmons().stream()
+                        .anyMatch(hwmon -> !Host.optionalList(hwmon, ENERGY).isEmpty());
     }
 
     /** It is part of AMD's processor: it has a north bridge's voltage, or shares its slot with the processor's functions. */
@@ -105,8 +121,13 @@ public record PciGpu(Path folder, Vendor vendor) {
         return Host.name(folder);
     }
 
+    public boolean isPassedThrough() {
+        return driver().contains("vfio");
+    }
+
+    /** vfio suspends a card that no guest uses, but only the card's own driver can turn its power off. */
     public boolean isAsleep() {
-        return text(folder, "power/runtime_status").startsWith("suspend");
+        return text(folder, "power/runtime_status").startsWith("suspend") && !isPassedThrough();
     }
 
     public List<Path> hwmons() {

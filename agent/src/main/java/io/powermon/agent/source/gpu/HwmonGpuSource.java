@@ -113,7 +113,7 @@ public final class HwmonGpuSource implements GpuSource {
             return new GpuRead.Failed(
                     gpu.address(),
                     new SourceFault(SourceState.Standby, "it is an APU, whose power is part of the CPU's"));
-        } else if (gpu.isAsleep()) {
+        } else if (isAsleep(gpu)) {
             return new GpuRead.Asleep(gpu.address());
         }
         try {
@@ -131,16 +131,24 @@ public final class HwmonGpuSource implements GpuSource {
             if (!Files.exists(gpu.folder())) {
                 throw SourceFault.failing("it has left the bus; if it was removed on purpose, restart the agent");
             }
-            if (gpu.driver().contains("vfio")) {
+            if (gpu.isPassedThrough()) {
                 throw SourceFault.absent("it is passed to a virtual machine, so the host cannot read it");
             }
             throw gpu.vendor() == PciGpu.Vendor.OTHER
                     ? SourceFault.unsupported("only GPUs of NVIDIA, AMD and Intel can be read")
-                    : SourceFault.absent("it has no hwmon files; load amdgpu, i915 or xe");
+                    : SourceFault.absent(
+                            gpu.driver().isEmpty()
+                                    ? "it has no driver; load amdgpu, i915 or xe"
+                                    : "its driver " + gpu.driver() + " gives no power for it");
         } catch (SourceFault fault) {
             // amdgpu refuses a read if the GPU has just fallen asleep.
-            return gpu.isAsleep() ? new GpuRead.Asleep(gpu.address()) : new GpuRead.Failed(gpu.address(), fault);
+            return isAsleep(gpu) ? new GpuRead.Asleep(gpu.address()) : new GpuRead.Failed(gpu.address(), fault);
         }
+    }
+
+    /** The bus also suspends a card that has no driver, and leaves its power on. */
+    private static boolean isAsleep(PciGpu gpu) {
+        return gpu.isAsleep() && !gpu.hwmons().isEmpty();
     }
 
     private GpuRead readAmd(PciGpu gpu, Path hwmon, List<GpuPartition> partitions) throws SourceFault {

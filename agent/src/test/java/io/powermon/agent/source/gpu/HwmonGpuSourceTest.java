@@ -236,7 +236,7 @@ class HwmonGpuSourceTest {
             tree.link("sys/bus/pci/devices/" + address + "/driver", "sys/bus/pci/drivers/" + driver);
         }
         if (file != null) {
-            write(address, file);
+            write(address, file.split(";"));
         }
     }
 
@@ -244,7 +244,9 @@ class HwmonGpuSourceTest {
     @CsvSource({
         "a BMC's display, 0000:03:00.0, 0x030000, 0x1a03, ast,",
         "an old BMC's Radeon, 0000:03:00.0, 0x030000, 0x1002, radeon,",
-        "that with no driver, 0000:03:00.0, 0x030000, 0x1002,, boot_vga 1",
+        "that with no driver, 0000:03:00.0, 0x030000, 0x1002,, device 0x515e",
+        "a Radeon console with sensors, 0000:03:00.0, 0x030000, 0x1002, radeon, boot_vga 1;hwmon/hwmon3/name radeon",
+        "an integrated GPU with sensors, 0000:00:02.0, 0x030000, 0x8086, i915, hwmon/hwmon2/name i915",
         "an integrated GPU, 0000:00:02.0, 0x038000, 0x8086, i915,",
         "a virtual function, 0000:03:00.1, 0x038000, 0x1002, amdgpu, physfn/class 0x038000",
         "virtio-gpu, 0000:00:01.0, 0x038000, 0x1af4, virtio-pci,",
@@ -267,7 +269,11 @@ class HwmonGpuSourceTest {
         "0x1002, vfio-pci, boot_vga 1, virtual machine",
         "0x8086, vfio-pci,, virtual machine",
         "0x1002,, boot_vga 0, load amdgpu",
-        "0x8086, i915,, no hwmon files"
+        "0x1002,, boot_vga 1;device 0x744c, load amdgpu",
+        "0x1002, vfio-pci, power/runtime_status suspended, virtual machine",
+        "0x1002,, power/runtime_status suspended, load amdgpu",
+        "0x1002, radeon, hwmon/hwmon3/name radeon, radeon gives no power",
+        "0x8086, i915,, i915 gives no power"
     })
     void aCardThatTheHostCannotReadMakesTheSumPartial(String vendor, String driver, String file, String reason)
             throws IOException {
@@ -280,9 +286,10 @@ class HwmonGpuSourceTest {
         assertThat(gpus.gpus().get(0).reason()).contains(reason);
     }
 
-    @Test
-    void aCardInTheIntegratedGpusSlotOfAVirtualMachineIsRead() {
-        write("0000:00:02.0", "class 0x030000", "vendor 0x8086", "hwmon/hwmon1/name xe");
+    @ParameterizedTest
+    @ValueSource(strings = {"hwmon/hwmon1/energy2_input 1", "device 0x56a0"})
+    void aCardInTheIntegratedGpusSlotOfAVirtualMachineIsListed(String sign) {
+        write("0000:00:02.0", "class 0x030000", "vendor 0x8086", sign);
 
         assertThat(rig.run(1).gpus().expected()).isOne();
     }
