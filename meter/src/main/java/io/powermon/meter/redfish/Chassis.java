@@ -14,6 +14,7 @@ record Chassis(
         List<String> systems,
         String type,
         @Nullable String containedBy,
+        List<String> contains,
         @Nullable String power,
         @Nullable String environmentMetrics,
         @Nullable String sensors,
@@ -37,6 +38,9 @@ record Chassis(
                         .toList(),
                 chassis.text("/ChassisType"),
                 container == null ? null : Links.withoutSlash(container),
+                chassis.links("/Links/Contains").stream()
+                        .map(Links::withoutSlash)
+                        .toList(),
                 chassis.link("/Power"),
                 chassis.link("/EnvironmentMetrics"),
                 chassis.link("/Sensors"),
@@ -48,8 +52,14 @@ record Chassis(
     }
 
     /** One server of an enclosure that takes several. */
-    boolean isSled() {
+    private boolean isSled() {
         return type.matches("Blade|Sled|Cartridge");
+    }
+
+    /** The type Rack alone says nothing: Cisco gives it to single servers. */
+    boolean holdsAsServer(Chassis inner) {
+        return (path.equals(inner.containedBy) || contains.contains(inner.path))
+                && (inner.isSled() || (type.equals("Rack") && inner.type.equals("RackMount")));
     }
 
     /** A part's readings are its own. But some baseboards list an entry for the whole server, and name it so. */
@@ -65,7 +75,10 @@ record Chassis(
     Optional<Total.Found> findTotal(RedfishClient client, boolean onlySystem) throws MeterFault {
         Optional<Total.Found> found = in(client.find(power), Property.POWER_CONTROL, Property.FUJITSU, Property.INSPUR);
         if (found.isEmpty()) {
-            found = in(client.find(environmentMetrics), Property.POWER_WATTS);
+            Resource metrics = client.find(environmentMetrics);
+            if (!PowerControl.namesPart(Links.lastSegment(metrics.text("/PowerWatts/DataSourceUri")))) {
+                found = in(metrics, Property.POWER_WATTS);
+            }
         }
         if (found.isEmpty()) {
             found = amongSensors(client);
@@ -103,7 +116,7 @@ record Chassis(
 
     private static String why(Property property) {
         return switch (property) {
-            case POWER_CONTROL -> "Power has an entry for the whole node";
+            case POWER_CONTROL, LIKELIEST_POWER_CONTROL -> "Power has an entry for the whole node";
             case FUJITSU, INSPUR -> "Power has the vendor's total, and no standard one";
             case POWER_WATTS, INPUT_POWER_WATTS -> "Power has no total, and EnvironmentMetrics has";
             case SENSOR -> "only a sensor with a known name has the total";

@@ -1,33 +1,35 @@
 package io.powermon.meter.redfish;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.powermon.energy.Component;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the server's total among the entries of {@code PowerControl}, by what each says that it covers. */
 final class PowerControl {
-    private static final Set<String> WHOLE_CONTEXTS = Set.of("", "Chassis", "Intake", "PowerSupply");
     private static final Pattern PART_WORD = Pattern.compile(
             "[cgd]pu|processor|socket|accelerator|fpga|hgx|pcie|memory|dimm|dram|storage|drive|disk|fan|subsystem|(psu|supply)\\d");
-    private static final Pattern SERVER_WORD = Pattern.compile("system|server|node");
+    private static final Pattern SERVER_WORD = Pattern.compile("system|server|node|blade|sled");
     private static final Pattern PLAIN_WORD =
             Pattern.compile(SERVER_WORD + "|chassis|platform|total|power|pwr|control|consumption|consumed|input|\\d");
+    private static final Pattern SYSTEM_OR_CHASSIS = Pattern.compile("/redfish/v1/(Systems|Chassis)/[^/]+/?");
 
     /** From the least likely to be the total to the most. */
     private enum Covers {
         PART,
-        /** Its name has a word that is not known, which may be a model's or a part's. */
-        UNKNOWN,
+        /** It may be a part's, and so counts only if its path was given. */
+        IN_DOUBT,
+        /** Its name has a word that is not known, but its context or its links are the whole's. */
+        ODD_WHOLE,
         /** The chassis that it is listed in. */
         CHASSIS,
         SERVER
     }
 
-    private record Entry(Covers covers, JsonNode consumed) {
+    private record Entry(Covers covers, String name, boolean disabled, JsonNode consumed) {
         @Nullable
         Double watts() {
             return Resource.number(consumed);
@@ -39,8 +41,7 @@ final class PowerControl {
 
     PowerControl(Resource power) {
         entries = Resource.entries(power.json().path("PowerControl")).stream()
-                .map(entry -> new Entry(covers(entry), entry.path("PowerConsumedWatts")))
-                .filter(entry -> entry.covers != Covers.PART)
+                .map(PowerControl::entry)
                 // Without the property, any other entry than the server's only sets a limit.
                 .filter(entry -> entry.covers == Covers.SERVER || !entry.consumed.isMissingNode())
                 .toList();
@@ -50,35 +51,75 @@ final class PowerControl {
                 .orElse(Covers.PART);
     }
 
-    private static Covers covers(JsonNode entry) {
-        String name = entry.path("Name").asText("").toLowerCase(Locale.ROOT).replaceAll("[\\W_]", "");
-        if (!WHOLE_CONTEXTS.contains(entry.path("PhysicalContext").asText(""))
-                || PART_WORD.matcher(name).find()) {
+    static boolean namesPart(String name) {
+        return PART_WORD.matcher(letters(name)).find();
+    }
+
+    private static String letters(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("[\\W_]", "");
+    }
+
+    private static Entry entry(JsonNode entry) {
+        String name = letters(entry.path("Name").asText(""));
+        // The state of an entry with a limit may be the limit's: Gigabyte's only total is Disabled.
+        boolean disabled = entry.at("/Status/State").asText("").equals("Disabled") && !entry.has("PowerLimit");
+        return new Entry(covers(entry, name), name, disabled, entry.path("PowerConsumedWatts"));
+    }
+
+    private static Covers covers(JsonNode entry, String name) {
+        String context = entry.path("PhysicalContext").asText("");
+        boolean plain = PLAIN_WORD.matcher(name).replaceAll("").isEmpty();
+        boolean server = plain && SERVER_WORD.matcher(name).find();
+        // Dell gives its total the context SystemBoard.
+        if (namesPart(name)
+                || !(context.matches("|Chassis|Intake|PowerSupply") || (server && context.equals("SystemBoard")))) {
             return Covers.PART;
-        } else if (!PLAIN_WORD.matcher(name).replaceAll("").isEmpty()) {
-            return Covers.UNKNOWN;
         }
-        return SERVER_WORD.matcher(name).find() ? Covers.SERVER : Covers.CHASSIS;
+        if (server) {
+            return Covers.SERVER; // whatever its links: Supermicro's are to the processors
+        }
+        List<String> related = Resource.entries(entry.path("RelatedItem")).stream()
+                .map(item -> item.path("@odata.id").asText(""))
+                .toList();
+        boolean linksToWhole = related.stream().anyMatch(SYSTEM_OR_CHASSIS.asMatchPredicate());
+        if (namesPart(entry.path("MemberId").asText(""))
+                || (!linksToWhole && related.stream().anyMatch(PowerControl::namesPart))) {
+            return Covers.IN_DOUBT;
+        }
+        if (plain) {
+            return Covers.CHASSIS;
+        }
+        return linksToWhole || context.matches("Chassis|Intake") ? Covers.ODD_WHOLE : Covers.IN_DOUBT;
     }
 
     boolean namesServer() {
         return best == Covers.SERVER;
     }
 
-    /** Null if the likeliest entries have no reading, or disagree. */
     @Nullable
     Double watts() {
-        List<@Nullable Double> readings = entries.stream()
-                .filter(entry -> entry.covers == best)
-                .<@Nullable Double>map(Entry::watts)
-                .distinct()
-                .toList();
-        Double watts = readings.size() == 1 ? readings.get(0) : null;
-        return watts == null || (!namesServer() && isExceeded(watts)) ? null : watts;
+        boolean disabled = entries.stream().anyMatch(entry -> entry.covers == best && entry.disabled);
+        return disabled || best == Covers.IN_DOUBT ? null : likeliestWatts();
     }
 
-    /** A whole is never less than its parts. */
+    /** Null if the likeliest entry has no reading, or has an equal that is not the same server's. */
+    @Nullable
+    Double likeliestWatts() {
+        List<@Nullable Double> readings = entries.stream()
+                .filter(entry -> entry.covers == best && best != Covers.PART)
+                .<@Nullable Double>map(Entry::watts)
+                .toList();
+        // Supplies that share the load agree too, so agreement counts only among entries that name the server.
+        boolean single = namesServer() ? readings.stream().distinct().count() == 1 : readings.size() == 1;
+        Double watts = single ? readings.get(0) : null;
+        return watts == null || isExceeded(watts) ? null : watts;
+    }
+
+    /** A whole is never less than its parts. Only the chassis around a server may draw more, and a placeholder is no reading. */
     private boolean isExceeded(double watts) {
-        return entries.stream().map(Entry::watts).anyMatch(other -> other != null && other > watts);
+        return entries.stream()
+                .filter(entry -> !(namesServer() && entry.name.matches(".*(chassis|enclosure).*")))
+                .map(Entry::watts)
+                .anyMatch(other -> other != null && other > watts && other <= Component.Node.maxWatts());
     }
 }

@@ -9,7 +9,9 @@ enum Property {
     INSPUR("Oem.Public.TotalPower", "/Oem/Public/TotalPower"),
     POWER_WATTS("PowerWatts", "/PowerWatts/Reading"),
     INPUT_POWER_WATTS("InputPowerWatts", "/InputPowerWatts/Reading"),
-    SENSOR("Reading", "/Reading");
+    SENSOR("Reading", "/Reading"),
+    /** Also an entry that is in doubt. Only a path that was given leads to it. */
+    LIKELIEST_POWER_CONTROL("PowerControl", "");
 
     private final String label;
     private final String pointer;
@@ -25,10 +27,11 @@ enum Property {
 
     @Nullable
     Double watts(Resource resource) {
-        if (this == POWER_CONTROL) {
-            return new PowerControl(resource).watts();
-        }
-        return this == SENSOR && !isInWatts(resource) ? null : resource.number(pointer);
+        return switch (this) {
+            case POWER_CONTROL -> new PowerControl(resource).watts();
+            case LIKELIEST_POWER_CONTROL -> new PowerControl(resource).likeliestWatts();
+            default -> this == SENSOR && !isInWatts(resource) ? null : resource.number(pointer);
+        };
     }
 
     /** The unit comes first: Lenovo's total has the type Current. */

@@ -101,7 +101,7 @@ final class ServerDiscovery {
             throw new MeterFault(
                     Cause.NoReading,
                     subject
-                            + " has a whole-node reading, and parts and shared enclosures do not count; check the BMC's licence and supplies, or give a sensor's path");
+                            + " has a whole-node reading, and possible parts or enclosures do not count; check the BMC's licence and supplies, or set readingPath");
         }
         return new Result(system, found.orElse(null));
     }
@@ -176,7 +176,7 @@ final class ServerDiscovery {
     private boolean coversMoreThan(String system, Chassis chassis) throws MeterFault {
         boolean unclaimed = chassis.systems().isEmpty();
         // Otherwise it names one system and is no enclosure, which spares a large service the requests.
-        boolean inDoubt = unclaimed || chassis.type().equals("Enclosure");
+        boolean inDoubt = unclaimed || chassis.type().matches("Enclosure|Rack");
         for (String host : hosts) {
             String other = Links.withoutSlash(host);
             if (!other.equals(system)
@@ -187,7 +187,7 @@ final class ServerDiscovery {
         }
         for (Chassis inner : inDoubt ? allChassis() : chassisByPath.values()) {
             boolean isServersOwn = inner.systems().equals(List.of(system)) && !inner.isPart();
-            if ((inner.isSled() && chassis.path().equals(inner.containedBy())) || (unclaimed && isServersOwn)) {
+            if (chassis.holdsAsServer(inner) || (unclaimed && isServersOwn)) {
                 return true;
             }
         }

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A reading of a part of the server, or of more than the server, is never taken for the server's. */
@@ -28,7 +29,16 @@ class WholeNodeTest {
     }
 
     private static String entry(String name, Integer watts) {
-        return "{'Name': '" + name + "', 'PowerConsumedWatts': " + watts + "}";
+        return entryWith("'Name': '" + name + "'", watts);
+    }
+
+    private static String entryWith(String properties, Integer watts) {
+        return "{" + properties + ", 'PowerConsumedWatts': " + watts + "}";
+    }
+
+    private Double wattsAt(String path) throws MeterFault {
+        return rack.read(rack.probe(bmc.address(), "/redfish/v1" + path, null, false))
+                .watts();
     }
 
     private void power(String chassis, String... entries) {
@@ -71,17 +81,88 @@ class WholeNodeTest {
     void aPartIsNoTotalEvenAlone(String part) throws MeterFault {
         power("1", entry(part, 80));
         rack.fails(bmc, Cause.NoReading);
-        power("1", entry(part, 80), entry("R9000 Input", 510));
+        power("1", entry(part, 80), entry("Input", 510));
         assertThat(rack.read(bmc).watts()).isEqualTo(510);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'Name': 'Package Power'",
+                "'Name': 'SoC Power'",
+                "'Name': 'P0 Power'",
+                "'Name': '12V Rail Power'",
+                "'Name': 'PSU A Input Power', 'PhysicalContext': 'PowerSupply'",
+                "'MemberId': 'CPU0'",
+                "'RelatedItem': [>/Systems/1/Processors/1]",
+                "'Name': 'System Power Control', 'Status': {'State': 'Disabled'}"
+            })
+    void anEntryInDoubtCountsOnlyIfItsPathIsGiven(String properties) throws MeterFault {
+        chassis("1", "RackMount", OWN);
+        power("1", entryWith(properties, 95));
+        assertThat(rack.fails(bmc, Cause.NoReading)).contains("readingPath");
+        assertThat(wattsAt("/Chassis/1/Power")).isEqualTo(95);
+
+        bmc.put("/Chassis/1/Env", "'PowerWatts': {'Reading': 600}");
+        assertThat(rack.read(bmc).watts()).isEqualTo(600);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'Name': 'R9000 Input', 'PhysicalContext': 'Intake'",
+                "'Name': 'R9000 Input', 'RelatedItem': [>/Systems/1]",
+                "'Name': 'System Power Control', 'PhysicalContext': 'SystemBoard'",
+                "'Name': 'System Power Control', 'RelatedItem': [>/Systems/1/Processors/1]",
+                "'Status': {'State': 'Disabled'}, 'PowerLimit': {'LimitInWatts': 800}"
+            })
+    void anOddEntryCountsIfItSaysThatItIsTheWhole(String properties) throws MeterFault {
+        power("1", entryWith(properties, 510));
+        assertThat(rack.read(bmc).watts()).isEqualTo(510);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Total Power", "GPU Power", "R9000 Input"})
+    void aWholeIsNeverLessThanAnotherEntry(String other) throws MeterFault {
+        power("1", entry("System Power", 95), entry(other, 900));
+        rack.fails(bmc, Cause.NoReading);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Blade", "Sled", "Node"})
+    void aServerMayDrawLessThanItsChassis(String server) throws MeterFault {
+        power("1", entry("Chassis Power Control", 1600), entry(server + " Power Control", 400));
+        assertThat(rack.read(bmc).watts()).isEqualTo(400);
+    }
+
     @Test
-    void entriesThatCannotBeToldApartGiveNoTotalUnlessTheyAgree() throws MeterFault {
-        power("1", entry("Domain A", 200), entry("Domain B", 310));
+    void aChassisDoesNotStandInForItsDisabledServer() throws MeterFault {
+        power("1", entry("Chassis Power", 1600), entryWith("'Name': 'Node', 'Status': {'State': 'Disabled'}", 400));
         rack.fails(bmc, Cause.NoReading);
-        power("1", entry("Power Control", 30), entry("R9000 Input", 510));
+    }
+
+    @Test
+    void environmentMetricsOfAPartsSensorCountOnlyIfTheirPathIsGiven() throws MeterFault {
+        chassis("1", "RackMount", OWN);
+        power("1");
+        bmc.put("/Chassis/1/Env", "'PowerWatts': {'Reading': 95, 'DataSourceUri': '/redfish/v1/Sensors/CPU0_Power'}");
         rack.fails(bmc, Cause.NoReading);
-        power("1", entry("Domain A", 510), entry("Domain B", 510), "{'PowerLimit': {'LimitInWatts': 800}}");
+        assertThat(wattsAt("/Chassis/1/Env")).isEqualTo(95);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PS%d Input Power", "Input Power %d"})
+    void suppliesThatShareTheLoadEvenlyAreNoTotal(String name) throws MeterFault {
+        power("1", entry(name.formatted(1), 250), entry(name.formatted(2), 250));
+        rack.fails(bmc, Cause.NoReading);
+        rack.fails(rack.probe(bmc.address(), "/redfish/v1/Chassis/1/Power", null, false), Cause.NoReading);
+    }
+
+    @Test
+    void severalEntriesForTheServerMustAgree() throws MeterFault {
+        power("1", entry("Node 1", 200), entry("Node 2", 310));
+        rack.fails(bmc, Cause.NoReading);
+        power("1", entry("System Power", 510), entry("Server Power", 510), "{'PowerLimit': {'LimitInWatts': 800}}");
         assertThat(rack.read(bmc).watts()).isEqualTo(510);
     }
 
@@ -92,10 +173,7 @@ class WholeNodeTest {
         bmc.put("/Chassis/1/Env", "'PowerWatts': {'Reading': 140}");
         power("1", entry("Chassis Power Control", 140));
         rack.fails(bmc, Cause.NoReading);
-        assertThat(rack.read(rack.probe(bmc.address(), "/redfish/v1/Chassis/1", null, false))
-                        .watts())
-                .as("a path that was given")
-                .isEqualTo(140);
+        assertThat(wattsAt("/Chassis/1")).as("a path that was given").isEqualTo(140);
 
         power("1", entry("Server Power Control", 510));
         assertThat(rack.read(bmc).watts()).isEqualTo(510);
@@ -125,6 +203,22 @@ class WholeNodeTest {
     void anEnclosureOfSledsIsNoTotalThoughTheBmcKnowsOnlyOne() throws MeterFault {
         inEnclosure(OWN);
         chassis("1", "Sled", "'Links': {'ComputerSystems': [>/Systems/1], 'ContainedBy': >/Chassis/Box}");
+        assertThat(rack.read(bmc).watts()).isEqualTo(300);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Enclosure, Sled", "Rack, RackMount", "Rack, Blade"})
+    void aChassisThatContainsServersIsNoTotal(String outer, String inner) throws MeterFault {
+        bmc.putCollection("/Chassis", "1", "A", "B");
+        chassis("1", outer, "'Links': {'ComputerSystems': [>/Systems/1], 'Contains': [>/Chassis/A, >/Chassis/B/]}");
+        chassis("A", inner, "'Links': {}");
+        chassis("B", inner, "'Links': {}");
+        rack.fails(bmc, Cause.NoReading);
+    }
+
+    @Test
+    void aServerMayCallItselfARack() throws MeterFault {
+        chassis("1", "Rack", OWN);
         assertThat(rack.read(bmc).watts()).isEqualTo(300);
     }
 
