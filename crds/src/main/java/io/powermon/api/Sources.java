@@ -41,6 +41,10 @@ public record Sources(
         this(ipmi, rapl, hwmon, null);
     }
 
+    public boolean addsGpusToNode() {
+        return gpu != null && gpu.nodeReading == NodeReading.ExcludesGpus;
+    }
+
     public enum GpuMode {
         Auto,
         Disabled

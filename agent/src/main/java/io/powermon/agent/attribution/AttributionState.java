@@ -126,7 +126,7 @@ public final class AttributionState {
         boolean measured =
                 gpus == null ? now.gpus().measured() > 0 : !now.gpus().gpus().isEmpty();
         if (measured ? gpus == null : gpus != null || config.machine().gpus()) {
-            idle.forget(); // it was learned with the GPUs in it, or without them
+            idle.forget(Scope.values()); // it was learned with the GPUs in it, or without them
         }
         gpus = measured
                 ? requireNonNullElse(gpus, GpuAttribution.NONE)
@@ -203,6 +203,10 @@ public final class AttributionState {
     /** While it is empty, all the energy of that scope counts as active. */
     public Optional<Estimate> baseline(Scope scope, AccountingConfig config) {
         return idle.of(scope, config.settings(), gpus == null ? 0 : gpus.idleWatts());
+    }
+
+    public void forgetWholeNodeBaseline() {
+        idle.forget(Scope.Node);
     }
 
     /** Of the last reading that there was. */

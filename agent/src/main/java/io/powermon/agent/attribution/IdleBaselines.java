@@ -24,9 +24,11 @@ final class IdleBaselines {
                 .ifPresent(estimate -> learned.merge(scope, LearnedIdle.of(estimate, atMillis), LearnedIdle::then));
     }
 
-    void forget() {
-        learned.clear();
-        stretches.clear();
+    void forget(Scope... scopes) {
+        for (Scope scope : scopes) {
+            learned.remove(scope);
+            stretches.remove(scope);
+        }
     }
 
     /** Empty until it is configured, or the node has been seen quiet. It is without measured GPUs, which {@code idleWatts} includes. */

@@ -16,6 +16,9 @@ public record LearnedIdle(
         long latelySinceMillis) {
     private static final long WEEK_MILLIS = Duration.ofDays(7).toMillis();
 
+    /** Two stretches at rest differ by less than this share of the CPUs. */
+    private static final double LEAST_WORK_SHARE = 0.03;
+
     /**
      * Idle power, with the quiet stretch that it comes from.
      *
@@ -28,10 +31,23 @@ public record LearnedIdle(
             return new Estimate(watts, null, 0);
         }
 
-        /** The longer rest wins, so that no brief fault outlasts the next rest. Of two as long, the lower does. */
+        /**
+         * Unless work explains the higher, the longer rest wins, so that no brief fault outlasts the next rest. Of two as
+         * long, the lower does.
+         */
         Estimate orBetter(Estimate other) {
-            boolean better = other.restMinutes == restMinutes ? other.watts < watts : other.restMinutes > restMinutes;
+            boolean lowerWins =
+                    other.restMinutes == restMinutes || hasMoreWorkThan(other) || other.hasMoreWorkThan(this);
+            boolean better = lowerWins ? other.watts < watts : other.restMinutes > restMinutes;
             return better ? other : this;
+        }
+
+        private boolean hasMoreWorkThan(Estimate rest) {
+            return rest.restMinutes > 0
+                    && watts > rest.watts
+                    && busyShare != null
+                    && rest.busyShare != null
+                    && busyShare - rest.busyShare > LEAST_WORK_SHARE;
         }
     }
 

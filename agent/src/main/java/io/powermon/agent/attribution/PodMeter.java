@@ -37,7 +37,7 @@ public final class PodMeter {
 
     /** A pod's figure includes its share of idle, so the baseline makes no difference to it. */
     private static final AccountingConfig ANY_BASELINE =
-            new AccountingConfig("", Accounting.DEFAULTS, new Machine(1, false));
+            new AccountingConfig("", Accounting.DEFAULTS, new Machine(1, false), null);
 
     private final Map<String, PodName> namesByUid = new HashMap<>();
 

@@ -4,11 +4,10 @@ import io.powermon.agent.attribution.LearnedIdle.Estimate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
 
 /**
- * Collects successive samples, and estimates the idle power each minute for as long as they are quiet and steady. It goes
- * by quartiles, so a few odd samples change nothing.
+ * Collects successive samples, and estimates the idle power each minute for as long as they are quiet and steady. Power
+ * goes by quartiles, so a few odd readings change nothing. CPU time goes by its mean, since a BMC averages bursts in.
  */
 final class QuietStretch {
     private static final double QUIET_SHARE_OF_CPUS = 0.1;
@@ -28,8 +27,6 @@ final class QuietStretch {
     /** {@code busyShare} is of the CPUs. */
     record Sample(double watts, double seconds, double busyShare, boolean gpusBusy) {}
 
-    private record Quartiles(double lower, double median, double upper) {}
-
     Optional<Estimate> add(Sample sample) {
         samples.add(sample);
         seconds += sample.seconds;
@@ -48,19 +45,19 @@ final class QuietStretch {
     }
 
     private Optional<Estimate> estimate() {
-        Quartiles watts = quartilesOf(Sample::watts);
-        Quartiles busy = quartilesOf(Sample::busyShare);
-        boolean steady = watts.upper - watts.lower <= Math.max(STEADY_WATTS, STEADY_SHARE * watts.median);
+        double[] watts = samples.stream().mapToDouble(Sample::watts).sorted().toArray();
+        double median = watts[watts.length / 2];
+        int quarter = watts.length / 4;
+        boolean steady =
+                watts[watts.length - 1 - quarter] - watts[quarter] <= Math.max(STEADY_WATTS, STEADY_SHARE * median);
+        double busyShare = samples.stream()
+                        .mapToDouble(sample -> sample.busyShare * sample.seconds)
+                        .sum()
+                / seconds;
         // A GPU at work adds fans and losses, or hides some of the rest if the BMC leaves it out.
         int restMinutes = samples.stream().anyMatch(Sample::gpusBusy) ? 0 : judgedMinutes;
-        return steady && busy.upper < QUIET_SHARE_OF_CPUS
-                ? Optional.of(new Estimate(watts.median, busy.median, restMinutes))
+        return steady && busyShare < QUIET_SHARE_OF_CPUS
+                ? Optional.of(new Estimate(median, busyShare, restMinutes))
                 : Optional.empty();
-    }
-
-    private Quartiles quartilesOf(ToDoubleFunction<Sample> value) {
-        double[] sorted = samples.stream().mapToDouble(value).sorted().toArray();
-        int quarter = sorted.length / 4;
-        return new Quartiles(sorted[quarter], sorted[sorted.length / 2], sorted[sorted.length - 1 - quarter]);
     }
 }

@@ -188,7 +188,7 @@ public final class SamplingLoop implements Sampling {
                     interval(),
                     current.calibrationPermille() / 1000.0,
                     catalog.gpuSources(sources, current.nvmlPaused()),
-                    sources.gpu() != null && sources.gpu().nodeReading() == Sources.NodeReading.ExcludesGpus);
+                    sources.addsGpusToNode());
             Snapshot snapshot = meter.sample(plan, SampleSchedule.timeout(plan.interval()));
             changes.sources(snapshot);
             return snapshot;

@@ -38,7 +38,7 @@ class AttributionStateTest {
     private final List<DetailedPeriod> detailedPeriods = new ArrayList<>();
     private final Map<String, Long> pods = new HashMap<>();
     private AccountingConfig config =
-            new AccountingConfig("all", new Accounting(100, null, null), new Machine(16, false));
+            new AccountingConfig("all", new Accounting(100, null, null), new Machine(16, false), null);
     private Instant now = Instant.parse("2026-03-01T12:00:00Z");
     private String boot = "first";
     private Scope scope = Scope.Node;
@@ -171,7 +171,7 @@ class AttributionStateTest {
     }
 
     private void learn() {
-        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine(), null);
     }
 
     /** As a busy sample shows it. */
@@ -230,6 +230,26 @@ class AttributionStateTest {
         IntStream.range(0, 120).forEach(sample -> run(1, sample % 2 == 0 ? 200 : 400, 0.02));
 
         assertThat(idleWatts()).isZero();
+    }
+
+    @Test
+    void burstsOfWorkThatTheBmcAveragesAreNoBaseline() {
+        learn();
+        IntStream.range(0, 120).forEach(sample -> run(1, 268, sample % 12 < 2 ? 1 : 0.005));
+
+        assertThat(idleWatts()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aShortRestCountsBeforeALongStretchOfLightWork(boolean restsFirst) {
+        learn();
+        run(restsFirst ? 0 : 60, 310, 0.086);
+        run(24, 200, 0.01);
+        run(12, 1000, 0.9);
+        run(restsFirst ? 120 : 0, 310, 0.086);
+
+        assertThat(idleWatts()).isEqualTo(200);
     }
 
     @Test
@@ -341,16 +361,16 @@ class AttributionStateTest {
 
     @Test
     void aNodeWithGpusLearnsNoBaselineAndDropsAnOldOne() {
-        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine(), null);
         run(60, 3000, 0.01);
         closed();
 
-        config = new AccountingConfig("all", Accounting.DEFAULTS, new Machine(16, true));
+        config = new AccountingConfig("all", Accounting.DEFAULTS, new Machine(16, true), null);
         burn("train", 1);
         pass(5, 3000);
         assertThat(closed().pods().get(0).share()).isEqualTo(new Share(15_000, 0));
 
-        config = new AccountingConfig("all", new Accounting(800, null, null), config.machine());
+        config = new AccountingConfig("all", new Accounting(800, null, null), config.machine(), null);
         burn("train", 1);
         pass(5, 3000);
         assertThat(closed().pods().get(0).share()).isEqualTo(new Share(11_000, 4000));

@@ -65,7 +65,8 @@ class GpuAttributionTest {
     private boolean bmcLeavesGpusOut;
     private MeterRig rig = rig(List.of(bmc));
     private AttributionState state = new AttributionState();
-    private AccountingConfig config = new AccountingConfig("all", new Accounting(0, 0, null), new Machine(64, true));
+    private AccountingConfig config =
+            new AccountingConfig("all", new Accounting(0, 0, null), new Machine(64, true), null);
     private String boot = "boot";
     private double restWatts = 300;
     private int lagSamples;
@@ -312,7 +313,7 @@ class GpuAttributionTest {
 
     @Test
     void theIdleBaselineIsLearnedWithoutTheGpusAndNotWhileTheBmcLags() {
-        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine(), null);
         lagSamples = 3;
         busyCpus = 1;
         run(2);
@@ -327,7 +328,7 @@ class GpuAttributionTest {
 
     /** The node rests until it has learned its baselines. */
     private void restWithABmcThatLeavesGpusOut() {
-        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine());
+        config = new AccountingConfig("all", Accounting.DEFAULTS, config.machine(), null);
         bmcLeavesGpusOut = true;
         busyCpus = 1;
         run(80);
@@ -450,7 +451,7 @@ class GpuAttributionTest {
 
     @Test
     void aConfiguredBaselineIncludesTheIdleGpus() {
-        config = new AccountingConfig("all", new Accounting(350, null, null), config.machine());
+        config = new AccountingConfig("all", new Accounting(350, null, null), config.machine(), null);
         settle();
         gpus.watts.put("a", 700.0);
         settle();
@@ -515,7 +516,7 @@ class GpuAttributionTest {
 
     @Test
     void aBriefSightOfIdleGpusIsEnoughForAConfiguredBaseline() {
-        config = new AccountingConfig("all", new Accounting(400, null, null), config.machine());
+        config = new AccountingConfig("all", new Accounting(400, null, null), config.machine(), null);
         run(2);
         gpus.watts.put("a", 700.0);
         settle();

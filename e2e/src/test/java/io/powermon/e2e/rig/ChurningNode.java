@@ -43,7 +43,8 @@ public final class ChurningNode {
     public ChurningNode(String name, Instant start, Random random) {
         this.name = name;
         this.random = random;
-        config = new AccountingConfig("monitor-" + random.nextInt(2), Accounting.DEFAULTS, new Machine(64, false));
+        config =
+                new AccountingConfig("monitor-" + random.nextInt(2), Accounting.DEFAULTS, new Machine(64, false), null);
         millis = start.toEpochMilli();
         firstJoules = random.nextDouble(1e10);
         joules = firstJoules;

@@ -7,7 +7,6 @@ import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.Settings;
-import io.powermon.api.Sources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +42,7 @@ public record NodePowerFacts(
         if (settings == null) {
             return watts;
         }
-        Sources.Gpu gpu = settings.sources().gpu();
-        if (gpu != null && gpu.nodeReading() == Sources.NodeReading.ExcludesGpus) {
+        if (settings.sources().addsGpusToNode()) {
             watts -= requireNonNullElse(status.gpuWatts(), 0);
         }
         return watts * 1000 / settings.calibrationPermille();

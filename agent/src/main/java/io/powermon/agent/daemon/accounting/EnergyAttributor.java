@@ -1,6 +1,7 @@
 package io.powermon.agent.daemon.accounting;
 
 import io.powermon.agent.attribution.AccountingConfig;
+import io.powermon.agent.attribution.AccountingConfig.Correction;
 import io.powermon.agent.attribution.AttributionState;
 import io.powermon.agent.attribution.Observation;
 import io.powermon.agent.attribution.PodMeter;
@@ -8,6 +9,7 @@ import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.daemon.ChangeLog;
 import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
 import io.powermon.api.DetailedPeriod;
@@ -167,7 +169,13 @@ public final class EnergyAttributor {
             unsaved.clear();
         }
         machine = machine == null ? Machine.of(host) : machine;
-        config = new AccountingConfig(spec.monitor(), settings, machine);
+        Correction correction = spec.settings() == null ? null : Correction.of(spec.settings());
+        if (config != null
+                && config.correction() != null
+                && !config.correction().equals(correction)) {
+            attribution.forgetWholeNodeBaseline();
+        }
+        config = new AccountingConfig(spec.monitor(), settings, machine, correction);
     }
 
     private void keep(List<DetailedPeriod> closed, AccountingConfig current) {
@@ -203,14 +211,14 @@ public final class EnergyAttributor {
         return attribution
                 .scope()
                 .filter(scope -> attribution.baseline(scope, current).isEmpty())
-                .flatMap(scope -> whyNoBaseline(scope, current))
+                .flatMap(scope -> whyNoBaseline(scope, current, state.snapshot().gpus()))
                 .orElse(null);
     }
 
-    private Optional<String> whyNoBaseline(Scope scope, AccountingConfig current) {
+    private Optional<String> whyNoBaseline(Scope scope, AccountingConfig current, GpuSnapshot gpus) {
         String remedy = ", so all its energy counts as active; set the monitor's spec.accounting."
                 + (scope == Scope.Node ? "idleWatts" : "idleCpuAndMemoryWatts");
-        if (current.machine().gpus() && attribution.gpus() == null) {
+        if (gpus.isPartial() || (current.machine().gpus() && attribution.gpus() == null)) {
             return Optional.of("idle power is not learned on a node with GPUs that are not measured" + remedy);
         } else if (clock.nanos() - startedNanos <= BASELINE_WAIT_NANOS) {
             return Optional.empty();

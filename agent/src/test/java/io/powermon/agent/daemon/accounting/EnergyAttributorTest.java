@@ -16,6 +16,7 @@ import io.powermon.agent.host.linux.HostTree;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.PodSnapshot;
+import io.powermon.agent.sampling.gpu.FakeGpus;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
@@ -26,6 +27,7 @@ import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.Receipt;
+import io.powermon.api.Settings;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.EnergyCounter;
 import java.io.IOException;
@@ -53,15 +55,7 @@ class EnergyAttributorTest {
     Path root;
 
     private final FakeClock clock = new FakeClock();
-    private final AgentState state = new AgentState(
-            MeterRig.ofNode(FakeSource.bmc("dcmi", 300)).run(3),
-            GpuHolderLookup.Result.NONE,
-            new HandleCounts(0, 9, 9),
-            null,
-            null,
-            true,
-            true,
-            false);
+    private AgentState state = stateOf(MeterRig.ofNode(FakeSource.bmc("dcmi", 300)));
     private final Map<Receipt, Period> ledger = new HashMap<>();
     private NodePowerSpec spec =
             new NodePowerSpec("all", null, null, 1, false, null, new Accounting(100, null, 1), null);
@@ -75,6 +69,11 @@ class EnergyAttributorTest {
         new HostTree(root).write("var/log/pods/lab_train_" + POD + "/0.log", "");
         restart();
         pass(0);
+    }
+
+    private static AgentState stateOf(MeterRig rig) {
+        return new AgentState(
+                rig.run(3), GpuHolderLookup.Result.NONE, new HandleCounts(0, 9, 9), null, null, true, true, false);
     }
 
     private void restart() {
@@ -292,6 +291,53 @@ class EnergyAttributorTest {
         assertThat(attributor.baseline()).isNull();
         assertThat(spool.oldest().formatVersion()).isEqualTo(3);
         assertThat(spool.oldest().allPeriods()).isNotEmpty().allMatch(DetailedPeriod::noBaseline);
+    }
+
+    @Test
+    void aNodeWithOneGpuThatIsNotMeasuredAsksForABaselineAtOnce() {
+        var gpus = new FakeGpus();
+        gpus.watts.put("a", 50.0);
+        gpus.watts.put("b", null);
+        state = stateOf(MeterRig.ofNode(FakeSource.bmc("dcmi", 300)).withGpus(gpus, false));
+        spec = spec.withAccounting(Accounting.DEFAULTS, null);
+        pass(5);
+
+        assertThat(attributor.problem()).contains("GPUs that are not measured", "idleWatts");
+    }
+
+    private void setReading(String settings) throws IOException {
+        spec = new NodePowerSpec(
+                "all",
+                null,
+                new ObjectMapper().readValue(settings, Settings.class),
+                1,
+                false,
+                null,
+                Accounting.DEFAULTS,
+                null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"calibrationPermille\": 1200}",
+                "{\"sources\": {\"gpu\": {\"nodeReading\": \"ExcludesGpus\"}}}"
+            })
+    void aSettingThatChangesTheReadingDropsTheBaselineAlsoWhileTheAgentIsAway(String changed) throws IOException {
+        IntStream.range(0, 16)
+                .forEach(cpu -> new HostTree(root).write("sys/devices/system/cpu/cpu" + cpu + "/online", 1));
+        setReading("{}");
+        restart();
+        IntStream.range(0, 14).forEach(sample -> pass(5));
+        setReading("{\"reportIntervalSeconds\": 7}");
+        pass(5);
+        assertThat(attributor.baseline()).isNotNull();
+
+        restart();
+        setReading(changed);
+        pass(5);
+
+        assertThat(attributor.baseline()).isNull();
     }
 
     @ParameterizedTest

@@ -9,7 +9,6 @@ import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.Scope;
-import io.powermon.api.Sources;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,9 +43,7 @@ final class ReportCheck {
 
     /** Whether the monitor says that whole-node readings lack the GPUs, which only an agent can add. */
     static boolean leavesOutGpus(NodePowerSpec spec) {
-        Sources.Gpu gpu =
-                spec.settings() == null ? null : spec.settings().sources().gpu();
-        return gpu != null && gpu.nodeReading() == Sources.NodeReading.ExcludesGpus;
+        return spec.settings() != null && spec.settings().sources().addsGpusToNode();
     }
 
     /** What the report claims, possible or not. */
