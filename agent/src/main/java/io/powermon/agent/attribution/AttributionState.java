@@ -216,9 +216,8 @@ public final class AttributionState {
 
     /** False until the ended pods' last GPU energy has been charged, so that a period closed now makes their totals whole. */
     public boolean hasEndedPod() {
-        boolean awaitsGpuEnergy = gpus != null
-                && gpus.weights().uncharged().keySet().stream()
-                        .anyMatch(pod -> !pod.equals(EnergyShare.UNASSIGNED) && !weights.isRunning(pod));
+        boolean awaitsGpuEnergy =
+                gpus != null && !gpus.weights().endedHolders().stream().allMatch(weights::isRunning);
         return open != null && open.hasEndedPod() && !awaitsGpuEnergy;
     }
 

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import io.powermon.agent.sampling.gpu.GpuHolding;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -81,35 +83,53 @@ public record GpuHolderWeights(
 
     /** The uncharged energy of the pods that still hold a GPU, which alone can wait. */
     double deferrableJoules() {
-        return running.stream()
-                .mapToDouble(
-                        pod -> uncharged.getOrDefault(pod, EnergyShare.NONE).joules())
+        return joulesOf(running, uncharged);
+    }
+
+    private static double joulesOf(Collection<String> keys, Map<String, EnergyShare> shares) {
+        return keys.stream()
+                .mapToDouble(key -> shares.getOrDefault(key, EnergyShare.NONE).joules())
                 .sum();
     }
 
-    /** Takes this much from the uncharged energy. What cannot wait comes first. */
+    /** The pods that hold no GPU any more, and have energy yet to be charged. */
+    List<String> endedHolders() {
+        return uncharged.keySet().stream()
+                .filter(key -> !key.equals(EnergyShare.UNASSIGNED) && !running.contains(key))
+                .toList();
+    }
+
+    /** Takes this much from the uncharged energy. */
     Map<String, EnergyShare> divide(double joules) {
-        double deferrable = deferrableJoules();
-        double due = unchargedJoules() - deferrable;
-        double ofDue = due <= joules ? 1 : joules / due;
-        double ofDeferrable = deferrable <= 0 ? 0 : Math.max(0, Math.min(1, (joules - due) / deferrable));
-        Map<String, EnergyShare> shares = new HashMap<>(uncharged);
-        shares.replaceAll((key, share) -> share.part(running.contains(key) ? ofDeferrable : ofDue, false));
+        return take(joules, uncharged);
+    }
+
+    /** Ended holders come first, since their period waits for them, and running ones last. */
+    private Map<String, EnergyShare> take(double joules, Map<String, EnergyShare> from) {
+        Map<String, EnergyShare> shares = new HashMap<>(from);
+        double left = joules;
+        for (Collection<String> keys : List.of(endedHolders(), List.of(EnergyShare.UNASSIGNED), running)) {
+            double owed = joulesOf(keys, from);
+            double part = owed <= left ? 1 : left / owed;
+            keys.forEach(key -> shares.computeIfPresent(key, (same, share) -> share.part(part, false)));
+            left = Math.max(0, left - owed);
+        }
         return shares;
     }
 
     /** The weights to go on with once these shares are charged. At most {@code mostJoules} stay uncharged. */
     GpuHolderWeights after(Map<String, EnergyShare> charged, double mostJoules) {
-        double left = unchargedJoules() - EnergyShare.joules(charged);
-        double kept = left > mostJoules ? mostJoules / left : 1;
-        Map<String, EnergyShare> rest = new HashMap<>();
+        Map<String, EnergyShare> left = new HashMap<>();
         uncharged.forEach((key, share) -> {
             double joules =
                     share.joules() - charged.getOrDefault(key, EnergyShare.NONE).joules();
             if (joules > 1e-3) {
-                rest.put(key, share.part(kept * joules / share.joules(), false));
+                left.put(key, share.part(joules / share.joules(), false));
             }
         });
-        return new GpuHolderWeights(trails, rest, 0, left > mostJoules + 1, running, Set.copyOf(trails.keySet()));
+        Map<String, EnergyShare> kept = take(mostJoules, left);
+        kept.values().removeIf(share -> share.joules() == 0);
+        return new GpuHolderWeights(
+                trails, kept, 0, EnergyShare.joules(left) > mostJoules + 1, running, Set.copyOf(trails.keySet()));
     }
 }

@@ -362,6 +362,27 @@ class GpuAttributionTest {
         assertThat(gpuJoules("train")).isCloseTo(Math.round(gpuWatts * 300 + 50 * 5), withinPercentage(0.1));
     }
 
+    @ParameterizedTest
+    @ValueSource(doubles = {230, 260, 340})
+    void aJobTooShortToDisproveTheBmcHoldsBackNoPeriodAndIsMarkedPartial(double bmcWatts) {
+        bmcLeavesGpusOut = true;
+        restWatts = bmcWatts;
+        settle();
+        holders.put("a", List.of("train"));
+        gpus.watts.put("a", 650.0);
+        run(5);
+        holders.put("a", List.of());
+        gpus.watts.put("a", 50.0);
+        run(18);
+
+        assertThat(state.hasEndedPod()).isTrue();
+        close();
+        assertThat(gpuJoules("train"))
+                .as("at least a minute of the room above the CPUs")
+                .isBetween(Math.round(60 * (bmcWatts - cpuWatts)), 650 * 25 + 50 * 5L);
+        assertThat(periods).allMatch(period -> period.gpu().partial());
+    }
+
     private void pulse(int samples) {
         for (int sample = 0; sample < samples; sample++) {
             gpus.watts.put("a", sample % 2 == 0 ? 100.0 : 700.0);
