@@ -73,6 +73,7 @@ public final class SimulatedGpus {
             gpu.setAsleep(false);
             writePciFile(gpu, "vendor", "0x10de");
             writePciFile(gpu, "class", "0x030200");
+            Files.createSymbolicLink(pciFolder(gpu).resolve("driver"), Path.of("../../drivers/nvidia"));
         }
         change(() -> {});
     }
@@ -182,8 +183,12 @@ public final class SimulatedGpus {
         LONGS.setVolatile(state, REVISION, revision + 2);
     }
 
+    private Path pciFolder(SimulatedGpu gpu) {
+        return hostRoot.resolve("sys/bus/pci/devices").resolve(gpu.pciAddress());
+    }
+
     void writePciFile(SimulatedGpu gpu, String name, String content) {
-        Path device = hostRoot.resolve("sys/bus/pci/devices").resolve(gpu.pciAddress());
+        Path device = pciFolder(gpu);
         try {
             Files.createDirectories(device.resolve("power"));
             Files.move(Files.writeString(device.resolve("draft"), content + "\n"), device.resolve(name), ATOMIC_MOVE);

@@ -125,9 +125,9 @@ public record PciGpu(Path folder, Vendor vendor) {
         return driver().contains("vfio");
     }
 
-    /** vfio suspends a card that no guest uses, but only the card's own driver can turn its power off. */
+    /** vfio and the bus also suspend a card that nothing uses, but only the card's own driver can turn its power off. */
     public boolean isAsleep() {
-        return text(folder, "power/runtime_status").startsWith("suspend") && !isPassedThrough();
+        return text(folder, "power/runtime_status").startsWith("suspend") && !driver().isEmpty() && !isPassedThrough();
     }
 
     public List<Path> hwmons() {

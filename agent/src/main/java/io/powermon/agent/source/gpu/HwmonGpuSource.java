@@ -113,7 +113,7 @@ public final class HwmonGpuSource implements GpuSource {
             return new GpuRead.Failed(
                     gpu.address(),
                     new SourceFault(SourceState.Standby, "it is an APU, whose power is part of the CPU's"));
-        } else if (isAsleep(gpu)) {
+        } else if (gpu.isAsleep()) {
             return new GpuRead.Asleep(gpu.address());
         }
         try {
@@ -142,13 +142,8 @@ public final class HwmonGpuSource implements GpuSource {
                                     : "its driver " + gpu.driver() + " gives no power for it");
         } catch (SourceFault fault) {
             // amdgpu refuses a read if the GPU has just fallen asleep.
-            return isAsleep(gpu) ? new GpuRead.Asleep(gpu.address()) : new GpuRead.Failed(gpu.address(), fault);
+            return gpu.isAsleep() ? new GpuRead.Asleep(gpu.address()) : new GpuRead.Failed(gpu.address(), fault);
         }
-    }
-
-    /** The bus also suspends a card that has no driver, and leaves its power on. */
-    private static boolean isAsleep(PciGpu gpu) {
-        return gpu.isAsleep() && !gpu.hwmons().isEmpty();
     }
 
     private GpuRead readAmd(PciGpu gpu, Path hwmon, List<GpuPartition> partitions) throws SourceFault {

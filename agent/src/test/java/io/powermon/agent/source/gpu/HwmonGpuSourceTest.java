@@ -86,7 +86,8 @@ class HwmonGpuSourceTest {
     }
 
     @Test
-    void aSleepingGpuIsNotReadAndIsNoFaultOrGap() {
+    void aSleepingGpuIsNotReadAndIsNoFaultOrGap() throws IOException {
+        device(FIRST, "0x038000", "0x1002", "amdgpu", null);
         amd(FIRST, "power/runtime_status suspended", "hwmon/hwmon3/power1_average reading this would be a fault");
         Snapshot snapshot = rig.run(20);
 
