@@ -120,13 +120,28 @@ class GpuHoldersIT {
     }
 
     @Test
+    void theOnlyHolderOfAMigGpuAtWorkPaysForAllOfIt() throws IOException {
+        startNode("half-held");
+        agent.gpus.get(0).partition(3, 3);
+        agent.gpus.get(0).setWatts(600);
+        agent.hardware.bmc.setWatts(1000);
+        kubelet.add("lab", "train", List.of(agent.gpus.get(0).migId(0)));
+        run("lab", "train");
+
+        DetailedPeriod.GpuPart part = bill(null);
+
+        assertThat(part.pods()).extracting(DetailedPeriod.GpuShare::uid).containsExactly(uids.get(0));
+        assertThat(part.unassigned().activeJoules()).isZero();
+    }
+
+    @Test
     void kaisPlaceholderPaysNothing() throws IOException {
         startNode("kai");
         kubelet.add(
-                "kai-resource-reservation",
+                "kai-gpu",
                 "gpu-reservation-kai-x1y2z",
                 List.of(agent.gpus.get(0).id()));
-        run("kai-resource-reservation", "gpu-reservation-kai-x1y2z");
+        run("kai-gpu", "gpu-reservation-kai-x1y2z");
         run("lab", "train");
 
         assertNobodyPays("KAI");
@@ -187,6 +202,15 @@ class GpuHoldersIT {
 
         assertThat(part.pods()).extracting(DetailedPeriod.GpuShare::uid).containsExactly(uids.get(0));
         assertThat(part.unassigned().activeJoules()).isZero();
+    }
+
+    @Test
+    void aMonitorThatIsAloneDoesNotPayForWantOfACheckpoint() throws IOException {
+        startNode("lone-monitor");
+        kubelet.addClaim("monitoring", "exporter", List.of("gpu-0", "gpu-1"));
+        run("monitoring", "exporter");
+
+        assertNobodyPays("checkpoint");
     }
 
     @Test

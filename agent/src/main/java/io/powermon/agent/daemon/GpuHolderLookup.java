@@ -66,7 +66,7 @@ public final class GpuHolderLookup {
             if (schedule.isDue(running, starting, clock.nanos())) {
                 askKubelet(running);
             }
-            GpuHolders holders = GpuHolders.of(gpus.gpus(), allocations, uidsByName(running));
+            GpuHolders holders = GpuHolders.of(gpus.gpus(), allocations, kubeletProblem == null, uidsByName(running));
             Map<String, GpuHolding> byGpu = new HashMap<>(holders.known());
             if (kubeletProblem != null) {
                 // A pod keeps its GPUs for as long as it runs. Any other GPU may have been given away since.

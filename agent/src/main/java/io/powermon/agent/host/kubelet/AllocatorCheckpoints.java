@@ -1,5 +1,7 @@
 package io.powermon.agent.host.kubelet;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.filter.FilteringParserDelegate;
 import com.fasterxml.jackson.core.filter.JsonPointerBasedFilter;
@@ -21,24 +23,22 @@ import java.util.Set;
 
 /**
  * Corrects the kubelet's list from the checkpoints of those that allocate devices. Their formats are private, so one that
- * is missing or not understood corrects nothing.
+ * is missing or not understood adds and removes nothing, and leaves the claims of NVIDIA's driver in doubt.
  *
  * @param kubeletFolder as the host sees it
  */
 public record AllocatorCheckpoints(Host host, Path kubeletFolder) {
     private static final String OF_DEVICE_PLUGINS = "device-plugins/kubelet_internal_checkpoint";
-    private static final String OF_NVIDIA_DRA = "plugins/gpu.nvidia.com/checkpoint.json";
+    private static final String NVIDIA_DRA = "gpu.nvidia.com";
+    private static final String OF_NVIDIA_DRA = "plugins/" + NVIDIA_DRA + "/checkpoint.json";
     private static final int MAX_BYTES = 512 << 10;
 
     private record ClaimedDevice(String namespace, String claim, String device) {}
 
     /** {@code running} has the running pods by UID. */
     public Set<Allocation> correct(Set<Allocation> listed, Map<String, PodName> running) {
-        Set<Allocation> allocations = new HashSet<>(listed);
+        Set<Allocation> allocations = new HashSet<>(withoutMonitors(listed));
         allocations.addAll(ofDevicePlugins(running));
-        Set<ClaimedDevice> watched = withAdminAccess();
-        allocations.removeIf(
-                each -> watched.contains(new ClaimedDevice(each.pod().namespace(), each.claim(), each.device())));
         return allocations;
     }
 
@@ -58,19 +58,27 @@ public record AllocatorCheckpoints(Host host, Path kubeletFolder) {
     }
 
     /** The list has a monitor's claim like any other. The flag is only in the ResourceClaim, and in the driver's copy of it. */
-    private Set<ClaimedDevice> withAdminAccess() {
-        Set<ClaimedDevice> devices = new HashSet<>();
+    private Set<Allocation> withoutMonitors(Set<Allocation> listed) {
+        Set<ClaimedDevice> watched = new HashSet<>();
+        // By device alone, so that a checkpoint that does not name its claims still clears them.
+        Set<String> used = new HashSet<>();
         for (JsonNode claim : read(OF_NVIDIA_DRA, "/v2/preparedClaims")) {
             for (JsonNode result : claim.at("/status/allocation/devices/results")) {
+                String device = result.path("device").asText();
                 if (result.path("adminAccess").asBoolean()) {
-                    devices.add(new ClaimedDevice(
-                            claim.path("namespace").asText(),
-                            claim.path("name").asText(),
-                            result.path("device").asText()));
+                    watched.add(new ClaimedDevice(
+                            claim.path("namespace").asText(), claim.path("name").asText(), device));
+                } else {
+                    used.add(device);
                 }
             }
         }
-        return devices;
+        return listed.stream()
+                .filter(each ->
+                        !watched.contains(new ClaimedDevice(each.pod().namespace(), each.claim(), each.device())))
+                .map(each ->
+                        each.allocator().equals(NVIDIA_DRA) && !used.contains(each.device()) ? each.inDoubt() : each)
+                .collect(toSet());
     }
 
     /** Keeps only the part at {@code pointer}, to spare the heap. */

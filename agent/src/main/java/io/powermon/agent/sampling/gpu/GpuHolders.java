@@ -21,9 +21,8 @@ import java.util.regex.Pattern;
  * since it goes into the node's status.
  */
 public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unknown) {
-    /** As NAMESPACE/NAME. A tenant can choose its pod's name, so that alone is not enough. */
-    private static final Pattern KAI_PLACEHOLDER =
-            Pattern.compile("kai-resource-reservation/.*|.*reservation.*/gpu-reservation-.*");
+    /** As NAMESPACE/NAME. KAI's namespace is a setting, and the prefix of its pods' names is not. */
+    private static final Pattern KAI_PLACEHOLDER = Pattern.compile("kai-resource-reservation/.*|.*/gpu-reservation-.*");
 
     private record Claim(String namespace, String name) {
         static Claim of(Allocation allocation) {
@@ -35,7 +34,9 @@ public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unkn
         }
     }
 
-    public static GpuHolders of(List<GpuReport> gpus, Set<Allocation> listed, Map<PodName, String> runningUids) {
+    /** {@code current} is false if the list is an old one, so that what seems free may have been given away since. */
+    public static GpuHolders of(
+            List<GpuReport> gpus, Set<Allocation> listed, boolean current, Map<PodName, String> runningUids) {
         // Before Kubernetes 1.34, the kubelet lists finished pods too.
         var allocations = new GpuAllocations(listed.stream()
                 .filter(allocation -> runningUids.containsKey(allocation.pod()))
@@ -47,6 +48,10 @@ public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unkn
         boolean hiddenPartitions = unmatched.stream().anyMatch(DeviceNames::mayBeAmdPartition)
                 && partsByGpu.values().stream().noneMatch(List::isEmpty);
         Set<Claim> overlapping = overlappingClaims(partsByGpu);
+        Set<String> paidInFull = gpus.stream()
+                .filter(gpu -> current && gpu.busy())
+                .map(GpuReport::id)
+                .collect(toSet());
 
         var holders = new GpuHolders(new HashMap<>(), new HashMap<>());
         partsByGpu.forEach((id, parts) -> whyUntrusted(parts, overlapping)
@@ -55,7 +60,7 @@ public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unkn
                         : Optional.empty())
                 .ifPresentOrElse(
                         reason -> holders.unknown.put(id, reason),
-                        () -> holders.known.put(id, holding(parts, runningUids))));
+                        () -> holders.known.put(id, holding(parts, paidInFull.contains(id), runningUids))));
         return holders;
     }
 
@@ -85,6 +90,9 @@ public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unkn
                 return Optional.of("KAI Scheduler's placeholder holds a GPU for pods that the kubelet does not list");
             } else if (overlapping.contains(Claim.of(share))) {
                 return Optional.of("several ResourceClaims have one GPU, and it is not known which has admin access");
+            } else if (share.mayBeMonitors()) {
+                return Optional.of(
+                        "the checkpoint of NVIDIA's DRA driver does not say whether a claim has admin access");
             }
         }
         return Optional.empty();
@@ -99,17 +107,24 @@ public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unkn
                 .formatted(Printable.of(allocation.device(), 64), Printable.of(allocation.allocator(), 64));
     }
 
-    /** A partition's part goes by its size, and a sharer's by the shares that it holds. */
-    private static GpuHolding holding(List<Part> parts, Map<PodName, String> runningUids) {
+    /**
+     * A partition's part goes by its size, and a sharer's by the shares that it holds.
+     *
+     * @param paidInFull the free partitions get no part, since a GPU's work is that of its holders
+     */
+    private static GpuHolding holding(List<Part> parts, boolean paidInFull, Map<PodName, String> runningUids) {
         Map<PodName, Double> fractions = new HashMap<>();
         for (Part part : parts) {
             part.shares()
                     .forEach(share -> fractions.merge(
                             share.pod(), part.fraction() / part.shares().size(), Double::sum));
         }
+        double whole = paidInFull
+                ? fractions.values().stream().mapToDouble(Double::doubleValue).sum()
+                : 1;
         List<GpuHolding.Holder> holders = new ArrayList<>();
         fractions.forEach((pod, fraction) ->
-                holders.add(new GpuHolding.Holder(requireNonNull(runningUids.get(pod)), pod, fraction)));
+                holders.add(new GpuHolding.Holder(requireNonNull(runningUids.get(pod)), pod, fraction / whole)));
         return new GpuHolding(
                 holders,
                 holders.size() > 1

@@ -43,9 +43,9 @@ class AllocatorCheckpointsTest {
                   {"PodUID": "deleted", "ResourceName": "nvidia.com/gpu", "DeviceIDs": {"-1": ["GPU-3"]}}]}}
                 """))
                 .containsExactlyInAnyOrder(
-                        WATCHED,
-                        USED,
-                        OF_NAMESAKE,
+                        WATCHED.inDoubt(),
+                        USED.inDoubt(),
+                        OF_NAMESAKE.inDoubt(),
                         new Allocation(TRAIN, "nvidia.com/gpu", "GPU-1", ""),
                         new Allocation(TRAIN, "nvidia.com/gpu", "GPU-2", ""));
     }
@@ -56,7 +56,7 @@ class AllocatorCheckpointsTest {
                 {"checksum": 1, "v1": {}, "v2": {"preparedClaims": {"1": {"namespace": "monitoring", "name": "gpus",
                   "status": {"allocation": {"devices": {"results": [
                     {"device": "gpu-0", "adminAccess": true}, {"device": "gpu-1", "adminAccess": null}]}}}}}}}
-                """)).containsExactlyInAnyOrder(USED, OF_NAMESAKE);
+                """)).containsExactlyInAnyOrder(USED, OF_NAMESAKE.inDoubt());
     }
 
     @ParameterizedTest
@@ -70,7 +70,7 @@ class AllocatorCheckpointsTest {
                 "{'Data': {'PodDeviceEntries': null}}",
                 "{'v2': {'preparedClaims': {'1': null}}}"
             })
-    void aCheckpointThatIsNotUnderstoodCorrectsNothing(String checkpoint) {
-        assertThat(correctedBy(checkpoint.replace('\'', '"'))).hasSize(3);
+    void aCheckpointThatIsNotUnderstoodLeavesEachClaimInDoubt(String checkpoint) {
+        assertThat(correctedBy(checkpoint.replace('\'', '"'))).hasSize(3).allMatch(Allocation::mayBeMonitors);
     }
 }

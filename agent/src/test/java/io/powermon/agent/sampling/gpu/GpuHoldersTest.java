@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.agent.host.cgroups.PodName;
 import io.powermon.agent.host.kubelet.Allocation;
+import io.powermon.agent.host.kubelet.AllocatorCheckpoints;
+import io.powermon.agent.host.linux.HostTree;
 import io.powermon.agent.source.gpu.GpuPartition;
 import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.energy.reading.SourceState;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +28,18 @@ class GpuHoldersTest {
     private static final String UUID = "GPU-0a1b2c3d-0000-4000-8000-000000000002";
     private static final GpuReport FIRST = gpu("GPU-1", List.of(WHOLE));
     private static final GpuReport SECOND = gpu(UUID, List.of(new GpuPartition(Set.of(UUID, "gpu-1"), 1)));
+    private static final GpuReport BUSY_IN_THREE = new GpuReport(
+            "GPU-1",
+            SourceState.Working,
+            "",
+            600.0,
+            null,
+            true,
+            List.of(
+                    new GpuPartition(Set.of("MIG-a"), 3),
+                    new GpuPartition(Set.of("MIG-b"), 1),
+                    new GpuPartition(Set.of("MIG-free"), 4)),
+            EnergyCounter.State.zero(0));
 
     private static GpuReport gpu(String id, List<GpuPartition> partitions) {
         return new GpuReport(id, SourceState.Working, "", 1.0, null, false, partitions, EnergyCounter.State.zero(0));
@@ -39,6 +55,7 @@ class GpuHoldersTest {
         return GpuHolders.of(
                 gpus,
                 Set.of(allocations),
+                true,
                 Stream.of(allocations)
                         .map(Allocation::pod)
                         .filter(pod -> !pod.name().equals("done"))
@@ -124,6 +141,27 @@ class GpuHoldersTest {
     }
 
     @Test
+    void theHoldersOfAGpuAtWorkPayForItsFreeInstancesToo() {
+        GpuHolding holding = holders(
+                        List.of(BUSY_IN_THREE),
+                        allocation("a", "nvidia.com/gpu", "MIG-a", ""),
+                        allocation("b", "nvidia.com/gpu", "MIG-b", ""))
+                .known()
+                .get("GPU-1");
+
+        assertThat(fractions(holding)).isEqualTo(Map.of("a", 0.75, "b", 0.25));
+        assertThat(holding.shared()).isTrue();
+    }
+
+    @Test
+    void byAnOldListAHolderDoesNotPayForInstancesThatMayHaveBeenGivenAway() {
+        Allocation held = allocation("a", "nvidia.com/gpu", "MIG-a", "");
+        GpuHolders holders = GpuHolders.of(List.of(BUSY_IN_THREE), Set.of(held), false, Map.of(held.pod(), "a"));
+
+        assertThat(fractions(holders.known().get("GPU-1"))).isEqualTo(Map.of("a", 0.375));
+    }
+
+    @Test
     void theOnlyMigInstanceGetsTheWholeGpuAsAnEstimate() {
         var only = new GpuPartition(Set.of("MIG-small", "nvidia0/gi2", "gpu-0-mig-1g"), 14);
         GpuHolding holding = holdings("GPU-1", List.of(only), "a MIG-small").get("GPU-1");
@@ -206,10 +244,11 @@ class GpuHoldersTest {
     @CsvSource({
         "kai-resource-reservation/any, false",
         "gpu-reservations/gpu-reservation-node1-x1y2z, false",
-        "lab/gpu-reservation-node1-x1y2z, true",
+        "kai-gpu/gpu-reservation-node1-x1y2z, false",
+        "lab/my-gpu-reservation-app, true",
         "hotel-reservation/search, true"
     })
-    void kaisPlaceholderDoesNotPayButATenantThatIsNamedLikeItDoes(String pod, boolean pays) {
+    void kaisPlaceholderDoesNotPayInAnyNamespace(String pod, boolean pays) {
         GpuHolders holders = holders(List.of(FIRST), allocation(pod, "nvidia.com/gpu", "GPU-1", ""));
 
         assertThat(holders.known().containsKey("GPU-1")).isEqualTo(pays);
@@ -225,6 +264,30 @@ class GpuHoldersTest {
                 allocation("monitoring/exporter", "gpu.nvidia.com", "gpu-1", "all"));
 
         assertThat(holders.known()).isEmpty();
+        assertThat(holders.unknown().values()).allMatch(reason -> reason.contains("admin access"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "gpu.nvidia.com, gpu-0, , false",
+        "gpu.nvidia.com, gpu-0, true, false",
+        "gpu.nvidia.com, gpu-0, false, true",
+        "gpu.amd.com, gpu-1-128, , true"
+    })
+    void aLoneClaimOfNvidiasDriverPaysOnlyIfTheCheckpointShowsThatItIsNoMonitors(
+            String driver, String device, Boolean adminAccess, boolean pays, @TempDir Path root) {
+        var tree = new HostTree(root);
+        if (adminAccess != null) {
+            tree.write("kubelet/plugins/gpu.nvidia.com/checkpoint.json", """
+                    {"v2": {"preparedClaims": {"1": {"status": {"allocation": {"devices": {"results": [
+                      {"device": "gpu-0", "adminAccess": %s}]}}}}}}}
+                    """.formatted(adminAccess));
+        }
+        Set<Allocation> corrected = new AllocatorCheckpoints(tree.host(), Path.of("/kubelet"))
+                .correct(Set.of(allocation("a", driver, device, "all")), Map.of());
+        GpuHolders holders = holders(List.of(FIRST), corrected.toArray(Allocation[]::new));
+
+        assertThat(holders.known().containsKey("GPU-1")).isEqualTo(pays);
         assertThat(holders.unknown().values()).allMatch(reason -> reason.contains("admin access"));
     }
 
