@@ -194,7 +194,9 @@ class GpuHoldersIT {
         writeForKubelet("plugins/gpu.nvidia.com/checkpoint.json", """
                 {"v2": {"preparedClaims": {"1": {"namespace": "monitoring", "name": "exporter-gpus",
                   "status": {"allocation": {"devices": {"results": [
-                    {"device": "gpu-0", "adminAccess": true}, {"device": "gpu-1", "adminAccess": true}]}}}}}}}
+                    {"device": "gpu-0", "adminAccess": true}, {"device": "gpu-1", "adminAccess": true}]}}}},
+                  "2": {"namespace": "lab", "name": "train-gpus",
+                    "status": {"allocation": {"devices": {"results": [{"device": "gpu-0"}]}}}}}}}
                 """);
         runTenantAndMonitor();
 
