@@ -9,9 +9,9 @@ import io.powermon.agent.host.cgroups.PodName;
  * @param device as that allocator names it
  * @param claim the ResourceClaim, in the pod's namespace, that has the device to itself. Empty for a device plugin, and
  *     for a share of a device that DRA divides among claims
- * @param mayBeMonitors its driver's checkpoint does not rule out admin access, with which a pod only watches the device
+ * @param mayHaveAdminAccess its driver's checkpoint does not rule out admin access, with which a pod only watches the device
  */
-public record Allocation(PodName pod, String allocator, String device, String claim, boolean mayBeMonitors) {
+public record Allocation(PodName pod, String allocator, String device, String claim, boolean mayHaveAdminAccess) {
     public Allocation(PodName pod, String allocator, String device, String claim) {
         this(pod, allocator, device, claim, false);
     }

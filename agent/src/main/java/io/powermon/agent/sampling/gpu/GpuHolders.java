@@ -90,7 +90,7 @@ public record GpuHolders(Map<String, GpuHolding> known, Map<String, String> unkn
                 return Optional.of("KAI Scheduler's placeholder holds a GPU for pods that the kubelet does not list");
             } else if (overlapping.contains(Claim.of(share))) {
                 return Optional.of("several ResourceClaims have one GPU, and it is not known which has admin access");
-            } else if (share.mayBeMonitors()) {
+            } else if (share.mayHaveAdminAccess()) {
                 return Optional.of(
                         "the checkpoint of NVIDIA's DRA driver does not say whether a claim has admin access");
             }

@@ -71,6 +71,6 @@ class AllocatorCheckpointsTest {
                 "{'v2': {'preparedClaims': {'1': null}}}"
             })
     void aCheckpointThatIsNotUnderstoodLeavesEachClaimInDoubt(String checkpoint) {
-        assertThat(correctedBy(checkpoint.replace('\'', '"'))).hasSize(3).allMatch(Allocation::mayBeMonitors);
+        assertThat(correctedBy(checkpoint.replace('\'', '"'))).hasSize(3).allMatch(Allocation::mayHaveAdminAccess);
     }
 }
