@@ -369,6 +369,25 @@ spec:
               observedGeneration:
                 description: The generation of the spec that the operator last saw.
                 type: integer
+              pduDoubts:
+                description: "For the next operator: the PDUs that are not believed, or that a group has lost to a change of labels."
+                items:
+                  properties:
+                    disprovedByWatts:
+                      description: The power that disproved the group's own PDUs.
+                      type: integer
+                    group:
+                      description: The group's name.
+                      type: string
+                    lostFeed:
+                      description: "The budget and group, such as racks/r07, whose PDUs no longer count in this group."
+                      type: string
+                    node:
+                      description: A node of this group that those PDUs fed.
+                      type: string
+                  type: object
+                maxItems: 250
+                type: array
               selection:
                 description: "The perLabel, nodeSelector and selector that the peaks belong to. Peaks start afresh when they change."
                 type: string

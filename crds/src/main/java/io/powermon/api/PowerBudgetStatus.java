@@ -70,14 +70,23 @@ public record PowerBudgetStatus(
         @JsonPropertyDescription(
                 "The part of watts that comes from the nodes' powermon.io/assumed-watts annotations. Absent if none is in use.")
         @Nullable
-        Long assumedWatts) {
+        Long assumedWatts,
+
+        @JsonPropertyDescription(
+                "For the next operator: the PDUs that are not believed, or that a group has lost to a change of labels.")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @Size(max = MAX_PDU_DOUBTS)
+        List<PduDoubt> pduDoubts) {
 
     public static final int LISTED_GROUPS = 50;
 
     /** One for each node of the largest cluster. With the longest names, that is 1.3 MB of etcd's 1.5. */
     public static final int MAX_UNLISTED_GROUPS = 5000;
 
+    public static final int MAX_PDU_DOUBTS = 250;
+
     public PowerBudgetStatus {
+        pduDoubts = requireNonNullElse(pduDoubts, List.of());
         groups = requireNonNullElse(groups, List.of());
         conditions = requireNonNullElse(conditions, List.of());
         unlistedGroups = requireNonNullElse(unlistedGroups, List.of());
@@ -108,7 +117,8 @@ public record PowerBudgetStatus(
                 null,
                 List.of(),
                 null,
-                null);
+                null,
+                List.of());
     }
 
     public PowerBudgetStatus withUpdateTime(@Nullable String time) {
@@ -126,7 +136,8 @@ public record PowerBudgetStatus(
                 time,
                 unlistedGroups,
                 selection,
-                assumedWatts);
+                assumedWatts,
+                pduDoubts);
     }
 
     /** Worst first. */
@@ -276,6 +287,21 @@ public record PowerBudgetStatus(
             return basis == Basis.Pdus || basis == Basis.PdusAndNodes;
         }
     }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record PduDoubt(
+            @JsonPropertyDescription("The group's name.") String group,
+
+            @JsonPropertyDescription("The power that disproved the group's own PDUs.") @Nullable
+            Long disprovedByWatts,
+
+            @JsonPropertyDescription(
+                    "The budget and group, such as racks/r07, whose PDUs no longer count in this group.")
+            @Nullable
+            String lostFeed,
+
+            @JsonPropertyDescription("A node of this group that those PDUs fed.") @Nullable
+            String node) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record RecentPeaks(

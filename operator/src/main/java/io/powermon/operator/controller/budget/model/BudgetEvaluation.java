@@ -28,6 +28,7 @@ public record BudgetEvaluation(
         Map<String, List<NodeState>> nodesByGroup,
         Map<String, List<Pdu>> pdusByGroup,
         Set<String> unconfirmedGroups,
+        List<PowerBudgetStatus.PduDoubt> pduDoubts,
         int unlabelledNodes,
         Instant confirmed) {
     /** False until the operator has heard from every node or PDU that the group's figures rest on. */

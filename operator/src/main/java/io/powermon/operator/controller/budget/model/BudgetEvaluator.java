@@ -11,6 +11,7 @@ import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
+import io.powermon.api.PowerBudgetStatus.PduDoubt;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
 import io.powermon.operator.controller.node.model.NodeState;
 import java.time.Duration;
@@ -40,7 +41,7 @@ public final class BudgetEvaluator {
     private final Map<String, PreviousPass> byBudgetUid = new HashMap<>();
     private @Nullable PowerSums sums;
 
-    private record PreviousPass(NodeGrouping grouping, Map<String, GroupEvaluation> groups) {}
+    private record PreviousPass(NodeGrouping grouping, Map<String, GroupEvaluation> groups, LostFeeds lost) {}
 
     /** Returns the evaluations by the budget's name. A budget whose spec cannot be read has no groups. {@code pdus} are by budget and group. */
     public Map<String, BudgetEvaluation> evaluate(
@@ -63,7 +64,23 @@ public final class BudgetEvaluator {
                 longestWindow = Collections.max(List.of(longestWindow, Thresholds.meanWindow(spec)));
             }
         }
-        sums = new PowerSums(feeds, longestWindow, nowNanos, sums);
+        var allFeeds = new Feeds(feeds);
+        Map<String, List<Pdu>> listed = new HashMap<>();
+        pdus.forEach((budget, byGroup) -> putByFeedName(listed, budget, byGroup));
+        Map<String, LostFeeds> lostByBudget = new HashMap<>();
+        Map<String, List<Pdu>> lostPdus = new HashMap<>();
+        Map<String, Long> resumedDisproofs = new HashMap<>();
+        for (PowerBudget budget : budgets) {
+            String name = budget.getMetadata().getName();
+            NodeGrouping grouping = groupings.get(name);
+            if (grouping != null) {
+                LostFeeds lost = earlierLostFeeds(budget).next(grouping, allFeeds, listed);
+                lostByBudget.put(name, lost);
+                putByFeedName(lostPdus, name, lost.pdusByGroup());
+                putByFeedName(resumedDisproofs, name, disproofsToResume(budget));
+            }
+        }
+        sums = new PowerSums(allFeeds, lostPdus, resumedDisproofs, longestWindow, nowNanos, sums);
 
         Map<String, BudgetEvaluation> evaluations = new HashMap<>();
         for (PowerBudget budget : budgets) {
@@ -72,11 +89,12 @@ public final class BudgetEvaluator {
             evaluations.put(
                     name,
                     grouping == null
-                            ? new BudgetEvaluation(budget, List.of(), Map.of(), Map.of(), Set.of(), 0, now)
+                            ? new BudgetEvaluation(budget, List.of(), Map.of(), Map.of(), Set.of(), List.of(), 0, now)
                             : evaluate(
                                     budget,
                                     grouping,
                                     pdus.getOrDefault(name, Map.of()),
+                                    requireNonNull(lostByBudget.get(name)),
                                     sums,
                                     new Moment(now, nowNanos)));
         }
@@ -88,8 +106,42 @@ public final class BudgetEvaluator {
         return evaluations;
     }
 
+    private static <T> void putByFeedName(Map<String, T> byFeedName, String budget, Map<String, T> byGroup) {
+        byGroup.forEach((group, value) -> byFeedName.put(Feed.nameOf(budget, group), value));
+    }
+
+    /** A new selection makes new groups, which have lost nothing. */
+    private LostFeeds earlierLostFeeds(PowerBudget budget) {
+        PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
+        if (known != null) {
+            return known.grouping.selectsLike(budget.getSpec()) ? known.lost : new LostFeeds();
+        }
+        PowerBudgetStatus status = budget.getStatus();
+        return status != null && BudgetEvaluation.selectionOf(budget.getSpec()).equals(status.selection())
+                ? LostFeeds.resumed(status.pduDoubts())
+                : new LostFeeds();
+    }
+
+    private Map<String, Long> disproofsToResume(PowerBudget budget) {
+        Map<String, Long> byGroup = new HashMap<>();
+        if (budget.getStatus() != null
+                && !byBudgetUid.containsKey(budget.getMetadata().getUid())) {
+            for (PduDoubt doubt : budget.getStatus().pduDoubts()) {
+                if (doubt.disprovedByWatts() != null) {
+                    byGroup.put(doubt.group(), doubt.disprovedByWatts());
+                }
+            }
+        }
+        return byGroup;
+    }
+
     private BudgetEvaluation evaluate(
-            PowerBudget budget, NodeGrouping grouping, Map<String, List<Pdu>> ownPdus, PowerSums powers, Moment now) {
+            PowerBudget budget,
+            NodeGrouping grouping,
+            Map<String, List<Pdu>> ownPdus,
+            LostFeeds lost,
+            PowerSums powers,
+            Moment now) {
         PowerBudgetSpec spec = budget.getSpec();
         PreviousPass known = byBudgetUid.get(budget.getMetadata().getUid());
         Map<String, GroupEvaluation> before = known == null
@@ -98,13 +150,12 @@ public final class BudgetEvaluator {
         Map<String, List<Pdu>> pdusByGroup = new TreeMap<>(ownPdus);
         Map<String, GroupEvaluation> after = new HashMap<>();
         Set<String> unconfirmed = new HashSet<>();
+        List<PduDoubt> doubts = new ArrayList<>(lost.doubts());
         grouping.groups().forEach((name, nodes) -> {
+            String feedName = Feed.nameOf(budget.getMetadata().getName(), name);
             GroupPower power = powers.ofGroup(
-                    Feed.nameOf(budget.getMetadata().getName(), name),
-                    nodes,
-                    grouping.unlabelled(),
-                    spec.overheadWattsOf(name),
-                    Thresholds.meanWindow(spec));
+                    feedName, nodes, grouping.unlabelled(), spec.overheadWattsOf(name), Thresholds.meanWindow(spec));
+            powers.disprovedBy(feedName).ifPresent(watts -> doubts.add(new PduDoubt(name, watts, null, null)));
             if (!power.sum().pdus().isEmpty()) {
                 pdusByGroup.put(name, power.sum().pdus());
             }
@@ -123,6 +174,7 @@ public final class BudgetEvaluator {
                 grouping.groups(),
                 pdusByGroup,
                 unconfirmed,
+                doubts,
                 grouping.unlabelled().size(),
                 after.values().stream()
                         .map(group -> requireNonNull(group.confirmed()))
@@ -133,7 +185,7 @@ public final class BudgetEvaluator {
                 last.whileEmpty(now.time()).ifPresent(kept -> after.put(name, kept));
             }
         });
-        byBudgetUid.put(budget.getMetadata().getUid(), new PreviousPass(grouping, after));
+        byBudgetUid.put(budget.getMetadata().getUid(), new PreviousPass(grouping, after, lost));
         return evaluation;
     }
 

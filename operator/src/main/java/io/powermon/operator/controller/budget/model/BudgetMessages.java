@@ -133,7 +133,7 @@ public final class BudgetMessages {
                         .formatted(
                                 first.name(),
                                 andMore(failing),
-                                first.isDisproved() ? "not believed" : "silent",
+                                first.leftOut() ? "left out" : first.isDisproved() ? "not believed" : "silent",
                                 first.problem()));
     }
 

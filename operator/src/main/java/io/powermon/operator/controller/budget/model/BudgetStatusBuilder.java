@@ -98,7 +98,10 @@ public final class BudgetStatusBuilder {
                 Api.timestamp(evaluation.confirmed()),
                 unlisted(groups),
                 BudgetEvaluation.selectionOf(spec),
-                worst.map(Group::assumedWatts).orElse(null));
+                worst.map(Group::assumedWatts).orElse(null),
+                evaluation.pduDoubts().stream()
+                        .limit(PowerBudgetStatus.MAX_PDU_DOUBTS)
+                        .toList());
     }
 
     private static List<UnlistedGroup> unlisted(List<Group> all) {
@@ -170,7 +173,8 @@ public final class BudgetStatusBuilder {
                                 group.peakHistory()))
                         .toList(),
                 last.selection(),
-                null);
+                null,
+                last.pduDoubts());
     }
 
     private static Group withoutReadings(Group group) {
@@ -233,7 +237,9 @@ public final class BudgetStatusBuilder {
             conditions.set(PDUS_REPORTING, false, "UnmatchedPdu", unmatched.get());
         } else if (problem.isPresent()) {
             boolean silent = evaluation.pdus().anyMatch(pdu -> pdu.lastWatts() == null);
-            conditions.set(PDUS_REPORTING, false, silent ? "SilentPdu" : "PduBelowNodes", problem.get());
+            String reason =
+                    evaluation.pdus().anyMatch(Pdu::leftOut) ? "UnmatchedPdu" : silent ? "SilentPdu" : "PduBelowNodes";
+            conditions.set(PDUS_REPORTING, false, reason, problem.get());
         } else if (evaluation.pdus().allMatch(Pdu::confirmed)) {
             conditions.set(PDUS_REPORTING, true, "AllReporting", "every PDU has a fresh reading");
         } else {

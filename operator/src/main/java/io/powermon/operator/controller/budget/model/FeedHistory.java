@@ -3,8 +3,10 @@ package io.powermon.operator.controller.budget.model;
 import io.powermon.operator.controller.budget.model.RecentPower.Mean;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -26,11 +28,18 @@ final class FeedHistory {
 
     private record Believed(long watts, long expiresNanos) {}
 
-    /** The parts' power when they disproved the PDUs, and the sources that lacked a reading then. */
+    /** The parts' power when they disproved the PDUs, and the sources that have lacked a reading since they first did. */
     private record Contradiction(long watts, Set<String> gaps) {}
 
-    FeedHistory(long nowNanos) {
+    /** {@code disprovedBy} is from an earlier operator. Its gaps are not known, so any gap keeps it. */
+    FeedHistory(long nowNanos, @Nullable Long disprovedBy) {
         updatedNanos = nowNanos;
+        contradiction = disprovedBy == null ? null : new Contradiction(disprovedBy, Set.of());
+    }
+
+    /** The watts that disproved the PDUs, unless they have been believed since. */
+    Optional<Long> disprovedBy() {
+        return Optional.ofNullable(contradiction).map(Contradiction::watts);
     }
 
     static boolean disproves(long partsWatts, long pduWatts) {
@@ -112,7 +121,12 @@ final class FeedHistory {
         }
         believed = null;
         // A source that is not yet confirmed counts with its last report, so it is no gap.
-        contradiction = kept != null ? kept : new Contradiction(shown, parts.unconfirmed() > 0 ? Set.of() : gaps.get());
+        Set<String> lacking = new HashSet<>(parts.unconfirmed() > 0 ? Set.of() : gaps.get());
+        if (contradiction != null) {
+            // A source that was lost meanwhile stays so, also when the others show more.
+            lacking.retainAll(contradiction.gaps);
+        }
+        contradiction = kept != null ? kept : new Contradiction(shown, lacking);
         String why = "the PDUs read %d W where their nodes %s %d W%s; list every feed, and check the scale"
                 .formatted(sum, kept == null ? "draw" : "drew", shown, since);
         return pdus.stream().map(pdu -> pdu.disproved(why)).toList();

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param lifetime how long a reading of it holds
  * @param energy null if the meter gives none
  * @param problem why it has no reading, or why that is not believed
+ * @param leftOut it no longer counts in this group; see {@link LostFeeds}
  */
 public record Pdu(
         String name,
@@ -22,10 +23,15 @@ public record Pdu(
         boolean confirmed,
         Duration lifetime,
         RecentPower.@Nullable Count energy,
-        @Nullable String problem) {
+        @Nullable String problem,
+        boolean leftOut) {
 
     static Pdu silent(String name, String problem) {
-        return new Pdu(name, null, true, Duration.ZERO, null, problem);
+        return new Pdu(name, null, true, Duration.ZERO, null, problem, false);
+    }
+
+    static Pdu leftOut(String name, String why) {
+        return new Pdu(name, null, true, Duration.ZERO, null, why, true);
     }
 
     /** Of their last readings, fresh or not. */
@@ -36,7 +42,7 @@ public record Pdu(
     }
 
     Pdu disproved(String why) {
-        return new Pdu(name, lastWatts, confirmed, lifetime, energy, why);
+        return new Pdu(name, lastWatts, confirmed, lifetime, energy, why, leftOut);
     }
 
     boolean hasFreshReading() {

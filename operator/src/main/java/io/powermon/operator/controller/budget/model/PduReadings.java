@@ -92,6 +92,7 @@ public final class PduReadings {
                 age == Freshness.ReportAge.FRESH,
                 lifetime,
                 energy.millis() > 0 ? energy : null,
-                null);
+                null,
+                false);
     }
 }

@@ -78,6 +78,11 @@ record PowerSum(
         return host != null && nodes.stream().anyMatch(other -> other.name().equals(host));
     }
 
+    /** Adds no power, and keeps a sum from being whole. */
+    static PowerSum ofLost(List<Pdu> pdus) {
+        return new PowerSum(0, new Mean(0, true), 0, 0, List.of(), 0, 0, pdus, 0);
+    }
+
     /** Takes sums that share no node and no PDU. */
     static PowerSum of(List<PowerSum> parts) {
         return new PowerSum(

@@ -1,20 +1,16 @@
 package io.powermon.operator.controller.budget.model;
 
 import static java.util.Objects.requireNonNullElseGet;
-import static java.util.function.Function.identity;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 
 import io.powermon.operator.controller.node.model.NodeState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * PDUs name. It takes over the histories that it needs from the pass before, and the rest are dropped with that.
  */
 final class PowerSums {
-    private final Map<NodeState, List<Feed>> feedsByNode = new HashMap<>();
-    private final Map<String, Feed> feedsByName = new HashMap<>();
+    private final Feeds allFeeds;
+    private final Map<String, List<Pdu>> lostPdus;
+    private final Map<String, Long> resumedDisproofs;
     private final Duration longestWindow;
     private final long nowNanos;
     private final long passNanos;
@@ -33,14 +30,17 @@ final class PowerSums {
     private final Map<String, NodeHistory> nodeHistories = new HashMap<>();
     private final Map<Feed.Key, FeedHistory> feedHistories = new HashMap<>();
 
-    PowerSums(List<Feed> feeds, Duration longestWindow, long nowNanos, @Nullable PowerSums last) {
-        for (Feed feed : feeds) {
-            feedsByName.put(feed.name(), feed);
-            feed.nodes()
-                    .forEach(node -> feedsByNode
-                            .computeIfAbsent(node, unused -> new ArrayList<>())
-                            .add(feed));
-        }
+    /** Both maps are by {@link Feed#nameOf}. */
+    PowerSums(
+            Feeds allFeeds,
+            Map<String, List<Pdu>> lostPdus,
+            Map<String, Long> resumedDisproofs,
+            Duration longestWindow,
+            long nowNanos,
+            @Nullable PowerSums last) {
+        this.allFeeds = allFeeds;
+        this.lostPdus = lostPdus;
+        this.resumedDisproofs = resumedDisproofs;
         this.longestWindow = longestWindow;
         this.nowNanos = nowNanos;
         passNanos = last == null ? 0 : nowNanos - last.nowNanos;
@@ -56,38 +56,27 @@ final class PowerSums {
      */
     GroupPower ofGroup(
             String name, List<NodeState> nodes, Set<NodeState> unlabelled, int overheadWatts, Duration window) {
-        Feed own = feedsByName.get(name);
-        List<Feed> feeds = own == null ? feedsAmong(nodes, unlabelled, feed -> true) : List.of(own);
+        Feed own = allFeeds.named(name);
+        List<Feed> feeds = own == null ? allFeeds.among(nodes, unlabelled, feed -> true) : List.of(own);
         PowerSum ofNodes = sum(nodes, List.of(), window);
+        PowerSum sum = feeds.isEmpty() ? ofNodes : sum(nodes, feeds, window);
         return new GroupPower(
-                feeds.isEmpty() ? ofNodes : sum(nodes, feeds, window),
+                own == null ? withLostPdus(name, sum) : sum,
                 ofNodes,
                 nodes.size(),
                 overheadWatts,
                 feeds.size() == 1 && Set.copyOf(feeds.get(0).nodes()).containsAll(nodes));
     }
 
-    /** The wanted ones with some nodes among {@code nodes}, and the rest among {@code spare}. */
-    private List<Feed> feedsAmong(List<NodeState> nodes, Set<NodeState> spare, Predicate<Feed> wanted) {
-        if (feedsByNode.isEmpty()) {
-            return List.of();
-        }
-        IdentityHashMap<Feed, Long> held = nodes.stream()
-                .flatMap(node -> feedsByNode.getOrDefault(node, List.of()).stream())
-                .collect(groupingBy(identity(), IdentityHashMap::new, counting()));
-        held.entrySet()
-                .removeIf(feed -> !wanted.test(feed.getKey()) || !isCovered(feed.getKey(), feed.getValue(), spare));
-        return Feed.withoutOverlap(List.copyOf(held.keySet())).stream()
-                .filter(wanted)
-                .toList();
+    /** See {@link FeedHistory#disprovedBy}. It is of the group's own PDUs. */
+    Optional<Long> disprovedBy(String name) {
+        return Optional.ofNullable(allFeeds.named(name))
+                .flatMap(feed -> historyOf(feed).disprovedBy());
     }
 
-    /** The sizes come first, or each rack would go through all the nodes of its hall's feed. */
-    private static boolean isCovered(Feed feed, long heldNodes, Set<NodeState> spare) {
-        long missing = feed.nodes().size() - heldNodes;
-        return missing == 0
-                || (missing <= spare.size()
-                        && feed.nodes().stream().filter(spare::contains).count() == missing);
+    private PowerSum withLostPdus(String name, PowerSum sum) {
+        List<Pdu> lost = lostPdus.get(name);
+        return lost == null ? sum : PowerSum.of(List.of(sum, PowerSum.ofLost(lost)));
     }
 
     private PowerSum sum(List<NodeState> nodes, List<Feed> feeds, Duration window) {
@@ -100,10 +89,16 @@ final class PowerSums {
             fed.addAll(feed.nodes());
             PowerSum inside = sum(
                     feed.nodes(),
-                    feedsAmong(feed.nodes(), Set.of(), part -> Feed.OUTERMOST_FIRST.compare(feed, part) < 0),
+                    allFeeds.among(feed.nodes(), Set.of(), part -> Feed.OUTERMOST_FIRST.compare(feed, part) < 0),
                     window);
             parts.add(historyOf(feed)
-                    .powerOf(feed.pdus(), inside, () -> gapsOf(feed, inside), window, longestWindow, nowNanos));
+                    .powerOf(
+                            feed.pdus(),
+                            inside,
+                            () -> gapsOf(feed, withLostPdus(feed.name(), inside)),
+                            window,
+                            longestWindow,
+                            nowNanos));
         }
         List<NodeState> others =
                 nodes.stream().filter(node -> !fed.contains(node)).toList();
@@ -116,7 +111,7 @@ final class PowerSums {
         Set<String> gaps = new HashSet<>();
         parts.uncertain().forEach(node -> gaps.add("node " + node.name() + (node.leastWatts() > 0 ? " in part" : "")));
         Stream<Pdu> ofFailedTwins =
-                feedsAmong(feed.nodes(), Set.of(), other -> !other.name().equals(feed.name())).stream()
+                allFeeds.among(feed.nodes(), Set.of(), other -> !other.name().equals(feed.name())).stream()
                         .filter(twin -> twin.nodes().size() == feed.nodes().size())
                         .filter(twin -> !twin.pdus().stream().allMatch(Pdu::hasFreshReading)
                                 || FeedHistory.disproves(Pdu.sumOf(feed.pdus()), Pdu.sumOf(twin.pdus())))
@@ -136,6 +131,8 @@ final class PowerSums {
 
     private FeedHistory historyOf(Feed feed) {
         return feedHistories.computeIfAbsent(
-                feed.key(), key -> requireNonNullElseGet(earlierFeeds.get(key), () -> new FeedHistory(nowNanos)));
+                feed.key(),
+                key -> requireNonNullElseGet(
+                        earlierFeeds.get(key), () -> new FeedHistory(nowNanos, resumedDisproofs.get(feed.name()))));
     }
 }

@@ -34,7 +34,7 @@ class BudgetStatusBuilderTest {
         List<NodeState> nodes = List.of(Fixtures.nodeState("n", readingState, "{}"));
         Map<String, List<NodeState>> byGroup = groups.stream().collect(toMap(Group::name, group -> nodes));
         Set<String> unconfirmed = readingState == ReadingState.UNCONFIRMED ? byGroup.keySet() : Set.of();
-        return new BudgetEvaluation(budget, groups, byGroup, Map.of(), unconfirmed, 0, Fixtures.NOW);
+        return new BudgetEvaluation(budget, groups, byGroup, Map.of(), unconfirmed, List.of(), 0, Fixtures.NOW);
     }
 
     private PowerBudgetStatus build(BudgetEvaluation evaluation) {

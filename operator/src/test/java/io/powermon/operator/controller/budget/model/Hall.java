@@ -118,6 +118,15 @@ final class Hall {
     void addPdu(String name, String groups, LongUnaryOperator watts) {
         pdus.put(name, watts);
         listedPdus.add("{name: %s, budgets: [%s]}".formatted(name, groups));
+        listPdus();
+    }
+
+    void removePdu(String name) {
+        listedPdus.removeIf(listed -> listed.startsWith("{name: " + name + ","));
+        listPdus();
+    }
+
+    private void listPdus() {
         meter.setSpec(Fixtures.parse("{spec: {pdus: " + listedPdus + "}}", PowerMeter.class)
                 .getSpec());
     }

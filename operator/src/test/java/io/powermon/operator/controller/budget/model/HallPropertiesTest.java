@@ -141,13 +141,17 @@ class HallPropertiesTest {
             return alert == State.Over ? LIMIT + 1 : WARNING;
         }
 
-        void step() {
+        void disturb() {
             hall.meterRuns ^= once(hall.meterRuns ? 800 : 60);
             if (once(800)) {
                 hall.restartOperator();
                 operatorStart = hall.second;
             }
             racks.forEach(Rack::happen);
+        }
+
+        void step() {
+            disturb();
             hall.run(1);
             racks.forEach(Rack::check);
             if (hall.second - operatorStart > PDU_SECONDS) {
@@ -161,6 +165,21 @@ class HallPropertiesTest {
 
         long wattsOf(String budget, String group) {
             return requireNonNullElse(hall.group(budget, group).watts(), 0L);
+        }
+    }
+
+    /** The racks draw at least 750 W, and their nodes alone as little as 300 W. */
+    @Property(seed = "12", tries = 15, shrinking = ShrinkingMode.OFF)
+    void noLossOrRestartMakesARowsLowPduBelieved(@ForAll long seed) {
+        var run = new Run(seed);
+        run.hall.addPdu("row", "{name: row}", Hall.steady(550));
+        run.hall.run(30);
+        for (int second = 0; second < 3000; second++) {
+            run.disturb();
+            run.hall.run(1);
+            assertThat(run.hall.group("row", "all").hasOnlyLowerBound())
+                    .as("at second %d", run.hall.second)
+                    .isTrue();
         }
     }
 

@@ -89,6 +89,41 @@ class LostPduTest {
         assertThat(after(300)).extracting("state", "watts").containsExactly(Over, null);
     }
 
+    static Stream<Consumer<Hall>> changes() {
+        return Stream.of(Hall::restartOperator, hall -> hall.addServer("a", steady(10)), hall -> {
+            PowerBudget budget = hall.budgets.get("racks");
+            budget.setStatus(BudgetStatusBuilder.unconfirmed(budget, "Uninstalled", "gone", Fixtures.NOW));
+            hall.restartOperator();
+        });
+    }
+
+    @ParameterizedTest
+    @MethodSource("changes")
+    void aPduStaysDisprovedUntilItsNodeIsBack(Consumer<Hall> change) {
+        server.watts = steady(735);
+        hall.pdus.put("a", steady(400));
+        after(30);
+        server.reports = false;
+        after(30);
+        change.accept(hall);
+
+        assertThat(after(300).state()).isEqualTo(Over);
+        assertThat(hall.conditions("racks")).contains("drew 735 W until node n0 was lost");
+
+        server.watts = steady(380);
+        server.reports = true;
+        assertThat(after(100)).extracting("state", "watts").containsExactly(Within, 400L);
+    }
+
+    @Test
+    void aRackWhoseNodeNeverReportsIsJudgedByItsPduAfterARestart() {
+        server.reports = false;
+        after(30);
+        hall.restartOperator();
+
+        assertThat(after(100)).extracting("state", "watts").containsExactly(Within, 200L);
+    }
+
     @Test
     void aRiseThatThePduHasYetToShowCountsAtOnceAndCastsNoDoubt() {
         after(2 * Hall.POLL_SECONDS);
