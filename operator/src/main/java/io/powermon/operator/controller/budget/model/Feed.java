@@ -1,6 +1,9 @@
 package io.powermon.operator.controller.budget.model;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Function.identity;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,6 +13,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -40,7 +44,7 @@ record Feed(String name, List<Pdu> pdus, List<NodeState> nodes) {
         Set<NodeState> takenNodes = new HashSet<>();
         Set<Pdu> takenPdus = new HashSet<>();
         List<Feed> kept = new ArrayList<>();
-        for (Feed feed : feeds.stream().sorted(OUTERMOST_FIRST).toList()) {
+        for (Feed feed : feeds.stream().sorted(sharersFirst(feeds)).toList()) {
             if (!Collections.disjoint(takenNodes, feed.nodes)) {
                 continue;
             }
@@ -55,6 +59,15 @@ record Feed(String name, List<Pdu> pdus, List<NodeState> nodes) {
             takenPdus.addAll(feed.pdus);
         }
         return kept;
+    }
+
+    /** A feed that shares a PDU must not go inside one of its own size, where it could not be joined. */
+    private static Comparator<Feed> sharersFirst(List<Feed> feeds) {
+        Map<Pdu, Long> feedsByPdu =
+                feeds.stream().flatMap(feed -> feed.pdus.stream()).collect(groupingBy(identity(), counting()));
+        return comparing((Feed feed) -> -feed.nodes.size())
+                .thenComparing(feed -> feed.pdus.stream().noneMatch(pdu -> feedsByPdu.getOrDefault(pdu, 0L) > 1))
+                .thenComparing(OUTERMOST_FIRST);
     }
 
     private Feed join(Feed other) {

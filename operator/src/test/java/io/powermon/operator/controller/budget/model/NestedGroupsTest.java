@@ -71,6 +71,15 @@ class NestedGroupsTest {
     }
 
     @Test
+    void aPduThatFeedsBothRacksCountsOnceBesideAnotherOnOneOfThem() {
+        hall.putBudget("only-a", "nodeSelector: {rack: a}, limitWatts: 2000");
+        hall.addPdu("both", RACK_A + ", " + RACK_B, steady(1100));
+        hall.addPdu("a", "{name: only-a}", steady(775));
+
+        assertThat(rowAfter(30).watts()).isEqualTo(1100);
+    }
+
+    @Test
     void aRowsOwnPduIsBoundedByItsRacks() {
         hall.addPdu("a", RACK_A, steady(1500));
         hall.addPdu("row", "{name: row}", steady(1000));
