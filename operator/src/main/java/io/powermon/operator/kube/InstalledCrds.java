@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,16 +33,22 @@ public class InstalledCrds {
             new ArrayList<>(List.of(PowerMonitor.class, NodePower.class, PowerBudget.class, EnergyRecord.class));
     private final KubernetesClient client;
     private volatile @Nullable Finding finding;
-    private volatile Set<Class<?>> missingKinds = Set.of();
 
     /**
      * What the last check found.
      *
      * @param outdated why no agent may be rolled out
-     * @param missing which CRD is gone. That stops only what needs it
+     * @param missingKinds those whose CRD is gone. That stops only what needs them
      * @param clash why {@code kubectl get powermonitors} may show something else
      */
-    public record Finding(Optional<String> outdated, Optional<String> missing, Optional<String> clash) {}
+    public record Finding(Optional<String> outdated, List<Class<?>> missingKinds, Optional<String> clash) {
+        /** Names one of them, with the remedy. */
+        public Optional<String> missing() {
+            return missingKinds.stream()
+                    .findFirst()
+                    .map(kind -> "the CRD " + HasMetadata.getFullResourceName(kind) + " is missing" + REMEDY);
+        }
+    }
 
     InstalledCrds(KubernetesClient client, OperatorConfig config) {
         if (config.meterEnabled()) {
@@ -58,7 +63,7 @@ public class InstalledCrds {
     }
 
     boolean isMissing(Class<? extends HasMetadata> kind) {
-        return missingKinds.contains(kind);
+        return finding().filter(found -> found.missingKinds.contains(kind)).isPresent();
     }
 
     public void check() {
@@ -79,13 +84,7 @@ public class InstalledCrds {
                     .map(
                             crd ->
                                     "Kepler's operator also defines PowerMonitor, so `kubectl get powermonitors` shows Kepler's; use `kubectl get pmon`");
-            missingKinds = Set.copyOf(missing);
-            finding = new Finding(
-                    outdated,
-                    missing.stream()
-                            .findFirst()
-                            .map(kind -> "the CRD " + HasMetadata.getFullResourceName(kind) + " is missing" + REMEDY),
-                    clash);
+            finding = new Finding(outdated, List.copyOf(missing), clash);
         } catch (KubernetesClientException e) {
             LOG.debug("cannot read the CRDs", e);
         }

@@ -49,6 +49,10 @@ public record Pdu(
         return confirmed && lastWatts != null;
     }
 
+    boolean isBelieved() {
+        return confirmed && problem == null;
+    }
+
     boolean isDisproved() {
         return lastWatts != null && problem != null;
     }

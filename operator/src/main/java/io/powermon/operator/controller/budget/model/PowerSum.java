@@ -102,7 +102,7 @@ record PowerSum(
     }
 
     boolean hasEveryPdu() {
-        return pdus.stream().allMatch(pdu -> pdu.confirmed() && pdu.problem() == null);
+        return pdus.stream().allMatch(Pdu::isBelieved);
     }
 
     boolean awaitsAPdu() {

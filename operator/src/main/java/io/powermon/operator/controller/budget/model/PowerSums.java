@@ -116,7 +116,7 @@ final class PowerSums {
                         .filter(twin -> !twin.pdus().stream().allMatch(Pdu::hasFreshReading)
                                 || FeedHistory.disproves(Pdu.sumOf(feed.pdus()), Pdu.sumOf(twin.pdus())))
                         .flatMap(twin -> twin.pdus().stream());
-        Stream.concat(ofFailedTwins, parts.pdus().stream().filter(pdu -> !pdu.confirmed() || pdu.problem() != null))
+        Stream.concat(ofFailedTwins, parts.pdus().stream().filter(pdu -> !pdu.isBelieved()))
                 .forEach(pdu -> gaps.add("PDU " + pdu.name()));
         return gaps;
     }
