@@ -40,7 +40,7 @@
     <slf4j.version>2.0.17</slf4j.version>
     <surefire.version>3.5.4</surefire.version>
 
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone>
   </properties>
 
   <dependencyManagement>

@@ -32,12 +32,7 @@ public record AgentPod(
         @Nullable
         PodMetrics podMetrics) {
 
-    public static final AgentPod DEFAULTS = new AgentPod(null, null, null);
-
-    public AgentPod(
-            @Nullable List<Toleration> tolerations, @Nullable Resources resources, @Nullable String priorityClassName) {
-        this(tolerations, resources, priorityClassName, null);
-    }
+    public static final AgentPod DEFAULTS = new AgentPod(null, null, null, null);
 
     public enum PodMetrics {
         Enabled,

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What powermon-meter last read from a node's BMC, with its running count of that node's energy. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@Buildable
 public record MeterReading(
         @JsonPropertyDescription("The PowerMeter.") @Nullable
         String name,

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 @JsonClassDescription("Written by the operator, which undoes any edit. The agent applies changes without a restart.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@Buildable
 public record NodePowerSpec(
         @JsonPropertyDescription("The monitor that the node belongs to. Absent when none selects it.") @Nullable
         String monitor,
@@ -39,24 +40,16 @@ public record NodePowerSpec(
         Accounting accounting,
 
         @JsonPropertyDescription("What the ledger has committed, and the agent may drop from its spool.") @Nullable
-        Receipt receipt) {
+        Receipt receipt)
+        implements NodePowerSpecBuilder.With {
 
-    public static final NodePowerSpec UNASSIGNED = new NodePowerSpec(null, null, null, null, false, null, null, null);
+    public static final NodePowerSpec UNASSIGNED =
+            NodePowerSpecBuilder.builder().build();
 
     /** The time between routine reports. */
     public int reportIntervalSeconds() {
         int floor = settings == null ? PowerMonitorSpec.DEFAULT_REPORT_SECONDS : settings.reportIntervalSeconds();
         return Math.max(floor, requireNonNullElse(fleetIntervalSeconds, 1));
-    }
-
-    public NodePowerSpec withRestarts(Restarts updated) {
-        return new NodePowerSpec(
-                monitor, joinTime, settings, fleetIntervalSeconds, express, updated, accounting, receipt);
-    }
-
-    public NodePowerSpec withAccounting(@Nullable Accounting terms, @Nullable Receipt committed) {
-        return new NodePowerSpec(
-                monitor, joinTime, settings, fleetIntervalSeconds, express, restarts, terms, committed);
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 @JsonClassDescription(
         "The agent's latest report, and the meter's. The operator changes it only to mark it Stale, Off, Unmonitored or Pending.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@Buildable
 public record NodePowerStatus(
         @JsonPropertyDescription(
                 "Only Measuring comes with watts. Unmeasured: the agent has no reading. Stale: it has stopped reporting. Off: its BMC says that the node is powered off. Pending: it has yet to report. Unmonitored: no monitor selects the node, or another node measures its host.")
@@ -106,43 +107,6 @@ public record NodePowerStatus(
         gpus = requireNonNullElse(gpus, List.of());
     }
 
-    public NodePowerStatus(
-            @Nullable State state,
-            @Nullable String reason,
-            @Nullable Integer watts,
-            @Nullable Integer rawWatts,
-            @Nullable Integer averageWatts,
-            @Nullable String source,
-            @Nullable Scope scope,
-            @Nullable Long energyJoules,
-            @Nullable Energy energy,
-            List<Source> sources,
-            @Nullable Handles handles,
-            @Nullable Agent agent,
-            @Nullable Long sequence,
-            @Nullable String reportTime) {
-        this(
-                state,
-                reason,
-                watts,
-                rawWatts,
-                averageWatts,
-                source,
-                scope,
-                energyJoules,
-                energy,
-                sources,
-                handles,
-                agent,
-                sequence,
-                reportTime,
-                null,
-                null,
-                List.of(),
-                null,
-                null);
-    }
-
     /** Whether the agent measures the whole node without the meter. */
     public boolean hasInBandWholeNodeReading() {
         return state == State.Measuring && scope == Scope.Node && !MeterReading.SOURCE.equals(source);
@@ -170,6 +134,7 @@ public record NodePowerStatus(
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    @Buildable
     public record Energy(
             @JsonPropertyDescription("Energy from whole-node sources.") @Min(0)
             long nodeJoules,

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "self.hysteresisPercent < self.warningPercent",
         message = "hysteresisPercent must be less than warningPercent")
+@Buildable
 public record PowerBudgetSpec(
         @JsonPropertyDescription("Labels that a node must have. Empty selects every node.") @Size(max = 32)
         Map<String, String> nodeSelector,
@@ -88,17 +89,6 @@ public record PowerBudgetSpec(
         holdSeconds = requireNonNullElse(holdSeconds, DEFAULT_HOLD_SECONDS);
     }
 
-    public PowerBudgetSpec(
-            Map<String, String> nodeSelector,
-            int limitWatts,
-            @Nullable String perLabel,
-            List<GroupLimit> overrides,
-            Integer warningPercent,
-            Integer hysteresisPercent,
-            Integer holdSeconds) {
-        this(nodeSelector, limitWatts, perLabel, overrides, warningPercent, hysteresisPercent, holdSeconds, null, null);
-    }
-
     public int limitWattsOf(String group) {
         return overrideOf(group)
                 .map(GroupLimit::limitWatts)
@@ -135,10 +125,5 @@ public record PowerBudgetSpec(
             @Min(0)
             @Max(MAX_WATTS)
             @Nullable
-            Integer overheadWatts) {
-
-        public GroupLimit(String group, int limitWatts) {
-            this(group, limitWatts, null);
-        }
-    }
+            Integer overheadWatts) {}
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 @JsonClassDescription("With perLabel, the figures at the top are those of the worst group.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@Buildable
 public record PowerBudgetStatus(
         @JsonPropertyDescription("The generation of the spec that the operator last saw.")
         long observedGeneration,
@@ -76,7 +77,8 @@ public record PowerBudgetStatus(
                 "For the next operator: the PDUs that are not believed, or that a group has lost to a change of labels.")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @Size(max = MAX_PDU_DOUBTS)
-        List<PduDoubt> pduDoubts) {
+        List<PduDoubt> pduDoubts)
+        implements PowerBudgetStatusBuilder.With {
 
     public static final int LISTED_GROUPS = 50;
 
@@ -92,54 +94,6 @@ public record PowerBudgetStatus(
         unlistedGroups = requireNonNullElse(unlistedGroups, List.of());
     }
 
-    public PowerBudgetStatus(
-            long observedGeneration,
-            @Nullable State state,
-            @Nullable Long watts,
-            @Nullable Integer limitWatts,
-            @Nullable Long headroomWatts,
-            @Nullable String worstGroup,
-            List<Group> groups,
-            int groupCount,
-            int unlabelledNodes,
-            List<Condition> conditions) {
-        this(
-                observedGeneration,
-                state,
-                watts,
-                limitWatts,
-                headroomWatts,
-                worstGroup,
-                groups,
-                groupCount,
-                unlabelledNodes,
-                conditions,
-                null,
-                List.of(),
-                null,
-                null,
-                List.of());
-    }
-
-    public PowerBudgetStatus withUpdateTime(@Nullable String time) {
-        return new PowerBudgetStatus(
-                observedGeneration,
-                state,
-                watts,
-                limitWatts,
-                headroomWatts,
-                worstGroup,
-                groups,
-                groupCount,
-                unlabelledNodes,
-                conditions,
-                time,
-                unlistedGroups,
-                selection,
-                assumedWatts,
-                pduDoubts);
-    }
-
     /** Worst first. */
     public enum State {
         Over,
@@ -153,6 +107,7 @@ public record PowerBudgetStatus(
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    @Buildable
     public record Group(
             @JsonPropertyDescription("The label's value.") String name,
             @JsonPropertyDescription("As for the budget.") State state,
@@ -214,39 +169,6 @@ public record PowerBudgetStatus(
 
         public Group {
             state = requireNonNullElse(state, State.Unknown);
-        }
-
-        public Group(
-                String name,
-                State state,
-                @Nullable Long watts,
-                int limitWatts,
-                @Nullable Long headroomWatts,
-                @Nullable Long peakWatts,
-                @Nullable String peakTime,
-                int nodes,
-                int uncertainNodes,
-                @Nullable String firstUncertainNode) {
-            this(
-                    name,
-                    state,
-                    watts,
-                    limitWatts,
-                    headroomWatts,
-                    peakWatts,
-                    peakTime,
-                    nodes,
-                    uncertainNodes,
-                    firstUncertainNode,
-                    null,
-                    null,
-                    null,
-                    0,
-                    null,
-                    0,
-                    null,
-                    null,
-                    null);
         }
 
         public boolean hasOnlyLowerBound() {
@@ -323,6 +245,7 @@ public record PowerBudgetStatus(
             String history) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    @Buildable
     public record UnlistedGroup(
             @JsonPropertyDescription("The label's value.") String name,
 
@@ -339,15 +262,22 @@ public record PowerBudgetStatus(
             Long alertWatts,
 
             @JsonPropertyDescription("As recentPeaks.history of a listed group.") @Nullable
-            String peakHistory) {
+            String peakHistory)
+            implements UnlistedGroupBuilder.With {
 
         public UnlistedGroup {
             state = requireNonNullElse(state, State.Unknown);
         }
 
         public static UnlistedGroup of(Group group, @Nullable String peakHistory) {
-            return new UnlistedGroup(
-                    group.name, group.state, group.peakWatts, group.peakTime, group.alertWatts, peakHistory);
+            return UnlistedGroupBuilder.builder()
+                    .name(group.name)
+                    .state(group.state)
+                    .peakWatts(group.peakWatts)
+                    .peakTime(group.peakTime)
+                    .alertWatts(group.alertWatts)
+                    .peakHistory(peakHistory)
+                    .build();
         }
     }
 }

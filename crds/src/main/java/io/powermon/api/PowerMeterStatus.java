@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 @JsonClassDescription("Written by powermon-meter. Each node's reading is in its NodePower.")
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@Buildable
 public record PowerMeterStatus(
         @JsonPropertyDescription("The generation of the spec that the meter last saw.")
         long observedGeneration,
@@ -77,6 +78,7 @@ public record PowerMeterStatus(
             String reason) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    @Buildable
     public record PduReading(
             @JsonPropertyDescription("As in the spec.") @Required
             String name,

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 @JsonClassDescription("Which nodes to measure, and how. Every field is optional.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@Buildable
 public record PowerMonitorSpec(
         @JsonPropertyDescription(
                 "Labels that a node must have. Empty selects every node. A node that several monitors select goes to the one that names values for the most labels, here and in selector, then to the one with the most Exists, then the most exclusions, then to the oldest, then to the first by name.")
@@ -74,15 +75,15 @@ public record PowerMonitorSpec(
     public static final int DEFAULT_SAMPLE_SECONDS = 5;
     public static final int DEFAULT_REPORT_SECONDS = 10;
     public static final int UNCALIBRATED = 1000;
-    public static final PowerMonitorSpec DEFAULTS = new PowerMonitorSpec(
-            Map.of(),
-            DEFAULT_SAMPLE_SECONDS,
-            DEFAULT_REPORT_SECONDS,
-            UNCALIBRATED,
-            Sources.DEFAULTS,
-            Drift.DEFAULTS,
-            AgentPod.DEFAULTS,
-            Accounting.DEFAULTS);
+    public static final PowerMonitorSpec DEFAULTS = PowerMonitorSpecBuilder.builder()
+            .sampleIntervalSeconds(DEFAULT_SAMPLE_SECONDS)
+            .reportIntervalSeconds(DEFAULT_REPORT_SECONDS)
+            .calibrationPermille(UNCALIBRATED)
+            .sources(Sources.DEFAULTS)
+            .drift(Drift.DEFAULTS)
+            .agent(AgentPod.DEFAULTS)
+            .accounting(Accounting.DEFAULTS)
+            .build();
 
     public PowerMonitorSpec {
         nodeSelector = requireNonNullElse(nodeSelector, Map.of());
@@ -95,29 +96,14 @@ public record PowerMonitorSpec(
         accounting = requireNonNullElse(accounting, Accounting.DEFAULTS);
     }
 
-    public PowerMonitorSpec(
-            Map<String, String> nodeSelector,
-            Integer sampleIntervalSeconds,
-            Integer reportIntervalSeconds,
-            Integer calibrationPermille,
-            Sources sources,
-            Drift drift,
-            AgentPod agent,
-            Accounting accounting) {
-        this(
-                nodeSelector,
-                sampleIntervalSeconds,
-                reportIntervalSeconds,
-                calibrationPermille,
-                sources,
-                drift,
-                agent,
-                accounting,
-                null);
-    }
-
     /** The part that the agent applies without a restart. */
     public Settings settings() {
-        return new Settings(sampleIntervalSeconds, reportIntervalSeconds, calibrationPermille, sources, drift);
+        return SettingsBuilder.builder()
+                .sampleIntervalSeconds(sampleIntervalSeconds)
+                .reportIntervalSeconds(reportIntervalSeconds)
+                .calibrationPermille(calibrationPermille)
+                .sources(sources)
+                .drift(drift)
+                .build();
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 @JsonClassDescription("Totals over the monitor's nodes. Its size does not grow with the fleet.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@Buildable
 public record PowerMonitorStatus(
         @JsonPropertyDescription("The generation of the spec that the operator last saw.")
         long observedGeneration,
@@ -62,7 +63,8 @@ public record PowerMonitorStatus(
         @JsonPropertyDescription(
                 "The GPUs in gpuWatts over all on the nodes that are reporting, such as 63/64. With any missing, gpuWatts is a lower bound.")
         @Nullable
-        String gpusMeasured) {
+        String gpusMeasured)
+        implements PowerMonitorStatusBuilder.With {
 
     public static final int LISTED_NODES = 10;
 
@@ -72,59 +74,13 @@ public record PowerMonitorStatus(
         conditions = requireNonNullElse(conditions, List.of());
     }
 
-    public PowerMonitorStatus(
-            long observedGeneration,
-            @Nullable Long watts,
-            @Nullable Scope scope,
-            @Nullable Long energyJoules,
-            @Nullable String energyKilowattHours,
-            @Nullable Nodes nodes,
-            int restarts,
-            @Nullable Integer reportIntervalSeconds,
-            List<NodeWatts> topNodes,
-            List<NodeProblem> problems,
-            List<Condition> conditions) {
-        this(
-                observedGeneration,
-                watts,
-                scope,
-                energyJoules,
-                energyKilowattHours,
-                nodes,
-                restarts,
-                reportIntervalSeconds,
-                topNodes,
-                problems,
-                conditions,
-                null,
-                null,
-                null);
-    }
-
-    public PowerMonitorStatus withUpdateTime(@Nullable String time) {
-        return new PowerMonitorStatus(
-                observedGeneration,
-                watts,
-                scope,
-                energyJoules,
-                energyKilowattHours,
-                nodes,
-                restarts,
-                reportIntervalSeconds,
-                topNodes,
-                problems,
-                conditions,
-                time,
-                gpuWatts,
-                gpusMeasured);
-    }
-
     public Optional<Condition> condition(String type) {
         return conditions.stream()
                 .filter(condition -> type.equals(condition.type()))
                 .findFirst();
     }
 
+    @Buildable
     public record Nodes(
             @JsonPropertyDescription("Measured nodes over all of them, such as 54/56.")
             String summary,
@@ -149,13 +105,7 @@ public record PowerMonitorStatus(
 
             @JsonPropertyDescription("Nodes whose BMC says that they are powered off.")
             @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-            int off) {
-
-        public Nodes(
-                String summary, int total, int wholeNode, int cpuAndMemory, int unmeasured, int stale, int pending) {
-            this(summary, total, wholeNode, cpuAndMemory, unmeasured, stale, pending, 0);
-        }
-    }
+            int off) {}
 
     public record NodeWatts(
             @JsonPropertyDescription("The node's name.") String node,

@@ -8,6 +8,7 @@ import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 
 /** A monitor's settings as one agent gets them. */
+@Buildable
 public record Settings(
         @JsonPropertyDescription("How often to read the hardware.") @Min(1) @Max(60)
         Integer sampleIntervalSeconds,
@@ -32,14 +33,5 @@ public record Settings(
         calibrationPermille = requireNonNullElse(calibrationPermille, PowerMonitorSpec.UNCALIBRATED);
         sources = requireNonNullElse(sources, Sources.DEFAULTS);
         drift = requireNonNullElse(drift, Drift.DEFAULTS);
-    }
-
-    public Settings(
-            Integer sampleIntervalSeconds,
-            Integer reportIntervalSeconds,
-            Integer calibrationPermille,
-            Sources sources,
-            Drift drift) {
-        this(sampleIntervalSeconds, reportIntervalSeconds, calibrationPermille, sources, drift, false);
     }
 }

@@ -37,10 +37,6 @@ public record Sources(
         hwmon = requireNonNullElse(hwmon, Hwmon.AUTO);
     }
 
-    public Sources(Ipmi ipmi, Rapl rapl, Hwmon hwmon) {
-        this(ipmi, rapl, hwmon, null);
-    }
-
     public boolean addsGpusToNode() {
         return gpu != null && gpu.nodeReading == NodeReading.ExcludesGpus;
     }

@@ -3,7 +3,7 @@ package io.powermon.e2e;
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.api.PowerMonitorStatus;
+import io.powermon.api.NodesBuilder;
 import io.powermon.e2e.hardware.SimulatedRapl;
 import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.EnergyAudit;
@@ -73,7 +73,13 @@ abstract class ClusterStory extends Story {
                         .isEqualTo(cluster.agentOn(node).getMetadata().getUid());
             }
             assertThat(cluster.monitor(MONITOR).nodes())
-                    .isEqualTo(new PowerMonitorStatus.Nodes("2/3", 3, 1, 1, 1, 0, 0));
+                    .isEqualTo(NodesBuilder.builder()
+                            .summary("2/3")
+                            .total(3)
+                            .wholeNode(1)
+                            .cpuAndMemory(1)
+                            .unmeasured(1)
+                            .build());
         });
     }
 }

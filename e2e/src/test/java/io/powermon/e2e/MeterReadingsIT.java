@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.api.MeterReading;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.api.NodesBuilder;
 import io.powermon.api.PowerBudgetStatus;
-import io.powermon.api.PowerMonitorStatus;
 import io.powermon.api.Scope;
 import io.powermon.e2e.hardware.SimulatedRapl;
 import io.powermon.e2e.rig.ControlPlane;
@@ -155,7 +155,12 @@ class MeterReadingsIT extends Story {
         meter.readOff("n2");
         eventually(() -> assertThat(kube.report("n2").state()).isEqualTo(NodePowerStatus.State.Off));
         eventually(() -> assertThat(kube.monitor("all").nodes())
-                .isEqualTo(new PowerMonitorStatus.Nodes("1/2", 2, 1, 0, 0, 0, 0, 1)));
+                .isEqualTo(NodesBuilder.builder()
+                        .summary("1/2")
+                        .total(2)
+                        .wholeNode(1)
+                        .off(1)
+                        .build()));
         eventually(() -> assertThat(kube.kubectl("get pbud racks -o wide")).contains("first n2, which is off"));
 
         kube.apply(Kube.resource(

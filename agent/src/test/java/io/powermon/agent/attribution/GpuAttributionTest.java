@@ -21,7 +21,7 @@ import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
-import io.powermon.api.Settings;
+import io.powermon.api.SettingsBuilder;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.EnergyCounter;
 import io.powermon.energy.integration.Total;
@@ -587,7 +587,8 @@ class GpuAttributionTest {
         settle();
         double joulesBefore = rig.meter.totals().reported().joules();
         run(2);
-        var saved = Checkpoint.of("n1", boot, 0, rig.meter.state(), new Settings(null, null, null, null, null));
+        var saved = Checkpoint.of(
+                "n1", boot, 0, rig.meter.state(), SettingsBuilder.builder().build());
         boot = "next boot";
         clock.advance(120);
         gpus.joules.clear();

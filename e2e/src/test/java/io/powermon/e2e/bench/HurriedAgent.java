@@ -15,7 +15,7 @@ import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.agent.state.checkpoint.CheckpointStore;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus.IdleBaseline;
-import io.powermon.api.Settings;
+import io.powermon.api.SettingsBuilder;
 import io.powermon.energy.MonotonicClock;
 import java.net.URI;
 import java.nio.file.Files;
@@ -118,7 +118,10 @@ final class HurriedAgent {
                     "%012d".formatted(nanos / 10 % 262_143_328_850L),
                     StandardOpenOption.WRITE);
             // New settings are what wakes the loop early.
-            sampling.apply(new Settings(5, 11 + sample % 2, null, null, null));
+            sampling.apply(SettingsBuilder.builder()
+                    .sampleIntervalSeconds(5)
+                    .reportIntervalSeconds(11 + sample % 2)
+                    .build());
             if (sample % SAMPLES_A_DAY == 0) {
                 System.out.println(Files.readAllLines(Path.of("/proc/self/status")).stream()
                         .filter(line -> line.startsWith("VmRSS"))

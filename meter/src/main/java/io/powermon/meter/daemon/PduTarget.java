@@ -3,6 +3,7 @@ package io.powermon.meter.daemon;
 import static java.util.Objects.requireNonNull;
 
 import io.powermon.api.MeterReading.State;
+import io.powermon.api.PduReadingBuilder;
 import io.powermon.api.PowerMeter;
 import io.powermon.api.PowerMeterStatus;
 import io.powermon.api.PowerMeterStatus.PduReading;
@@ -137,17 +138,18 @@ final class PduTarget extends Target {
 
     private PduReading reading(
             @Nullable PduState state, @Nullable String cause, String reason, @Nullable Integer watts) {
-        return new PduReading(
-                name,
-                state,
-                cause,
-                reason,
-                watts,
-                logins().retryTime(),
-                logins().session(),
-                mostUnits,
-                epoch,
-                Math.round(joules),
-                TimeUnit.NANOSECONDS.toMillis(measuredNanos));
+        return PduReadingBuilder.builder()
+                .name(name)
+                .state(state)
+                .cause(cause)
+                .reason(reason)
+                .watts(watts)
+                .retryTime(logins().retryTime())
+                .session(logins().session())
+                .units(mostUnits)
+                .epoch(epoch)
+                .joules(Math.round(joules))
+                .measuredMillis(TimeUnit.NANOSECONDS.toMillis(measuredNanos))
+                .build();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.powermon.api.MeterReading;
 import io.powermon.api.MeterReading.State;
+import io.powermon.api.MeterReadingBuilder;
 import io.powermon.api.PowerMeterSpec;
 import io.powermon.api.PowerMeterStatus;
 import io.powermon.meter.device.Cause;
@@ -196,19 +197,20 @@ final class ServerTarget extends Target {
 
     private MeterReading reading(Finding found) {
         MeterReading stored = assignment.power.reading();
-        return new MeterReading(
-                assignment.meter,
-                found.state,
-                found.cause == null ? null : found.cause.name(),
-                found.reason,
-                found.watts == null ? null : (Integer) (int) Math.max(1, Math.round(found.watts)),
-                count.epoch(),
-                count.joules(),
-                count.measuredMillis(),
-                found.time.toString(),
-                writes.nextSequence(stored),
-                found.isUsed() ? writes.intervalSeconds() : (int) CHECK_PERIOD.toSeconds(),
-                logins().retryTime(),
-                logins().session());
+        return MeterReadingBuilder.builder()
+                .name(assignment.meter)
+                .state(found.state)
+                .cause(found.cause == null ? null : found.cause.name())
+                .reason(found.reason)
+                .watts(found.watts == null ? null : (Integer) (int) Math.max(1, Math.round(found.watts)))
+                .epoch(count.epoch())
+                .joules(count.joules())
+                .measuredMillis(count.measuredMillis())
+                .time(found.time.toString())
+                .sequence(writes.nextSequence(stored))
+                .intervalSeconds(found.isUsed() ? writes.intervalSeconds() : (int) CHECK_PERIOD.toSeconds())
+                .retryTime(logins().retryTime())
+                .session(logins().session())
+                .build();
     }
 }

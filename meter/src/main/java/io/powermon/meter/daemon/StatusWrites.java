@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.powermon.api.Api;
 import io.powermon.api.Condition;
+import io.powermon.api.PduReadingBuilder;
 import io.powermon.api.PowerMeter;
 import io.powermon.api.PowerMeterStatus;
-import io.powermon.api.PowerMeterStatus.PduReading;
+import io.powermon.api.PowerMeterStatusBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -68,18 +69,12 @@ final class StatusWrites {
                 status.conditions(),
                 status.problems(),
                 status.pdus().stream()
-                        .map(pdu -> new PduReading(
-                                pdu.name(),
-                                pdu.state(),
-                                pdu.cause(),
-                                pdu.reason(),
-                                null,
-                                pdu.retryTime(),
-                                pdu.session(),
-                                pdu.units(),
-                                null,
-                                0,
-                                0))
+                        .map(pdu -> PduReadingBuilder.builder(pdu)
+                                .watts(null)
+                                .epoch(null)
+                                .joules(0)
+                                .measuredMillis(0)
+                                .build())
                         .toList());
     }
 
@@ -95,19 +90,24 @@ final class StatusWrites {
                 .filter(condition -> condition.status().equals(ready.status))
                 .map(Condition::lastTransitionTime)
                 .orElse(now);
-        return new PowerMeterStatus(
-                generation,
-                now,
-                earlier.stream().mapToLong(PowerMeterStatus::sequence).max().orElse(0) + 1,
-                intervalSeconds,
-                summary.answering() + "/" + summary.devices(),
-                summary.pdus().isEmpty()
-                        ? summary.problems().stream()
-                                .limit(PowerMeterStatus.LISTED_PROBLEMS)
-                                .toList()
-                        : List.of(),
-                summary.pdus(),
-                List.of(new Condition("Ready", ready.status, ready.reason, ready.message, generation, since)));
+        long lastSequence =
+                earlier.stream().mapToLong(PowerMeterStatus::sequence).max().orElse(0);
+        return PowerMeterStatusBuilder.builder()
+                .observedGeneration(generation)
+                .updateTime(now)
+                .sequence(lastSequence + 1)
+                .intervalSeconds(intervalSeconds)
+                .measured(summary.answering() + "/" + summary.devices())
+                .problems(
+                        summary.pdus().isEmpty()
+                                ? summary.problems().stream()
+                                        .limit(PowerMeterStatus.LISTED_PROBLEMS)
+                                        .toList()
+                                : List.of())
+                .pdus(summary.pdus())
+                .conditions(
+                        List.of(new Condition("Ready", ready.status, ready.reason, ready.message, generation, since)))
+                .build();
     }
 
     /** In a large fleet some device is always broken, so one that answers is enough. */

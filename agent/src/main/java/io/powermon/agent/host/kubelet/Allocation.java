@@ -12,10 +12,6 @@ import io.powermon.agent.host.cgroups.PodName;
  * @param mayHaveAdminAccess its driver's checkpoint does not rule out admin access, with which a pod only watches the device
  */
 public record Allocation(PodName pod, String allocator, String device, String claim, boolean mayHaveAdminAccess) {
-    public Allocation(PodName pod, String allocator, String device, String claim) {
-        this(pod, allocator, device, claim, false);
-    }
-
     Allocation inDoubt() {
         return new Allocation(pod, allocator, device, claim, true);
     }

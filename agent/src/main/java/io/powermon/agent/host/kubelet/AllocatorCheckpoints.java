@@ -50,7 +50,7 @@ public record AllocatorCheckpoints(Host host, Path kubeletFolder) {
             String resource = entry.path("ResourceName").asText();
             if (pod != null) {
                 for (JsonNode ofNumaNode : entry.path("DeviceIDs")) {
-                    ofNumaNode.forEach(id -> allocations.add(new Allocation(pod, resource, id.asText(), "")));
+                    ofNumaNode.forEach(id -> allocations.add(new Allocation(pod, resource, id.asText(), "", false)));
                 }
             }
         }

@@ -47,7 +47,9 @@ public final class PodResources {
             }
         }
         for (Device device : devices) {
-            add(new Allocation(new PodName(namespace, name), device.allocator, device.name, device.claim), allocations);
+            add(
+                    new Allocation(new PodName(namespace, name), device.allocator, device.name, device.claim, false),
+                    allocations);
         }
     }
 

@@ -16,8 +16,10 @@ import io.powermon.agent.sampling.Totals;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Api;
+import io.powermon.api.EnergyBuilder;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.api.NodePowerStatusBuilder;
 import io.powermon.api.Scope;
 import io.powermon.energy.Component;
 import io.powermon.energy.Printable;
@@ -99,45 +101,46 @@ final class NodeStatusBuilder {
             joinTime = spec.joinTime();
             joinJoules = joules;
         }
-        return new NodePowerStatus(
-                power == null ? NodePowerStatus.State.Unmeasured : NodePowerStatus.State.Measuring,
-                Printable.of(Explanation.of(snapshot), LONGEST_SUMMARY),
-                power == null ? null : whole(power.watts()),
-                power == null || power.rawWatts() == power.watts() ? null : whole(power.rawWatts()),
-                snapshot.averageWatts() == null ? null : whole(snapshot.averageWatts()),
-                power == null ? null : power.source(),
-                power == null ? null : Scope.valueOf(power.component().name()),
-                joules > 0 ? joules : null,
-                energy(snapshot.totals(), snapshot.nodeEnergy()),
-                sources(snapshot.sources()),
-                handles(state),
-                new NodePowerStatus.Agent(
+        return NodePowerStatusBuilder.builder()
+                .state(power == null ? NodePowerStatus.State.Unmeasured : NodePowerStatus.State.Measuring)
+                .reason(Printable.of(Explanation.of(snapshot), LONGEST_SUMMARY))
+                .watts(power == null ? null : whole(power.watts()))
+                .rawWatts(power == null || power.rawWatts() == power.watts() ? null : whole(power.rawWatts()))
+                .averageWatts(snapshot.averageWatts() == null ? null : whole(snapshot.averageWatts()))
+                .source(power == null ? null : power.source())
+                .scope(power == null ? null : Scope.valueOf(power.component().name()))
+                .energyJoules(joules > 0 ? joules : null)
+                .energy(energy(snapshot.totals(), snapshot.nodeEnergy()))
+                .sources(sources(snapshot.sources()))
+                .handles(handles(state))
+                .agent(new NodePowerStatus.Agent(
                         identity.podUid(),
                         Api.timestamp(identity.startTime()),
                         identity.version(),
                         spec.reportIntervalSeconds(),
                         state.checkpointProblem(),
-                        accountingProblem),
-                ++sequence,
-                Api.timestamp(now),
-                rounded(gpus.watts()),
-                gpus.expected() == 0 ? null : gpus.measured() + "/" + gpus.expected(),
-                gpus(gpus, snapshot.totals()),
-                null,
-                idleBaseline);
+                        accountingProblem))
+                .sequence(++sequence)
+                .reportTime(Api.timestamp(now))
+                .gpuWatts(rounded(gpus.watts()))
+                .gpusMeasured(gpus.expected() == 0 ? null : gpus.measured() + "/" + gpus.expected())
+                .gpus(gpus(gpus, snapshot.totals()))
+                .idleBaseline(idleBaseline)
+                .build();
     }
 
     private NodePowerStatus.Energy energy(Totals totals, MeasuredEnergy measured) {
-        return new NodePowerStatus.Energy(
-                (long) totals.of(Component.Node).joules(),
-                (long) totals.of(Component.Node).gapSeconds(),
-                (long) totals.of(Component.CpuAndMemory).joules(),
-                (long) totals.of(Component.CpuAndMemory).gapSeconds(),
-                (long) totals.reported().gapSeconds(),
-                joinTime,
-                joinJoules,
-                Math.round(measured.joules()),
-                Math.round(measured.seconds() * 1000));
+        return EnergyBuilder.builder()
+                .nodeJoules((long) totals.of(Component.Node).joules())
+                .nodeGapSeconds((long) totals.of(Component.Node).gapSeconds())
+                .cpuAndMemoryJoules((long) totals.of(Component.CpuAndMemory).joules())
+                .cpuAndMemoryGapSeconds((long) totals.of(Component.CpuAndMemory).gapSeconds())
+                .gapSeconds((long) totals.reported().gapSeconds())
+                .joinTime(joinTime)
+                .joinJoules(joinJoules)
+                .measuredJoules(Math.round(measured.joules()))
+                .measuredMillis(Math.round(measured.seconds() * 1000))
+                .build();
     }
 
     private static NodePowerStatus.Handles handles(AgentState state) {

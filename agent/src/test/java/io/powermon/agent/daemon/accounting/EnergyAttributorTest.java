@@ -25,6 +25,7 @@ import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerSpecBuilder;
 import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.Receipt;
 import io.powermon.api.Settings;
@@ -57,8 +58,11 @@ class EnergyAttributorTest {
     private final FakeClock clock = new FakeClock();
     private AgentState state = stateOf(MeterRig.ofNode(FakeSource.bmc("dcmi", 300)));
     private final Map<Receipt, Period> ledger = new HashMap<>();
-    private NodePowerSpec spec =
-            new NodePowerSpec("all", null, null, 1, false, null, new Accounting(100, null, 1), null);
+    private NodePowerSpec spec = NodePowerSpecBuilder.builder()
+            .monitor("all")
+            .fleetIntervalSeconds(1)
+            .accounting(new Accounting(100, null, 1))
+            .build();
     private double joules;
     private Spool spool;
     private PodMeter podMeter;
@@ -112,7 +116,7 @@ class EnergyAttributorTest {
 
     /** Turning accounting off closes the open period. */
     private long drain() throws IOException {
-        spec = spec.withAccounting(null, null);
+        spec = spec.withAccounting(null).withReceipt(null);
         pass(0);
         while (!spool.isEmpty()) {
             spool.trim(send());
@@ -282,7 +286,7 @@ class EnergyAttributorTest {
     @Test
     void aNodeThatIsNeverQuietAsksForABaseline() throws IOException {
         new HostTree(root).write("sys/devices/system/cpu/cpu0/online", 1);
-        spec = spec.withAccounting(Accounting.DEFAULTS, null);
+        spec = spec.withAccounting(Accounting.DEFAULTS).withReceipt(null);
         restart();
         pass(600);
         assertThat(attributor.problem()).isNull();
@@ -299,22 +303,19 @@ class EnergyAttributorTest {
         gpus.watts.put("a", 50.0);
         gpus.watts.put("b", null);
         state = stateOf(MeterRig.ofNode(FakeSource.bmc("dcmi", 300)).withGpus(gpus, false));
-        spec = spec.withAccounting(Accounting.DEFAULTS, null);
+        spec = spec.withAccounting(Accounting.DEFAULTS).withReceipt(null);
         pass(5);
 
         assertThat(attributor.problem()).contains("GPUs that are not measured", "idleWatts");
     }
 
     private void setReading(String settings) throws IOException {
-        spec = new NodePowerSpec(
-                "all",
-                null,
-                new ObjectMapper().readValue(settings, Settings.class),
-                1,
-                false,
-                null,
-                Accounting.DEFAULTS,
-                null);
+        spec = NodePowerSpecBuilder.builder()
+                .monitor("all")
+                .settings(new ObjectMapper().readValue(settings, Settings.class))
+                .fleetIntervalSeconds(1)
+                .accounting(Accounting.DEFAULTS)
+                .build();
     }
 
     @ParameterizedTest
@@ -349,7 +350,7 @@ class EnergyAttributorTest {
                   "claims":{"pods":{},"system":0,"unassigned":0,"latestUse":{},"joinedLate":[]},
                   "idle":{"Node":{"earlierWatts":203.0,"latelyWatts":203.0,"latelySinceMillis":1772365000000}},"names":{}}}""".formatted(version));
         IntStream.range(0, 16).forEach(cpu -> tree.write("sys/devices/system/cpu/cpu" + cpu + "/online", 1));
-        spec = spec.withAccounting(Accounting.DEFAULTS, null);
+        spec = spec.withAccounting(Accounting.DEFAULTS).withReceipt(null);
         restart();
         pass(0);
         pass(5);
@@ -390,7 +391,7 @@ class EnergyAttributorTest {
         spool.trim(receipt);
         Files.write(attribution, backup);
         restart();
-        spec = spec.withAccounting(spec.accounting(), receipt);
+        spec = spec.withReceipt(receipt);
         pass(5);
         pass(100);
 
@@ -400,7 +401,10 @@ class EnergyAttributorTest {
     @Test
     void withAccountingOffNothingIsWrittenEvenForPodMetrics(@TempDir Path empty) {
         new EnergyAttributor(new Host(root), new Spool(empty, "n1"), new PodMeter(), clock, InstantSource.system())
-                .update(state, new EnergyCounter.State(5, 0, 0), spec.withAccounting(null, null));
+                .update(
+                        state,
+                        new EnergyCounter.State(5, 0, 0),
+                        spec.withAccounting(null).withReceipt(null));
 
         assertThat(empty).isEmptyDirectory();
     }
@@ -447,7 +451,7 @@ class EnergyAttributorTest {
 
     @Test
     void withPodMetricsAloneCgroupsThatCannotBeReadAreAProblem() {
-        spec = spec.withAccounting(null, null);
+        spec = spec.withAccounting(null).withReceipt(null);
         new HostTree(root).write("sys/fs/cgroup/cpuacct/kubepods/cpuacct.usage", "");
         attributor.update(state, new EnergyCounter.State(joules, 0, clock.nanos()), spec);
 
@@ -520,7 +524,7 @@ class EnergyAttributorTest {
         pass(5);
         assertThat(attributor.problem()).as("with idleWatts").isNull();
 
-        spec = spec.withAccounting(Accounting.DEFAULTS, null);
+        spec = spec.withAccounting(Accounting.DEFAULTS).withReceipt(null);
         pass(5);
         assertThat(attributor.problem()).contains("GPUs", "spec.accounting.idleWatts");
     }

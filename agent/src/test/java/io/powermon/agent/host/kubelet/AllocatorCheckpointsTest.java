@@ -23,7 +23,7 @@ class AllocatorCheckpointsTest {
     Path root;
 
     private static Allocation allocation(String namespace, String device) {
-        return new Allocation(new PodName(namespace, "exporter"), "gpu.nvidia.com", device, "gpus");
+        return new Allocation(new PodName(namespace, "exporter"), "gpu.nvidia.com", device, "gpus", false);
     }
 
     /** Each allocator's checkpoint has this text. */
@@ -46,8 +46,8 @@ class AllocatorCheckpointsTest {
                         WATCHED.inDoubt(),
                         USED.inDoubt(),
                         OF_NAMESAKE.inDoubt(),
-                        new Allocation(TRAIN, "nvidia.com/gpu", "GPU-1", ""),
-                        new Allocation(TRAIN, "nvidia.com/gpu", "GPU-2", ""));
+                        new Allocation(TRAIN, "nvidia.com/gpu", "GPU-1", "", false),
+                        new Allocation(TRAIN, "nvidia.com/gpu", "GPU-2", "", false));
     }
 
     @Test

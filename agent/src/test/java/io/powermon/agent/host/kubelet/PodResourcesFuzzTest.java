@@ -103,10 +103,10 @@ class PodResourcesFuzzTest {
 
         assertThat(receive(reply(LIST)))
                 .containsExactlyInAnyOrder(
-                        new Allocation(pod, "nvidia.com/gpu", "GPU-1", ""),
-                        new Allocation(pod, "nvidia.com/gpu", "GPU-2", ""),
-                        new Allocation(pod, "gpu.nvidia.com", "gpu-3", "claim"),
-                        new Allocation(pod, "gpu.nvidia.com", "gpu-4", ""));
+                        new Allocation(pod, "nvidia.com/gpu", "GPU-1", "", false),
+                        new Allocation(pod, "nvidia.com/gpu", "GPU-2", "", false),
+                        new Allocation(pod, "gpu.nvidia.com", "gpu-3", "claim", false),
+                        new Allocation(pod, "gpu.nvidia.com", "gpu-4", "", false));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.powermon.api.Accounting;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerSpecBuilder;
 import io.powermon.api.Receipt;
 import java.util.Collections;
 import java.util.Map;
@@ -16,8 +17,12 @@ class PublishScheduleTest {
     private static final long SECOND = 1_000_000_000;
 
     private static NodePowerSpec spec(int fleetSeconds, long acknowledged) {
-        return new NodePowerSpec(
-                "all", null, null, fleetSeconds, false, null, Accounting.DEFAULTS, new Receipt("e", acknowledged));
+        return NodePowerSpecBuilder.builder()
+                .monitor("all")
+                .fleetIntervalSeconds(fleetSeconds)
+                .accounting(Accounting.DEFAULTS)
+                .receipt(new Receipt("e", acknowledged))
+                .build();
     }
 
     @Test

@@ -13,9 +13,10 @@ import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.source.PowerSource;
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerSpecBuilder;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.Scope;
-import io.powermon.api.Settings;
+import io.powermon.api.SettingsBuilder;
 import io.powermon.energy.Component;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
@@ -32,8 +33,12 @@ class NodeStatusBuilderTest {
             new Identity("n1", UUID.nameUUIDFromBytes(new byte[0]).toString(), NOW, "0.1.0");
 
     private static NodePowerSpec spec(String joinTime, int fleetInterval) {
-        return new NodePowerSpec(
-                "all", joinTime, new Settings(null, null, null, null, null), fleetInterval, false, null, null, null);
+        return NodePowerSpecBuilder.builder()
+                .monitor("all")
+                .joinTime(joinTime)
+                .settings(SettingsBuilder.builder().build())
+                .fleetIntervalSeconds(fleetInterval)
+                .build();
     }
 
     private static AgentState state(Snapshot snapshot) {

@@ -8,7 +8,8 @@ import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.api.NodePowerSpec;
-import io.powermon.api.Settings;
+import io.powermon.api.NodePowerSpecBuilder;
+import io.powermon.api.SettingsBuilder;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
@@ -26,8 +27,13 @@ class ReportScheduleTest {
     private final Random random = new Random(1);
 
     private static NodePowerSpec spec(int fleetInterval, boolean express) {
-        return new NodePowerSpec(
-                "all", "", new Settings(null, null, null, null, null), fleetInterval, express, null, null, null);
+        return NodePowerSpecBuilder.builder()
+                .monitor("all")
+                .joinTime("")
+                .settings(SettingsBuilder.builder().build())
+                .fleetIntervalSeconds(fleetInterval)
+                .express(express)
+                .build();
     }
 
     /** Writes by second, of 5,000 agents that start together. The first 750 are express. */

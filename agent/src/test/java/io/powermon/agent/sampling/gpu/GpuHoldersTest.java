@@ -47,7 +47,7 @@ class GpuHoldersTest {
 
     private static Allocation allocation(String pod, String allocator, String device, String claim) {
         String[] name = (pod.contains("/") ? pod : "lab/" + pod).split("/", 2);
-        return new Allocation(new PodName(name[0], name[1]), allocator, device, claim);
+        return new Allocation(new PodName(name[0], name[1]), allocator, device, claim, false);
     }
 
     /** Each pod's UID is its name. The pod {@code done} has finished. */

@@ -11,7 +11,7 @@ import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.state.checkpoint.Checkpoint;
 import io.powermon.agent.state.checkpoint.CheckpointStore;
-import io.powermon.api.Settings;
+import io.powermon.api.SettingsBuilder;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.Flag;
@@ -90,7 +90,14 @@ class GpuMeterTest {
     void aCheckpointCarriesEachTotalAndBridgesTheRestart(@TempDir Path folder) throws IOException {
         run(2);
         var store = new CheckpointStore(folder);
-        store.save(Checkpoint.of("n1", "boot", 0, rig.meter.state(), new Settings(null, null, null, null, null)), true);
+        store.save(
+                Checkpoint.of(
+                        "n1",
+                        "boot",
+                        0,
+                        rig.meter.state(),
+                        SettingsBuilder.builder().build()),
+                true);
         gpus.run(60);
         clock.advance(60);
         restart(store.load("n1").orElseThrow().resume("boot", clock.nanos(), Instant.EPOCH), false);
@@ -101,7 +108,8 @@ class GpuMeterTest {
     @Test
     void afterARebootEachTotalGoesOnAndTheTimeAwayIsAGap() {
         run(2);
-        var saved = Checkpoint.of("n1", "boot", 0, rig.meter.state(), new Settings(null, null, null, null, null));
+        var saved = Checkpoint.of(
+                "n1", "boot", 0, rig.meter.state(), SettingsBuilder.builder().build());
         gpus.joules.put("a", 9000.0); // higher than before, as if it had gone on counting
         gpus.joules.put("b", 0.0);
         clock.advance(120);

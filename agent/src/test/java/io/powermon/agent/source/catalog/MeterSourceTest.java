@@ -10,6 +10,7 @@ import io.powermon.agent.source.PowerSource;
 import io.powermon.agent.state.checkpoint.Checkpoint;
 import io.powermon.api.MeterReading;
 import io.powermon.api.MeterReading.State;
+import io.powermon.api.MeterReadingBuilder;
 import io.powermon.api.PowerMonitorSpec;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
@@ -49,8 +50,17 @@ class MeterSourceTest {
     private long sequence;
 
     private void write(State state, Integer watts) {
-        written = new MeterReading(
-                "dell", state, null, "why", watts, epoch, joules, measuredMillis, null, ++sequence, 30, null, null);
+        written = MeterReadingBuilder.builder()
+                .name("dell")
+                .state(state)
+                .reason("why")
+                .watts(watts)
+                .epoch(epoch)
+                .joules(joules)
+                .measuredMillis(measuredMillis)
+                .sequence(++sequence)
+                .intervalSeconds(30)
+                .build();
         source.accept(written, true);
     }
 

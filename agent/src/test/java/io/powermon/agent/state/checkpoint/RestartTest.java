@@ -11,7 +11,7 @@ import io.powermon.agent.sampling.Totals;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.state.StateFiles;
 import io.powermon.agent.state.StoredCounter;
-import io.powermon.api.Settings;
+import io.powermon.api.SettingsBuilder;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.CounterBaseline;
 import io.powermon.energy.integration.Total;
@@ -53,7 +53,11 @@ class RestartTest {
 
     private Checkpoint checkpoint() {
         return Checkpoint.of(
-                "n1", "boot-a", SAVED.toEpochMilli(), first.meter.state(), new Settings(null, null, null, null, null));
+                "n1",
+                "boot-a",
+                SAVED.toEpochMilli(),
+                first.meter.state(),
+                SettingsBuilder.builder().build());
     }
 
     private MeterRig rig(MeterState opening) {
@@ -318,6 +322,12 @@ class RestartTest {
                 null);
 
         assertThat(store.load("n1"))
-                .contains(new Checkpoint(1, "n1", "b", 5, counters, new Settings(7, null, null, null, null)));
+                .contains(new Checkpoint(
+                        1,
+                        "n1",
+                        "b",
+                        5,
+                        counters,
+                        SettingsBuilder.builder().sampleIntervalSeconds(7).build()));
     }
 }

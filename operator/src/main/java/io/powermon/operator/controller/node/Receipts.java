@@ -46,7 +46,7 @@ public class Receipts {
                 : monitor.getSpec() == null
                         ? state.spec().accounting()
                         : monitor.getSpec().accounting();
-        return spec.withAccounting(settings, latest(state.name(), state.spec()));
+        return spec.withAccounting(settings).withReceipt(latest(state.name(), state.spec()));
     }
 
     /** The spec is ahead if another replica has led meanwhile. */

@@ -41,7 +41,7 @@ class ReceiptsTest {
     @Test
     void aLaterReceiptFromAnotherLeaderWins() {
         receipts.committed("n1", new Receipt("e", 7));
-        cluster.putSpec("n1", node.spec().withAccounting(null, new Receipt("e", 9)));
+        cluster.putSpec("n1", node.spec().withReceipt(new Receipt("e", 9)));
 
         assertThat(receipts.isCommitted("n1", new Receipt("e", 9))).isTrue();
     }

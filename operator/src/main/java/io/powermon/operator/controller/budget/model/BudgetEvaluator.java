@@ -12,7 +12,7 @@ import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.PduDoubt;
-import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
+import io.powermon.api.UnlistedGroupBuilder;
 import io.powermon.operator.controller.node.model.NodeState;
 import java.time.Duration;
 import java.time.Instant;
@@ -201,8 +201,10 @@ public final class BudgetEvaluator {
             groups.put(
                     group.name(),
                     hasFalsePeak(budget, group)
-                            ? GroupEvaluation.resumed(
-                                    new UnlistedGroup(group.name(), group.state(), null, null, null, null))
+                            ? GroupEvaluation.resumed(UnlistedGroupBuilder.builder()
+                                    .name(group.name())
+                                    .state(group.state())
+                                    .build())
                             : GroupEvaluation.resumed(group, confirmed));
         }
         return status.selection() == null || status.selection().equals(BudgetEvaluation.selectionOf(budget.getSpec()))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.Api;
+import io.powermon.api.GroupBuilder;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
@@ -11,6 +12,7 @@ import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.RecentPeaks;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
+import io.powermon.api.PowerBudgetStatusBuilder;
 import io.powermon.operator.controller.node.model.NodeSelection;
 import io.powermon.operator.kube.model.Conditions;
 import java.time.Instant;
@@ -84,24 +86,27 @@ public final class BudgetStatusBuilder {
             addPdusReporting(conditions, evaluation, unmatchedPdu);
         }
         Optional<Group> worst = groups.stream().findFirst();
-        return new PowerBudgetStatus(
-                budget.getMetadata().getGeneration(),
-                worst.map(Group::state).orElse(State.Unknown),
-                worst.map(Group::watts).orElse(null),
-                worst.map(Group::limitWatts).orElse(spec.limitWatts()),
-                worst.map(Group::headroomWatts).orElse(null),
-                worst.filter(group -> spec.perLabel() != null).map(Group::name).orElse(null),
-                groups.stream().limit(PowerBudgetStatus.LISTED_GROUPS).toList(),
-                groups.size(),
-                evaluation.unlabelledNodes(),
-                conditions.build(),
-                Api.timestamp(evaluation.confirmed()),
-                unlisted(groups),
-                BudgetEvaluation.selectionOf(spec),
-                worst.map(Group::assumedWatts).orElse(null),
-                evaluation.pduDoubts().stream()
+        return PowerBudgetStatusBuilder.builder()
+                .observedGeneration(budget.getMetadata().getGeneration())
+                .state(worst.map(Group::state).orElse(State.Unknown))
+                .watts(worst.map(Group::watts).orElse(null))
+                .limitWatts(worst.map(Group::limitWatts).orElse(spec.limitWatts()))
+                .headroomWatts(worst.map(Group::headroomWatts).orElse(null))
+                .worstGroup(worst.filter(group -> spec.perLabel() != null)
+                        .map(Group::name)
+                        .orElse(null))
+                .groups(groups.stream().limit(PowerBudgetStatus.LISTED_GROUPS).toList())
+                .groupCount(groups.size())
+                .unlabelledNodes(evaluation.unlabelledNodes())
+                .conditions(conditions.build())
+                .updateTime(Api.timestamp(evaluation.confirmed()))
+                .unlistedGroups(unlisted(groups))
+                .selection(BudgetEvaluation.selectionOf(spec))
+                .assumedWatts(worst.map(Group::assumedWatts).orElse(null))
+                .pduDoubts(evaluation.pduDoubts().stream()
                         .limit(PowerBudgetStatus.MAX_PDU_DOUBTS)
-                        .toList());
+                        .toList())
+                .build();
     }
 
     private static List<UnlistedGroup> unlisted(List<Group> all) {
@@ -138,7 +143,7 @@ public final class BudgetStatusBuilder {
     private static PowerBudgetStatus withoutReadings(
             PowerBudget budget, long generation, String reason, String message, Instant now) {
         PowerBudgetStatus last = requireNonNullElse(
-                budget.getStatus(), new PowerBudgetStatus(0, null, null, null, null, null, List.of(), 0, 0, List.of()));
+                budget.getStatus(), PowerBudgetStatusBuilder.builder().build());
         State state = alertOrUnknown(last.state());
         Conditions conditions = conditionsOf(budget, now);
         conditions.set(READY, false, reason, message);
@@ -151,53 +156,39 @@ public final class BudgetStatusBuilder {
         if (hasHadPdus(budget)) {
             conditions.setUnknown(PDUS_REPORTING, reason, message);
         }
-        return new PowerBudgetStatus(
-                generation,
-                state,
-                null,
-                last.limitWatts(),
-                null,
-                last.worstGroup(),
-                last.groups().stream().map(BudgetStatusBuilder::withoutReadings).toList(),
-                last.groupCount(),
-                last.unlabelledNodes(),
-                conditions.build(),
-                last.updateTime(),
-                last.unlistedGroups().stream()
-                        .map(group -> new UnlistedGroup(
-                                group.name(),
-                                alertOrUnknown(group.state()),
-                                group.peakWatts(),
-                                group.peakTime(),
-                                group.alertWatts(),
-                                group.peakHistory()))
-                        .toList(),
-                last.selection(),
-                null,
-                last.pduDoubts());
+        return PowerBudgetStatusBuilder.builder()
+                .observedGeneration(generation)
+                .state(state)
+                .limitWatts(last.limitWatts())
+                .worstGroup(last.worstGroup())
+                .groups(last.groups().stream()
+                        .map(BudgetStatusBuilder::withoutReadings)
+                        .toList())
+                .groupCount(last.groupCount())
+                .unlabelledNodes(last.unlabelledNodes())
+                .conditions(conditions.build())
+                .updateTime(last.updateTime())
+                .unlistedGroups(last.unlistedGroups().stream()
+                        .map(group -> group.withState(alertOrUnknown(group.state())))
+                        .toList())
+                .selection(last.selection())
+                .pduDoubts(last.pduDoubts())
+                .build();
     }
 
     private static Group withoutReadings(Group group) {
-        return new Group(
-                group.name(),
-                alertOrUnknown(group.state()),
-                null,
-                group.limitWatts(),
-                null,
-                group.peakWatts(),
-                group.peakTime(),
-                group.nodes(),
-                group.nodes(),
-                null,
-                group.alertWatts(),
-                null,
-                null,
-                group.overheadWatts(),
-                null,
-                0,
-                group.recentPeaks(),
-                null,
-                null);
+        return GroupBuilder.builder()
+                .name(group.name())
+                .state(alertOrUnknown(group.state()))
+                .limitWatts(group.limitWatts())
+                .peakWatts(group.peakWatts())
+                .peakTime(group.peakTime())
+                .nodes(group.nodes())
+                .uncertainNodes(group.nodes())
+                .alertWatts(group.alertWatts())
+                .overheadWatts(group.overheadWatts())
+                .recentPeaks(group.recentPeaks())
+                .build();
     }
 
     private static State alertOrUnknown(@Nullable State last) {

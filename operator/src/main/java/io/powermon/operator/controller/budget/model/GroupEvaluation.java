@@ -3,10 +3,12 @@ package io.powermon.operator.controller.budget.model;
 import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.api.Api;
+import io.powermon.api.GroupBuilder;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
+import io.powermon.api.UnlistedGroupBuilder;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.kube.model.Confirmation;
 import java.time.Duration;
@@ -48,32 +50,23 @@ record GroupEvaluation(
 
     static GroupEvaluation resumed(UnlistedGroup kept) {
         return resumed(
-                new Group(
-                        kept.name(),
-                        kept.state(),
-                        null,
-                        0,
-                        null,
-                        kept.peakWatts(),
-                        kept.peakTime(),
-                        0,
-                        0,
-                        null,
-                        kept.alertWatts(),
-                        null,
-                        null,
-                        0,
-                        null,
-                        0,
-                        null,
-                        null,
-                        null),
+                GroupBuilder.builder()
+                        .name(kept.name())
+                        .state(kept.state())
+                        .peakWatts(kept.peakWatts())
+                        .peakTime(kept.peakTime())
+                        .alertWatts(kept.alertWatts())
+                        .build(),
                 kept.peakHistory(),
                 null);
     }
 
     GroupEvaluation withoutPeak() {
-        return resumed(new UnlistedGroup(group.name(), group.state(), null, null, alertWatts(), null));
+        return resumed(UnlistedGroupBuilder.builder()
+                .name(group.name())
+                .state(group.state())
+                .alertWatts(alertWatts())
+                .build());
     }
 
     /** What is kept of a group that has no nodes, since its label may come back. A running hold starts again then. */
@@ -85,7 +78,10 @@ record GroupEvaluation(
 
     /** A group with no past takes its first state without a hold. */
     static GroupEvaluation first(String name, GroupPower power, PowerBudgetSpec spec, Moment now) {
-        return resumed(new UnlistedGroup(name, State.Unknown, null, null, null, null))
+        return resumed(UnlistedGroupBuilder.builder()
+                        .name(name)
+                        .state(State.Unknown)
+                        .build())
                 .next(power, Thresholds.of(spec, name), Duration.ZERO, now);
     }
 
@@ -137,29 +133,30 @@ record GroupEvaluation(
         boolean meanCounts = mean > watts && levels.reaches(State.Warning, mean);
         long headroom = levels.limit() - (meanCounts ? mean : watts);
         PowerSum sum = power.sum();
-        var next = new Group(
-                group.name(),
-                state,
-                power.watts(),
-                levels.limit(),
-                power.isWhole() || headroom < 0 ? headroom : null,
-                peakWatts == 0 ? null : peakWatts,
-                peakWatts == 0 ? null : nextPeaks.timeOf(peakWatts).orElse(group.peakTime()),
-                power.nodes(),
-                sum.uncertain().size(),
-                sum.uncertain().stream()
+        var next = GroupBuilder.builder()
+                .name(group.name())
+                .state(state)
+                .watts(power.watts())
+                .limitWatts(levels.limit())
+                .headroomWatts(power.isWhole() || headroom < 0 ? headroom : null)
+                .peakWatts(peakWatts == 0 ? null : peakWatts)
+                .peakTime(peakWatts == 0 ? null : nextPeaks.timeOf(peakWatts).orElse(group.peakTime()))
+                .nodes(power.nodes())
+                .uncertainNodes(sum.uncertain().size())
+                .firstUncertainNode(sum.uncertain().stream()
                         .map(NodeState::name)
                         .min(Comparator.naturalOrder())
-                        .orElse(null),
-                state.isAlert() ? alertWatts : null,
-                due.isPresent() ? pending : null,
-                due.map(Api::timestamp).orElse(null),
-                power.overheadWatts(),
-                sum.assumedNodes() == 0 ? null : sum.assumedWatts(),
-                sum.assumedNodes(),
-                nextPeaks.status(),
-                power.pdus(),
-                power.hasWholeMean() || meanCounts ? mean : null);
+                        .orElse(null))
+                .alertWatts(state.isAlert() ? alertWatts : null)
+                .pendingState(due.isPresent() ? pending : null)
+                .pendingTime(due.map(Api::timestamp).orElse(null))
+                .overheadWatts(power.overheadWatts())
+                .assumedWatts(sum.assumedNodes() == 0 ? null : sum.assumedWatts())
+                .assumedNodes(sum.assumedNodes())
+                .recentPeaks(nextPeaks.status())
+                .pdus(power.pdus())
+                .meanWatts(power.hasWholeMean() || meanCounts ? mean : null)
+                .build();
         return new GroupEvaluation(next, nextWarning, nextOver, nextPeaks, now.time());
     }
 

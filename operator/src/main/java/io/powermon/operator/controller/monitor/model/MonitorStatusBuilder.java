@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.api.Api;
 import io.powermon.api.Condition;
+import io.powermon.api.NodesBuilder;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
 import io.powermon.api.PowerMonitorStatus.NodeWatts;
+import io.powermon.api.PowerMonitorStatusBuilder;
 import io.powermon.api.Scope;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.PowerTotals;
@@ -54,39 +56,31 @@ public final class MonitorStatusBuilder {
                 : Math.max(monitor.getSpec().reportIntervalSeconds(), fleetIntervalSeconds);
         int restarts = totals.restarts();
         if (old != null && keepLastFigures) {
-            return new PowerMonitorStatus(
-                    generation,
-                    old.watts(),
-                    old.scope(),
-                    old.energyJoules(),
-                    old.energyKilowattHours(),
-                    old.nodes(),
-                    restarts,
-                    interval,
-                    old.topNodes(),
-                    old.problems(),
-                    conditions,
-                    old.updateTime(),
-                    old.gpuWatts(),
-                    old.gpusMeasured());
+            return PowerMonitorStatusBuilder.builder(old)
+                    .observedGeneration(generation)
+                    .restarts(restarts)
+                    .reportIntervalSeconds(interval)
+                    .conditions(conditions)
+                    .build();
         }
         long joules = totals.joules();
         boolean known = joules > 0 || totals.measured() > 0;
-        return new PowerMonitorStatus(
-                generation,
-                totals.watts(),
-                totals.scope(),
-                known ? joules : null,
-                known ? String.format(Locale.ROOT, "%.1f", joules / 3.6e6) : null,
-                nodeCounts(),
-                restarts,
-                interval,
-                topNodes(),
-                findings.worst(PowerMonitorStatus.LISTED_NODES),
-                conditions,
-                Api.timestamp(now),
-                totals.gpuWatts(),
-                totals.gpusExpected() == 0 ? null : totals.gpusMeasured() + "/" + totals.gpusExpected());
+        return PowerMonitorStatusBuilder.builder()
+                .observedGeneration(generation)
+                .watts(totals.watts())
+                .scope(totals.scope())
+                .energyJoules(known ? joules : null)
+                .energyKilowattHours(known ? String.format(Locale.ROOT, "%.1f", joules / 3.6e6) : null)
+                .nodes(nodeCounts())
+                .restarts(restarts)
+                .reportIntervalSeconds(interval)
+                .topNodes(topNodes())
+                .problems(findings.worst(PowerMonitorStatus.LISTED_NODES))
+                .conditions(conditions)
+                .updateTime(Api.timestamp(now))
+                .gpuWatts(totals.gpuWatts())
+                .gpusMeasured(totals.gpusExpected() == 0 ? null : totals.gpusMeasured() + "/" + totals.gpusExpected())
+                .build();
     }
 
     /** Whether the last figures may stay until every node is heard from: they are recent, and no reading contradicts them. */
@@ -104,33 +98,28 @@ public final class MonitorStatusBuilder {
         long generation = monitor.getMetadata().getGeneration();
         var conditions = new Conditions(last.map(PowerMonitorStatus::conditions).orElse(List.of()), generation, now);
         conditions.set(MonitorConditions.READY, false, "Unconfirmed", cause);
-        return new PowerMonitorStatus(
-                generation,
-                null,
-                null,
-                last.map(PowerMonitorStatus::energyJoules).orElse(null),
-                last.map(PowerMonitorStatus::energyKilowattHours).orElse(null),
-                null,
-                last.map(PowerMonitorStatus::restarts).orElse(0),
-                null,
-                List.of(),
-                List.of(),
-                conditions.build(),
-                last.map(PowerMonitorStatus::updateTime).orElse(null),
-                null,
-                null);
+        return PowerMonitorStatusBuilder.builder()
+                .observedGeneration(generation)
+                .energyJoules(last.map(PowerMonitorStatus::energyJoules).orElse(null))
+                .energyKilowattHours(
+                        last.map(PowerMonitorStatus::energyKilowattHours).orElse(null))
+                .restarts(last.map(PowerMonitorStatus::restarts).orElse(0))
+                .conditions(conditions.build())
+                .updateTime(last.map(PowerMonitorStatus::updateTime).orElse(null))
+                .build();
     }
 
     private PowerMonitorStatus.Nodes nodeCounts() {
-        return new PowerMonitorStatus.Nodes(
-                totals.measured() + "/" + totals.total(),
-                totals.total(),
-                totals.measured(Scope.Node),
-                totals.count(ReadingState.CPU_AND_MEMORY),
-                totals.count(ReadingState.UNMEASURED),
-                totals.count(ReadingState.STALE),
-                totals.count(ReadingState.PENDING) + totals.count(ReadingState.UNCONFIRMED),
-                totals.count(ReadingState.OFF));
+        return NodesBuilder.builder()
+                .summary(totals.measured() + "/" + totals.total())
+                .total(totals.total())
+                .wholeNode(totals.measured(Scope.Node))
+                .cpuAndMemory(totals.count(ReadingState.CPU_AND_MEMORY))
+                .unmeasured(totals.count(ReadingState.UNMEASURED))
+                .stale(totals.count(ReadingState.STALE))
+                .pending(totals.count(ReadingState.PENDING) + totals.count(ReadingState.UNCONFIRMED))
+                .off(totals.count(ReadingState.OFF))
+                .build();
     }
 
     private List<NodeWatts> topNodes() {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerSpecBuilder;
 import io.powermon.api.PowerMonitor;
 import java.time.Instant;
 import java.util.List;
@@ -69,7 +70,7 @@ public final class Assignment {
             boolean isPriorityReporter,
             Instant now) {
         if (monitor == null) {
-            return new NodePowerSpec(null, null, null, null, false, current.restarts(), null, null);
+            return NodePowerSpecBuilder.builder().restarts(current.restarts()).build();
         }
         if (monitor.getSpec() == null) {
             return current;
@@ -77,14 +78,13 @@ public final class Assignment {
         String name = monitor.getMetadata().getName();
         String joinTime =
                 name.equals(current.monitor()) && current.joinTime() != null ? current.joinTime() : Api.timestamp(now);
-        return new NodePowerSpec(
-                name,
-                joinTime,
-                monitor.getSpec().settings(),
-                fleetIntervalSeconds,
-                isPriorityReporter,
-                current.restarts(),
-                null,
-                null);
+        return NodePowerSpecBuilder.builder()
+                .monitor(name)
+                .joinTime(joinTime)
+                .settings(monitor.getSpec().settings())
+                .fleetIntervalSeconds(fleetIntervalSeconds)
+                .express(isPriorityReporter)
+                .restarts(current.restarts())
+                .build();
     }
 }

@@ -2,6 +2,7 @@ package io.powermon.operator.controller.node.model;
 
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.Settings;
+import io.powermon.api.SettingsBuilder;
 import io.powermon.api.Sources;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,21 +40,10 @@ public final class GpuSettings {
     private static NodePowerSpec with(
             NodePowerSpec spec, Settings settings, Sources.@Nullable Gpu gpu, boolean nvmlPaused) {
         Sources sources = settings.sources();
-        var changed = new Settings(
-                settings.sampleIntervalSeconds(),
-                settings.reportIntervalSeconds(),
-                settings.calibrationPermille(),
-                new Sources(sources.ipmi(), sources.rapl(), sources.hwmon(), gpu),
-                settings.drift(),
-                nvmlPaused);
-        return new NodePowerSpec(
-                spec.monitor(),
-                spec.joinTime(),
-                changed,
-                spec.fleetIntervalSeconds(),
-                spec.express(),
-                spec.restarts(),
-                spec.accounting(),
-                spec.receipt());
+        var changed = SettingsBuilder.builder(settings)
+                .sources(new Sources(sources.ipmi(), sources.rapl(), sources.hwmon(), gpu))
+                .nvmlPaused(nvmlPaused)
+                .build();
+        return spec.withSettings(changed);
     }
 }

@@ -54,8 +54,7 @@ public record NodeUpdate(WritePriority priority, List<NodeRequest> requests) {
             NodeState node, NodePowerSpec wanted, WritePriority ofSpec, CopiedLabels labels) {
         NodePower power = node.nodePower();
         PowerMonitor monitor = node.agentsMonitor();
-        NodePowerSpec withOldReceipt =
-                wanted.withAccounting(wanted.accounting(), node.spec().receipt());
+        NodePowerSpec withOldReceipt = wanted.withReceipt(node.spec().receipt());
         boolean specIsRight = power == null
                 ? node.monitor() == null
                 : GpuSettings.agree(withOldReceipt, node.spec())

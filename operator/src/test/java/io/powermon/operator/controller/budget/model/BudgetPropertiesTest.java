@@ -8,7 +8,7 @@ import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.powermon.api.NodePower;
 import io.powermon.api.PowerBudget;
-import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetSpecBuilder;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.State;
@@ -154,14 +154,14 @@ class BudgetPropertiesTest {
             if (!selector.equals(budget.getSpec().nodeSelector())) {
                 racks.forEach(seen -> seen.peak = 0);
             }
-            budget.setSpec(new PowerBudgetSpec(
-                    selector,
-                    oneOf(List.of(500, 600, 1000, 1400)),
-                    "rack",
-                    List.of(),
-                    oneOf(List.of(70, 90, 100)),
-                    oneOf(List.of(0, 3, 20)),
-                    oneOf(List.of(0, 3, 120))));
+            budget.setSpec(PowerBudgetSpecBuilder.builder()
+                    .nodeSelector(selector)
+                    .limitWatts(oneOf(List.of(500, 600, 1000, 1400)))
+                    .perLabel("rack")
+                    .warningPercent(oneOf(List.of(70, 90, 100)))
+                    .hysteresisPercent(oneOf(List.of(0, 3, 20)))
+                    .holdSeconds(oneOf(List.of(0, 3, 120)))
+                    .build());
             budget.getMetadata().setGeneration(budget.getMetadata().getGeneration() + 1);
         }
 

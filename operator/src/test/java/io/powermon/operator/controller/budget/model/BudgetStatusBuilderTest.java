@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.powermon.api.GroupBuilder;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
@@ -27,7 +28,15 @@ class BudgetStatusBuilderTest {
     private final PowerBudgetStatus status = build(evaluation(racks, ReadingState.WHOLE_NODE));
 
     private static Group rack(String name, State state) {
-        return new Group(name, state, 950L, 1000, 50L, 970L, null, 1, 0, null);
+        return GroupBuilder.builder()
+                .name(name)
+                .state(state)
+                .watts(950L)
+                .limitWatts(1000)
+                .headroomWatts(50L)
+                .peakWatts(970L)
+                .nodes(1)
+                .build();
     }
 
     private BudgetEvaluation evaluation(List<Group> groups, ReadingState readingState) {
@@ -60,26 +69,20 @@ class BudgetStatusBuilderTest {
         }
         PowerBudgetStatus.RecentPeaks longest = falling.status();
         List<Group> groups = IntStream.range(0, 6000)
-                .mapToObj(i -> new Group(
-                        "%063d".formatted(i),
-                        State.Warning,
-                        1L,
-                        1,
-                        0L,
-                        300_000_000L,
-                        Fixtures.NOW.toString(),
-                        1,
-                        1,
-                        "n".repeat(253),
-                        300_000_000L,
-                        null,
-                        null,
-                        0,
-                        null,
-                        0,
-                        longest,
-                        null,
-                        null))
+                .mapToObj(i -> GroupBuilder.builder()
+                        .name("%063d".formatted(i))
+                        .state(State.Warning)
+                        .watts(1L)
+                        .limitWatts(1)
+                        .headroomWatts(0L)
+                        .peakWatts(300_000_000L)
+                        .peakTime(Fixtures.NOW.toString())
+                        .nodes(1)
+                        .uncertainNodes(1)
+                        .firstUncertainNode("n".repeat(253))
+                        .alertWatts(300_000_000L)
+                        .recentPeaks(longest)
+                        .build())
                 .toList();
 
         assertThat(new KubernetesSerialization().asJson(build(evaluation(groups, ReadingState.WHOLE_NODE))))
@@ -112,8 +115,17 @@ class BudgetStatusBuilderTest {
 
     @Test
     void anAlertThatThePresentWattsDoNotShowSaysWhatItRestsOn() {
-        var kept = new Group(
-                "a", State.Over, 30L, 500, null, 34L, null, 2, 1, "n", 1200L, null, null, 0, null, 0, null, null, null);
+        var kept = GroupBuilder.builder()
+                .name("a")
+                .state(State.Over)
+                .watts(30L)
+                .limitWatts(500)
+                .peakWatts(34L)
+                .nodes(2)
+                .uncertainNodes(1)
+                .firstUncertainNode("n")
+                .alertWatts(1200L)
+                .build();
 
         assertThat(BudgetMessages.describe(kept, evaluation(List.of(kept), ReadingState.STALE)))
                 .startsWith("rack=a: at least 30 W of 500 W")

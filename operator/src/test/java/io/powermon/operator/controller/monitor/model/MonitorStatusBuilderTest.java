@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.powermon.api.Condition;
+import io.powermon.api.NodesBuilder;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
 import io.powermon.api.Scope;
@@ -56,7 +57,15 @@ class MonitorStatusBuilderTest {
 
         assertThat(status.watts()).isEqualTo(428);
         assertThat(status.scope()).isEqualTo(Scope.Mixed);
-        assertThat(status.nodes()).isEqualTo(new PowerMonitorStatus.Nodes("2/4", 4, 1, 1, 1, 1, 0));
+        assertThat(status.nodes())
+                .isEqualTo(NodesBuilder.builder()
+                        .summary("2/4")
+                        .total(4)
+                        .wholeNode(1)
+                        .cpuAndMemory(1)
+                        .unmeasured(1)
+                        .stale(1)
+                        .build());
         assertThat(status.energyKilowattHours()).isEqualTo("2.1");
         assertThat(status.problems())
                 .extracting(problem -> problem.node() + " " + problem.reason())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerSpecBuilder;
 import io.powermon.api.PowerMonitor;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +83,12 @@ class AssignmentTest {
     @Test
     void theJoinTimeMovesOnlyWithTheMonitorAndRestartsAreNeverForgotten() {
         var restarts = new NodePowerSpec.Restarts(2, 2, null, null, null);
-        var current = new NodePowerSpec("all", "yesterday", null, 1, false, restarts, null, null);
+        var current = NodePowerSpecBuilder.builder()
+                .monitor("all")
+                .joinTime("yesterday")
+                .fleetIntervalSeconds(1)
+                .restarts(restarts)
+                .build();
 
         assertThat(Assignment.specFor(monitor("all", 1, "{}"), current, 1, false, NOW)
                         .joinTime())
