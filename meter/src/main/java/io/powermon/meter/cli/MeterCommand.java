@@ -12,7 +12,7 @@ import picocli.CommandLine.ParameterException;
 @Command(
         name = "powermon-meter",
         description = "Reads the power of servers and PDUs over the network, by Redfish or SNMP.",
-        subcommands = {RunCommand.class, ReadCommand.class},
+        subcommands = {RunMeterCommand.class, ReadDeviceCommand.class},
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = MeterCommand.BuildVersion.class)

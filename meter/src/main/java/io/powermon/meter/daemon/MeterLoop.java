@@ -34,7 +34,7 @@ public final class MeterLoop implements AutoCloseable {
     private long savedNanos;
 
     /** What a pass found. */
-    public record Overview(List<Summary> meters, int waitingWrites) {}
+    public record Overview(List<MeterSummary> meters, int waitingWrites) {}
 
     public MeterLoop(Services services) {
         this.services = services;
@@ -65,8 +65,8 @@ public final class MeterLoop implements AutoCloseable {
         save(now);
         startPolls(groups, now);
         services.devices().forgetUnused();
-        List<Summary> summaries = groups.stream()
-                .map(group -> Summary.of(group.name(), group.targets, group.taken))
+        List<MeterSummary> summaries = groups.stream()
+                .map(group -> MeterSummary.of(group.name(), group.targets, group.taken))
                 .toList();
         return new Overview(summaries, writeReadings(now) + writeStatuses(groups, summaries, now));
     }
@@ -111,7 +111,7 @@ public final class MeterLoop implements AutoCloseable {
         return readings.send(wanted, now);
     }
 
-    private int writeStatuses(List<Targets.Group> groups, List<Summary> summaries, long now) {
+    private int writeStatuses(List<Targets.Group> groups, List<MeterSummary> summaries, long now) {
         statusWritesByUid
                 .keySet()
                 .retainAll(groups.stream()

@@ -30,7 +30,7 @@ final class ServerTarget extends Target {
     private final Predicate<String> isANodesUuid;
     private final EnergyCount count = new EnergyCount();
     private final ReadingWrites writes;
-    private SecondOpinion opinion = new SecondOpinion();
+    private AgentComparison opinion = new AgentComparison();
     private Assignment assignment;
     private @Nullable Finding finding;
     private int failures;
@@ -137,7 +137,7 @@ final class ServerTarget extends Target {
                     result.nanos(),
                     result.time());
         } else {
-            opinion = new SecondOpinion();
+            opinion = new AgentComparison();
             if (sample.off()) {
                 count.interrupt();
             } else {

@@ -35,7 +35,7 @@ final class StatusWrites {
     }
 
     /** @param fleetSeconds the shortest interval at which the budget allows writes of every PowerMeter */
-    Optional<Writer.Write> next(PowerMeter meter, Summary summary, int fleetSeconds, long nowNanos) {
+    Optional<Writer.Write> next(PowerMeter meter, MeterSummary summary, int fleetSeconds, long nowNanos) {
         boolean hasPdus = !summary.pdus().isEmpty();
         int seconds = Math.max(fleetSeconds, hasPdus ? meter.getSpec().pollSeconds() : SERVERS_INTERVAL_SECONDS);
         PowerMeterStatus status = build(meter, summary, seconds);
@@ -78,7 +78,7 @@ final class StatusWrites {
                         .toList());
     }
 
-    private PowerMeterStatus build(PowerMeter meter, Summary summary, int intervalSeconds) {
+    private PowerMeterStatus build(PowerMeter meter, MeterSummary summary, int intervalSeconds) {
         List<PowerMeterStatus> earlier =
                 Stream.of(written, meter.getStatus()).filter(Objects::nonNull).toList();
         long generation = meter.getMetadata().getGeneration();
@@ -111,7 +111,7 @@ final class StatusWrites {
     }
 
     /** In a large fleet some device is always broken, so one that answers is enough. */
-    private static Readiness readiness(PowerMeter meter, Summary summary) {
+    private static Readiness readiness(PowerMeter meter, MeterSummary summary) {
         if (meter.getSpec() == null) {
             return new Readiness(
                     "False", "UnreadableSpec", "this version of the meter cannot read the spec; upgrade it");

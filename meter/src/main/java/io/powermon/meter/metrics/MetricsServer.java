@@ -8,7 +8,7 @@ import io.powermon.api.MeterReading.State;
 import io.powermon.api.PowerMeterStatus.PduReading;
 import io.powermon.meter.daemon.MeterDaemon;
 import io.powermon.meter.daemon.MeterLoop;
-import io.powermon.meter.daemon.Summary;
+import io.powermon.meter.daemon.MeterSummary;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
@@ -64,7 +64,7 @@ public final class MetricsServer {
         var pdus = gauge("pdu_power_watts", "Power of each PDU that answers.");
         add(leader, overview.isPresent() ? 1 : 0);
         overview.ifPresent(pass -> add(waiting, pass.waitingWrites()));
-        for (Summary meter : overview.map(MeterLoop.Overview::meters).orElse(List.of())) {
+        for (MeterSummary meter : overview.map(MeterLoop.Overview::meters).orElse(List.of())) {
             add(devices, meter.unpolled(), "meter", meter.meter(), "state", "pending");
             for (State state : List.of(State.Working, State.Off, State.Standby, State.Disputed, State.Failing)) {
                 add(

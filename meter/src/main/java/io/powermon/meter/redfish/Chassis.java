@@ -63,7 +63,7 @@ record Chassis(
     }
 
     /** A part's readings are its own. But some baseboards list an entry for the whole server, and name it so. */
-    Optional<Total.Found> findServersTotal(RedfishClient client, boolean onlySystem) throws MeterFault {
+    Optional<ServerTotal.Found> findServersTotal(RedfishClient client, boolean onlySystem) throws MeterFault {
         if (!isPart()) {
             return findTotal(client, onlySystem);
         }
@@ -72,8 +72,9 @@ record Chassis(
     }
 
     /** Returns the first kind of total that has a believable number. */
-    Optional<Total.Found> findTotal(RedfishClient client, boolean onlySystem) throws MeterFault {
-        Optional<Total.Found> found = in(client.find(power), Property.POWER_CONTROL, Property.FUJITSU, Property.INSPUR);
+    Optional<ServerTotal.Found> findTotal(RedfishClient client, boolean onlySystem) throws MeterFault {
+        Optional<ServerTotal.Found> found =
+                in(client.find(power), Property.POWER_CONTROL, Property.FUJITSU, Property.INSPUR);
         if (found.isEmpty()) {
             Resource metrics = client.find(environmentMetrics);
             if (!PowerControl.namesPart(Links.lastSegment(metrics.text("/PowerWatts/DataSourceUri")))) {
@@ -86,7 +87,7 @@ record Chassis(
         if (found.isEmpty() && onlySystem && containedBy == null && !isSled()) {
             String collection = client.find(powerSubsystem).link("/PowerSupplies");
             if (collection != null) {
-                var supplies = new Total.Supplies(collection);
+                var supplies = new ServerTotal.Supplies(collection);
                 found = believable(
                         supplies, supplies.watts(client), "it has no total, and every supply gives its input");
             }
@@ -94,10 +95,10 @@ record Chassis(
         return found;
     }
 
-    private Optional<Total.Found> amongSensors(RedfishClient client) throws MeterFault {
+    private Optional<ServerTotal.Found> amongSensors(RedfishClient client) throws MeterFault {
         for (String sensor : client.members(sensors)) {
             if (TOTAL_SENSORS.contains(Links.lastSegment(sensor))) {
-                Optional<Total.Found> found = in(client.find(sensor), Property.SENSOR);
+                Optional<ServerTotal.Found> found = in(client.find(sensor), Property.SENSOR);
                 if (found.isPresent()) {
                     return found;
                 }
@@ -106,10 +107,13 @@ record Chassis(
         return Optional.empty();
     }
 
-    static Optional<Total.Found> in(Resource resource, Property... properties) {
+    static Optional<ServerTotal.Found> in(Resource resource, Property... properties) {
         return Stream.of(properties)
-                .flatMap(property ->
-                        believable(new Total.Single(resource.path(), property), property.watts(resource), why(property))
+                .flatMap(
+                        property -> believable(
+                                new ServerTotal.Single(resource.path(), property),
+                                property.watts(resource),
+                                why(property))
                                 .stream())
                 .findFirst();
     }
@@ -123,9 +127,9 @@ record Chassis(
         };
     }
 
-    private static Optional<Total.Found> believable(Total total, @Nullable Double watts, String why) {
+    private static Optional<ServerTotal.Found> believable(ServerTotal total, @Nullable Double watts, String why) {
         return watts != null && watts >= Component.Node.minWatts() && watts <= Component.Node.maxWatts()
-                ? Optional.of(new Total.Found(total, watts, why))
+                ? Optional.of(new ServerTotal.Found(total, watts, why))
                 : Optional.empty();
     }
 }

@@ -76,7 +76,7 @@ final class HttpsConnection implements AutoCloseable {
         return device;
     }
 
-    Reply get(String path, Map<String, String> headers) throws MeterFault {
+    HttpReply get(String path, Map<String, String> headers) throws MeterFault {
         boolean kept = open != null;
         try {
             return send(Method.GET, path, headers, null);
@@ -94,21 +94,21 @@ final class HttpsConnection implements AutoCloseable {
         connect();
     }
 
-    Reply postLogin(String path, String json) throws MeterFault {
+    HttpReply postLogin(String path, String json) throws MeterFault {
         if (!Links.isSessionCollection(path)) {
             throw new MeterFault(Cause.BadReply, "its login URL is not a session collection; use Basic authentication");
         }
         return send(Method.POST, path, Map.of(), json.getBytes(UTF_8));
     }
 
-    Reply deleteSession(String path, Map<String, String> headers) throws MeterFault {
+    HttpReply deleteSession(String path, Map<String, String> headers) throws MeterFault {
         if (!Links.isSession(path)) {
             throw new IllegalArgumentException("not a session");
         }
         return send(Method.DELETE, path, headers, null);
     }
 
-    private Reply send(Method method, String path, Map<String, String> headers, byte @Nullable [] body)
+    private HttpReply send(Method method, String path, Map<String, String> headers, byte @Nullable [] body)
             throws MeterFault {
         if (++requests > Limits.REQUESTS) {
             throw new MeterFault(
@@ -139,7 +139,7 @@ final class HttpsConnection implements AutoCloseable {
             if (!DefaultConnectionReuseStrategy.INSTANCE.keepAlive(request, response, context)) {
                 close();
             }
-            return new Reply(
+            return new HttpReply(
                     response.getCode(),
                     header(response, "Location"),
                     header(response, "X-Auth-Token"),

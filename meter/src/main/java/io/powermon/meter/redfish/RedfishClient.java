@@ -34,7 +34,7 @@ final class RedfishClient implements AutoCloseable {
     Resource get(String path) throws MeterFault {
         String at = path;
         for (int redirects = 0; redirects <= Limits.REDIRECTS; redirects++) {
-            Reply reply = authorizedGet(at);
+            HttpReply reply = authorizedGet(at);
             if (reply.isSuccess()) {
                 session.deleteLeftovers(connection, authorization());
                 return new Resource(at, reply.json(at), connection.device());
@@ -81,8 +81,8 @@ final class RedfishClient implements AutoCloseable {
         }
     }
 
-    private Reply authorizedGet(String path) throws MeterFault {
-        Reply reply = connection.get(path, authorization());
+    private HttpReply authorizedGet(String path) throws MeterFault {
+        HttpReply reply = connection.get(path, authorization());
         if (reply.status() != 401 || !usesSession) {
             return reply;
         }

@@ -73,7 +73,7 @@ public final class RedfishSession {
     void open(HttpsConnection connection, Limits limits) throws MeterFault {
         Destination device = connection.device();
         Account account = device.account();
-        Reply root = connection.get(Links.ROOT, Map.of());
+        HttpReply root = connection.get(Links.ROOT, Map.of());
         String link = root.isSuccess()
                 ? root.json(Links.ROOT).at("/Links/Sessions/@odata.id").asText("")
                 : "";
@@ -82,7 +82,7 @@ public final class RedfishSession {
             connection.close();
             close(limits);
         }
-        Reply reply = logIn(connection, collection, account);
+        HttpReply reply = logIn(connection, collection, account);
         if (reply.isRedirect()) {
             collection = Links.resolve(requireNonNull(reply.location()), collection, device);
             reply = logIn(connection, collection, account);
@@ -107,7 +107,7 @@ public final class RedfishSession {
         }
     }
 
-    private static Reply logIn(HttpsConnection connection, String collection, Account account) throws MeterFault {
+    private static HttpReply logIn(HttpsConnection connection, String collection, Account account) throws MeterFault {
         String body = JsonNodeFactory.instance
                 .objectNode()
                 .put("UserName", account.username())
@@ -126,7 +126,7 @@ public final class RedfishSession {
         }
     }
 
-    private static @Nullable String pathOf(Reply login, String collection, Destination device) {
+    private static @Nullable String pathOf(HttpReply login, String collection, Destination device) {
         try {
             String link = login.location() != null
                     ? login.location()
@@ -142,7 +142,7 @@ public final class RedfishSession {
     /** Deletes those that are still the account's own. A number may have passed to someone else. */
     void deleteLeftovers(HttpsConnection connection, Map<String, String> authorization) throws MeterFault {
         for (String path : List.copyOf(leftovers)) {
-            Reply session = connection.get(path, authorization);
+            HttpReply session = connection.get(path, authorization);
             leftovers.remove(path);
             if (session.isSuccess()
                     && session.json(path)
@@ -163,7 +163,7 @@ public final class RedfishSession {
         abandon();
         if (last.path != null) {
             try (var connection = new HttpsConnection(last.device, limits)) {
-                Reply reply = connection.deleteSession(last.path, last.headers());
+                HttpReply reply = connection.deleteSession(last.path, last.headers());
                 if (reply.isSuccess() || reply.status() == 404) {
                     leftovers.remove(last.path);
                 }

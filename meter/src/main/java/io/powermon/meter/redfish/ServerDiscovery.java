@@ -27,7 +27,7 @@ final class ServerDiscovery {
     private List<String> hosts = List.of();
 
     /** A host that is off may have no total, and a path that was given may have no system. */
-    record Result(@Nullable ComputerSystem system, Total.@Nullable Found found) {}
+    record Result(@Nullable ComputerSystem system, ServerTotal.@Nullable Found found) {}
 
     ServerDiscovery(RedfishClient client, Resource root, @Nullable String expectedUuid) {
         this.client = client;
@@ -81,7 +81,7 @@ final class ServerDiscovery {
 
     private Result at(String path, List<ComputerSystem> systems) throws MeterFault {
         Resource resource = client.get(path);
-        Optional<Total.Found> found = Chassis.in(resource, Property.values());
+        Optional<ServerTotal.Found> found = Chassis.in(resource, Property.values());
         if (found.isEmpty()) {
             found = Chassis.of(resource).findTotal(client, hasOneSystem());
         }
@@ -91,11 +91,11 @@ final class ServerDiscovery {
                 .toList();
         return result(
                 named.size() == 1 ? named.get(0) : null,
-                found.map(total -> new Total.Found(total.total(), total.watts(), "the path was given")),
+                found.map(total -> new ServerTotal.Found(total.total(), total.watts(), "the path was given")),
                 "nothing at " + path);
     }
 
-    private static Result result(@Nullable ComputerSystem system, Optional<Total.Found> found, String subject)
+    private static Result result(@Nullable ComputerSystem system, Optional<ServerTotal.Found> found, String subject)
             throws MeterFault {
         if (found.isEmpty() && (system == null || !system.off())) {
             throw new MeterFault(
@@ -106,10 +106,11 @@ final class ServerDiscovery {
         return new Result(system, found.orElse(null));
     }
 
-    private Optional<Total.Found> search(ComputerSystem system) throws MeterFault {
+    private Optional<ServerTotal.Found> search(ComputerSystem system) throws MeterFault {
         Set<String> tried = new HashSet<>();
         String path = Links.withoutSlash(system.path());
-        Optional<Total.Found> found = among(read(system.chassis()), path, tried, "the system links to this chassis");
+        Optional<ServerTotal.Found> found =
+                among(read(system.chassis()), path, tried, "the system links to this chassis");
         if (found.isPresent()) {
             return found;
         }
@@ -153,12 +154,12 @@ final class ServerDiscovery {
         return chassis;
     }
 
-    private Optional<Total.Found> among(List<Chassis> equals, String system, Set<String> tried, String why)
+    private Optional<ServerTotal.Found> among(List<Chassis> equals, String system, Set<String> tried, String why)
             throws MeterFault {
-        Map<String, Total.Found> totals = new LinkedHashMap<>();
+        Map<String, ServerTotal.Found> totals = new LinkedHashMap<>();
         for (Chassis chassis : equals) {
             if (chassis.systems().size() <= 1 && tried.add(chassis.path())) {
-                Optional<Total.Found> found = chassis.findServersTotal(client, hasOneSystem());
+                Optional<ServerTotal.Found> found = chassis.findServersTotal(client, hasOneSystem());
                 if (found.isPresent() && !coversMoreThan(system, chassis)) {
                     totals.put(chassis.path(), found.get());
                 }
@@ -169,7 +170,7 @@ final class ServerDiscovery {
         }
         return totals.values().stream()
                 .findFirst()
-                .map(found -> new Total.Found(found.total(), found.watts(), why + "; " + found.why()));
+                .map(found -> new ServerTotal.Found(found.total(), found.watts(), why + "; " + found.why()));
     }
 
     /** An enclosure has the sum of its servers. Firmware gives the links between them in either direction, or in both. */

@@ -26,7 +26,7 @@ final class ServerReader {
     private final @Nullable String expectedUuid;
     private boolean discovered;
     private @Nullable ComputerSystem system;
-    private @Nullable Total total;
+    private @Nullable ServerTotal total;
     private String choice = "";
     private boolean discoveredWhileOff;
     private long recheckNanos;
@@ -44,7 +44,7 @@ final class ServerReader {
 
     Sample discover(RedfishClient client, Resource root, long nowNanos) throws MeterFault {
         ServerDiscovery.Result result = new ServerDiscovery(client, root, expectedUuid).discover(path);
-        Total.Found found = result.found();
+        ServerTotal.Found found = result.found();
         system = result.system();
         total = found == null ? null : found.total();
         choice = found == null

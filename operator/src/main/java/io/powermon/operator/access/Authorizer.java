@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds a token's caller and what it may see. It keeps Kubernetes' answers briefly, and limits how often each caller
- * can cause a new question. Each method throws a {@link Refusal}, or gives a future that fails with one.
+ * can cause a new question. Each method throws a {@link HttpRefusal}, or gives a future that fails with one.
  */
 @Singleton
 public class Authorizer {
@@ -78,7 +78,7 @@ public class Authorizer {
                 .thenApply(found -> {
                     if (found.isEmpty()) {
                         owners.invalidate(hash);
-                        throw new Refusal(401, "Kubernetes does not accept the token; it may have expired");
+                        throw new HttpRefusal(401, "Kubernetes does not accept the token; it may have expired");
                     }
                     Caller caller = found.get();
                     owners.put(hash, caller.name());
@@ -113,7 +113,7 @@ public class Authorizer {
                 .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                 .exceptionally(failure -> {
                     LOG.debug("a review failed", failure);
-                    throw new Refusal(
+                    throw new HttpRefusal(
                             503,
                             "access cannot be checked, because the API server does not answer the operator's reviews");
                 });

@@ -36,10 +36,10 @@ final class RateLimit {
                         .build());
     }
 
-    /** Throws a {@link Refusal} past the limit. */
+    /** Throws a {@link HttpRefusal} past the limit. */
     void take(String key) {
         if (!buckets.get(key).tryConsume(1)) {
-            throw new Refusal(429, refusal);
+            throw new HttpRefusal(429, refusal);
         }
     }
 }

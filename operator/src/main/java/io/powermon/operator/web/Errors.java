@@ -2,7 +2,7 @@ package io.powermon.operator.web;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.powermon.operator.access.Refusal;
+import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.web.view.Frame;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -55,7 +55,7 @@ final class Errors {
     static void sendFailure(RoutingContext request) {
         Throwable failure =
                 request.failure() instanceof CompletionException wrapper ? wrapper.getCause() : request.failure();
-        if (failure instanceof Refusal refusal) {
+        if (failure instanceof HttpRefusal refusal) {
             send(request, refusal.status(), String.valueOf(refusal.getMessage()));
         } else if (request.statusCode() >= 400 && request.statusCode() < 500) {
             send(

@@ -3,7 +3,7 @@ package io.powermon.operator.web;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.ReportRequest;
-import io.powermon.operator.access.Refusal;
+import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.web.view.PickedRange;
 import io.vertx.ext.web.RoutingContext;
@@ -62,7 +62,7 @@ class LedgerQueries {
         Viewer viewer = Viewer.of(request.http);
         viewer.requireAccessTo(asked);
         if (!ledger.isOn()) {
-            throw new Refusal(404, "accounting is off; set accounting.enabled in the chart");
+            throw new HttpRefusal(404, "accounting is off; set accounting.enabled in the chart");
         }
         var hungUp = new CompletableFuture<Boolean>();
         request.http.response().closeHandler(closed -> hungUp.complete(true));
@@ -83,7 +83,7 @@ class LedgerQueries {
         try {
             return ReportRequest.parse(request.parameters.get(), ledger.zone(), ledger.now());
         } catch (BadRequest e) {
-            throw new Refusal(400, request.explain.apply(e));
+            throw new HttpRefusal(400, request.explain.apply(e));
         }
     }
 

@@ -7,7 +7,7 @@ import io.powermon.ledger.query.LedgerView;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Summary;
-import io.powermon.operator.access.Refusal;
+import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.accounting.JobRun;
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.config.OperatorConfig;
@@ -69,7 +69,7 @@ class LedgerSections {
 
     void group(RoutingContext request) {
         BudgetGroup group = BudgetGroup.find(live.require(), Requests.query(request))
-                .orElseThrow(() -> new Refusal(404, "there is no such group, so its nodes are not known"));
+                .orElseThrow(() -> new HttpRefusal(404, "there is no such group, so its nodes are not known"));
         serve(request, week(request), Map.of(), (snapshot, asked) -> {
             var view = LedgerView.of(snapshot, ledger.zone(), ledger.now());
             return Templates.history(HistoryView.ofGroup(view, view.rangeNear(asked.from(), asked.to()), group));
@@ -117,7 +117,7 @@ class LedgerSections {
     private static String required(RoutingContext request, String parameter) {
         String value = Requests.query(request).get(parameter);
         if (value.isEmpty() || !value.equals(GroupKey.storable(value))) {
-            throw new Refusal(400, "the address lacks a possible " + parameter + "=");
+            throw new HttpRefusal(400, "the address lacks a possible " + parameter + "=");
         }
         return value;
     }

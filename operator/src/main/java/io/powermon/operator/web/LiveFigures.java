@@ -2,7 +2,7 @@ package io.powermon.operator.web;
 
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
 import io.powermon.kube.Leadership;
-import io.powermon.operator.access.Refusal;
+import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.accounting.LedgerController;
 import io.powermon.operator.config.OperatorConfig;
@@ -46,9 +46,9 @@ class LiveFigures {
         return syncLoop.latest().map(sync -> LiveData.of(sync, problemsIn(sync), config.rackLabel(), ledger.zone()));
     }
 
-    /** Throws a {@link Refusal} if there are none. */
+    /** Throws a {@link HttpRefusal} if there are none. */
     LiveData require() {
-        return latest().orElseThrow(() -> new Refusal(503, whyNone()));
+        return latest().orElseThrow(() -> new HttpRefusal(503, whyNone()));
     }
 
     /** Empty unless the ledger is failing. */

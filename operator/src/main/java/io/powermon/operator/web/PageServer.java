@@ -1,6 +1,6 @@
 package io.powermon.operator.web;
 
-import io.powermon.operator.access.Refusal;
+import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.scheduling.Scheduler;
 import io.vertx.core.Vertx;
@@ -57,7 +57,7 @@ public class PageServer {
     private static void admitOwnHost(RoutingContext request) {
         List<String> hosts = request.request().headers().getAll("Host");
         if (hosts.size() != 1 || !OWN_HOST.matcher(hosts.get(0)).matches()) {
-            throw new Refusal(403, "the Host header must be localhost or 127.0.0.1; use kubectl port-forward");
+            throw new HttpRefusal(403, "the Host header must be localhost or 127.0.0.1; use kubectl port-forward");
         }
         Viewer.PORT_FORWARD.admit(request);
     }

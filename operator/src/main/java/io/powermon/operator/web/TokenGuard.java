@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.operator.access.Authorizer;
 import io.powermon.operator.access.Caller;
-import io.powermon.operator.access.Refusal;
+import io.powermon.operator.access.HttpRefusal;
 import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Optional;
@@ -29,7 +29,7 @@ final class TokenGuard {
     void authenticate(RoutingContext request) {
         Matcher bearer = BEARER.matcher(requireNonNullElse(request.request().getHeader("Authorization"), ""));
         if (!bearer.matches()) {
-            throw new Refusal(401, "send a Kubernetes token in the header Authorization: Bearer TOKEN");
+            throw new HttpRefusal(401, "send a Kubernetes token in the header Authorization: Bearer TOKEN");
         }
         String address = request.request().remoteAddress().hostAddress();
         then(
@@ -61,13 +61,13 @@ final class TokenGuard {
     /** The refusal is the same whether or not the namespace exists. */
     private CompletableFuture<Viewer> tenant(Caller caller, Optional<String> namespace) {
         String name = namespace.orElseThrow(
-                () -> new Refusal(
+                () -> new HttpRefusal(
                         403,
                         caller.name()
                                 + " may not see the whole cluster's figures, which takes the role powermon-cluster-reports; name one of your namespaces, as in namespace=NAME, to see its workloads or its report"));
         return authorizer.allows(caller, namespace).thenApply(allowed -> {
             if (!allowed) {
-                throw new Refusal(
+                throw new HttpRefusal(
                         403,
                         "%s may not see namespace %s, which takes a RoleBinding there to the role powermon-namespace-reports"
                                 .formatted(caller.name(), name));

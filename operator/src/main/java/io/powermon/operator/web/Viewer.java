@@ -3,7 +3,7 @@ package io.powermon.operator.web;
 import static java.util.Objects.requireNonNull;
 
 import io.powermon.ledger.query.ReportRequest;
-import io.powermon.operator.access.Refusal;
+import io.powermon.operator.access.HttpRefusal;
 import io.vertx.ext.web.RoutingContext;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ record Viewer(@Nullable String name, @Nullable String onlyNamespace) {
     /** It goes by the request as the ledger parsed it, so no spelling of a parameter can get past. */
     void requireAccessTo(ReportRequest asked) {
         if (onlyNamespace != null && !asked.isWithin(onlyNamespace)) {
-            throw new Refusal(
+            throw new HttpRefusal(
                     403,
                     "grouping or filtering by node, monitor or node label takes the role powermon-cluster-reports");
         }

@@ -47,10 +47,10 @@ class AuthorizerTest implements Reviews {
     private static int statusOf(Supplier<CompletableFuture<?>> question) {
         try {
             return Boolean.FALSE.equals(question.get().join()) ? 403 : 200;
-        } catch (Refusal refusal) {
+        } catch (HttpRefusal refusal) {
             return refusal.status();
         } catch (CompletionException wrapper) {
-            return ((Refusal) wrapper.getCause()).status();
+            return ((HttpRefusal) wrapper.getCause()).status();
         }
     }
 

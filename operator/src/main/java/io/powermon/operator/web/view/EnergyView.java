@@ -36,7 +36,7 @@ public record EnergyView(
                         new Card("Idle", Units.energy(total.idleJoules()), "what the nodes draw anyway"),
                         Card.coverage(summary.coverage(), "node"));
         return new EnergyView(
-                Times.range(ledger, summary.range()),
+                TimeFormats.range(ledger, summary.range()),
                 cards,
                 PowerChart.of(summary.power(), null, ledger.zone(), ledger.now()),
                 List.of(ranking(summary, Dimension.namespace, range), ranking(summary, Dimension.workload, range)),

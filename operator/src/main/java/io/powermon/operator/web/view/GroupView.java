@@ -57,6 +57,6 @@ public record GroupView(@Nullable GroupRow row, List<Card> cards, String descrip
     private static Card peak(String title, @Nullable Long watts, @Nullable String time, ZoneId zone) {
         return watts == null
                 ? new Card(title, "None", "it has had no reading", "Unknown")
-                : new Card(title, Units.power((double) watts), "on " + Times.minute(time, zone));
+                : new Card(title, Units.power((double) watts), "on " + TimeFormats.minute(time, zone));
     }
 }

@@ -66,7 +66,7 @@ public record HistoryView(
             List<String> caveats)
             throws SQLException {
         return new HistoryView(
-                Times.range(ledger, range),
+                TimeFormats.range(ledger, range),
                 cards,
                 PowerChart.of(PowerHistory.ofNodes(ledger, range, nodes), limitWatts, ledger.zone(), ledger.now()),
                 caveats);

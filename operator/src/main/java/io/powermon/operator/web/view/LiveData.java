@@ -51,7 +51,7 @@ public record LiveData(SyncResult sync, Map<String, NodeProblem> problems, Strin
     }
 
     public String time() {
-        return Times.second(sync.time(), zone);
+        return TimeFormats.second(sync.time(), zone);
     }
 
     List<NodeState> nodes() {

@@ -92,7 +92,7 @@ public record NodeView(
                 monitor.getMetadata().getName(),
                 Optional.ofNullable(node.report())
                         .map(NodePowerStatus::reportTime)
-                        .map(time -> "last report " + Times.minute(time, data.zone()) + ", by the node's clock")
+                        .map(time -> "last report " + TimeFormats.minute(time, data.zone()) + ", by the node's clock")
                         .orElse("reports are due every " + node.spec().reportIntervalSeconds() + " s"));
     }
 

@@ -65,7 +65,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                         Stream.ofNullable(baselines.get(row.names().get(0))).map(watts -> new Node(row, watts)))
                 .toList();
         return new WasteView(
-                Times.range(report.ledger(), report.range()),
+                TimeFormats.range(report.ledger(), report.range()),
                 rows.stream().allMatch(row -> row.energy().joules() == 0)
                         ? List.of()
                         : List.of(

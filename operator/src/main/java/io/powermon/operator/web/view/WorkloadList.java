@@ -28,7 +28,7 @@ public record WorkloadList(String range, String summary, List<EnergyRow> rows, P
                 largest.count(), query.only("namespace", "q", "by", "idle", "page", "from", "through"), "workloads");
         List<ReportRow> rows = largest.rows();
         return new WorkloadList(
-                Times.range(report.ledger(), report.range()),
+                TimeFormats.range(report.ledger(), report.range()),
                 Units.energy(largest.joules()) + " in " + Units.count(largest.count(), "row")
                         + (report.request().by().isOfNodes() ? "" : coverageOf(rows)) + idleLeftOut(report.request()),
                 pager.cut(rows)

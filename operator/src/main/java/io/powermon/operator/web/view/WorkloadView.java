@@ -33,7 +33,7 @@ public record WorkloadView(String range, List<Card> cards, List<String> caveats)
                         "Latest run",
                         Units.energy(latest.energy().joules()),
                         "all of it, in this range or not, as in its annotation")));
-        return new WorkloadView(Times.range(report.ledger(), report.range()), cards, caveats);
+        return new WorkloadView(TimeFormats.range(report.ledger(), report.range()), cards, caveats);
     }
 
     private static List<Card> cardsOf(EnergyRow figures, ReportRow row) {

@@ -31,7 +31,7 @@ import picocli.CommandLine.Spec;
         exitCodeListHeading = "Exit codes:%n",
         exitCodeList = {"0:it had watts", "1:it had none", "2:a wrong call, or unusable credentials"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class ReadCommand implements Callable<Integer> {
+final class ReadDeviceCommand implements Callable<Integer> {
     @Spec
     private CommandSpec command;
 
@@ -53,7 +53,7 @@ final class ReadCommand implements Callable<Integer> {
             paramLabel = "FORMAT",
             defaultValue = "text",
             description = "text or json. Default: text")
-    private OutputFormat format;
+    private TextOrJson format;
 
     @Option(
             names = "--uuid",
@@ -96,7 +96,7 @@ final class ReadCommand implements Callable<Integer> {
             output = ReadOutput.of(e);
         }
         PrintWriter out = command.commandLine().getOut();
-        out.println(format == OutputFormat.json ? output.json() : output.text());
+        out.println(format == TextOrJson.json ? output.json() : output.text());
         out.flush();
         return output.hasWatts() ? 0 : MeterCommand.NO_READING;
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An HTTP reply. Nothing of its body goes into a fault, nor does a parser's message, which would quote it. */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-record Reply(
+record HttpReply(
         int status,
         @Nullable String location,
         @Nullable String token,

@@ -6,7 +6,7 @@ import io.powermon.energy.plausibility.Dispute;
 import io.powermon.meter.device.Sample;
 
 /** Compares a BMC's readings with its agent's. They are never of the same moment, so a dispute needs a whole minute. */
-final class SecondOpinion {
+final class AgentComparison {
     private final Dispute dispute = new Dispute();
     private boolean disputed;
     private String reason = "";

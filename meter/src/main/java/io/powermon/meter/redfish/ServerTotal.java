@@ -4,16 +4,16 @@ import io.powermon.meter.device.MeterFault;
 import org.jspecify.annotations.Nullable;
 
 /** Where a server's total is, once discovery has found it. */
-sealed interface Total {
+sealed interface ServerTotal {
     @Nullable
     Double watts(RedfishClient client) throws MeterFault;
 
     String source();
 
     /** A total, and what it read when it was found. */
-    record Found(Total total, double watts, String why) {}
+    record Found(ServerTotal total, double watts, String why) {}
 
-    record Single(String path, Property property) implements Total {
+    record Single(String path, Property property) implements ServerTotal {
         @Override
         public @Nullable Double watts(RedfishClient client) throws MeterFault {
             return property.watts(client.get(path));
@@ -26,7 +26,7 @@ sealed interface Total {
     }
 
     /** The supplies are listed at each poll, since one that was added would be missing from the sum. */
-    record Supplies(String collection) implements Total {
+    record Supplies(String collection) implements ServerTotal {
         @Override
         public @Nullable Double watts(RedfishClient client) throws MeterFault {
             double sum = 0;

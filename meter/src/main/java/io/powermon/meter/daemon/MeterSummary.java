@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param states how many devices are in each, of those that have been polled
  * @param taken nodes that it selects, and that belong to an older PowerMeter
  */
-public record Summary(
+public record MeterSummary(
         String meter,
         int devices,
         Map<State, Long> states,
@@ -26,8 +26,8 @@ public record Summary(
         List<PduReading> pdus,
         int taken) {
 
-    static Summary of(String meter, List<Target> targets, int taken) {
-        return new Summary(
+    static MeterSummary of(String meter, List<Target> targets, int taken) {
+        return new MeterSummary(
                 meter,
                 targets.size(),
                 targets.stream()

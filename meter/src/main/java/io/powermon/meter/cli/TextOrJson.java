@@ -1,7 +1,7 @@
 package io.powermon.meter.cli;
 
 /** Spelled as on the command line. */
-enum OutputFormat {
+enum TextOrJson {
     text,
     json
 }

@@ -10,11 +10,11 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Formats times as the page shows them, in the zone of accounting. */
-final class Times {
+final class TimeFormats {
     private static final DateTimeFormatter MINUTE = DateTimeFormatter.ofPattern("d MMM uuuu HH:mm", Locale.ENGLISH);
     private static final DateTimeFormatter SECOND = DateTimeFormatter.ofPattern("d MMM HH:mm:ss, VV", Locale.ENGLISH);
 
-    private Times() {}
+    private TimeFormats() {}
 
     static String second(Instant time, ZoneId zone) {
         return SECOND.format(time.atZone(zone));

@@ -1,10 +1,10 @@
 package io.powermon.operator.access;
 
 /** Why a request is not served, with its HTTP status. */
-public final class Refusal extends RuntimeException {
+public final class HttpRefusal extends RuntimeException {
     private final int status;
 
-    public Refusal(int status, String message) {
+    public HttpRefusal(int status, String message) {
         super(message, null, false, false);
         this.status = status;
     }

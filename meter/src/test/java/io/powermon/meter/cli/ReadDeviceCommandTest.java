@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ReadCommandTest {
+class ReadDeviceCommandTest {
     @RegisterExtension
     final Rack rack = new Rack();
 

@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
         description = "Polls what the PowerMeters list, and writes the readings into statuses. The Deployment's mode.",
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class RunCommand implements Callable<Integer> {
+final class RunMeterCommand implements Callable<Integer> {
     private static final Duration LONGEST_EXIT = Duration.ofSeconds(25);
 
     @Spec
@@ -98,7 +98,7 @@ final class RunCommand implements Callable<Integer> {
             paramLabel = "FORMAT",
             defaultValue = "text",
             description = "text or json. Default: text")
-    private OutputFormat logFormat;
+    private TextOrJson logFormat;
 
     /** Spelled as on the command line. */
     enum LogLevel {
@@ -142,7 +142,7 @@ final class RunCommand implements Callable<Integer> {
         } catch (IOException | IllegalArgumentException e) {
             throw wrong("cannot listen on --port " + port + ": " + e.getMessage());
         }
-        LoggerFactory.getLogger(RunCommand.class).info("{} on port {}", command.version()[0], port);
+        LoggerFactory.getLogger(RunMeterCommand.class).info("{} on port {}", command.version()[0], port);
         runUntilSignalled(daemon);
         return 0;
     }
