@@ -8,7 +8,6 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
-import io.fabric8.generator.annotation.ValidationRule;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,38 +15,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the operator acknowledges, the agent deletes, so no reader may skip a field. A new field raises
- * {@link #FORMAT_VERSION}, and the record then waits for an operator that knows it. {@link Period} and its parts never
- * change.
+ * {@link #FORMAT_VERSION}, and the record then waits for an operator that knows it. {@link EarlierRecords} converts
+ * the formats before this one.
  */
 @JsonClassDescription(
         "The oldest periods in the agent's spool. The next follow when the NodePower's spec acknowledges these.")
-@JsonInclude(JsonInclude.Include.NON_NULL)
-@ValidationRule(
-        value = "!has(self.formatVersion) || self.formatVersion == 1 || !has(self.periods) || size(self.periods) == 0",
-        message =
-                "periods is for formatVersion 1 only, because an older operator would acknowledge it and skip the rest")
 public record EnergyRecordSpec(
+        @JsonPropertyDescription("Now 3. Absent means 1. A record waits for an operator that knows its format.") @Min(1)
+        int formatVersion,
+
         @JsonPropertyDescription("Names one run of sequence numbers. A node that loses its disk begins another.")
         @Required
         @Size(max = 64)
         String epoch,
 
         @JsonPropertyDescription("In the order of their sequence numbers.") @Size(max = MAX_LINES)
-        List<Period> periods,
+        List<Period> periods) {
 
-        @JsonPropertyDescription(
-                "Absent means 1. Later formats leave periods empty, and have detailedPeriods. A record waits for an operator that knows its format.")
-        @Min(1)
-        @Nullable
-        Integer formatVersion,
-
-        @JsonPropertyDescription(
-                "The periods in format 2 or 3, which a node sends if it measures GPUs or has no idle baseline.")
-        @Size(max = MAX_LINES)
-        @JsonInclude(JsonInclude.Include.NON_EMPTY)
-        List<DetailedPeriod> detailedPeriods) {
-
-    /** The newest format that this version reads. */
     public static final int FORMAT_VERSION = 3;
 
     /** The most lines in a period, and the most periods in an object. That many lines take about 50 KB. */
@@ -58,44 +42,32 @@ public record EnergyRecordSpec(
 
     public EnergyRecordSpec {
         periods = requireNonNullElse(periods, List.of());
-        detailedPeriods = requireNonNullElse(detailedPeriods, List.of());
     }
 
-    /** In format 1, which names no version, so that the first release's CRD accepts it. */
-    public EnergyRecordSpec(String epoch, List<Period> periods) {
-        this(epoch, periods, null, List.of());
-    }
-
-    /** In the oldest format that holds them. */
-    public static EnergyRecordSpec of(String epoch, List<DetailedPeriod> periods) {
-        int version =
-                periods.stream().mapToInt(DetailedPeriod::formatVersion).max().orElse(1);
-        return version == 1
-                ? new EnergyRecordSpec(
-                        epoch, periods.stream().map(DetailedPeriod::period).toList())
-                : new EnergyRecordSpec(epoch, List.of(), version, periods);
-    }
-
-    /** The periods of any format. */
-    public List<DetailedPeriod> allPeriods() {
-        return Stream.concat(periods.stream().map(period -> new DetailedPeriod(period, null)), detailedPeriods.stream())
-                .toList();
+    public static EnergyRecordSpec of(String epoch, List<Period> periods) {
+        return new EnergyRecordSpec(FORMAT_VERSION, epoch, periods);
     }
 
     /** What acknowledges all of these periods. */
     public Receipt receipt() {
         return new Receipt(
-                epoch,
-                allPeriods().stream()
-                        .mapToLong(each -> each.period().sequence())
-                        .max()
-                        .orElse(0));
+                epoch, periods.stream().mapToLong(Period::sequenceNumber).max().orElse(0));
     }
 
+    /** Whether every GPU had a reading and a known holder for the whole period. */
+    public enum GpuCoverage {
+        Complete,
+        Partial
+    }
+
+    /**
+     * Format 1 calls the number {@code sequence}. So a period that an earlier CRD has pruned has no number, and no
+     * operator can acknowledge what is left of it.
+     */
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)
     public record Period(
-            @JsonPropertyDescription("The ledger takes each number of an epoch once.") @Required @Min(1)
-            long sequence,
+            @JsonPropertyDescription("The ledger takes each number of an epoch once.") @Min(1)
+            long sequenceNumber,
 
             @JsonPropertyDescription("Its start, on the node's clock.") @Required
             String startTime,
@@ -109,11 +81,21 @@ public record EnergyRecordSpec(
             @JsonPropertyDescription("The node's monitor at the time.") @Required @Size(max = 253)
             String monitor,
 
-            @JsonPropertyDescription("What the energy covers. Absent if nothing was measured.") @Nullable
+            @JsonPropertyDescription(
+                    "What the energy covers, besides that of measured GPUs. Absent if nothing else was measured.")
+            @Nullable
             Scope scope,
 
             @JsonPropertyDescription("The node has a GPU or another accelerator.")
             boolean gpus,
+
+            @JsonPropertyDescription(
+                    "Absent if no GPU is read. Partial if some GPU had no reading, or no known holder, for some of the time, so that the GPUs' figures are lower bounds.")
+            @Nullable
+            GpuCoverage gpuCoverage,
+
+            @JsonPropertyDescription("The node had no idle baseline, so its idle energy is in the active shares.")
+            boolean noBaseline,
 
             @JsonPropertyDescription("The share of processes outside pods.")
             Share system,
@@ -133,7 +115,18 @@ public record EnergyRecordSpec(
 
         public Period numbered(long number) {
             return new Period(
-                    number, startTime, endTime, measuredMillis, monitor, scope, gpus, system, unassigned, pods);
+                    number,
+                    startTime,
+                    endTime,
+                    measuredMillis,
+                    monitor,
+                    scope,
+                    gpus,
+                    gpuCoverage,
+                    noBaseline,
+                    system,
+                    unassigned,
+                    pods);
         }
 
         public int lines() {
@@ -151,9 +144,48 @@ public record EnergyRecordSpec(
             long activeJoules,
 
             @JsonPropertyDescription("Its part of the idle baseline, for reports that share that out.") @Min(0)
-            long idleJoules) {
+            long idleJoules,
+
+            @JsonPropertyDescription("The part of those two that GPUs used. Absent if there is none.") @Nullable
+            GpuShare gpu) {
 
         public static final Share NONE = new Share(0, 0);
+
+        public Share(long activeJoules, long idleJoules) {
+            this(activeJoules, idleJoules, null);
+        }
+
+        public long joules() {
+            return activeJoules + idleJoules;
+        }
+
+        public GpuShare gpuOrNone() {
+            return requireNonNullElse(gpu, GpuShare.NONE);
+        }
+
+        public Share withGpu(GpuShare part) {
+            return new Share(activeJoules, idleJoules, part.equals(GpuShare.NONE) ? null : part);
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    public record GpuShare(
+            @JsonPropertyDescription("Of GPUs that were held. It is unassigned if their holders were not known.")
+            @Min(0)
+            long activeJoules,
+
+            @JsonPropertyDescription("Of GPUs that nobody held, so only in the unassigned share.") @Min(0)
+            long idleJoules,
+
+            @JsonPropertyDescription(
+                    "The part of a pod's activeJoules that its GPUs drew while their utilisation was 0.")
+            @Min(0)
+            long unusedJoules,
+
+            @JsonPropertyDescription("The pod shared a GPU, whose energy was divided by size or by shares held.")
+            boolean estimated) {
+
+        public static final GpuShare NONE = new GpuShare(0, 0, 0, false);
 
         public long joules() {
             return activeJoules + idleJoules;

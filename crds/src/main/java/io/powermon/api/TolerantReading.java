@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
@@ -52,7 +51,7 @@ public final class TolerantReading {
 
         @Override
         public EnergyRecordSpec deserialize(JsonParser parser, DeserializationContext context) throws IOException {
-            JsonNode tree = context.readTree(parser);
+            ObjectNode tree = (ObjectNode) context.readTree(parser);
             long version = tree.path("formatVersion").asLong();
             if (version > EnergyRecordSpec.FORMAT_VERSION) {
                 throw JsonMappingException.from(
@@ -60,7 +59,14 @@ public final class TolerantReading {
                         "it has format version %d, and the newest known here is %d"
                                 .formatted(version, EnergyRecordSpec.FORMAT_VERSION));
             }
-            return STRICT.treeToValue(tree, EnergyRecordSpec.class);
+            if (version < EnergyRecordSpec.FORMAT_VERSION) {
+                EarlierRecords.convert(tree);
+            }
+            EnergyRecordSpec spec = STRICT.treeToValue(tree, EnergyRecordSpec.class);
+            if (spec.periods().stream().anyMatch(period -> period.sequenceNumber() == 0)) {
+                throw JsonMappingException.from(parser, "a period has no number, as when an outdated CRD prunes it");
+            }
+            return spec;
         }
     }
 

@@ -42,7 +42,7 @@ final class ApiReference {
             String description = field.path("description").asText();
             page.append("| `%s` | %s | %s | %s |\n"
                     .formatted(path, values(field), field.path("default").asText(), description));
-            if (!description.equals("As in the PowerMonitor.")) {
+            if (!description.equals("As in the PowerMonitor.") && !path.equals(CrdSchema.FORMAT_2_LIST)) {
                 appendRows(page, path + ".", field);
                 appendRows(page, path + "[].", field.path("items"));
             }

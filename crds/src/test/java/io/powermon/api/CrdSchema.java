@@ -29,6 +29,9 @@ final class CrdSchema {
     private static final Map<String, String> LABEL_VALUES =
             Map.of("matchLabels", "/additionalProperties", "values", "/items");
 
+    /** Nobody writes it by hand, so the reference leaves out its fields. */
+    static final String FORMAT_2_LIST = "detailedPeriods";
+
     private CrdSchema() {}
 
     static ObjectNode of(Class<? extends HasMetadata> kind, Path scratch) throws IOException {
@@ -75,6 +78,14 @@ final class CrdSchema {
                     .put(
                             "message",
                             "powermon-meter has yet to see this; check the chart's meter.enabled, and the meter's pod");
+        }
+        if (kind == EnergyRecord.class) {
+            // Agents of the last release send these during a rollout.
+            JsonNode earlier = YAML.readTree(
+                    Path.of("src/test/resources/earlier-records.yaml").toFile());
+            ObjectNode spec = root.withObject("/properties/spec/properties");
+            spec.set(FORMAT_2_LIST, earlier.get(FORMAT_2_LIST));
+            spec.withObject("/periods/items/properties").set("sequence", earlier.get("sequence"));
         }
         refine(root.path("properties"));
         return crd;

@@ -73,8 +73,10 @@ class GeneratedFilesTest {
             assertThat(field.getValue().path("type").asText())
                     .as(field.getKey())
                     .isNotEqualTo("number");
-            checkFields(field.getValue());
-            checkFields(field.getValue().path("items"));
+            if (!field.getKey().equals(CrdSchema.FORMAT_2_LIST)) {
+                checkFields(field.getValue());
+                checkFields(field.getValue().path("items"));
+            }
         }
     }
 

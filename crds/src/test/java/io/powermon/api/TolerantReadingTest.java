@@ -58,12 +58,50 @@ class TolerantReadingTest {
             "formatVersion": 4, "laterPeriods": []               | format version 4
             "periods": [{"sequence": 1, "gpuJoules": 7}]         | gpuJoules
             "periods": [{"sequence": 1, "scope": "Gpu"}]         | Gpu
+            "detailedPeriods": [{"period": {"sequence": 1}, "fans": 1}]          | fans
+            "detailedPeriods": [{"period": {"sequence": 1}, "gpu": {"fans": 1}}] | fans
+            "formatVersion": 3, "periods": [{"sequence": 1}]     | sequence
+            "formatVersion": 3, "periods": [{"monitor": "all"}]  | outdated CRD
+            "periods": [{"monitor": "all"}]                      | outdated CRD
             """)
     void nothingOfAnEnergyRecordIsSkipped(String fields, String cause) {
         EnergyRecord record = json.unmarshal("{\"spec\": {\"epoch\": \"e\", " + fields + "}}", EnergyRecord.class);
 
         assertThat(record.getSpec()).isNull();
         assertThat(record.unreadableSpec()).get().asString().contains(cause);
+    }
+
+    private EnergyRecordSpec recordOf(String fields) {
+        return json.unmarshal("{\"spec\": {\"epoch\": \"e\", " + fields + "}}", EnergyRecord.class)
+                .getSpec();
+    }
+
+    @Test
+    void aRecordInFormat1IsConverted() {
+        assertThat(recordOf("""
+                "periods": [{"sequence": 7, "gpus": true, "system": {"activeJoules": 5}}]""")).isNotNull().isEqualTo(recordOf("""
+                "formatVersion": 3, "periods": [{"sequenceNumber": 7, "gpus": true, "system": {"activeJoules": 5}}]"""));
+    }
+
+    @Test
+    void aRecordInFormat2IsConverted() {
+        assertThat(recordOf("""
+                "formatVersion": 2, "periods": [], "detailedPeriods": [
+                  {"period": {"sequence": 6}},
+                  {"period": {"sequence": 7, "unassigned": {"idleJoules": 9},
+                              "pods": [{"uid": "a"}, {"uid": "b", "share": {"activeJoules": 50}}]},
+                   "gpu": {"partial": true, "unassigned": {"idleJoules": 4},
+                           "pods": [{"uid": "b", "joules": 30, "unusedJoules": 2, "estimated": true},
+                                    {"uid": "stranger", "joules": 1}]}},
+                  {"period": {"sequence": 8}, "gpu": {"unassigned": {}}}]""")).isNotNull().isEqualTo(recordOf("""
+                "formatVersion": 3, "periods": [
+                  {"sequenceNumber": 6},
+                  {"sequenceNumber": 7, "gpuCoverage": "Partial", "unassigned": {"idleJoules": 9, "gpu": {"idleJoules": 4}},
+                   "pods": [{"uid": "a"},
+                            {"uid": "b", "share": {"activeJoules": 50,
+                                                   "gpu": {"activeJoules": 30, "unusedJoules": 2, "estimated": true}}},
+                            {"uid": "stranger", "share": {"gpu": {"activeJoules": 1}}}]},
+                  {"sequenceNumber": 8, "gpuCoverage": "Complete"}]"""));
     }
 
     @Test

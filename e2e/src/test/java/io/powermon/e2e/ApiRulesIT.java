@@ -94,14 +94,6 @@ class ApiRulesIT {
                 .contains("mode cannot be Disabled");
     }
 
-    @Test
-    void aLaterRecordFormatMayNotUseTheListThatOlderOperatorsRead() {
-        String period = "{sequence: 1, monitor: m, startTime: '2026-01-01T00:00:00Z', endTime: '2026-01-01T00:15:00Z'}";
-
-        assertThat(refusalOf("EnergyRecord", "{epoch: e, formatVersion: 2, periods: [" + period + "]}"))
-                .contains("periods is for formatVersion 1 only");
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             NodePower  | agents | {}                                                  | {"sequence":%d}

@@ -4,8 +4,9 @@ import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecord;
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.NodePower;
 import io.powermon.e2e.hardware.BusyPods;
 import io.powermon.e2e.hardware.PodResourcesServer;
@@ -65,8 +66,8 @@ class GpuHoldersIT {
         pods.start(namespace, name, uid);
     }
 
-    /** The GPUs' part of the first period. {@code reason} is null if the node must report no problem. */
-    private DetailedPeriod.GpuPart bill(String reason) throws IOException {
+    /** The first period. {@code reason} is null if the node must report no problem. */
+    private Period bill(String reason) throws IOException {
         agent.gpus.installDriver(SimulatedGpus.VERSION);
         agent.awaitTrueWatts();
         kube.patch(NodePower.class, agent.node, "{spec: {accounting: {idleWatts: 0}}}");
@@ -81,23 +82,27 @@ class GpuHoldersIT {
         kube.awaitReports(agent.node, 3);
         pods.end(brief); // which closes the period
         eventually(() -> assertThat(periods()).isNotEmpty());
-        return periods().get(0).gpu();
+        return periods().get(0);
     }
 
-    private List<DetailedPeriod> periods() {
+    private static List<PodShare> holdersIn(Period period) {
+        return period.pods().stream().filter(pod -> pod.share().gpu() != null).toList();
+    }
+
+    private List<Period> periods() {
         return kube.client
                 .resources(EnergyRecord.class)
                 .withName(agent.node)
                 .require()
                 .getSpec()
-                .detailedPeriods();
+                .periods();
     }
 
     private void assertNobodyPays(String reason) throws IOException {
-        DetailedPeriod.GpuPart part = bill(reason);
-        assertThat(part.pods()).isEmpty();
-        assertThat(part.unassigned().activeJoules())
-                .isGreaterThan(part.unassigned().idleJoules());
+        Period period = bill(reason);
+        assertThat(holdersIn(period)).isEmpty();
+        assertThat(period.unassigned().gpuOrNone().activeJoules())
+                .isGreaterThan(period.unassigned().gpuOrNone().idleJoules());
     }
 
     @Test
@@ -128,10 +133,10 @@ class GpuHoldersIT {
         kubelet.add("lab", "train", List.of(agent.gpus.get(0).migId(0)));
         run("lab", "train");
 
-        DetailedPeriod.GpuPart part = bill(null);
+        Period period = bill(null);
 
-        assertThat(part.pods()).extracting(DetailedPeriod.GpuShare::uid).containsExactly(uids.get(0));
-        assertThat(part.unassigned().activeJoules()).isZero();
+        assertThat(holdersIn(period)).extracting(PodShare::uid).containsExactly(uids.get(0));
+        assertThat(period.unassigned().gpuOrNone().activeJoules()).isZero();
     }
 
     @Test
@@ -175,10 +180,11 @@ class GpuHoldersIT {
                   {"PodUID": "%s", "ResourceName": "nvidia.com/gpu", "DeviceIDs": {"-1": ["%s::1"]}}]}}
                 """.formatted(uids.get(0), gpu));
 
-        List<DetailedPeriod.GpuShare> shares = bill(null).pods();
+        List<PodShare> shares = holdersIn(bill(null));
 
-        assertThat(shares).extracting(DetailedPeriod.GpuShare::uid).hasSameElementsAs(uids);
-        assertThat(shares.get(0).joules()).isCloseTo(shares.get(1).joules(), within(1L));
+        assertThat(shares).extracting(PodShare::uid).hasSameElementsAs(uids);
+        assertThat(shares.get(0).share().gpu().joules())
+                .isCloseTo(shares.get(1).share().gpu().joules(), within(1L));
     }
 
     private void runTenantAndMonitor() throws IOException {
@@ -200,10 +206,10 @@ class GpuHoldersIT {
                 """);
         runTenantAndMonitor();
 
-        DetailedPeriod.GpuPart part = bill(null);
+        Period period = bill(null);
 
-        assertThat(part.pods()).extracting(DetailedPeriod.GpuShare::uid).containsExactly(uids.get(0));
-        assertThat(part.unassigned().activeJoules()).isZero();
+        assertThat(holdersIn(period)).extracting(PodShare::uid).containsExactly(uids.get(0));
+        assertThat(period.unassigned().gpuOrNone().activeJoules()).isZero();
     }
 
     @Test

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecord;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.NodePowerStatus.SourceState;
@@ -197,10 +197,9 @@ class GpuIT extends Story {
         pods.end(uid); // which closes the period
 
         eventually(() -> {
-            DetailedPeriod.GpuPart part =
-                    recordOf(agent).detailedPeriods().get(0).gpu();
-            assertThat(part.pods()).isEmpty();
-            assertThat(part.unassigned().activeJoules()).isBetween(1L, (long) gpus.joules());
+            Period period = recordOf(agent).periods().get(0);
+            assertThat(period.pods()).allMatch(pod -> pod.share().gpu() == null);
+            assertThat(period.unassigned().gpuOrNone().activeJoules()).isBetween(1L, (long) gpus.joules());
         });
     }
 
@@ -404,7 +403,7 @@ class GpuIT extends Story {
         NodePowerStatus.IdleBaseline baseline = resting.report().idleBaseline();
         assertThat(baseline.watts()).isCloseTo(NodeHardware.WATTS - SimulatedGpu.IDLE_WATTS, withinPercentage(2));
         assertThat(baseline.busyPercent()).isBetween(0, 5);
-        eventually(() -> assertThat(recordOf(resting).detailedPeriods()).anyMatch(DetailedPeriod::noBaseline));
+        eventually(() -> assertThat(recordOf(resting).periods()).anyMatch(Period::noBaseline));
     }
 
     @Test

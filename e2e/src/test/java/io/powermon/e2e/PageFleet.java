@@ -1,9 +1,8 @@
 package io.powermon.e2e;
 
-import io.powermon.api.DetailedPeriod;
-import io.powermon.api.DetailedPeriod.GpuPart;
-import io.powermon.api.DetailedPeriod.GpuShare;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -96,11 +95,11 @@ public record PageFleet(int size, String nameFormat) {
             ledger.now = Instant.now();
             int number = 0;
             for (var node : weights.entrySet()) {
-                List<DetailedPeriod> periods = periodsOf(number++, node.getValue(), start);
+                List<Period> periods = periodsOf(number++, node.getValue(), start);
                 ledger.ingest(
                         new ReceivedRecord(node.getKey(), false, EnergyRecordSpec.of("e", periods), ClockOffset.NONE));
                 joules += periods.stream()
-                        .flatMap(each -> each.period().shares())
+                        .flatMap(Period::shares)
                         .mapToLong(Share::joules)
                         .sum();
             }
@@ -119,11 +118,11 @@ public record PageFleet(int size, String nameFormat) {
         }
     }
 
-    private static List<DetailedPeriod> periodsOf(int node, int weight, Instant start) {
+    private static List<Period> periodsOf(int node, int weight, Instant start) {
         int workload = node % WORKLOADS.size();
         String namespace = WORKLOADS.get(workload).split("/", 2)[0];
         var random = new Random(node);
-        List<DetailedPeriod> periods = new ArrayList<>();
+        List<Period> periods = new ArrayList<>();
         for (int quarter = 0; quarter < QUARTERS; quarter++) {
             double activeWatts = node == 1
                     ? 2
@@ -144,14 +143,14 @@ public record PageFleet(int size, String nameFormat) {
             }
             Period period =
                     Periods.quarter(quarter + 1, start.plusSeconds(900L * quarter), pods.toArray(PodShare[]::new));
-            periods.add(new DetailedPeriod(
-                    period,
+            periods.add(
                     node == 4
-                            ? new GpuPart(
-                                    false,
-                                    Share.NONE,
-                                    List.of(new GpuShare(pods.get(0).uid(), 900 * 60, false, 900 * 50)))
-                            : null));
+                            ? Periods.withGpus(
+                                    period,
+                                    GpuCoverage.Complete,
+                                    GpuShare.NONE,
+                                    Map.of(pods.get(0).uid(), new GpuShare(900 * 60, 0, 900 * 50, false)))
+                            : period);
         }
         return periods;
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.agent.attribution.LearnedIdle.Estimate;
 import io.powermon.agent.host.cgroups.PodName;
-import io.powermon.api.DetailedPeriod;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Scope;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.integration.EnergyCounter;
@@ -72,10 +72,10 @@ public final class AttributionState {
     }
 
     /** Returns the periods that this closed. */
-    public List<DetailedPeriod> update(Observation now, AccountingConfig config) {
+    public List<Period> update(Observation now, AccountingConfig config) {
         OpenPeriod divided = advance(now, config);
         names.putAll(now.names());
-        List<DetailedPeriod> closed = new ArrayList<>();
+        List<Period> closed = new ArrayList<>();
         for (OpenPeriod part : divided == null ? List.<OpenPeriod>of() : divided.byQuarter()) {
             if (open != null && !open.continuesWith(part)) {
                 closed.addAll(close(config));
@@ -228,7 +228,7 @@ public final class AttributionState {
     }
 
     /** Closes the open period early. */
-    public List<DetailedPeriod> close(AccountingConfig config) {
+    public List<Period> close(AccountingConfig config) {
         OpenPeriod closing = open;
         open = null;
         return closing == null

@@ -2,17 +2,15 @@ package io.powermon.agent.attribution;
 
 import io.powermon.agent.host.cgroups.PodName;
 import io.powermon.api.Api;
-import io.powermon.api.DetailedPeriod;
-import io.powermon.api.DetailedPeriod.GpuPart;
-import io.powermon.api.DetailedPeriod.GpuShare;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.energy.Apportionment;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,7 +22,6 @@ final class PeriodCloser {
     private final OpenPeriod open;
     private final Map<String, EnergyShare> gpuShares;
     private final Map<String, Share> totals = new TreeMap<>();
-    private final Map<String, Share> ofGpus = new HashMap<>();
 
     private PeriodCloser(OpenPeriod open) {
         this.open = open;
@@ -40,19 +37,23 @@ final class PeriodCloser {
                 .toArray();
         long[] joules = Apportionment.of((long) open.toJoules() - (long) open.fromJoules(), weights);
         for (int i = 0; i < keys.size(); i++) {
-            var gpu = new Share(joules[4 * i + 1], joules[4 * i]);
-            ofGpus.put(keys.get(i), gpu);
-            totals.put(
-                    keys.get(i),
-                    new Share(gpu.activeJoules() + joules[4 * i + 3], gpu.idleJoules() + joules[4 * i + 2]));
+            long gpuIdle = joules[4 * i];
+            long gpuActive = joules[4 * i + 1];
+            EnergyShare exact = gpuShares.getOrDefault(keys.get(i), EnergyShare.NONE);
+            var gpu = new GpuShare(
+                    gpuActive,
+                    gpuIdle,
+                    Math.min(gpuActive, Math.round(exact.unusedJoules())),
+                    exact.estimated() && gpuActive > 0);
+            totals.put(keys.get(i), new Share(gpuActive + joules[4 * i + 3], gpuIdle + joules[4 * i + 2]).withGpu(gpu));
         }
     }
 
     /** Not numbered yet. More than one, if the pods do not fit one EnergyRecord. */
-    static List<DetailedPeriod> close(OpenPeriod open, Map<String, PodName> names, boolean nodeHasGpus) {
+    static List<Period> close(OpenPeriod open, Map<String, PodName> names, boolean nodeHasGpus) {
         var closer = new PeriodCloser(open);
         List<PodShare> pods = closer.pods(names);
-        List<DetailedPeriod> periods = new ArrayList<>();
+        List<Period> periods = new ArrayList<>();
         int room = EnergyRecordSpec.MAX_LINES - 1;
         for (int first = 0; first == 0 || first < pods.size(); first += room) {
             periods.add(closer.period(
@@ -81,9 +82,9 @@ final class PeriodCloser {
     }
 
     /** Only the first has the measured time, and the energy that is no pod's. */
-    private DetailedPeriod period(boolean first, List<PodShare> pods, boolean nodeHasGpus) {
+    private Period period(boolean first, List<PodShare> pods, boolean nodeHasGpus) {
         Map<String, Share> others = first ? totals : Map.of();
-        var period = new Period(
+        return new Period(
                 0,
                 Api.timestamp(Instant.ofEpochMilli(open.fromMillis())),
                 Api.timestamp(Instant.ofEpochMilli(open.toMillis())),
@@ -91,29 +92,10 @@ final class PeriodCloser {
                 open.monitor(),
                 open.scope(),
                 nodeHasGpus || open.gpu() != null,
+                open.gpu() == null ? null : open.gpu().partial() ? GpuCoverage.Partial : GpuCoverage.Complete,
+                open.noBaseline(),
                 others.getOrDefault(EnergyShare.SYSTEM, Share.NONE),
                 others.getOrDefault(EnergyShare.UNASSIGNED, Share.NONE),
                 pods);
-        if (open.gpu() == null) {
-            return new DetailedPeriod(period, null, open.noBaseline());
-        }
-        List<GpuShare> holders = pods.stream()
-                .map(PodShare::uid)
-                .map(this::gpuShareOf)
-                .filter(holder -> holder.joules() > 0)
-                .toList();
-        return new DetailedPeriod(
-                period,
-                new GpuPart(
-                        open.gpu().partial(),
-                        first ? ofGpus.getOrDefault(EnergyShare.UNASSIGNED, Share.NONE) : Share.NONE,
-                        holders),
-                open.noBaseline());
-    }
-
-    private GpuShare gpuShareOf(String uid) {
-        EnergyShare exact = gpuShares.getOrDefault(uid, EnergyShare.NONE);
-        long joules = ofGpus.getOrDefault(uid, Share.NONE).joules();
-        return new GpuShare(uid, joules, exact.estimated(), Math.min(joules, Math.round(exact.unusedJoules())));
     }
 }

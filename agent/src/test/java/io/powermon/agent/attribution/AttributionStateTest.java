@@ -10,7 +10,6 @@ import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.cgroups.PodName;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Accounting;
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -35,7 +34,6 @@ class AttributionStateTest {
 
     private final AttributionState attribution = new AttributionState();
     private final List<Period> periods = new ArrayList<>();
-    private final List<DetailedPeriod> detailedPeriods = new ArrayList<>();
     private final Map<String, Long> pods = new HashMap<>();
     private AccountingConfig config =
             new AccountingConfig("all", new Accounting(100, null, null), new Machine(16, false), null);
@@ -86,9 +84,8 @@ class AttributionStateTest {
                 config));
     }
 
-    private void keep(List<DetailedPeriod> closed) {
-        detailedPeriods.addAll(closed);
-        closed.forEach(period -> periods.add(period.period()));
+    private void keep(List<Period> closed) {
+        periods.addAll(closed);
     }
 
     private Period closed() {
@@ -219,8 +216,8 @@ class AttributionStateTest {
         run(20, 310, 0.02);
         closed();
 
-        assertThat(detailedPeriods)
-                .extracting(DetailedPeriod::noBaseline, each -> each.period().system())
+        assertThat(periods)
+                .extracting(Period::noBaseline, Period::system)
                 .containsExactly(tuple(true, new Share(310 * 55, 0)), tuple(false, new Share(0, 310 * 45)));
     }
 

@@ -1,5 +1,6 @@
 package io.powermon.agent.attribution;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -17,8 +18,10 @@ import io.powermon.agent.state.checkpoint.Checkpoint;
 import io.powermon.agent.state.spool.AttributionFile;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
 import io.powermon.api.SettingsBuilder;
@@ -59,7 +62,7 @@ class GpuAttributionTest {
     private final FakeSource bmc = FakeSource.bmc("dcmi", 400);
     private final Deque<Double> bmcBacklog = new ArrayDeque<>();
     private final Map<String, List<String>> holders = new HashMap<>(Map.of("a", List.of(), "b", List.of()));
-    private final List<DetailedPeriod> periods = new ArrayList<>();
+    private final List<Period> periods = new ArrayList<>();
     private double cpuWatts = 120;
     private double cpuJoules;
     private boolean bmcLeavesGpusOut;
@@ -159,22 +162,32 @@ class GpuAttributionTest {
 
     private long gpuJoules(String pod) {
         return periods.stream()
-                .flatMap(period -> period.gpu().pods().stream())
-                .filter(share -> share.uid().equals(pod))
-                .mapToLong(DetailedPeriod.GpuShare::joules)
+                .flatMap(period -> period.pods().stream())
+                .filter(line -> line.uid().equals(pod))
+                .mapToLong(line -> line.share().gpuOrNone().joules())
                 .sum();
+    }
+
+    private Map<String, GpuShare> gpuSharesOfFirstPeriod() {
+        return periods.get(0).pods().stream()
+                .filter(line -> line.share().gpu() != null)
+                .collect(toMap(
+                        EnergyRecordSpec.PodShare::uid, line -> line.share().gpu()));
     }
 
     private Share share(String pod) {
         return periods.stream()
-                .flatMap(period -> period.period().pods().stream())
+                .flatMap(period -> period.pods().stream())
                 .filter(share -> share.uid().equals(pod))
                 .map(EnergyRecordSpec.PodShare::share)
                 .reduce(Share.NONE, GpuAttributionTest::plus);
     }
 
     private Share unassignedGpu() {
-        return periods.stream().map(period -> period.gpu().unassigned()).reduce(Share.NONE, GpuAttributionTest::plus);
+        return periods.stream()
+                .map(period -> period.unassigned().gpuOrNone())
+                .map(gpu -> new Share(gpu.activeJoules(), gpu.idleJoules()))
+                .reduce(Share.NONE, GpuAttributionTest::plus);
     }
 
     private static Share plus(Share one, Share other) {
@@ -183,7 +196,7 @@ class GpuAttributionTest {
 
     private long allJoules() {
         return periods.stream()
-                .flatMap(period -> period.period().shares())
+                .flatMap(period -> period.shares())
                 .mapToLong(Share::joules)
                 .sum();
     }
@@ -266,10 +279,8 @@ class GpuAttributionTest {
         run(10);
         close();
 
-        assertThat(periods.get(0).gpu().pods())
-                .containsExactly(
-                        new DetailedPeriod.GpuShare("one", 1250, true, 1250),
-                        new DetailedPeriod.GpuShare("two", 1250, true, 1250));
+        assertThat(gpuSharesOfFirstPeriod())
+                .isEqualTo(Map.of("one", new GpuShare(1250, 0, 1250, true), "two", new GpuShare(1250, 0, 1250, true)));
     }
 
     @Test
@@ -283,8 +294,7 @@ class GpuAttributionTest {
         }
         close();
 
-        assertThat(periods.get(0).gpu().pods())
-                .containsExactly(new DetailedPeriod.GpuShare("notebook", 7 * 250, false, 2 * 250));
+        assertThat(gpuSharesOfFirstPeriod()).isEqualTo(Map.of("notebook", new GpuShare(7 * 250, 0, 2 * 250, false)));
     }
 
     @Test
@@ -295,7 +305,7 @@ class GpuAttributionTest {
         close();
 
         assertThat(unassignedGpu()).isEqualTo(new Share(5000, 0));
-        assertThat(periods).allMatch(period -> period.gpu().partial());
+        assertThat(periods).allMatch(period -> period.gpuCoverage() == GpuCoverage.Partial);
         assertThat(share("build").joules()).isEqualTo(15_000);
     }
 
@@ -380,7 +390,7 @@ class GpuAttributionTest {
         assertThat(gpuJoules("train"))
                 .as("at least a minute of the room above the CPUs")
                 .isBetween(Math.round(60 * (bmcWatts - cpuWatts)), 650 * 25 + 50 * 5L);
-        assertThat(periods).allMatch(period -> period.gpu().partial());
+        assertThat(periods).allMatch(period -> period.gpuCoverage() == GpuCoverage.Partial);
     }
 
     private void pulse(int samples) {
@@ -403,8 +413,8 @@ class GpuAttributionTest {
 
         assertThat(allJoules()).isEqualTo((270 + 450) * 50);
         assertThat(periods)
-                .allMatch(period -> period.period().scope() == Scope.CpuAndMemory
-                        && period.gpu().partial());
+                .allMatch(
+                        period -> period.scope() == Scope.CpuAndMemory && period.gpuCoverage() == GpuCoverage.Partial);
     }
 
     @Test
@@ -437,7 +447,7 @@ class GpuAttributionTest {
         close();
 
         assertThat(unassignedGpu()).isEqualTo(new Share(Math.round(watts * 50), 0));
-        assertThat(periods).allMatch(period -> period.gpu().partial());
+        assertThat(periods).allMatch(period -> period.gpuCoverage() == GpuCoverage.Partial);
     }
 
     @Test
@@ -532,7 +542,7 @@ class GpuAttributionTest {
 
         assertThat(gpuJoules("first") + gpuJoules("second")).isZero();
         assertThat(unassignedGpu().activeJoules()).isCloseTo(600 * 60, withinPercentage(1));
-        assertThat(periods).allMatch(period -> period.gpu().partial());
+        assertThat(periods).allMatch(period -> period.gpuCoverage() == GpuCoverage.Partial);
     }
 
     @Test
@@ -556,7 +566,9 @@ class GpuAttributionTest {
         run(10);
         close();
 
-        assertThat(periods).extracting(period -> period.gpu().partial()).containsExactly(false, true);
+        assertThat(periods)
+                .extracting(period -> period.gpuCoverage() == GpuCoverage.Partial)
+                .containsExactly(false, true);
     }
 
     @ParameterizedTest
@@ -613,7 +625,7 @@ class GpuAttributionTest {
         assertThat(gpuJoules("after"))
                 .as("with the sample in which it ended")
                 .isCloseTo(700L * 100 + 50 * 5, withinPercentage(0.01));
-        assertThat(periods).as("the reboot").anyMatch(period -> period.gpu().partial());
+        assertThat(periods).as("the reboot").anyMatch(period -> period.gpuCoverage() == GpuCoverage.Partial);
         assertThat(allJoules()).isEqualTo((long) rig.meter.totals().reported().joules() - (long) joulesBefore);
     }
 
@@ -668,7 +680,7 @@ class GpuAttributionTest {
         close();
 
         assertThat(allJoules()).isEqualTo((long) rig.meter.totals().reported().joules() - (long) first);
-        assertThat(periods.stream().flatMap(period -> period.period().shares()))
+        assertThat(periods.stream().flatMap(period -> period.shares()))
                 .allMatch(share -> share.activeJoules() >= 0 && share.idleJoules() >= 0);
         double charged = (double) unassignedGpu().joules();
         for (int pod = 0; pod < 9; pod++) {

@@ -1,5 +1,7 @@
 package io.powermon.e2e.bench;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.powermon.agent.attribution.AttributionState;
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.daemon.GpuHolderLookup;
@@ -19,10 +21,9 @@ import io.powermon.agent.sampling.Totals;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.agent.state.spool.Spool;
-import io.powermon.api.DetailedPeriod;
-import io.powermon.api.DetailedPeriod.GpuPart;
-import io.powermon.api.DetailedPeriod.GpuShare;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -178,17 +179,17 @@ final class SwarmAgent implements Sampling {
                 "all",
                 Scope.Node,
                 false,
+                null,
+                false,
                 Share.NONE,
                 Share.NONE,
                 pods);
-        var ofGpus = new GpuPart(
-                false,
-                Share.NONE,
-                pods.stream()
-                        .limit(gpus)
-                        .map(pod -> new GpuShare(pod.uid(), seconds, false, 0))
-                        .toList());
-        spool.commit(List.of(new DetailedPeriod(period, gpus == 0 ? null : ofGpus)), null, new AttributionState());
+        Map<String, GpuShare> ofGpus =
+                pods.stream().limit(gpus).collect(toMap(PodShare::uid, pod -> new GpuShare(seconds, 0, 0, false)));
+        spool.commit(
+                List.of(gpus == 0 ? period : Periods.withGpus(period, GpuCoverage.Complete, GpuShare.NONE, ofGpus)),
+                null,
+                new AttributionState());
         spooledUntil = end;
     }
 

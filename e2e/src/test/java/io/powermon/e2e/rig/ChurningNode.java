@@ -10,7 +10,6 @@ import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.cgroups.PodName;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Accounting;
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
@@ -94,8 +93,8 @@ public final class ChurningNode {
                 config));
     }
 
-    private void keep(List<DetailedPeriod> closed) {
-        closed.forEach(period -> periods.add(period.period().numbered(periods.size() + 1L)));
+    private void keep(List<Period> closed) {
+        closed.forEach(period -> periods.add(period.numbered(periods.size() + 1L)));
     }
 
     /** All that is new, after some that was delivered before. */

@@ -3,7 +3,6 @@ package io.powermon.ledger.ingest;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toSet;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.Receipt;
@@ -59,8 +58,8 @@ public final class LedgerWriter {
         writer.owners.load(
                 sql,
                 records.stream()
-                        .flatMap(record -> record.content().allPeriods().stream())
-                        .flatMap(each -> each.period().pods().stream())
+                        .flatMap(record -> record.content().periods().stream())
+                        .flatMap(period -> period.pods().stream())
                         .map(PodShare::uid)
                         .collect(toSet()));
         Map<String, Receipt> receipts = new HashMap<>();
@@ -84,19 +83,18 @@ public final class LedgerWriter {
                         .orElse(0L),
                 bounds,
                 now);
-        for (DetailedPeriod detailed : record.content().allPeriods().stream()
-                .sorted(comparingLong(each -> each.period().sequence()))
+        for (Period period : record.content().periods().stream()
+                .sorted(comparingLong(Period::sequenceNumber))
                 .toList()) {
-            Period period = detailed.period();
-            if (period.sequence() <= last) {
+            if (period.sequenceNumber() <= last) {
                 continue;
             }
             if (PeriodCheck.hasUsableSequence(period)) {
-                last = period.sequence();
+                last = period.sequenceNumber();
             }
-            Optional<String> fault = PeriodCheck.faultOf(detailed);
+            Optional<String> fault = PeriodCheck.faultOf(period);
             if (fault.isPresent()) {
-                setAside(node, detailed, fault.get());
+                setAside(node, period, fault.get());
                 timeline.skip(period);
                 continue;
             }
@@ -104,7 +102,7 @@ public final class LedgerWriter {
             if (placement.problem().isPresent()) {
                 NodeProblems.wrongClock(sql, node, placement.problem().get(), now);
             }
-            addPeriod(PlacedPeriod.of(record, detailed, placement, owners));
+            addPeriod(PlacedPeriod.of(record, period, placement, owners));
         }
         sql.update("""
                 INSERT INTO receipts VALUES (?, ?, ?, ?) ON CONFLICT (node, epoch) DO UPDATE
@@ -113,11 +111,10 @@ public final class LedgerWriter {
         return new Receipt(record.content().epoch(), last);
     }
 
-    private void setAside(String node, DetailedPeriod detailed, String fault) throws SQLException {
-        Period period = detailed.period();
-        String reason = "its period %d is set aside, because %s".formatted(period.sequence(), fault);
+    private void setAside(String node, Period period, String fault) throws SQLException {
+        String reason = "its period %d is set aside, because %s".formatted(period.sequenceNumber(), fault);
         LOG.warn("node {}: {}", node, reason);
-        NodeProblems.setAside(sql, node, reason, detailed.gpu() == null ? period : detailed, now);
+        NodeProblems.setAside(sql, node, reason, period, now);
         for (PodShare pod : period.pods()) {
             owners.jobOf(pod).ifPresent(job -> jobs.add(job, new Sums(0, 0, 0, Sums.PARTIAL), Sums.NONE, pod));
         }

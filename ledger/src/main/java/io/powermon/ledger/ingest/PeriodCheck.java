@@ -1,15 +1,11 @@
 package io.powermon.ledger.ingest;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.powermon.api.Api;
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 
 /** Takes a period, and says why no working agent can have sent it, if that is so. */
@@ -27,37 +23,36 @@ final class PeriodCheck {
 
     /** A receipt for any other would make every later period look like a repeat. */
     static boolean hasUsableSequence(Period period) {
-        return period.sequence() <= MAX_SEQUENCE;
+        return period.sequenceNumber() <= MAX_SEQUENCE;
     }
 
     /** Empty if the period is possible. */
-    static Optional<String> faultOf(DetailedPeriod detailed) {
-        return faultOf(detailed.period())
-                .or(() -> Optional.ofNullable(detailed.gpu())
-                        .filter(gpu -> !isPartOf(detailed.period(), gpu))
-                        .map(gpu -> "its GPU energy is not a part of its shares"));
+    static Optional<String> faultOf(Period period) {
+        return faultOfTotals(period)
+                .or(() -> holdsItsGpuEnergy(period)
+                        ? Optional.empty()
+                        : Optional.of("its GPU energy is not a part of its shares"));
     }
 
-    private static boolean isPartOf(Period period, DetailedPeriod.GpuPart gpu) {
-        Map<String, Long> activeByPod = new HashMap<>();
-        for (EnergyRecordSpec.PodShare pod : period.pods()) {
-            if (activeByPod.put(pod.uid(), pod.share().activeJoules()) != null) {
-                return false;
-            }
-        }
-        // Each is removed as it is matched, so a pod that comes twice fails.
-        return gpu.pods().stream()
-                        .allMatch(pod -> isWithin(pod.unusedJoules(), pod.joules())
-                                && isWithin(pod.joules(), requireNonNullElse(activeByPod.remove(pod.uid()), -1L)))
-                && isWithin(gpu.unassigned().activeJoules(), period.unassigned().activeJoules())
-                && isWithin(gpu.unassigned().idleJoules(), period.unassigned().idleJoules());
+    private static boolean holdsItsGpuEnergy(Period period) {
+        return period.system().gpu() == null
+                && period.pods().stream()
+                        .allMatch(pod -> pod.share().gpuOrNone().idleJoules() == 0)
+                && period.shares().allMatch(share -> {
+                    GpuShare gpu = share.gpu();
+                    return gpu == null
+                            || (period.gpuCoverage() != null
+                                    && isWithin(gpu.unusedJoules(), gpu.activeJoules())
+                                    && isWithin(gpu.activeJoules(), share.activeJoules())
+                                    && isWithin(gpu.idleJoules(), share.idleJoules()));
+                });
     }
 
     private static boolean isWithin(long part, long whole) {
         return part >= 0 && part <= whole;
     }
 
-    private static Optional<String> faultOf(Period period) {
+    private static Optional<String> faultOfTotals(Period period) {
         if (!hasUsableSequence(period)) {
             return Optional.of("its sequence number is impossible");
         }

@@ -1,9 +1,6 @@
 package io.powermon.ledger.ingest;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
-
-import io.powermon.api.DetailedPeriod;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -15,7 +12,6 @@ import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.db.schema.Usage;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +24,6 @@ record PlacedPeriod(String node, String monitor, Interval time, boolean overlaps
     /** A period's times are cut to whole seconds. */
     private static final int ROUNDING_SECONDS = 2;
 
-    private static final DetailedPeriod.GpuShare NO_GPU = new DetailedPeriod.GpuShare("", 0, false, 0);
-
     /** {@code pod} is null for energy that is no pod's. */
     record Line(GroupKey workload, @Nullable PodShare pod, Usage usage, long unusedGpuJoules) {
         /** Some lines only say that a pod has ended. */
@@ -38,19 +32,17 @@ record PlacedPeriod(String node, String monitor, Interval time, boolean overlaps
         }
     }
 
-    static PlacedPeriod of(
-            ReceivedRecord record, DetailedPeriod detailed, NodeTimeline.Placement placement, Owners owners) {
-        Period period = detailed.period();
-        DetailedPeriod.GpuPart gpus =
-                requireNonNullElse(detailed.gpu(), new DetailedPeriod.GpuPart(false, Share.NONE, List.of()));
-        int flags = Sums.flagsOf(detailed, record.gpus());
-        Map<String, DetailedPeriod.GpuShare> gpuByPod =
-                gpus.pods().stream().collect(toMap(DetailedPeriod.GpuShare::uid, pod -> pod));
+    static PlacedPeriod of(ReceivedRecord record, Period period, NodeTimeline.Placement placement, Owners owners) {
+        int flags = Sums.flagsOf(period, record.gpus());
+        GpuShare unheld = period.unassigned().gpuOrNone();
         List<Line> lines = new ArrayList<>();
         lines.add(overhead(GroupKey.SYSTEM, sums(period.system(), flags), Sums.NONE));
-        lines.add(overhead(GroupKey.UNASSIGNED, sums(period.unassigned(), flags), sums(gpus.unassigned(), 0)));
+        lines.add(overhead(
+                GroupKey.UNASSIGNED,
+                sums(period.unassigned(), flags),
+                new Sums(unheld.activeJoules(), unheld.idleJoules(), 0, 0)));
         for (PodShare pod : period.pods()) {
-            DetailedPeriod.GpuShare held = gpuByPod.getOrDefault(pod.uid(), NO_GPU);
+            GpuShare held = pod.share().gpuOrNone();
             var gpu = new Sums(held.joules(), 0, 0, held.estimated() ? Sums.GPU_ESTIMATED : 0);
             lines.add(new Line(
                     owners.workloadOf(pod),

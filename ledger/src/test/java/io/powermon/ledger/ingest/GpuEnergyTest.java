@@ -4,10 +4,9 @@ import static io.powermon.ledger.testing.Periods.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.powermon.api.DetailedPeriod;
-import io.powermon.api.DetailedPeriod.GpuPart;
-import io.powermon.api.DetailedPeriod.GpuShare;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
@@ -16,6 +15,7 @@ import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
 import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Periods;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,12 +27,20 @@ import org.junit.jupiter.api.Test;
 
 /** 3,600 J are 0.001 kWh. */
 public class GpuEnergyTest extends LedgerFixture {
-    private static final GpuShare TRAINING = new GpuShare("lab.train", 7200, false, 0);
+    private static final GpuShare TRAINING = new GpuShare(7200, 0, 0, false);
 
     /** A Job's pod used 10,800 J and a build 3,600 J. Nobody held a GPU that used 3,600 J. */
-    private static DetailedPeriod period(long sequence, Scope scope, boolean partial, GpuShare... holders) {
+    private static Period period(long sequence, Scope scope, boolean partial, GpuShare ofTraining) {
+        return Periods.withGpus(
+                withoutGpus(sequence, scope, false),
+                partial ? GpuCoverage.Partial : GpuCoverage.Complete,
+                new GpuShare(0, 3600, 0, false),
+                Map.of("lab.train", ofTraining));
+    }
+
+    private static Period withoutGpus(long sequence, Scope scope, boolean noBaseline) {
         Instant start = at(15 * (int) (sequence - 1));
-        var whole = new Period(
+        return new Period(
                 sequence,
                 start.toString(),
                 start.plusSeconds(900).toString(),
@@ -40,13 +48,14 @@ public class GpuEnergyTest extends LedgerFixture {
                 "all",
                 scope,
                 true,
+                null,
+                noBaseline,
                 Share.NONE,
                 new Share(0, 3600),
                 List.of(pod("lab", "train", 10_800, 0), pod("ci", "build", 3600, 0)));
-        return new DetailedPeriod(whole, new GpuPart(partial, new Share(0, 3600), List.of(holders)));
     }
 
-    private void ingest(DetailedPeriod... periods) throws SQLException {
+    private void ingest(Period... periods) throws SQLException {
         ledger.ingest(new ReceivedRecord("n1", true, EnergyRecordSpec.of("e", List.of(periods)), ClockOffset.NONE));
     }
 
@@ -79,7 +88,7 @@ public class GpuEnergyTest extends LedgerFixture {
 
     @Test
     protected void unusedGpuEnergyIsKeptApartAndPriced() throws Exception {
-        var idling = new GpuShare("lab.train", 7200, false, 1800);
+        var idling = new GpuShare(7200, 0, 1800, false);
         ingest(
                 period(1, Scope.Node, false, idling),
                 period(2, Scope.Node, false, idling),
@@ -103,7 +112,7 @@ public class GpuEnergyTest extends LedgerFixture {
 
     @Test
     protected void aSharedGpuIsAnEstimateOnlyForItsHolders() throws Exception {
-        ingest(period(1, Scope.Node, false, new GpuShare("lab.train", 7200, true, 0)));
+        ingest(period(1, Scope.Node, false, new GpuShare(7200, 0, 0, true)));
 
         assertThat(ledger.report(TODAY).where("gpu_estimated", "true").column("namespace"))
                 .containsExactly("lab");
@@ -112,7 +121,7 @@ public class GpuEnergyTest extends LedgerFixture {
 
     @Test
     protected void gpusThatWereNeverMeasuredHaveNoFigureAndSomeThatWereNotMakeItPartial() throws Exception {
-        ingest(new DetailedPeriod(period(1, Scope.Node, false).period(), null));
+        ingest(withoutGpus(1, Scope.Node, false));
         assertThat(ledger.report(TODAY + "&by=node").rows().get(0))
                 .containsEntry("gpu_kwh", "")
                 .containsEntry("gpu_partial", "true");
@@ -125,8 +134,7 @@ public class GpuEnergyTest extends LedgerFixture {
 
     @Test
     protected void energyFromBeforeItsNodeHadABaselineSaysSoInEveryGrouping() throws Exception {
-        DetailedPeriod first = period(1, Scope.Node, false, TRAINING);
-        ingest(new DetailedPeriod(first.period(), first.gpu(), true), period(2, Scope.Node, false, TRAINING));
+        ingest(withoutGpus(1, Scope.Node, true), period(2, Scope.Node, false, TRAINING));
 
         for (String query : List.of("by=namespace", "by=workload", "by=node", "by=monitor", "idle=reserved")) {
             assertThat(ledger.report(TODAY + "&" + query).column("no_baseline"))
@@ -148,11 +156,11 @@ public class GpuEnergyTest extends LedgerFixture {
     @Test
     protected void gpuEnergyThatIsNoPartOfItsPeriodIsSetAside() throws Exception {
         ingest(
-                period(1, Scope.Node, false, new GpuShare("lab.train", 10_801, false, 0)),
-                period(2, Scope.Node, false, new GpuShare("stranger", 1, false, 0)),
-                period(3, Scope.Node, false, TRAINING, TRAINING),
-                period(4, Scope.Node, false, new GpuShare("lab.train", -1, false, 0)),
-                period(5, Scope.Node, false, new GpuShare("lab.train", 10, false, 11)));
+                period(1, Scope.Node, false, new GpuShare(10_801, 0, 0, false)),
+                period(2, Scope.Node, false, new GpuShare(0, 1, 0, false)),
+                Periods.withGpus(withoutGpus(3, Scope.Node, false), null, GpuShare.NONE, Map.of("lab.train", TRAINING)),
+                period(4, Scope.Node, false, new GpuShare(-1, 0, 0, false)),
+                period(5, Scope.Node, false, new GpuShare(10, 0, 11, false)));
 
         assertEveryGroupingHas(TODAY, 0);
         assertThat(ledger.nodeProblems().get("n1")).contains("GPU energy is not a part");

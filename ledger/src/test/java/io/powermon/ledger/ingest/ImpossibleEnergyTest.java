@@ -31,7 +31,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 public class ImpossibleEnergyTest extends LedgerFixture {
     private static Period period(long sequence, Object start, Object end, long measuredMillis, PodShare... pods) {
         return new Period(
-                sequence, "" + start, "" + end, measuredMillis, "all", Scope.Node, false, null, null, List.of(pods));
+                sequence,
+                "" + start,
+                "" + end,
+                measuredMillis,
+                "all",
+                Scope.Node,
+                false,
+                null,
+                false,
+                null,
+                null,
+                List.of(pods));
     }
 
     @Test

@@ -30,7 +30,7 @@ public class LedgerWriterTest extends LedgerFixture {
                 .containsEntry("n1", new Receipt("e", 3));
         assertThat(ledger.ingest(recordOf("n1", quarter(1, MARCH_NOON)))).containsEntry("n1", new Receipt("e", 3));
         ledger.ingest(new ReceivedRecord(
-                "n1", false, new EnergyRecordSpec("other", List.of(quarter(1, MARCH_NOON))), ClockOffset.NONE));
+                "n1", false, EnergyRecordSpec.of("other", List.of(quarter(1, MARCH_NOON))), ClockOffset.NONE));
         assertThat(ledger.report("by=node").joules()).isEqualTo(4 * 30);
     }
 

@@ -5,14 +5,16 @@ import static io.powermon.ledger.testing.Periods.quarter;
 import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Seen;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -114,12 +116,17 @@ public class ReservationsTest extends LedgerFixture {
                 "all",
                 Scope.Node,
                 true,
+                null,
+                false,
                 new Share(0, 1000),
                 new Share(0, 500),
                 List.of());
-        var gpus = new DetailedPeriod.GpuPart(false, new Share(0, 500), List.of());
+        var gpus = new GpuShare(0, 500, 0, false);
         ledger.ingest(new ReceivedRecord(
-                "n1", true, EnergyRecordSpec.of("e", List.of(new DetailedPeriod(period, gpus))), ClockOffset.NONE));
+                "n1",
+                true,
+                EnergyRecordSpec.of("e", List.of(Periods.withGpus(period, GpuCoverage.Complete, gpus, Map.of()))),
+                ClockOffset.NONE));
         assertThat(joules()).containsEntry("whole", 1000L).containsEntry("(idle)", 500L);
     }
 }

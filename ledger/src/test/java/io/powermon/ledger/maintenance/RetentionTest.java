@@ -97,6 +97,6 @@ public class RetentionTest extends LedgerFixture {
 
     private static ReceivedRecord inEpoch(String node, String epoch, Instant start) {
         return new ReceivedRecord(
-                node, false, new EnergyRecordSpec(epoch, List.of(quarter(1, start))), ClockOffset.NONE);
+                node, false, EnergyRecordSpec.of(epoch, List.of(quarter(1, start))), ClockOffset.NONE);
     }
 }

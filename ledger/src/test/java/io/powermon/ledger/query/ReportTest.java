@@ -32,11 +32,13 @@ public class ReportTest extends LedgerFixture {
                 Scope.CpuAndMemory,
                 false,
                 null,
+                false,
+                null,
                 null,
                 List.of(pod("both", "a", 1, 0), pod("ml", "a", 1, 0)));
         ledger.ingest(
                 recordOf("n1", quarter(1, MARCH_NOON, pod("both", "b", 1, 0), pod("web", "a", 1, 0))),
-                new ReceivedRecord("n2", true, new EnergyRecordSpec("e", List.of(rapl)), ClockOffset.NONE));
+                new ReceivedRecord("n2", true, EnergyRecordSpec.of("e", List.of(rapl)), ClockOffset.NONE));
 
         assertThat(ledger.report("idle=shared").rows())
                 .extracting("namespace", "scope", "gpu_nodes")
@@ -74,6 +76,8 @@ public class ReportTest extends LedgerFixture {
                 300_000,
                 "all",
                 Scope.Node,
+                false,
+                null,
                 false,
                 null,
                 new EnergyRecordSpec.Share(0, 60_000),

@@ -8,8 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
@@ -89,11 +90,21 @@ public class TimeSeriesTest extends LedgerFixture {
     void gpuEnergyFromTimeWithoutAReadingMakesNoPeak() throws Exception {
         ledger.members(NOON, "n1");
         ledger.now = at(60);
-        var idle = new Share(0, 360_000);
+        var idle = new Share(0, 360_000, new GpuShare(0, 360_000, 0, false));
         var period = new Period(
-                1, NOON.toString(), at(15).toString(), 10_000, "all", Scope.Node, true, null, idle, List.of());
-        var detailed = new DetailedPeriod(period, new DetailedPeriod.GpuPart(false, idle, List.of()));
-        ledger.ingest(new ReceivedRecord("n1", true, EnergyRecordSpec.of("e", List.of(detailed)), ClockOffset.NONE));
+                1,
+                NOON.toString(),
+                at(15).toString(),
+                10_000,
+                "all",
+                Scope.Node,
+                true,
+                GpuCoverage.Complete,
+                false,
+                null,
+                idle,
+                List.of());
+        ledger.ingest(new ReceivedRecord("n1", true, EnergyRecordSpec.of("e", List.of(period)), ClockOffset.NONE));
         assertThat(ledger.report("by=node").rows().get(0))
                 .containsEntry("peak_watts", "")
                 .containsEntry(
@@ -102,12 +113,19 @@ public class TimeSeriesTest extends LedgerFixture {
 
         ledger.now = at(120);
         var later = new Period(
-                2, at(60).toString(), at(75).toString(), 900_000, "all", Scope.Node, true, null, idle, List.of());
-        ledger.ingest(new ReceivedRecord(
-                "n1",
+                2,
+                at(60).toString(),
+                at(75).toString(),
+                900_000,
+                "all",
+                Scope.Node,
                 true,
-                EnergyRecordSpec.of("e", List.of(new DetailedPeriod(later, detailed.gpu()))),
-                ClockOffset.NONE));
+                GpuCoverage.Complete,
+                false,
+                null,
+                idle,
+                List.of());
+        ledger.ingest(new ReceivedRecord("n1", true, EnergyRecordSpec.of("e", List.of(later)), ClockOffset.NONE));
         assertThat(ledger.report("by=node").rows().get(0))
                 .containsEntry("mean_watts", "400.0")
                 .containsEntry("peak_watts", "400.0");

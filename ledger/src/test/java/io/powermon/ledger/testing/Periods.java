@@ -1,6 +1,8 @@
 package io.powermon.ledger.testing;
 
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -11,6 +13,7 @@ import io.powermon.ledger.ingest.ReceivedRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /** Made-up periods, and the records that hold them. */
 public final class Periods {
@@ -30,9 +33,37 @@ public final class Periods {
                 "all",
                 Scope.Node,
                 false,
+                null,
+                false,
                 new Share(10, 20),
                 Share.NONE,
                 List.of(pods));
+    }
+
+    /** {@code parts} are by the pod's UID. */
+    public static Period withGpus(
+            Period period, GpuCoverage coverage, GpuShare unassigned, Map<String, GpuShare> parts) {
+        return new Period(
+                period.sequenceNumber(),
+                period.startTime(),
+                period.endTime(),
+                period.measuredMillis(),
+                period.monitor(),
+                period.scope(),
+                period.gpus(),
+                coverage,
+                period.noBaseline(),
+                period.system(),
+                period.unassigned().withGpu(unassigned),
+                period.pods().stream()
+                        .map(pod -> new PodShare(
+                                pod.uid(),
+                                pod.namespace(),
+                                pod.name(),
+                                pod.share().withGpu(parts.getOrDefault(pod.uid(), GpuShare.NONE)),
+                                pod.partial(),
+                                pod.ended()))
+                        .toList());
     }
 
     public static ReceivedRecord recordOf(String node, Period... periods) {
@@ -41,7 +72,7 @@ public final class Periods {
 
     public static ReceivedRecord recordOf(String node, Duration clockAhead, Period... periods) {
         return new ReceivedRecord(
-                node, false, new EnergyRecordSpec("e", List.of(periods)), new ClockOffset(clockAhead.toSeconds()));
+                node, false, EnergyRecordSpec.of("e", List.of(periods)), new ClockOffset(clockAhead.toSeconds()));
     }
 
     public static Instant quarterOf(Instant time) {

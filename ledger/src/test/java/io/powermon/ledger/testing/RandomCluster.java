@@ -1,7 +1,8 @@
 package io.powermon.ledger.testing;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -49,7 +50,7 @@ public final class RandomCluster {
         ledger.members(from, NODES.toArray(String[]::new));
         List<Observation> seen = new ArrayList<>();
         List<Ownership> owners = new ArrayList<>();
-        Map<String, List<DetailedPeriod>> periods = new HashMap<>();
+        Map<String, List<Period>> periods = new HashMap<>();
         for (Instant quarter = from; quarter.isBefore(from.plus(length)); quarter = quarter.plusSeconds(900)) {
             sequence++;
             seen.add(Seen.namespace(
@@ -98,20 +99,22 @@ public final class RandomCluster {
         seen.add(Seen.pod(pods.get(pods.size() - 1), node, labels, random.nextInt(4000), random.nextInt(4000), time));
     }
 
-    private DetailedPeriod period(String node, Instant quarter) {
+    private Period period(String node, Instant quarter) {
         List<PodShare> pods = new ArrayList<>();
-        List<DetailedPeriod.GpuShare> holders = new ArrayList<>();
+        Map<String, GpuShare> holders = new HashMap<>();
         for (String uid : podsByNode.get(node)) {
             if (random.nextInt(4) > 0) {
                 Ownership names = Seen.ownerOf(uid);
                 PodShare pod =
                         Periods.pod(names.namespace(), names.name(), random.nextInt(200_000), random.nextInt(50_000));
                 pods.add(pod);
-                holders.add(new DetailedPeriod.GpuShare(
+                holders.put(
                         uid,
-                        pod.share().activeJoules() / 3,
-                        random.nextInt(50) == 0,
-                        pod.share().activeJoules() / 9));
+                        new GpuShare(
+                                pod.share().activeJoules() / 3,
+                                0,
+                                pod.share().activeJoules() / 9,
+                                random.nextInt(50) == 0));
                 uses.add(new Use(quarter, node, names.namespace(), pod.share().joules()));
             }
         }
@@ -127,11 +130,13 @@ public final class RandomCluster {
                 node.equals("n0") ? "gpus" : "all",
                 Scope.Node,
                 false,
+                null,
+                false,
                 system,
                 unassigned,
                 pods);
-        return new DetailedPeriod(
-                period, node.equals("n0") ? new DetailedPeriod.GpuPart(false, unassigned, holders) : null);
+        var unheld = new GpuShare(unassigned.activeJoules(), unassigned.idleJoules(), 0, false);
+        return node.equals("n0") ? Periods.withGpus(period, GpuCoverage.Complete, unheld, holders) : period;
     }
 
     /** A report for each grouping, idle policy and step. */

@@ -1,7 +1,7 @@
 package io.powermon.operator.accounting;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecord;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Receipt;
 import io.powermon.ledger.ingest.LedgerWriter;
 import io.powermon.ledger.ingest.ReceivedRecord;
@@ -76,8 +76,8 @@ final class EnergyRecordIngester {
             return Optional.of("its EnergyRecord cannot be read; upgrade the operator if the agent is newer: "
                     + record.unreadableSpec().orElse("it has no spec"));
         }
-        // No agent sends an empty record, but that is what an older CRD leaves of a newer format.
-        return record.getSpec().allPeriods().isEmpty()
+        // No agent sends an empty record, but that is what an outdated CRD may leave of another format.
+        return record.getSpec().periods().isEmpty()
                 ? Optional.of(
                         "its EnergyRecord shows no periods; upgrade the CRDs and the operator if the agent is newer")
                 : Optional.empty();
@@ -102,8 +102,8 @@ final class EnergyRecordIngester {
             EnergyRecord current = client.energyRecord(node).orElse(null);
             if (current != null && whyUnreadable(current).isEmpty()) {
                 received.add(new ReceivedRecord(node, client.hasGpus(node), current.getSpec(), clocks.offsetOf(node)));
-                lines += current.getSpec().allPeriods().stream()
-                        .mapToInt(DetailedPeriod::lines)
+                lines += current.getSpec().periods().stream()
+                        .mapToInt(Period::lines)
                         .sum();
             }
         }

@@ -12,7 +12,7 @@ import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
-import io.powermon.api.DetailedPeriod;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.Scope;
@@ -43,7 +43,7 @@ public final class EnergyAttributor {
     private final @Nullable PodMeter podMeter;
     private final NodeObserver observer;
     private final ChangeLog changes = new ChangeLog(LOG);
-    private final List<DetailedPeriod> unsaved = new ArrayList<>();
+    private final List<Period> unsaved = new ArrayList<>();
     private final long startedNanos;
     private boolean opened;
     private boolean dirty;
@@ -178,12 +178,12 @@ public final class EnergyAttributor {
         config = new AccountingConfig(spec.monitor(), settings, machine, correction);
     }
 
-    private void keep(List<DetailedPeriod> closed, AccountingConfig current) {
+    private void keep(List<Period> closed, AccountingConfig current) {
         dirty = true;
         if (closed.isEmpty()) {
             return;
         }
-        if (isFull(current) || unsaved.stream().mapToInt(DetailedPeriod::lines).sum() >= MOST_UNSAVED_LINES) {
+        if (isFull(current) || unsaved.stream().mapToInt(Period::lines).sum() >= MOST_UNSAVED_LINES) {
             attribution.noteLoss();
         } else {
             unsaved.addAll(closed);

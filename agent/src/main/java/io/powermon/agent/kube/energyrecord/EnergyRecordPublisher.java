@@ -131,7 +131,7 @@ public final class EnergyRecordPublisher implements SpecListener {
     /** Returns null if there was nothing. */
     private @Nullable Receipt publish(ApiServer api, ObservedSpec current) throws IOException {
         EnergyRecordSpec batch = spool.oldest();
-        if (batch.allPeriods().isEmpty()) {
+        if (batch.periods().isEmpty()) {
             return null;
         }
         var owner = Map.of("apiVersion", API_VERSION, "kind", "NodePower", "name", node, "uid", current.nodePowerUid);

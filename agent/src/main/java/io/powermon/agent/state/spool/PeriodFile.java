@@ -1,33 +1,37 @@
 package io.powermon.agent.state.spool;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.powermon.agent.json.Json;
 import io.powermon.agent.state.StateFiles;
-import io.powermon.api.DetailedPeriod;
+import io.powermon.api.EarlierRecords;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
 
 /** The content of {@code accounting/spool/SEQUENCE.json}. A change to it is a change of format. */
-record PeriodFile(
-        int version,
-        String node,
-        String epoch,
-        Period period,
-        @JsonInclude(JsonInclude.Include.NON_NULL) DetailedPeriod.@Nullable GpuPart gpu,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean noBaseline) {
+record PeriodFile(int version, String node, String epoch, Period period) {
 
     static final String IF_LOST = "its time will show as missing coverage";
 
-    /** The version rises with the record's, or an older agent would send only the fields that it knows. */
+    @JsonCreator
+    static PeriodFile of(ObjectNode file) throws IOException {
+        int version = file.path("version").asInt();
+        JsonNode period =
+                version < EnergyRecordSpec.FORMAT_VERSION ? EarlierRecords.takePeriod(file) : file.get("period");
+        return new PeriodFile(
+                version,
+                file.path("node").textValue(),
+                file.path("epoch").textValue(),
+                Json.MAPPER.treeToValue(period, Period.class));
+    }
+
     static StateFiles.Format<PeriodFile> format(long sequence) {
         return new StateFiles.Format<>(
                 PeriodFile.class,
                 EnergyRecordSpec.FORMAT_VERSION,
-                file -> file.epoch != null && file.period != null && file.period.sequence() == sequence,
+                file -> file.epoch != null && file.period != null && file.period.sequenceNumber() == sequence,
                 IF_LOST);
-    }
-
-    DetailedPeriod detailed() {
-        return new DetailedPeriod(period, gpu, noBaseline);
     }
 }

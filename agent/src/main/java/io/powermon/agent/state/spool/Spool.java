@@ -5,7 +5,6 @@ import io.powermon.agent.attribution.AttributionState;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.state.StateFiles;
 import io.powermon.api.Api;
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Receipt;
@@ -92,23 +91,17 @@ public final class Spool {
     }
 
     /** All or nothing. After a failure, the same periods must be offered again, in the same order. */
-    public synchronized void commit(
-            List<DetailedPeriod> closed, @Nullable AccountingConfig config, AttributionState state) throws IOException {
+    public synchronized void commit(List<Period> closed, @Nullable AccountingConfig config, AttributionState state)
+            throws IOException {
         if (!Files.isDirectory(periods)) {
             Files.createDirectories(periods);
         }
         Map<Long, Integer> written = new HashMap<>();
         long sequence = nextSequence;
-        for (DetailedPeriod period : closed) {
+        for (Period period : closed) {
             int bytes = StateFiles.write(
                     fileOf(sequence),
-                    new PeriodFile(
-                            period.formatVersion(),
-                            node,
-                            epoch,
-                            period.period().numbered(sequence),
-                            period.gpu(),
-                            period.noBaseline()));
+                    new PeriodFile(EnergyRecordSpec.FORMAT_VERSION, node, epoch, period.numbered(sequence)));
             written.put(sequence++, blocks(bytes));
         }
         states.save(new AttributionFile(
@@ -127,11 +120,10 @@ public final class Spool {
 
     /** The oldest periods, for one EnergyRecord. */
     public synchronized EnergyRecordSpec oldest() throws IOException {
-        List<DetailedPeriod> batch = new ArrayList<>();
+        List<Period> batch = new ArrayList<>();
         int lines = 0;
         for (Iterator<Long> sequences = blocksBySequence.keySet().iterator(); sequences.hasNext(); ) {
-            DetailedPeriod period =
-                    readPeriod(sequences.next()).map(PeriodFile::detailed).orElse(null);
+            Period period = readPeriod(sequences.next()).map(PeriodFile::period).orElse(null);
             if (period == null) {
                 sequences.remove();
                 continue;
@@ -139,7 +131,7 @@ public final class Spool {
             lines += period.lines();
             boolean enough = lines > EnergyRecordSpec.MAX_LINES
                     && !batch.isEmpty()
-                    && secondsBetween(batch.get(0).period(), period.period()) >= SHORTEST_BATCH.toSeconds();
+                    && secondsBetween(batch.get(0), period) >= SHORTEST_BATCH.toSeconds();
             if (enough || lines > MOST_LINES || batch.size() == EnergyRecordSpec.MAX_LINES) {
                 break;
             }

@@ -20,7 +20,6 @@ import io.powermon.agent.sampling.gpu.FakeGpus;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
@@ -107,7 +106,7 @@ class EnergyAttributorTest {
     private Receipt send() throws IOException {
         EnergyRecordSpec batch = spool.oldest();
         for (Period period : batch.periods()) {
-            assertThat(ledger.computeIfAbsent(new Receipt(batch.epoch(), period.sequence()), key -> period))
+            assertThat(ledger.computeIfAbsent(new Receipt(batch.epoch(), period.sequenceNumber()), key -> period))
                     .as("a number is never used for other energy")
                     .isEqualTo(period);
         }
@@ -265,7 +264,7 @@ class EnergyAttributorTest {
         pass(100);
         drain();
 
-        assertThat(Collections.max(ledger.values(), comparingLong(Period::sequence))
+        assertThat(Collections.max(ledger.values(), comparingLong(Period::sequenceNumber))
                         .pods()
                         .get(0)
                         .partial())
@@ -293,8 +292,7 @@ class EnergyAttributorTest {
         pass(3600);
         assertThat(attributor.problem()).contains("never been quiet");
         assertThat(attributor.baseline()).isNull();
-        assertThat(spool.oldest().formatVersion()).isEqualTo(3);
-        assertThat(spool.oldest().allPeriods()).isNotEmpty().allMatch(DetailedPeriod::noBaseline);
+        assertThat(spool.oldest().periods()).isNotEmpty().allMatch(Period::noBaseline);
     }
 
     @Test
@@ -486,9 +484,8 @@ class EnergyAttributorTest {
                 .isEqualTo(converted);
         assertThat(json.readTree(
                         json.writeValueAsString(spool.oldest().periods().get(0))))
-                .isEqualTo(json.readTree(tree.root()
-                                .resolve("state/accounting/spool/7.json")
-                                .toFile())
+                .isEqualTo(json.readTree(Files.readString(tree.root().resolve("state/accounting/spool/7.json"))
+                                .replace("sequence", "sequenceNumber"))
                         .get("period"));
     }
 

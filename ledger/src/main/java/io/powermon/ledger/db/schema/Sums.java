@@ -2,7 +2,8 @@ package io.powermon.ledger.db.schema;
 
 import static java.util.stream.Collectors.joining;
 
-import io.powermon.api.DetailedPeriod;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Scope;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -43,24 +44,25 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
     }
 
     /** The flags of a period's energy. {@code nodeHasGpus} is what the Node object says. */
-    public static int flagsOf(DetailedPeriod detailed, boolean nodeHasGpus) {
-        return meteringFlagsOf(detailed, nodeHasGpus) | (detailed.noBaseline() ? NO_BASELINE : 0);
+    public static int flagsOf(Period period, boolean nodeHasGpus) {
+        return meteringFlagsOf(period, nodeHasGpus) | (period.noBaseline() ? NO_BASELINE : 0);
     }
 
-    private static int meteringFlagsOf(DetailedPeriod detailed, boolean nodeHasGpus) {
-        Scope scope = detailed.period().scope();
-        DetailedPeriod.GpuPart gpu = detailed.gpu();
+    private static int meteringFlagsOf(Period period, boolean nodeHasGpus) {
+        Scope scope = period.scope();
+        GpuCoverage gpu = period.gpuCoverage();
         int ofScope = scope == Scope.Node ? WHOLE_NODE : scope == Scope.CpuAndMemory ? CPU_AND_MEMORY : 0;
         if (gpu == null) {
-            return ofScope | (nodeHasGpus || detailed.period().gpus() ? GPUS_UNMEASURED : 0);
+            return ofScope | (nodeHasGpus || period.gpus() ? GPUS_UNMEASURED : 0);
         }
-        boolean anyGpuEnergy = gpu.unassigned().joules() > 0 || !gpu.pods().isEmpty();
-        if (ofScope == CPU_AND_MEMORY && (anyGpuEnergy || !gpu.partial())) {
+        boolean anyGpuEnergy =
+                period.shares().anyMatch(share -> share.gpuOrNone().joules() > 0);
+        if (ofScope == CPU_AND_MEMORY && (anyGpuEnergy || gpu == GpuCoverage.Complete)) {
             ofScope = CPU_MEMORY_AND_GPUS;
         } else if (ofScope == 0 && anyGpuEnergy) {
             ofScope = GPUS_ALONE;
         }
-        return ofScope | GPUS_MEASURED | (gpu.partial() ? GPUS_UNMEASURED : 0);
+        return ofScope | GPUS_MEASURED | (gpu == GpuCoverage.Partial ? GPUS_UNMEASURED : 0);
     }
 
     public Sums plus(Sums other) {

@@ -2,9 +2,11 @@ package io.powermon.ledger.db.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.api.DetailedPeriod;
 import io.powermon.api.EnergyRecordSpec;
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.Scope;
+import io.powermon.ledger.testing.Periods;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -57,7 +59,7 @@ class StoredNumbersTest {
 
     @Test
     void flags() {
-        var gpu = new DetailedPeriod.GpuPart(false, new EnergyRecordSpec.Share(0, 1), List.of());
+        var gpu = new GpuShare(0, 1, 0, false);
 
         assertThat(flagsOf(Scope.Node, null, false)).isEqualTo(1);
         assertThat(flagsOf(Scope.CpuAndMemory, null, false)).isEqualTo(2);
@@ -70,8 +72,9 @@ class StoredNumbersTest {
         assertThat(Sums.NO_BASELINE).isEqualTo(256);
     }
 
-    private static int flagsOf(Scope scope, DetailedPeriod.GpuPart gpu, boolean nodeHasGpus) {
-        var period = new EnergyRecordSpec.Period(1, "", "", 0, "all", scope, false, null, null, null);
-        return Sums.flagsOf(new DetailedPeriod(period, gpu), nodeHasGpus);
+    private static int flagsOf(Scope scope, GpuShare gpu, boolean nodeHasGpus) {
+        var period = new EnergyRecordSpec.Period(1, "", "", 0, "all", scope, false, null, false, null, null, null);
+        return Sums.flagsOf(
+                gpu == null ? period : Periods.withGpus(period, GpuCoverage.Complete, gpu, Map.of()), nodeHasGpus);
     }
 }
