@@ -12,6 +12,7 @@ import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.Scope;
+import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.FakeAgents;
@@ -387,6 +388,31 @@ class OperatorIT {
         eventually(() ->
                 assertThat(kube.events("KindClash")).singleElement().asString().contains("kubectl get pmon"));
         kube.kubectl("delete crd powermonitors.kepler.system.sustainable.computing.io");
+    }
+
+    @Test
+    void anOutdatedCrdIsAConditionThoughItLacksFieldsOfTheStatus() {
+        kube.client
+                .apiextensions()
+                .v1()
+                .customResourceDefinitions()
+                .withName("powermonitors.powermon.io")
+                .edit(crd -> {
+                    crd.getMetadata().getAnnotations().put(Api.SCHEMA_REVISION_ANNOTATION, "1");
+                    var schema = crd.getSpec().getVersions().get(0).getSchema().getOpenAPIV3Schema();
+                    schema.getProperties().get("status").getProperties().remove("updateTime");
+                    return crd;
+                });
+        try {
+            kube.applyMonitor("o", "{nodeSelector: {pool: o}}");
+
+            eventually(() -> assertThat(kube.condition("o", "Ready")).startsWith("False CrdsOutdated"));
+            assertThat(kube.monitor("o").updateTime()).isNull();
+        } finally {
+            kube.applyCrds(Build.CURRENT);
+        }
+        eventually(() -> assertThat(kube.condition("o", "Ready")).startsWith("False NoNodes"));
+        assertThat(kube.monitor("o").updateTime()).isNotNull();
     }
 
     @Test

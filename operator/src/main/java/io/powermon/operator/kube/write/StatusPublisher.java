@@ -55,7 +55,7 @@ public class StatusPublisher {
                 resource,
                 change == StatusChange.WORSE ? WritePriority.WORSE_STATUS : WritePriority.PROMPT,
                 gapBefore(change, leastGap),
-                () -> StatusPatch.apply(client, resource, status));
+                () -> StatusPatch.replace(client, resource, status));
     }
 
     /**
@@ -76,7 +76,7 @@ public class StatusPublisher {
                             .ifPresent(current -> {
                                 S status = unconfirmed.apply(current);
                                 if (!status.equals(current.getStatus())) {
-                                    StatusPatch.apply(client, current, status);
+                                    StatusPatch.replace(client, current, status);
                                 }
                             }));
         }
