@@ -7,7 +7,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.powermon.api.Api;
-import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMonitor;
@@ -219,9 +218,7 @@ class FleetMetrics {
                 "Nodes that are short of IPMI handles.",
                 monitor,
                 nodes.stream()
-                        .filter(node -> node.handles()
-                                .map(NodePowerStatus.Handles::ipmiPressure)
-                                .isPresent())
+                        .filter(node -> node.handles().ipmiPressure().isPresent())
                         .count());
     }
 

@@ -130,7 +130,7 @@ public final class NodeReconciler {
         }
         int writers = nodes.stream()
                 .filter(node -> node.monitor() != null)
-                .mapToInt(node -> node.isPolledByMeter() ? 2 : 1)
+                .mapToInt(node -> node.meter().isPolling() ? 2 : 1)
                 .sum();
         int needed = FleetInterval.seconds(writers, writesPerSecond, intervalSeconds);
         if (needed != intervalSeconds) {

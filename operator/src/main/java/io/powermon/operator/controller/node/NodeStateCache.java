@@ -11,6 +11,7 @@ import io.powermon.api.PowerMonitor;
 import io.powermon.operator.controller.node.model.ApiServerClock;
 import io.powermon.operator.controller.node.model.Assignment;
 import io.powermon.operator.controller.node.model.Freshness;
+import io.powermon.operator.controller.node.model.NodeMeter;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
 import io.powermon.operator.controller.node.model.SharedHosts;
@@ -126,7 +127,7 @@ final class NodeStateCache {
 
     private Freshness.Assessment assessMeter(
             String name, @Nullable NodePower power, long watchingSinceNanos, long nowNanos) {
-        MeterReading meter = NodeState.meterOf(power);
+        MeterReading meter = NodeMeter.readingOf(power);
         if (meter == null) {
             meterFreshness.forget(name);
             return NO_METER;

@@ -51,7 +51,7 @@ public record NodeView(
         if (node.gpus().expected() > 0) {
             cards.add(gpus(node.gpus()));
         }
-        node.handles().map(held -> handles(held, node)).ifPresent(cards::add);
+        node.handles().counts().map(held -> handles(held, node)).ifPresent(cards::add);
         return new NodeView(
                 row,
                 cards,
@@ -114,7 +114,7 @@ public record NodeView(
                                 Units.count(held.total(), "handle"),
                                 held.baseline() == null ? "" : ", from a baseline of " + held.baseline(),
                                 Units.count(node.restarts(), "restart")),
-                node.drift().isPresent() ? "Warning" : "");
+                node.handles().drift().isPresent() ? "Warning" : "");
     }
 
     private static Device source(NodePowerStatus.Source source) {
@@ -128,9 +128,9 @@ public record NodeView(
     }
 
     private static Optional<Device> meter(NodeState node) {
-        return Optional.ofNullable(NodeState.meterOf(node.nodePower())).map(meter -> {
+        return Optional.ofNullable(node.meter().reading()).map(meter -> {
             String name = "BMC, by PowerMeter " + meter.name();
-            if (node.hasOverdueMeterReading() || meter.state() == MeterReading.State.Stale) {
+            if (node.meter().isOverdue() || meter.state() == MeterReading.State.Stale) {
                 return new Device(name, "Stale", "Warning", "", "the meter has stopped writing; check its pod");
             }
             return new Device(

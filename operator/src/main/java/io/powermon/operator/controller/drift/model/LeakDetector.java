@@ -28,7 +28,7 @@ public final class LeakDetector {
         Map<String, Long> current = new HashMap<>();
         List<LeakingAgent> leaking = new ArrayList<>();
         for (NodeState node : nodes) {
-            Optional<String> evidence = node.drift();
+            Optional<String> evidence = node.handles().drift();
             if (evidence.isEmpty()) {
                 continue;
             }

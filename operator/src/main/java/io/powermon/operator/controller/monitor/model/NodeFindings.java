@@ -82,9 +82,7 @@ public record NodeFindings(
         if (decision != null) {
             drift.add(problem(name, decision.action().name(), decision.message()));
         }
-        node.handles()
-                .map(NodePowerStatus.Handles::ipmiPressure)
-                .ifPresent(holder -> pressure.add(problem(name, "IpmiHandlePressure", holder)));
+        node.handles().ipmiPressure().ifPresent(holder -> pressure.add(problem(name, "IpmiHandlePressure", holder)));
         node.accountingProblem().ifPresent(cause -> accounting.add(problem(name, ACCOUNTING_FAILING, cause)));
         node.gpus().problem().ifPresent(cause -> doubts.add(problem(name, "GpuUnmeasured", cause)));
         NodePowerStatus report = node.report();
@@ -95,7 +93,8 @@ public record NodeFindings(
                     "only the meter measures it, so its energy is not counted; check its agent pod"));
         } else if (report != null && node.readingState().hasReading()) {
             addDoubts(name, report);
-            node.meterDispute()
+            node.meter()
+                    .dispute()
                     .ifPresent(
                             figures -> doubts.add(problem(name, "DoubtfulReading", "its BMC disagrees: " + figures)));
         }

@@ -60,7 +60,7 @@ public final class Fleet {
     public double reportsPerSecond() {
         double rate = 0;
         for (NodeState node : nodes) {
-            rate += node.meterWritesPerSecond();
+            rate += node.meter().writesPerSecond();
             if (node.readingState().isReporting() || node.readingState() == ReadingState.UNCONFIRMED) {
                 rate += 1.0 / node.reportIntervalSeconds();
             }

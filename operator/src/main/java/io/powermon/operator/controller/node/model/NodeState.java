@@ -1,7 +1,5 @@
 package io.powermon.operator.controller.node.model;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.MeterReading;
@@ -9,11 +7,8 @@ import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
-import io.powermon.api.Settings;
 import io.powermon.operator.controller.daemonset.model.PodProblem;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,23 +24,19 @@ public final class NodeState {
     private final @Nullable NodePower power;
     private final @Nullable Pod pod;
     private final ReadingState readingState;
-    private final Freshness.ReportAge meterAge;
     private final @Nullable String writeProblem;
     private final @Nullable String hostCountedAt;
 
     private final String name;
     private final NodePowerSpec spec;
     private final int reportIntervalSeconds;
-    private final int watts;
-    private final NodeGpus gpus;
-    private final int leastWatts;
-    private final Optional<AssumedWatts> assumedWatts;
     private final int restarts;
-    private final long joulesSinceJoining;
-    private final boolean reliableWholeNodeReading;
-    private final Optional<NodePowerStatus.Handles> handles;
-    private final Optional<String> drift;
-    private final Optional<String> accountingProblem;
+    private final NodeMeter meter;
+    private final NodeGpus gpus;
+    private final NodeDraw draw;
+    private final NodeHandles handles;
+    private final NodeEnergy energy;
+    private final Optional<AssumedWatts> assumedWatts;
     private final Optional<String> impossibleFigure;
     private final boolean healthy;
 
@@ -64,95 +55,52 @@ public final class NodeState {
         this.monitor = monitor;
         this.power = power;
         this.pod = pod;
-        this.meterAge = meterAge;
-        MeterReading meter = meterOf(power);
-        readingState = meter == null || monitor == null ? agentState : agentState.withMeter(meter, meterAge);
         this.writeProblem = writeProblem;
         this.hostCountedAt = hostCountedAt;
 
-        NodePowerStatus report = power == null || hostCountedAt != null ? null : power.getStatus();
         name = node.getMetadata().getName();
         spec = specOf(power);
         reportIntervalSeconds = spec.reportIntervalSeconds();
         restarts = spec.restarts() == null ? 0 : spec.restarts().count();
-        int meterWatts = readingState.isFromMeter() && meter != null ? ReportCheck.calibratedWatts(meter, spec) : 0;
-        boolean agentMeasures = readingState.hasReading() && readingState.isReporting();
-        if (agentMeasures && report != null) {
-            watts = requireNonNullElse(report.watts(), 0);
-        } else {
-            watts = readingState.hasReading() ? meterWatts : 0;
-        }
-        gpus = readingState.isReporting() && report != null ? NodeGpus.of(report) : NodeGpus.NONE;
-        leastWatts = agentMeasures && report != null
-                ? ReportCheck.leastWatts(report, watts, gpus.watts())
-                : gpus.watts() + meterWatts;
         assumedWatts = AssumedWatts.of(node);
-        long joules = report == null ? 0 : ReportCheck.joulesSinceJoining(spec, report);
-        boolean tooManyJoules = power != null && joules > ReportCheck.mostJoules(power, now);
-        joulesSinceJoining = tooManyJoules ? 0 : joules;
-        impossibleFigure = impossibleFigure(report, tooManyJoules);
-        reliableWholeNodeReading = readingState.isFromMeter()
-                ? meterWatts > 0 && (readingState == ReadingState.OFF || !ReportCheck.leavesOutGpus(spec))
-                : readingState == ReadingState.WHOLE_NODE
-                        && report != null
-                        && ReportCheck.doubts(report).isEmpty();
-        handles =
-                Optional.ofNullable(readingState.isReporting() ? report : null).map(NodePowerStatus::handles);
-        Settings settings = spec.settings();
-        drift = settings == null
-                ? Optional.empty()
-                : handles.flatMap(held -> settings.drift().evidence(held.device(), held.growth()));
-        Optional<NodePowerStatus.Agent> agent =
-                Optional.ofNullable(readingState.isReporting() ? report : null).map(NodePowerStatus::agent);
-        accountingProblem = agent.map(NodePowerStatus.Agent::accountingProblem);
-        healthy = agentMeasures
-                && !isDisputedByMeter(meter, meterAge)
-                && accountingProblem.isEmpty()
-                && gpus.problem().isEmpty()
-                && impossibleFigure.isEmpty()
-                && report != null
-                && report.sources().stream()
-                        .allMatch(source ->
-                                source.flags() == null || source.flags().isEmpty())
-                && drift.isEmpty()
-                && handles.map(NodePowerStatus.Handles::ipmiPressure).isEmpty()
-                && agent.map(NodePowerStatus.Agent::checkpointProblem).isEmpty()
-                && pod != null
-                && PodProblem.of(pod, Optional.empty())
-                        .map(PodProblem::temporary)
-                        .orElse(true);
+        meter = NodeMeter.of(power, meterAge);
+        MeterReading reading = meter.reading();
+        readingState = reading == null || monitor == null ? agentState : agentState.withMeter(reading, meterAge);
+
+        NodePowerStatus report = power == null || hostCountedAt != null ? null : power.getStatus();
+        boolean fresh = readingState.isReporting();
+        energy = power == null || report == null ? NodeEnergy.NONE : NodeEnergy.of(power, report, fresh, now);
+        impossibleFigure =
+                report == null ? Optional.empty() : ReportCheck.impossibleFigure(report, energy.impossible());
+        if (fresh && report != null) {
+            gpus = NodeGpus.of(report);
+            handles = NodeHandles.of(report, spec.settings());
+            draw = NodeDraw.ofAgent(readingState, report, gpus);
+            healthy = readingState.hasReading() && !ReportCheck.hasWarning(report) && !hasProblem();
+        } else {
+            gpus = NodeGpus.NONE;
+            handles = NodeHandles.NONE;
+            draw = readingState.isFromMeter() && reading != null
+                    ? NodeDraw.ofMeter(readingState, reading, spec)
+                    : NodeDraw.UNKNOWN;
+            healthy = false;
+        }
+    }
+
+    private boolean hasProblem() {
+        return meter.disputes()
+                || gpus.problem().isPresent()
+                || !handles.areHealthy()
+                || energy.accountingProblem().isPresent()
+                || impossibleFigure.isPresent()
+                || pod == null
+                || PodProblem.of(pod, Optional.empty())
+                        .filter(problem -> !problem.temporary())
+                        .isPresent();
     }
 
     public static NodePowerSpec specOf(@Nullable NodePower power) {
         return power == null || power.getSpec() == null ? NodePowerSpec.UNASSIGNED : power.getSpec();
-    }
-
-    public static @Nullable MeterReading meterOf(@Nullable NodePower power) {
-        return power == null || power.getStatus() == null
-                ? null
-                : power.getStatus().meter();
-    }
-
-    private static boolean isDisputedByMeter(@Nullable MeterReading meter, Freshness.ReportAge age) {
-        return meter != null && meter.state() == MeterReading.State.Disputed && age != Freshness.ReportAge.OVERDUE;
-    }
-
-    private static Optional<String> impossibleFigure(@Nullable NodePowerStatus report, boolean tooManyJoules) {
-        if (report == null) {
-            return Optional.empty();
-        }
-        List<String> figures = new ArrayList<>();
-        if (report.watts() != null && !ReportCheck.isPossible(report.watts())) {
-            figures.add(report.watts() + " W");
-        }
-        if (tooManyJoules) {
-            figures.add(report.energyJoules() + " J");
-        }
-        return figures.isEmpty()
-                ? Optional.empty()
-                : Optional.of(
-                        "its report of %s is impossible for one node, and is left out of the totals; check its agent"
-                                .formatted(String.join(" and ", figures)));
     }
 
     public String name() {
@@ -200,31 +148,8 @@ public final class NodeState {
         return power == null ? null : power.getStatus();
     }
 
-    /** Both figures, if the meter's second opinion disagrees with the agent. */
-    public Optional<String> meterDispute() {
-        return Optional.ofNullable(meterOf(power))
-                .filter(meter -> isDisputedByMeter(meter, meterAge))
-                .map(MeterReading::reason);
-    }
-
-    /** Whether the meter has stopped writing, and its reading does not say so yet. */
-    public boolean hasOverdueMeterReading() {
-        MeterReading meter = meterOf(power);
-        return meter != null && meterAge == Freshness.ReportAge.OVERDUE && meter.state() != MeterReading.State.Stale;
-    }
-
-    /** Whether the meter writes this node's reading as often as an agent reports. */
-    public boolean isPolledByMeter() {
-        MeterReading meter = meterOf(power);
-        return meter != null
-                && (meter.state() == MeterReading.State.Working || meter.state() == MeterReading.State.Off);
-    }
-
-    double meterWritesPerSecond() {
-        MeterReading meter = meterOf(power);
-        return meter == null || meterAge == Freshness.ReportAge.OVERDUE
-                ? 0
-                : 1.0 / Math.max(1, meter.intervalSeconds());
+    public NodeMeter meter() {
+        return meter;
     }
 
     /** Its monitor's agent pod. */
@@ -247,7 +172,7 @@ public final class NodeState {
 
     /** Zero without a fresh reading, for sums. */
     public int watts() {
-        return watts;
+        return draw.watts();
     }
 
     public NodeGpus gpus() {
@@ -256,7 +181,7 @@ public final class NodeState {
 
     /** The least that it is known to draw. Zero if nothing tells. */
     public int leastWatts() {
-        return leastWatts;
+        return draw.leastWatts();
     }
 
     /** Empty if the Node lacks the annotation. */
@@ -271,21 +196,15 @@ public final class NodeState {
 
     /** A frozen sensor, or one that reads below the node's own CPUs, must not look like a saving. */
     public boolean hasReliableWholeNodeReading() {
-        return reliableWholeNodeReading;
+        return draw.reliable();
     }
 
-    /** Empty unless the agent is reporting. */
-    public Optional<NodePowerStatus.Handles> handles() {
+    public NodeHandles handles() {
         return handles;
     }
 
-    /** How the agent's handles break its limits, if they do. */
-    public Optional<String> drift() {
-        return drift;
-    }
-
     public Optional<String> accountingProblem() {
-        return accountingProblem;
+        return energy.accountingProblem();
     }
 
     /** It is measured, and nothing is wrong with its readings, its handles, its pod or its disk. */
@@ -299,6 +218,6 @@ public final class NodeState {
 
     /** Since it joined its present monitor. A stale node's energy still counts. */
     public long joulesSinceJoining() {
-        return joulesSinceJoining;
+        return energy.joulesSinceJoining();
     }
 }

@@ -127,14 +127,14 @@ public record NodeUpdate(WritePriority priority, List<NodeRequest> requests) {
 
     private static Optional<NodeUpdate> overdueMeterReading(NodeState node) {
         NodePower power = node.nodePower();
-        return power != null && node.hasOverdueMeterReading()
+        return power != null && node.meter().isOverdue()
                 ? of(WritePriority.BULK, new NodeRequest.ClearMeterReading(power))
                 : Optional.empty();
     }
 
     private static Optional<NodeUpdate> leftoverMeterReading(NodeState node) {
         NodePower power = node.nodePower();
-        return power != null && NodeState.meterOf(power) != null
+        return power != null && node.meter().reading() != null
                 ? of(WritePriority.BULK, new NodeRequest.RemoveMeterReading(power))
                 : Optional.empty();
     }

@@ -11,8 +11,10 @@ import io.powermon.api.NodePowerStatus;
 import io.powermon.api.Scope;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -65,6 +67,30 @@ final class ReportCheck {
                 .max()
                 .orElse(0);
         return Api.MAX_NODE_WATTS * (seconds + SLACK.toSeconds());
+    }
+
+    /** Names the figures that stay out of the sums. */
+    static Optional<String> impossibleFigure(NodePowerStatus report, boolean tooManyJoules) {
+        List<String> figures = new ArrayList<>();
+        if (report.watts() != null && !isPossible(report.watts())) {
+            figures.add(report.watts() + " W");
+        }
+        if (tooManyJoules) {
+            figures.add(report.energyJoules() + " J");
+        }
+        return figures.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "its report of %s is impossible for one node, and is left out of the totals; check its agent"
+                                .formatted(String.join(" and ", figures)));
+    }
+
+    /** Whether any source is flagged, or the agent cannot save its totals. */
+    static boolean hasWarning(NodePowerStatus report) {
+        return report.sources().stream()
+                        .anyMatch(source ->
+                                source.flags() != null && !source.flags().isEmpty())
+                || (report.agent() != null && report.agent().checkpointProblem() != null);
     }
 
     /** The doubts about the reading in use. {@code NotMeasuring} comes with true values, so it is none. */
