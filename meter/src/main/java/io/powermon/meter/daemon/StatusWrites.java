@@ -4,12 +4,13 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.powermon.api.Api;
-import io.powermon.api.Condition;
+import io.powermon.api.Conditions;
 import io.powermon.api.PduReadingBuilder;
 import io.powermon.api.PowerMeter;
 import io.powermon.api.PowerMeterStatus;
 import io.powermon.api.PowerMeterStatusBuilder;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,14 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds one PowerMeter's status, and decides when it is written. */
 final class StatusWrites {
+    private static final String READY = "Ready";
     private static final int SERVERS_INTERVAL_SECONDS = 60;
     private static final Duration SERVERS_SHORTEST_GAP = Duration.ofSeconds(10);
 
     private final Services services;
     private @Nullable PowerMeterStatus written;
     private long writtenNanos;
-
-    private record Readiness(String status, String reason, String message) {}
 
     StatusWrites(Services services) {
         this.services = services;
@@ -82,19 +82,15 @@ final class StatusWrites {
         List<PowerMeterStatus> earlier =
                 Stream.of(written, meter.getStatus()).filter(Objects::nonNull).toList();
         long generation = meter.getMetadata().getGeneration();
-        String now = Api.timestamp(services.wallClock().instant());
-        Readiness ready = readiness(meter, summary);
-        String since = earlier.stream()
-                .flatMap(status -> status.conditions().stream())
-                .findFirst()
-                .filter(condition -> condition.status().equals(ready.status))
-                .map(Condition::lastTransitionTime)
-                .orElse(now);
+        Instant now = services.wallClock().instant();
+        var conditions = new Conditions(
+                earlier.stream().flatMap(status -> status.conditions().stream()).toList(), generation, now);
+        setReady(conditions, meter, summary);
         long lastSequence =
                 earlier.stream().mapToLong(PowerMeterStatus::sequence).max().orElse(0);
         return PowerMeterStatusBuilder.builder()
                 .observedGeneration(generation)
-                .updateTime(now)
+                .updateTime(Api.timestamp(now))
                 .sequence(lastSequence + 1)
                 .intervalSeconds(intervalSeconds)
                 .measured(summary.answering() + "/" + summary.devices())
@@ -105,21 +101,22 @@ final class StatusWrites {
                                         .toList()
                                 : List.of())
                 .pdus(summary.pdus())
-                .conditions(
-                        List.of(new Condition("Ready", ready.status, ready.reason, ready.message, generation, since)))
+                .conditions(conditions.build())
                 .build();
     }
 
     /** In a large fleet some device is always broken, so one that answers is enough. */
-    private static Readiness readiness(PowerMeter meter, MeterSummary summary) {
+    private static void setReady(Conditions conditions, PowerMeter meter, MeterSummary summary) {
         if (meter.getSpec() == null) {
-            return new Readiness(
-                    "False", "UnreadableSpec", "this version of the meter cannot read the spec; upgrade it");
+            conditions.set(
+                    READY, false, "UnreadableSpec", "this version of the meter cannot read the spec; upgrade it");
+            return;
         }
         String taken =
                 summary.taken() == 0 ? "" : "; an older PowerMeter has " + summary.taken() + " of the selected nodes";
         if (summary.devices() == 0) {
-            return new Readiness("False", "NoDevices", "it has no monitored node; check spec.servers.selector" + taken);
+            conditions.set(READY, false, "NoDevices", "it has no monitored node; check spec.servers.selector" + taken);
+            return;
         }
         String counts = summary.answering() + " of " + summary.devices() + " devices answer" + taken;
         Optional<List<PowerMeterStatus.Problem>> commonest = summary.problems().stream()
@@ -137,11 +134,11 @@ final class StatusWrites {
                                 same.get(0).reason()))
                 .orElse(counts);
         if (summary.answering() > 0) {
-            return new Readiness(
-                    "True", summary.answering() == summary.devices() ? "AllAnswer" : "SomeAnswer", message);
+            conditions.set(READY, true, summary.answering() == summary.devices() ? "AllAnswer" : "SomeAnswer", message);
+        } else if (commonest.isPresent()) {
+            conditions.set(READY, false, commonest.get().get(0).cause(), message);
+        } else {
+            conditions.setUnknown(READY, "Starting", message);
         }
-        return commonest.isEmpty()
-                ? new Readiness("Unknown", "Starting", message)
-                : new Readiness("False", commonest.get().get(0).cause(), message);
     }
 }

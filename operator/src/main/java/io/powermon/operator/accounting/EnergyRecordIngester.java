@@ -1,5 +1,6 @@
 package io.powermon.operator.accounting;
 
+import io.powermon.api.Conditions;
 import io.powermon.api.EnergyRecord;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Receipt;
@@ -7,7 +8,6 @@ import io.powermon.ledger.ingest.LedgerWriter;
 import io.powermon.ledger.ingest.ReceivedRecord;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.controller.node.Receipts;
-import io.powermon.operator.kube.model.Conditions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package io.powermon.operator.accounting;
 
+import io.powermon.api.Conditions;
 import io.powermon.ledger.backup.Restores;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.Sql;
@@ -10,7 +11,6 @@ import io.powermon.ledger.tariff.TariffSettings;
 import io.powermon.operator.accounting.model.LedgerClock;
 import io.powermon.operator.config.LedgerConfig;
 import io.powermon.operator.config.OperatorConfig;
-import io.powermon.operator.kube.model.Conditions;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.math.BigDecimal;

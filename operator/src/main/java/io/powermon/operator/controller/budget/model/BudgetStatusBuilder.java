@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.Api;
+import io.powermon.api.Conditions;
 import io.powermon.api.GroupBuilder;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
@@ -14,7 +15,6 @@ import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
 import io.powermon.api.PowerBudgetStatusBuilder;
 import io.powermon.operator.controller.node.model.NodeSelection;
-import io.powermon.operator.kube.model.Conditions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -3,9 +3,9 @@ package io.powermon.operator.controller.budget.model;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.powermon.api.Conditions;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.State;
-import io.powermon.operator.kube.model.Conditions;
 import io.powermon.operator.kube.model.StatusChange;
 import java.util.HashMap;
 import java.util.Map;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.Condition;
+import io.powermon.api.Conditions;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorSpec;
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
@@ -12,7 +13,6 @@ import io.powermon.operator.controller.drift.model.RestartAction;
 import io.powermon.operator.controller.node.model.NodeSelection;
 import io.powermon.operator.controller.node.model.PowerTotals;
 import io.powermon.operator.controller.node.model.ReadingState;
-import io.powermon.operator.kube.model.Conditions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.api.Api;
 import io.powermon.api.Condition;
+import io.powermon.api.Conditions;
 import io.powermon.api.NodesBuilder;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
@@ -14,7 +15,6 @@ import io.powermon.api.Scope;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.PowerTotals;
 import io.powermon.operator.controller.node.model.ReadingState;
-import io.powermon.operator.kube.model.Conditions;
 import io.powermon.operator.kube.model.Confirmation;
 import java.time.Instant;
 import java.util.ArrayList;

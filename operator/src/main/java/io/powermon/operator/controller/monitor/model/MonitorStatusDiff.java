@@ -3,8 +3,8 @@ package io.powermon.operator.controller.monitor.model;
 import static java.util.stream.Collectors.toSet;
 
 import io.powermon.api.Condition;
+import io.powermon.api.Conditions;
 import io.powermon.api.PowerMonitorStatus;
-import io.powermon.operator.kube.model.Conditions;
 import io.powermon.operator.kube.model.StatusChange;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

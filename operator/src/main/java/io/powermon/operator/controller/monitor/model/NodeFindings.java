@@ -2,6 +2,7 @@ package io.powermon.operator.controller.monitor.model;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.powermon.api.Conditions;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
@@ -9,7 +10,6 @@ import io.powermon.operator.controller.daemonset.model.PodProblem;
 import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
-import io.powermon.operator.kube.model.Conditions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,5 @@
-package io.powermon.operator.kube.model;
+package io.powermon.api;
 
-import io.powermon.api.Api;
-import io.powermon.api.Condition;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
