@@ -31,6 +31,9 @@ final class FeedHistory {
     /** The parts' power when they disproved the PDUs, and the sources that have lacked a reading since they first did. */
     private record Contradiction(long watts, Set<String> gaps) {}
 
+    /** The parts' power that the PDUs are compared with, and how a message says it. */
+    private record Evidence(long watts, String words) {}
+
     /** {@code disprovedBy} is from an earlier operator. Its gaps are not known, so any gap keeps it. */
     FeedHistory(long nowNanos, @Nullable Long disprovedBy) {
         updatedNanos = nowNanos;
@@ -57,32 +60,41 @@ final class FeedHistory {
             believed = null;
         }
         long pduWatts = believed == null ? sum : believed.watts;
-        long measured = Math.max(pduWatts, parts.measured());
-        var ofPdus = new Mean(0, true);
+        var pduMean = new Mean(0, true);
         for (Pdu pdu : pdus) {
-            ofPdus =
-                    ofPdus.plus(historyAfter(pdu, nowNanos - updatedNanos, keep).meanOver(window));
+            pduMean = pduMean.plus(
+                    historyAfter(pdu, nowNanos - updatedNanos, keep).meanOver(window));
         }
         updatedNanos = nowNanos;
-        double mean = Math.max(ofPdus.watts(), parts.mean().watts());
+        return believed != null || !pdus.stream().allMatch(Pdu::confirmed)
+                ? byPdus(judged, pduWatts, pduMean, parts)
+                : lowerBound(judged, pduWatts, pduMean, parts);
+    }
+
+    /** A PDU's reading includes its nodes, so nothing is assumed for them and none is uncertain. */
+    private static PowerSum byPdus(List<Pdu> pdus, long pduWatts, Mean pduMean, PowerSum parts) {
+        long measured = Math.max(pduWatts, parts.measured());
+        var mean = new Mean(
+                Math.max(pduMean.watts(), parts.mean().watts()),
+                pduMean.complete() && parts.mean().complete());
         int awaited = (int) pdus.stream().filter(pdu -> !pdu.confirmed()).count();
-        if (believed != null || awaited > 0) {
-            // A PDU's reading includes its nodes, so nothing is assumed for them and none is uncertain.
-            var both = new Mean(mean, ofPdus.complete() && parts.mean().complete());
-            long unconfirmedWatts = awaited > 0 ? Math.max(0, Pdu.sumOf(pdus) - measured) : 0;
-            return new PowerSum(measured, both, 0, 0, List.of(), awaited, unconfirmedWatts, judged, pduWatts);
-        }
-        // The higher of two lower bounds: what the PDUs that answer show, and the parts with their assumptions.
+        long unconfirmedWatts = awaited > 0 ? Math.max(0, Pdu.sumOf(pdus) - measured) : 0;
+        return new PowerSum(measured, mean, 0, 0, List.of(), awaited, unconfirmedWatts, pdus, pduWatts);
+    }
+
+    /** The higher of two lower bounds: what the PDUs that answer show, and the parts with their assumptions. */
+    private static PowerSum lowerBound(List<Pdu> pdus, long pduWatts, Mean pduMean, PowerSum parts) {
+        long measured = Math.max(pduWatts, parts.measured());
         long assumed = Math.max(0, parts.watts() - measured);
         return new PowerSum(
                 measured,
-                new Mean(Math.max(ofPdus.watts(), parts.mean().watts() + parts.assumedWatts()) - assumed, false),
+                new Mean(Math.max(pduMean.watts(), parts.mean().watts() + parts.assumedWatts()) - assumed, false),
                 assumed,
                 pduWatts > parts.watts() ? 0 : parts.assumedNodes(),
                 parts.uncertain(),
                 parts.unconfirmed(),
                 parts.unconfirmedWatts(),
-                judged,
+                pdus,
                 pduWatts);
     }
 
@@ -96,23 +108,12 @@ final class FeedHistory {
         return history;
     }
 
+    /** Gives the PDUs back, marked as disproved if their parts draw clearly more than {@code sum}. */
     private List<Pdu> check(List<Pdu> pdus, long sum, PowerSum parts, Supplier<Set<String>> gaps, long nowNanos) {
         long shown = parts.measured() + parts.unconfirmedWatts();
-        String since = "";
-        Contradiction kept = null;
-        // Sources that are lost do not take back what they have shown, unless less is assumed for them.
-        if (contradiction != null && shown < contradiction.watts) {
-            Set<String> lost = new TreeSet<>(gaps.get());
-            lost.removeAll(contradiction.gaps);
-            if (!lost.isEmpty() || (parts.assumedWatts() > 0 && disproves(parts.watts(), sum))) {
-                kept = contradiction;
-                shown = kept.watts;
-                since = lost.isEmpty()
-                        ? ""
-                        : " until %s was lost".formatted(lost.iterator().next());
-            }
-        }
-        if (!disproves(shown, sum)) {
+        Optional<Evidence> earlier = earlierEvidence(shown, sum, parts, gaps);
+        Evidence evidence = earlier.orElseGet(() -> new Evidence(shown, "draw " + shown + " W"));
+        if (!disproves(evidence.watts, sum)) {
             contradiction = null;
             believed = new Believed(sum, nowNanos + pdus.get(0).lifetime().toNanos());
         }
@@ -120,15 +121,38 @@ final class FeedHistory {
             return pdus;
         }
         believed = null;
+        if (earlier.isEmpty()) {
+            contradiction = new Contradiction(shown, lastingGaps(parts, gaps));
+        }
+        String why = "the PDUs read %d W where their nodes %s; list every feed, and check the scale"
+                .formatted(sum, evidence.words);
+        return pdus.stream().map(pdu -> pdu.disproved(why)).toList();
+    }
+
+    /** Sources that are lost do not take back what they have shown, unless less is assumed for them. */
+    private Optional<Evidence> earlierEvidence(long shown, long sum, PowerSum parts, Supplier<Set<String>> gaps) {
+        if (contradiction == null || shown >= contradiction.watts) {
+            return Optional.empty();
+        }
+        var lost = new TreeSet<>(gaps.get());
+        lost.removeAll(contradiction.gaps);
+        String drew = "drew " + contradiction.watts + " W";
+        if (!lost.isEmpty()) {
+            return Optional.of(new Evidence(contradiction.watts, drew + " until " + lost.first() + " was lost"));
+        }
+        return parts.assumedWatts() > 0 && disproves(parts.watts(), sum)
+                ? Optional.of(new Evidence(contradiction.watts, drew))
+                : Optional.empty();
+    }
+
+    /** The sources that have lacked a reading ever since the PDUs were first disproved. */
+    private Set<String> lastingGaps(PowerSum parts, Supplier<Set<String>> gaps) {
         // A source that is not yet confirmed counts with its last report, so it is no gap.
         Set<String> lacking = new HashSet<>(parts.unconfirmed() > 0 ? Set.of() : gaps.get());
         if (contradiction != null) {
             // A source that was lost meanwhile stays so, also when the others show more.
             lacking.retainAll(contradiction.gaps);
         }
-        contradiction = kept != null ? kept : new Contradiction(shown, lacking);
-        String why = "the PDUs read %d W where their nodes %s %d W%s; list every feed, and check the scale"
-                .formatted(sum, kept == null ? "draw" : "drew", shown, since);
-        return pdus.stream().map(pdu -> pdu.disproved(why)).toList();
+        return lacking;
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -87,23 +88,20 @@ final class PowerSums {
         List<PowerSum> parts = new ArrayList<>();
         for (Feed feed : feeds) {
             fed.addAll(feed.nodes());
-            PowerSum inside = sum(
-                    feed.nodes(),
-                    allFeeds.among(feed.nodes(), Set.of(), part -> Feed.OUTERMOST_FIRST.compare(feed, part) < 0),
-                    window);
-            parts.add(historyOf(feed)
-                    .powerOf(
-                            feed.pdus(),
-                            inside,
-                            () -> gapsOf(feed, withLostPdus(feed.name(), inside)),
-                            window,
-                            longestWindow,
-                            nowNanos));
+            parts.add(powerOf(feed, window));
         }
         List<NodeState> others =
                 nodes.stream().filter(node -> !fed.contains(node)).toList();
         parts.add(PowerSum.ofNodes(others, nodes, node -> historyOf(node).meanOver(window)));
         return PowerSum.of(parts);
+    }
+
+    /** What a feed's PDUs read, checked against the nodes and the smaller feeds inside it. */
+    private PowerSum powerOf(Feed feed, Duration window) {
+        List<Feed> inner = allFeeds.among(feed.nodes(), Set.of(), part -> Feed.OUTERMOST_FIRST.compare(feed, part) < 0);
+        PowerSum inside = sum(feed.nodes(), inner, window);
+        Supplier<Set<String>> gaps = () -> gapsOf(feed, withLostPdus(feed.name(), inside));
+        return historyOf(feed).powerOf(feed.pdus(), inside, gaps, window, longestWindow, nowNanos);
     }
 
     /** The sources that could disprove a feed, and lack a reading. A feed on the same nodes stops being a part when it fails. */
