@@ -24,7 +24,6 @@ import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.kube.model.WriteTimes;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,9 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public class ClusterCache implements ClusterView {
-
     private static final long PAGE = 250;
-    private static final long OWN_WRITE_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final String namespace;
     private final List<SharedIndexInformer<?>> informers = new ArrayList<>();
@@ -62,18 +59,15 @@ public class ClusterCache implements ClusterView {
     private final SharedIndexInformer<Event> podRefusals;
     private final @Nullable SharedIndexInformer<PowerMeter> meters;
     private final InstalledCrds crds;
-    private final OperatorClock clock;
-    private final Map<String, OwnWrite> ownWrites = new ConcurrentHashMap<>();
+    private final OwnWrites ownWrites;
 
     private final Map<String, List<Pod>> podsByNode = new ConcurrentHashMap<>();
     private final Map<String, WriteTimes> writeTimes = new ConcurrentHashMap<>();
     private final Set<String> changedNodes = ConcurrentHashMap.newKeySet();
 
-    private record OwnWrite(NodePower object, long atNanos) {}
-
     ClusterCache(KubernetesClient client, OperatorConfig config, InstalledCrds crds, OperatorClock clock) {
         this.crds = crds;
-        this.clock = clock;
+        ownWrites = new OwnWrites(clock);
         namespace = config.namespace();
 
         nodePowers = informer(client.resources(NodePower.class), this::noteWriteTimes, this::nodePowerChanged);
@@ -243,19 +237,7 @@ public class ClusterCache implements ClusterView {
 
     @Override
     public @Nullable NodePower nodePower(String node) {
-        NodePower cached = nodePowers.getStore().getByKey(node);
-        OwnWrite own = ownWrites.get(node);
-        if (own == null) {
-            return cached;
-        }
-        boolean delivered = cached != null
-                && cached.getMetadata().getGeneration()
-                        >= own.object.getMetadata().getGeneration();
-        if (delivered || clock.nanoTime() - own.atNanos > OWN_WRITE_NANOS) {
-            ownWrites.remove(node);
-            return cached;
-        }
-        return own.object;
+        return ownWrites.newest(node, nodePowers.getStore().getByKey(node));
     }
 
     @Override
@@ -265,8 +247,7 @@ public class ClusterCache implements ClusterView {
 
     @Override
     public void wrote(NodePower object) {
-        object.getMetadata().setManagedFields(null);
-        ownWrites.put(object.getMetadata().getName(), new OwnWrite(object, clock.nanoTime()));
+        ownWrites.add(object);
         nodeChanged(object, false);
     }
 
