@@ -46,7 +46,7 @@ class OperatorIT {
     static void installWithKustomize() {
         kube = new ControlPlane();
         kube.kubectl("apply -k manifests/");
-        kube.kubectl("wait --for condition=Established -f crds/");
+        kube.kubectl("wait --for condition=Established crd --all");
         kube.control("start-controllers");
         operator = kube.startOperator("operator");
         agents = new FakeAgents(kube);

@@ -48,7 +48,7 @@ class RenderedInstallIT extends ClusterStory {
     @Order(1)
     void itInstallsAndLoadsItsNativeLibrariesFromTheImages() {
         cluster.kubectl("apply --server-side -f crds/");
-        cluster.kubectl("wait --for condition=Established -f crds/");
+        cluster.kubectl("wait --for condition=Established crd --all");
         cluster.kubectl("create namespace " + Project.NAMESPACE);
         cluster.shell.line("cluster volume " + cluster.folder + " node3");
         apply(render(""));
