@@ -27,7 +27,7 @@ public final class AttributionState {
     /** A running agent observes at least every 5 s, and a sample takes up to 3 s. */
     private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(12).toNanos();
 
-    private final IdleBaselines idle;
+    private final IdleEstimator idle;
     private final Map<String, PodName> names;
     private @Nullable Position position;
     private CpuTimeWeights weights;
@@ -47,7 +47,7 @@ public final class AttributionState {
             EnergyCounter.State metered,
             long meteredUntilMillis,
             @Nullable Scope scope) {
-        boolean isSameBootAs(Observation now) {
+        boolean isSameBootAs(NodeObservation now) {
             return Objects.equals(bootId, now.bootId()) && now.nanos() >= observedNanos;
         }
     }
@@ -67,12 +67,12 @@ public final class AttributionState {
         this.weights = weights;
         this.open = open;
         this.gpus = gpus;
-        this.idle = new IdleBaselines(idle);
+        this.idle = new IdleEstimator(idle);
         this.names = new HashMap<>(names);
     }
 
     /** Returns the periods that this closed. */
-    public List<Period> update(Observation now, AccountingConfig config) {
+    public List<Period> update(NodeObservation now, AccountingConfig config) {
         OpenPeriod divided = advance(now, config);
         names.putAll(now.names());
         List<Period> closed = new ArrayList<>();
@@ -88,7 +88,7 @@ public final class AttributionState {
 
     /** Divides what has been metered since energy was last divided. Null if there is nothing to divide yet. */
     @Nullable
-    OpenPeriod advance(Observation now, AccountingConfig config) {
+    OpenPeriod advance(NodeObservation now, AccountingConfig config) {
         Position last = position;
         weights = last != null && last.isSameBootAs(now)
                 ? weights.observe(now.cpu(), now.nanos() - last.observedNanos < SHORTEST_POD_LIFE_NANOS)
@@ -118,11 +118,11 @@ public final class AttributionState {
         return weights.isRunning(pod)
                 || weights.pods().containsKey(pod)
                 || (open != null && open.hasShareOf(pod))
-                || (gpus != null && gpus.weights().uncharged().containsKey(pod));
+                || (gpus != null && gpus.pending().byHolder().containsKey(pod));
     }
 
     /** GPUs are charged apart from their first reading on, until they are turned off. */
-    private void observeGpus(Observation now, @Nullable Position last, AccountingConfig config) {
+    private void observeGpus(NodeObservation now, @Nullable Position last, AccountingConfig config) {
         boolean measured =
                 gpus == null ? now.gpus().measured() > 0 : !now.gpus().gpus().isEmpty();
         if (measured ? gpus == null : gpus != null || config.machine().gpus()) {
@@ -137,7 +137,8 @@ public final class AttributionState {
                 : null;
     }
 
-    private OpenPeriod divide(Observation now, MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {
+    private OpenPeriod divide(
+            NodeObservation now, MeterInterval interval, @Nullable Scope scope, AccountingConfig config) {
         // The meter caught up with a total from before a restart, and nobody knows what ran then.
         boolean caughtUp = interval.joules() > 0 && interval.measuredSeconds() == 0;
         // The part of a whole-node reading that CPU and memory drew, or 0 if that is not known.
@@ -148,17 +149,17 @@ public final class AttributionState {
         GpuAttribution.Charge charge =
                 gpus == null ? null : gpus.charge(interval, caughtUp ? null : scope, cpuJoules, now.belowGpus());
         gpus = charge == null ? null : charge.next();
-        double rest = charge == null ? interval.joules() : charge.restJoules();
+        double nonGpuJoules = charge == null ? interval.joules() : charge.nonGpuJoules();
 
         AttributionPolicy policy = caughtUp ? AttributionPolicy.UNASSIGNED : weights;
         double idleJoules = 0;
         if (scope != null && !caughtUp) {
             // Quiet CPUs say nothing about GPUs that are not measured.
             if (charge == null ? !config.machine().gpus() : charge.steady()) {
-                learn(scope, rest, interval, now, config);
+                learn(scope, nonGpuJoules, interval, now, config);
                 learn(Scope.CpuAndMemory, cpuJoules, interval, now, config);
             }
-            idleJoules = idleJoules(scope, rest, cpuJoules, interval.measuredSeconds(), config);
+            idleJoules = idleJoules(scope, nonGpuJoules, cpuJoules, interval.measuredSeconds(), config);
         }
         weights = caughtUp ? weights : weights.cleared();
         return new OpenPeriod(
@@ -170,11 +171,12 @@ public final class AttributionState {
                 config.monitor(),
                 scope,
                 scope != null && baseline(scope, config).isEmpty(),
-                policy.divide(rest - idleJoules, idleJoules, interval.hasGap()),
+                policy.divide(nonGpuJoules - idleJoules, idleJoules, interval.hasGap()),
                 charge == null ? null : charge.shares());
     }
 
-    private void learn(Scope scope, double joules, MeterInterval interval, Observation now, AccountingConfig config) {
+    private void learn(
+            Scope scope, double joules, MeterInterval interval, NodeObservation now, AccountingConfig config) {
         double seconds = interval.measuredSeconds();
         double busyShare = MonotonicClock.seconds(weights.total())
                 / seconds
@@ -186,14 +188,15 @@ public final class AttributionState {
         }
     }
 
-    /** The rest is too low if a BMC lags the GPUs or leaves them out. What the CPUs drew above their own baseline is active even so. */
-    private double idleJoules(Scope scope, double rest, double cpuJoules, double seconds, AccountingConfig config) {
+    /** The non-GPU energy is too low if a BMC lags the GPUs or leaves them out. What the CPUs drew above their own baseline is active even so. */
+    private double idleJoules(
+            Scope scope, double nonGpuJoules, double cpuJoules, double seconds, AccountingConfig config) {
         double leastActive = baseline(Scope.CpuAndMemory, config)
                 .filter(any -> gpus != null)
                 .map(ofCpus -> Math.max(0, cpuJoules - ofCpus.watts() * seconds))
                 .orElse(0.0);
         double atBaseline = baseline(scope, config).map(Estimate::watts).orElse(0.0) * seconds;
-        return Math.max(0, Math.min(atBaseline, rest - leastActive));
+        return Math.max(0, Math.min(atBaseline, nonGpuJoules - leastActive));
     }
 
     private double addedGpuJoules() {
@@ -217,7 +220,7 @@ public final class AttributionState {
     /** False until the ended pods' last GPU energy has been charged, so that a period closed now makes their totals whole. */
     public boolean hasEndedPod() {
         boolean awaitsGpuEnergy =
-                gpus != null && !gpus.weights().endedHolders().stream().allMatch(weights::isRunning);
+                gpus != null && !gpus.pending().endedHolders().stream().allMatch(weights::isRunning);
         return open != null && open.hasEndedPod() && !awaitsGpuEnergy;
     }
 

@@ -3,9 +3,9 @@ package io.powermon.agent.attribution;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.integration.Total;
 
-/** The total of CPU and memory at one observation. They are a part of the node, so they bound what its rest can be. */
+/** The total of CPU and memory at one observation. They are a part of the node, so they bound what it can draw without its GPUs. */
 record CpuEnergy(Total total, long nanos) {
-    static CpuEnergy at(Observation now) {
+    static CpuEnergy at(NodeObservation now) {
         return new CpuEnergy(now.cpuAndMemory(), now.nanos());
     }
 

@@ -2,32 +2,35 @@ package io.powermon.agent.attribution;
 
 import static io.powermon.energy.plausibility.Disproof.LONGEST_LAG_SECONDS;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.api.Scope;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the GPUs' part of each interval's metered energy, and leaves the rest to be divided by CPU time.
+ * Splits each interval's metered energy in two: the GPUs' energy by holder, and the non-GPU energy, which is then divided
+ * by CPU time.
  *
- * <p>A BMC can lag the GPUs by many seconds. Taking their energy from its reading at once would leave too little rest when
- * a job starts, and too much when it ends. So while the GPUs' power is changing, the rest is taken to stay as it was, and
- * the holders are charged as the BMC catches up.
+ * <p>A BMC can lag the GPUs by many seconds. Subtracting their energy from its reading at once would make the non-GPU
+ * energy too low when a job starts, and too high when it ends. So while the GPUs' power is changing, the non-GPU power is
+ * taken to stay as it was, and the holders are charged as the BMC catches up.
  *
  * @param addedJoules all GPU energy so far that no whole-node reading held. It is metered on top of the reported total
- * @param watts the GPUs' mean in the last interval
- * @param peakWatts their most since their power was last steady
- * @param restWatts the node without its GPUs, when their power was last steady
- * @param lowest the GPUs' lowest power, which a configured idle power includes
+ * @param watts the GPUs' mean power in the last interval
+ * @param peakWatts their highest power since it was last steady
+ * @param steadySeconds how long their power has been steady
+ * @param nonGpuWatts the node's power without its GPUs, when theirs was last steady
+ * @param idlePower the GPUs' lowest power, which a configured {@code idleWatts} includes
  */
 public record GpuAttribution(
-        GpuHolderWeights weights,
+        @JsonProperty("weights") PendingGpuEnergy pending,
         double addedJoules,
         double watts,
         double peakWatts,
         double steadySeconds,
-        @Nullable Double restWatts,
-        @Nullable LearnedIdle lowest) {
-    static final GpuAttribution NONE = new GpuAttribution(GpuHolderWeights.NONE, 0, 0, 0, 0, null, null);
+        @JsonProperty("restWatts") @Nullable Double nonGpuWatts,
+        @JsonProperty("lowest") @Nullable LearnedIdle idlePower) {
+    static final GpuAttribution NONE = new GpuAttribution(PendingGpuEnergy.NONE, 0, 0, 0, 0, null, null);
 
     private static final double CHANGE_SHARE = 0.05;
     private static final double CHANGE_WATTS = 15;
@@ -35,10 +38,10 @@ public record GpuAttribution(
     /**
      * One interval's outcome.
      *
-     * @param restJoules the reported energy that was not the GPUs'
-     * @param steady the rest is exact enough to learn the idle power from
+     * @param nonGpuJoules the reported energy that was not the GPUs'
+     * @param steady that is exact enough to learn the idle power from
      */
-    record Charge(OpenPeriod.GpuShares shares, double restJoules, boolean steady, GpuAttribution next) {}
+    record Charge(OpenPeriod.GpuShares shares, double nonGpuJoules, boolean steady, GpuAttribution next) {}
 
     /** How the GPUs' power has moved, up to the end of an interval. */
     private record Trend(double watts, double peakWatts, double steadySeconds) {
@@ -52,29 +55,29 @@ public record GpuAttribution(
         }
     }
 
-    GpuAttribution observe(Observation now, boolean sameBoot, boolean unseen) {
+    GpuAttribution observe(NodeObservation now, boolean sameBoot, boolean agentWasAway) {
         Double all = now.gpus().isPartial() ? null : now.gpus().watts();
         LearnedIdle seen = all == null ? null : LearnedIdle.of(LearnedIdle.Estimate.of(all), now.meteredUntilMillis());
         return new GpuAttribution(
-                weights.observe(now.gpus(), now.gpuHolders(), sameBoot, unseen),
+                pending.observe(now.gpus(), now.gpuHolders(), sameBoot, agentWasAway),
                 addedJoules,
                 watts,
                 peakWatts,
                 steadySeconds,
-                restWatts,
-                lowest == null ? seen : seen == null ? lowest : lowest.then(seen));
+                nonGpuWatts,
+                idlePower == null ? seen : seen == null ? idlePower : idlePower.then(seen));
     }
 
     /** Whether the node's energy must wait, because a GPU is read less often than the node and its part is not known yet. */
     boolean awaitsReading() {
-        return !weights.unread().isEmpty();
+        return !pending.unreadGpus().isEmpty();
     }
 
     /**
      * Charges the GPUs' energy in one interval.
      *
      * @param scope null if the node had no reading
-     * @param cpuJoules those of CPU and memory, which the rest cannot be less than
+     * @param cpuJoules those of CPU and memory, which the non-GPU energy cannot be less than
      * @param belowGpus the whole-node reading leaves the GPUs out
      */
     Charge charge(MeterInterval interval, @Nullable Scope scope, double cpuJoules, boolean belowGpus) {
@@ -86,71 +89,83 @@ public record GpuAttribution(
 
     private Trend trendAfter(MeterInterval interval) {
         double seconds = seconds(interval);
-        double now = weights.freshJoules() / seconds;
+        double now = pending.freshJoules() / seconds;
         boolean changed = Math.abs(now - watts) > Math.max(CHANGE_WATTS, CHANGE_SHARE * Math.max(now, watts));
         double steadyFor = changed ? 0 : steadySeconds + seconds;
         return new Trend(now, steadyFor >= LONGEST_LAG_SECONDS ? now : Math.max(peakWatts, now), steadyFor);
     }
 
-    /** The reported energy does not hold the GPUs', so all of theirs is charged at once. */
+    /** For an interval whose reported energy does not hold the GPUs'. All of theirs is charged at once. */
     private Charge chargeOnTop(MeterInterval interval, Trend trend, boolean belowGpus) {
         // What has waited longer than a BMC lags was in the readings already, and was divided by CPU time.
         boolean shownAlready = steadySeconds >= LONGEST_LAG_SECONDS && !belowGpus;
-        double added = shownAlready ? weights.freshJoules() : weights.unchargedJoules();
-        Map<String, EnergyShare> shares = weights.divide(added);
-        GpuAttribution next = after(weights.after(shares, 0), added, trend, null);
-        return new Charge(marked(shares, next, belowGpus), interval.joules(), !weights.partial(), next);
+        double added = shownAlready ? pending.freshJoules() : pending.joules();
+        Map<String, EnergyShare> shares = pending.sharesOf(added);
+        GpuAttribution next = after(pending.minus(shares, 0), added, trend, null);
+        return new Charge(periodShares(shares, next, belowGpus), interval.joules(), !pending.partial(), next);
     }
 
     private Charge chargeWithinReading(MeterInterval interval, Trend trend, double cpuJoules) {
         double added = interval.hasGap() ? joulesInGap(interval, trend) : 0;
         double fromNode = partOfReading(interval, trend, added, cpuJoules);
-        double rest = interval.joules() - fromNode;
+        double nonGpu = interval.joules() - fromNode;
         boolean settled = trend.isSteady() && !interval.hasGap();
-        Map<String, EnergyShare> shares = weights.divide(added + fromNode);
-        // More than this is uncharged only if the BMC leaves the GPUs out.
-        GpuHolderWeights left = weights.after(shares, 2 * trend.mostLagJoules());
+        Map<String, EnergyShare> shares = pending.sharesOf(added + fromNode);
+        // More than this is pending only if the BMC leaves the GPUs out.
+        PendingGpuEnergy left = pending.minus(shares, 2 * trend.mostLagJoules());
         GpuAttribution next = after(
-                left, added, trend, settled ? Double.valueOf(restWattsAfter(rest, seconds(interval))) : restWatts);
-        return new Charge(marked(shares, next, false), rest, settled && !weights.partial() && rest > 0, next);
+                left,
+                added,
+                trend,
+                settled ? Double.valueOf(nonGpuWattsAfter(nonGpu, seconds(interval))) : nonGpuWatts);
+        return new Charge(periodShares(shares, next, false), nonGpu, settled && !pending.partial() && nonGpu > 0, next);
     }
 
-    /** It falls at once but rises slowly, since the CPUs are busy for a moment just before a GPU job starts. */
-    private double restWattsAfter(double joules, double seconds) {
+    /** The non-GPU power falls at once but rises slowly, since the CPUs are busy for a moment just before a GPU job starts. */
+    private double nonGpuWattsAfter(double joules, double seconds) {
         double now = joules / seconds;
-        return restWatts == null
+        return nonGpuWatts == null
                 ? now
-                : Math.min(now, restWatts + Math.max(0, now - restWatts) * seconds / LONGEST_LAG_SECONDS);
+                : Math.min(now, nonGpuWatts + Math.max(0, now - nonGpuWatts) * seconds / LONGEST_LAG_SECONDS);
     }
 
-    /** No whole-node reading holds these. The GPUs' mean is too low if they had the gap too, as after a reboot. */
+    /**
+     * The GPUs' energy in the time for which the node had no reading. If the GPUs had that gap too, as after a reboot,
+     * their mean is too low, so their latest power bounds it.
+     */
     private double joulesInGap(MeterInterval interval, Trend trend) {
-        double measured = Math.max(trend.watts, weights.latestWatts()) * interval.measuredSeconds();
-        return Math.max(0, weights.freshJoules() - measured);
+        double measured = Math.max(trend.watts, pending.latestWatts()) * interval.measuredSeconds();
+        return Math.max(0, pending.freshJoules() - measured);
     }
 
-    /** The GPUs' joules in the whole-node reading: as many as it seems to show so far, and all that cannot wait. */
+    /** The GPUs' joules in the whole-node reading: its excess over the non-GPU power, and at least all that cannot wait. */
     private double partOfReading(MeterInterval interval, Trend trend, double added, double cpuJoules) {
-        double uncharged = weights.unchargedJoules() - added;
-        double shown = trend.isSteady() || restWatts == null
-                ? weights.freshJoules() - added
-                : interval.joules() - restWatts * interval.measuredSeconds();
-        double least = uncharged - Math.min(weights.deferrableJoules(), trend.mostLagJoules());
-        double most = Math.min(uncharged, interval.joules() - cpuJoules);
+        double waiting = pending.joules() - added;
+        double shown = trend.isSteady() || nonGpuWatts == null
+                ? pending.freshJoules() - added
+                : interval.joules() - nonGpuWatts * interval.measuredSeconds();
+        double least = waiting - Math.min(pending.deferrableJoules(), trend.mostLagJoules());
+        double most = Math.min(waiting, interval.joules() - cpuJoules);
         return Math.max(0, Math.min(most, Math.max(least, shown)));
     }
 
-    private GpuAttribution after(GpuHolderWeights left, double added, Trend trend, @Nullable Double nowRestWatts) {
+    private GpuAttribution after(PendingGpuEnergy left, double added, Trend trend, @Nullable Double newNonGpuWatts) {
         return new GpuAttribution(
-                left, addedJoules + added, trend.watts, trend.peakWatts, trend.steadySeconds, nowRestWatts, lowest);
+                left,
+                addedJoules + added,
+                trend.watts,
+                trend.peakWatts,
+                trend.steadySeconds,
+                newNonGpuWatts,
+                idlePower);
     }
 
-    /** They are partial if a GPU had a gap, energy was dropped, a holder was not known, or the BMC left them out. */
-    private OpenPeriod.GpuShares marked(Map<String, EnergyShare> shares, GpuAttribution next, boolean belowGpus) {
+    /** The shares are partial if a GPU had a gap, energy was dropped, a holder was not known, or the BMC left them out. */
+    private OpenPeriod.GpuShares periodShares(Map<String, EnergyShare> shares, GpuAttribution next, boolean belowGpus) {
         boolean holdersUnknown =
                 shares.getOrDefault(EnergyShare.UNASSIGNED, EnergyShare.NONE).activeJoules() > 0;
         return new OpenPeriod.GpuShares(
-                shares, weights.partial() || next.weights.partial() || holdersUnknown || belowGpus);
+                shares, pending.partial() || next.pending.partial() || holdersUnknown || belowGpus);
     }
 
     /** Never 0, since it is a divisor. */
@@ -160,6 +175,6 @@ public record GpuAttribution(
 
     /** What the GPUs draw when they do nothing, as far as that is known. */
     double idleWatts() {
-        return lowest == null ? watts : lowest.best().watts();
+        return idlePower == null ? watts : idlePower.best().watts();
     }
 }

@@ -21,7 +21,7 @@ record MeterInterval(
 
     private static final double LONGEST_SECONDS = Duration.ofDays(7).toSeconds();
 
-    static MeterInterval between(AttributionState.Position before, Observation now) {
+    static MeterInterval between(AttributionState.Position before, NodeObservation now) {
         EnergyCounter.State last = before.metered();
         long lastMillis = before.meteredUntilMillis();
         boolean sameBoot = before.isSameBootAs(now);

@@ -83,7 +83,7 @@ public final class PodMeter {
     }
 
     /** {@code expiresNanos} is when the readings behind the observation stop being current. */
-    public void update(Observation now, long expiresNanos) {
+    public void update(NodeObservation now, long expiresNanos) {
         boolean first = attribution.position() == null;
         OpenPeriod divided = attribution.advance(now, ANY_BASELINE);
         Set<String> drawing = drawingGpus(now);
@@ -118,9 +118,9 @@ public final class PodMeter {
         snapshot = new PodSnapshot(Map.copyOf(joules), watts(now), expiresNanos);
     }
 
-    private boolean hasJustLostHolder(Observation now) {
+    private boolean hasJustLostHolder(NodeObservation now) {
         Set<String> before = holders;
-        holders = GpuHolderWeights.holdersIn(now.gpuHolders());
+        holders = PendingGpuEnergy.holdersIn(now.gpuHolders());
         if (!holders.containsAll(before)) {
             holderEndedNanos = now.nanos();
         }
@@ -128,14 +128,14 @@ public final class PodMeter {
                 && MonotonicClock.seconds(now.nanos() - holderEndedNanos) < Disproof.LONGEST_LAG_SECONDS;
     }
 
-    private static Set<String> drawingGpus(Observation now) {
+    private static Set<String> drawingGpus(NodeObservation now) {
         return now.gpus().gpus().stream()
                 .filter(gpu -> requireNonNullElse(gpu.watts(), 0.0) > 0)
                 .map(GpuReport::id)
                 .collect(toSet());
     }
 
-    private void add(OpenPeriod divided, Observation now, long expiresNanos) {
+    private void add(OpenPeriod divided, NodeObservation now, long expiresNanos) {
         byCpuTime = null;
         if (divided.scope() != null && divided.measuredSeconds() > 0) {
             Component component = Component.valueOf(divided.scope().name());
@@ -151,7 +151,7 @@ public final class PodMeter {
         }
     }
 
-    private void add(String key, Component component, double more, Observation now) {
+    private void add(String key, Component component, double more, NodeObservation now) {
         PodName name = namesByUid.get(key);
         if (name != null && (lastSeenNanos.size() < MAX_PODS || lastSeenNanos.containsKey(name))) {
             lastSeenNanos.put(name, now.nanos());
@@ -180,7 +180,7 @@ public final class PodMeter {
         }
     }
 
-    private Map<Series, Double> watts(Observation now) {
+    private Map<Series, Double> watts(NodeObservation now) {
         Map<Series, Double> watts = new HashMap<>();
         MeanPower mean = byCpuTime;
         if (mean != null) {
@@ -196,7 +196,7 @@ public final class PodMeter {
         for (GpuReport gpu : now.gpus().gpus()) {
             Double whole = gpu.watts();
             if (whole != null) {
-                GpuTrail.split(gpu, now.gpuHolders().get(gpu.id()))
+                GpuCursor.fractionsOf(gpu, now.gpuHolders().get(gpu.id()))
                         .forEach((key, part) ->
                                 watts.merge(seriesOf(key, Component.Gpu), whole * part.joules(), Double::sum));
             }

@@ -1,7 +1,7 @@
 package io.powermon.agent.sampling;
 
 import io.powermon.energy.integration.CounterBaseline;
-import io.powermon.energy.integration.Span;
+import io.powermon.energy.integration.EnergySpan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ record ChainSample(
         List<SourceReport> sources,
         @Nullable MeasuredPower power,
         boolean proven,
-        @Nullable Span span,
+        @Nullable EnergySpan span,
         @Nullable CounterBaseline baseline) {
     ChainSample calibrated(double factor) {
         return new ChainSample(

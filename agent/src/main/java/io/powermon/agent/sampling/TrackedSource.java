@@ -4,8 +4,8 @@ import io.powermon.agent.source.PowerSource;
 import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.integration.CounterBaseline;
+import io.powermon.energy.integration.EnergySpan;
 import io.powermon.energy.integration.Integrator;
-import io.powermon.energy.integration.Span;
 import io.powermon.energy.reading.Flag;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
@@ -32,7 +32,7 @@ final class TrackedSource {
     private final Retry retry;
     private SourceReport report;
     private @Nullable MeasuredPower power;
-    private @Nullable Span span;
+    private @Nullable EnergySpan span;
     private int misses;
     private int goodInRow;
     private int falls;
@@ -150,7 +150,7 @@ final class TrackedSource {
     }
 
     @Nullable
-    Span span() {
+    EnergySpan span() {
         return span;
     }
 

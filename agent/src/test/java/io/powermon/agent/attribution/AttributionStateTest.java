@@ -69,7 +69,7 @@ class AttributionStateTest {
         Map<String, PodName> names =
                 pods.keySet().stream().collect(toMap(uid -> uid, uid -> new PodName("lab", "pod-" + uid)));
         keep(attribution.update(
-                new Observation(
+                new NodeObservation(
                         boot,
                         nanos,
                         new EnergyCounter.State(joules, gapSeconds, nanos),

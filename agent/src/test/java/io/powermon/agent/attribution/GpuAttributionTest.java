@@ -134,7 +134,7 @@ class GpuAttributionTest {
                 ? null
                 : Scope.valueOf(snapshot.reported().component().name());
         periods.addAll(state.update(
-                new Observation(
+                new NodeObservation(
                         boot,
                         clock.nanos(),
                         metered,
@@ -691,7 +691,7 @@ class GpuAttributionTest {
                         .mapToDouble(Total::joules)
                         .sum()
                 - 500;
-        assertThat(charged + state.gpus().weights().unchargedJoules())
+        assertThat(charged + state.gpus().pending().joules())
                 .as("no GPU energy is invented, and little is lost")
                 .isBetween(0.95 * used, used + periods.size() * 10);
     }

@@ -68,7 +68,7 @@ class PodMeterTest {
     /** The system keeps one CPU busy. */
     private void observe() {
         meter.update(
-                new Observation(
+                new NodeObservation(
                         "boot",
                         nanos,
                         metered,

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.powermon.agent.attribution.AccountingConfig;
 import io.powermon.agent.attribution.AttributionState;
-import io.powermon.agent.attribution.Observation;
+import io.powermon.agent.attribution.NodeObservation;
 import io.powermon.agent.host.cgroups.CpuUsage;
 import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.cgroups.PodName;
@@ -78,7 +78,7 @@ public final class ChurningNode {
                 .filter(uid -> !uid.equals("p0"))
                 .collect(toMap(uid -> uid, uid -> new PodName("team-" + uid.charAt(1), uid)));
         keep(attribution.update(
-                new Observation(
+                new NodeObservation(
                         "boot",
                         nanos,
                         new EnergyCounter.State(joules, gapSeconds, nanos),

@@ -27,7 +27,7 @@ public final class EnergyCounter {
     }
 
     /** Adds the part of a span that is not counted yet. */
-    public void add(Span span) {
+    public void add(EnergySpan span) {
         addGapUntil(span.fromNanos());
         joules += span.joulesAfter(countedUntilNanos);
         joulesSinceStart += span.joulesAfter(Math.max(countedUntilNanos, startNanos));
@@ -39,7 +39,7 @@ public final class EnergyCounter {
      *
      * @param gapUntilNanos no later span can reach back before this, so an outage shows while it lasts
      */
-    public void add(@Nullable Span span, long gapUntilNanos) {
+    public void add(@Nullable EnergySpan span, long gapUntilNanos) {
         if (span != null) {
             add(span);
         }

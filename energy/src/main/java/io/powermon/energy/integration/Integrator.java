@@ -31,7 +31,7 @@ public final class Integrator {
     private long baselineTookNanos;
 
     /** A believed reading, and the energy since the one before, if that is known. */
-    public record Measurement(double watts, @Nullable Span span) {}
+    public record Measurement(double watts, @Nullable EnergySpan span) {}
 
     private record Point(double watts, long atNanos) {}
 
@@ -65,12 +65,12 @@ public final class Integrator {
         Point last = accepted;
         double seenBefore = previousWatts;
         previousWatts = gauge.watts();
-        Span span = null;
+        EnergySpan span = null;
         if (last != null) {
             Plausibility.checkJump(last.watts, seenBefore, gauge.watts());
             long elapsed = nowNanos - last.atNanos;
             if (elapsed > 0 && elapsed <= longestSpan.toNanos()) {
-                span = new Span(
+                span = new EnergySpan(
                         last.atNanos, nowNanos, (last.watts + gauge.watts()) / 2 * MonotonicClock.seconds(elapsed));
             }
         }
@@ -104,7 +104,7 @@ public final class Integrator {
         parts.forEach((zone, zoneJoules) -> zoneWatts.put(zone, zoneJoules / seconds));
         return Optional.of(new Measurement(
                 requireNonNullElse(reading.watts(), joules / seconds),
-                new Span(last.atNanos(), nowNanos, joules, parts)));
+                new EnergySpan(last.atNanos(), nowNanos, joules, parts)));
     }
 
     /** Goes by the difference of the counter, so a reading that is missed or repeated loses and doubles nothing. */
@@ -135,7 +135,7 @@ public final class Integrator {
         double joules =
                 (reading.counter().microjoules() - last.counters().get(0).microjoules()) / 1e6;
         Plausibility.checkWatts(joules / MonotonicClock.seconds(measuredNanos), component);
-        return Optional.of(new Measurement(reading.watts(), new Span(last.atNanos(), atNanos, joules)));
+        return Optional.of(new Measurement(reading.watts(), new EnergySpan(last.atNanos(), atNanos, joules)));
     }
 
     private static boolean continues(CounterBaseline last, Reading.Relayed reading) {

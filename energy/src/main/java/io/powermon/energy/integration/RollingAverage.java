@@ -9,19 +9,19 @@ import org.jspecify.annotations.Nullable;
 public final class RollingAverage {
     private static final long WINDOW_NANOS = Duration.ofMinutes(5).toNanos();
 
-    private final Deque<Span> spans = new ArrayDeque<>();
+    private final Deque<EnergySpan> spans = new ArrayDeque<>();
     private String source = "";
     private double joules;
     private double seconds;
 
     /** Returns the average, which is the present value until there is a span. */
-    public double update(String from, double watts, @Nullable Span span, long nowNanos) {
+    public double update(String from, double watts, @Nullable EnergySpan span, long nowNanos) {
         if (!from.equals(source)) {
             source = from;
             spans.clear();
         }
         while (!spans.isEmpty() && spans.getFirst().toNanos() <= nowNanos - WINDOW_NANOS) {
-            Span old = spans.removeFirst();
+            EnergySpan old = spans.removeFirst();
             joules -= old.joules();
             seconds -= old.seconds();
         }

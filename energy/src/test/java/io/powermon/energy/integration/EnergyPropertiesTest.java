@@ -76,7 +76,7 @@ class EnergyPropertiesTest {
             if (random.nextInt(4) == 0) {
                 counter.addGapUntil(from * SECOND);
             } else {
-                counter.add(new Span(from * SECOND, (from + length) * SECOND, 100.0 * length));
+                counter.add(new EnergySpan(from * SECOND, (from + length) * SECOND, 100.0 * length));
             }
             assertThat(counter.total().joules()).isGreaterThanOrEqualTo(before.joules());
             assertThat(counter.total().gapSeconds()).isGreaterThanOrEqualTo(before.gapSeconds());

@@ -3,8 +3,8 @@ package io.powermon.meter.daemon;
 import io.powermon.api.MeterReading;
 import io.powermon.api.MeterReading.State;
 import io.powermon.energy.Component;
+import io.powermon.energy.integration.EnergySpan;
 import io.powermon.energy.integration.Integrator;
-import io.powermon.energy.integration.Span;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.meter.device.Cause;
@@ -56,7 +56,7 @@ final class EnergyCount {
     }
 
     void add(double watts, long nanos, Duration longestJoin) throws MeterFault {
-        Span span;
+        EnergySpan span;
         try {
             span = integrator
                     .accept(new Reading.Gauge(watts, ""), nanos, Collections.max(List.of(longestJoin, inheritedJoin)))

@@ -3,7 +3,7 @@ package io.powermon.agent.daemon.accounting;
 import io.powermon.agent.attribution.AccountingConfig;
 import io.powermon.agent.attribution.AccountingConfig.Correction;
 import io.powermon.agent.attribution.AttributionState;
-import io.powermon.agent.attribution.Observation;
+import io.powermon.agent.attribution.NodeObservation;
 import io.powermon.agent.attribution.PodMeter;
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.daemon.ChangeLog;
@@ -77,7 +77,7 @@ public final class EnergyAttributor {
     /** {@code spec} is null until the API server has been heard from. Whatever fails here, live monitoring goes on. */
     public synchronized void update(AgentState state, EnergyCounter.State metered, @Nullable NodePowerSpec spec) {
         try {
-            Observation observed = podMeter == null ? null : updatePodMeter(podMeter, state, metered);
+            NodeObservation observed = podMeter == null ? null : updatePodMeter(podMeter, state, metered);
             if (!opened) {
                 spool.open().ifPresent(saved -> {
                     attribution = saved.state().restore();
@@ -126,12 +126,12 @@ public final class EnergyAttributor {
                 && metered.joules() >= position.metered().joules();
     }
 
-    private Observation updatePodMeter(PodMeter meter, AgentState state, EnergyCounter.State metered) {
+    private NodeObservation updatePodMeter(PodMeter meter, AgentState state, EnergyCounter.State metered) {
         if (state.caughtUp() != wasCaughtUp) {
             wasCaughtUp = state.caughtUp();
             meter.skip(); // the total may have jumped to what was reported before
         }
-        Observation observed = observer.observe(state, metered);
+        NodeObservation observed = observer.observe(state, metered);
         meter.update(observed, state.snapshot().expiresNanos());
         return observed;
     }

@@ -1,6 +1,6 @@
 package io.powermon.agent.daemon.accounting;
 
-import io.powermon.agent.attribution.Observation;
+import io.powermon.agent.attribution.NodeObservation;
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.host.cgroups.CgroupTree;
 import io.powermon.agent.host.cgroups.CpuUsage;
@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Adds the pods' CPU time and names to a sample, which makes an {@link Observation}. */
+/** Adds the pods' CPU time and names to a sample, which makes a {@link NodeObservation}. */
 final class NodeObserver {
     private final Host host;
     private final MonotonicClock clock;
@@ -39,7 +39,7 @@ final class NodeObserver {
         bootId = host.bootId().orElse(null);
     }
 
-    Observation observe(AgentState state, EnergyCounter.State metered) {
+    NodeObservation observe(AgentState state, EnergyCounter.State metered) {
         CpuUsage cpu = null;
         Map<String, PodName> listed = Map.of();
         try {
@@ -53,7 +53,7 @@ final class NodeObserver {
         }
         MeasuredPower power = state.snapshot().reported();
         long now = clock.nanos();
-        return new Observation(
+        return new NodeObservation(
                 bootId,
                 now,
                 metered,

@@ -7,8 +7,8 @@ import io.powermon.agent.source.gpu.GpuRead;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.CounterBaseline;
 import io.powermon.energy.integration.EnergyCounter;
+import io.powermon.energy.integration.EnergySpan;
 import io.powermon.energy.integration.Integrator;
-import io.powermon.energy.integration.Span;
 import io.powermon.energy.plausibility.Plausibility;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
@@ -57,7 +57,7 @@ final class TrackedGpu {
         } else {
             integrator.reset();
             if (lastAsleep != null && atNanos - lastAsleep <= longestSpan.toNanos()) {
-                counter.add(new Span(lastAsleep, atNanos, 0));
+                counter.add(new EnergySpan(lastAsleep, atNanos, 0));
             }
             asleepAtNanos = atNanos;
             reading(0, 0.0, false, "asleep");

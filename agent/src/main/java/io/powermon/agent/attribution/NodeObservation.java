@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param names by UID. It may lack a pod that was named before
  * @param gpuHolders by GPU. It lacks those whose holders are not known
  */
-public record Observation(
+public record NodeObservation(
         @Nullable String bootId,
         long nanos,
         EnergyCounter.State metered,

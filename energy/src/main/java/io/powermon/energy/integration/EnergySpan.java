@@ -8,8 +8,8 @@ import java.util.Map;
  *
  * @param byCounter its parts, if it comes straight from counters
  */
-public record Span(long fromNanos, long toNanos, double joules, Map<String, Double> byCounter) {
-    public Span(long fromNanos, long toNanos, double joules) {
+public record EnergySpan(long fromNanos, long toNanos, double joules, Map<String, Double> byCounter) {
+    public EnergySpan(long fromNanos, long toNanos, double joules) {
         this(fromNanos, toNanos, joules, Map.of());
     }
 
@@ -17,12 +17,12 @@ public record Span(long fromNanos, long toNanos, double joules, Map<String, Doub
         return MonotonicClock.seconds(toNanos - fromNanos);
     }
 
-    public Span scaled(double factor) {
-        return new Span(fromNanos, toNanos, joules * factor);
+    public EnergySpan scaled(double factor) {
+        return new EnergySpan(fromNanos, toNanos, joules * factor);
     }
 
-    public Span plusWatts(double watts) {
-        return new Span(fromNanos, toNanos, joules + watts * seconds());
+    public EnergySpan plusWatts(double watts) {
+        return new EnergySpan(fromNanos, toNanos, joules + watts * seconds());
     }
 
     /** The share of the energy that falls after a moment. */

@@ -8,11 +8,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Gives the node's idle power for each scope: the configured figure, or else one learned from quiet stretches. */
-final class IdleBaselines {
+final class IdleEstimator {
     private final Map<Scope, LearnedIdle> learned = new EnumMap<>(Scope.class);
     private final Map<Scope, QuietStretch> stretches = new EnumMap<>(Scope.class);
 
-    IdleBaselines(Map<Scope, LearnedIdle> saved) {
+    IdleEstimator(Map<Scope, LearnedIdle> saved) {
         learned.putAll(saved);
     }
 
