@@ -3,6 +3,7 @@ package io.powermon.agent;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -55,6 +56,14 @@ class ArchitectureTest {
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage("java.nio..", "java.io..", "..host.linux..");
+
+    @ArchTest
+    static final ArchRule theStoredFormHoldsNoTypeOfTheAlgorithms = noClasses()
+            .that()
+            .resideInAPackage("..state.format..")
+            .should()
+            .dependOnClassesThat(resideInAnyPackage("io.powermon..")
+                    .and(resideOutsideOfPackages("..state.format..", "io.powermon.api..")));
 
     @ArchTest
     static final ArchRule nothingStartsASubprocess =

@@ -59,8 +59,8 @@ class AccountingIT {
             kube.applyMonitor("all", DARK.formatted("Disabled"));
             Daemon operator = store.startOperator(kube, page);
             Daemon agent = kube.startAgent("n1");
-            eventually(() -> assertThat(kube.stateFolder("n1").resolve("accounting/books.json"))
-                    .exists());
+            eventually(
+                    () -> assertThat(kube.savedAccounting("n1").attribution()).isNotNull());
             kube.applyMonitor("all", DARK.formatted("Auto"));
             eventually(() -> assertThat(kube.condition("all", "Accounting")).startsWith("True Recording"));
 
@@ -75,8 +75,7 @@ class AccountingIT {
             // Each database gets one of the two ways in which a period closes early.
             if (kind == Store.Kind.POSTGRES) {
                 runPod("last", null);
-                eventually(() -> assertThat(kube.stateFolder("n1").resolve("accounting/spool"))
-                        .isEmptyDirectory());
+                kube.awaitEmptySpool("n1");
             } else {
                 kube.patch(PowerMonitor.class, "all", "{spec: {nodeSelector: {pool: other}}}");
                 eventually(() -> assertThat(kube.report("n1").state()).isEqualTo(NodePowerStatus.State.Unmonitored));

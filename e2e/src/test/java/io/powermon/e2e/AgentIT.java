@@ -78,7 +78,7 @@ class AgentIT {
     }
 
     private Path checkpoint() {
-        return kube.stateFolder(node).resolve("checkpoint.json");
+        return kube.stateFolder(node).resolve("state.log");
     }
 
     @Test
@@ -175,16 +175,16 @@ class AgentIT {
     }
 
     @Test
-    void theStatusCarriesTheTotalsOverATruncatedCheckpointANewerOneAndAFullDisk() throws IOException {
-        for (String content : List.of("{\"version\":1,\"node\":\"n", "{\"version\":2}")) {
-            agent.kill();
-            Files.writeString(checkpoint(), content);
-            long gap = kube.report(node).energy().gapSeconds();
-            agent.start();
-            assertThat(kube.awaitReports(node, 1).energy().gapSeconds()).isGreaterThanOrEqualTo(gap);
-            audit.assertContinues();
-        }
+    void theStatusCarriesTheTotalsOverADamagedCheckpointAndAFullDisk() throws IOException {
         agent.kill();
+        Files.writeString(checkpoint(), "damaged");
+        long gap = kube.report(node).energy().gapSeconds();
+        agent.start();
+        assertThat(kube.awaitReports(node, 1).energy().gapSeconds()).isGreaterThanOrEqualTo(gap);
+        audit.assertContinues();
+
+        agent.kill();
+        Files.delete(checkpoint()); // a log that is there needs no free space
         Path draft = Path.of(checkpoint() + ".new");
         Files.deleteIfExists(draft);
         Files.createSymbolicLink(draft, Path.of("/dev/full"));

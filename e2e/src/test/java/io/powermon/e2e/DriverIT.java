@@ -4,6 +4,11 @@ import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.powermon.agent.state.StateStore;
+import io.powermon.agent.state.format.StoredCounter;
+import io.powermon.agent.state.format.StoredTotals;
+import io.powermon.api.Settings;
+import io.powermon.api.SettingsBuilder;
 import io.powermon.e2e.hardware.SimulatedBmc.Answer;
 import io.powermon.e2e.hardware.SimulatedRapl;
 import io.powermon.e2e.rig.Guest;
@@ -14,6 +19,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
@@ -116,13 +122,19 @@ class DriverIT {
     @Order(4)
     void anotherProcessThatTakesEveryHandleIsNamedAndDcmiReturnsAfterIt() throws IOException {
         guest.bmc.setWatts(354);
-        String zero = "{\"joules\":0,\"gapSeconds\":0,\"bookedUntilNanos\":0}";
+        // With a state of its own, the agent needs no API server.
+        var zero = new StoredCounter(0, 0, 0);
+        Settings settings = SettingsBuilder.builder().sampleIntervalSeconds(2).build();
+        var store = new StateStore(guest.share(), "g");
+        store.put(new StoredTotals(
+                null, System.currentTimeMillis(), false, settings, zero, zero, zero, null, null, Map.of()));
+        store.sync();
         guest.run("""
                 mkdir /run/tmp/state
-                echo '{"version":1,"node":"g","settings":{"sampleIntervalSeconds":2},"savedEpochMillis":%d,"balances":{"node":%s,"cpuAndMemory":%2$s,"reported":%2$s}}' >/run/tmp/state/checkpoint.json
+                cp /run/share/state.log /run/tmp/state
                 touch /run/tmp/state/ca.crt
                 setsid -f "$AGENT" run --api-server https://127.0.0.1:1 --credentials /run/tmp/state --node-name g --host-root /run/share/host --state-dir /run/tmp/state >/run/share/agent.log 2>&1
-                """.formatted(System.currentTimeMillis(), zero));
+                """);
         eventually(() -> assertThat(metrics().sum(POWER)).isEqualTo(354));
 
         String pid = guest.run("""

@@ -3,7 +3,6 @@ package io.powermon.e2e;
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.api.EnergyRecord;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.ControlPlane;
@@ -64,13 +63,12 @@ class LedgerUpgradeIT {
 
     private void deliver(ControlPlane kube, String node, long expectedTotal) {
         PodShare[] pods = {Periods.pod("lab", "a", 7000, 900), Periods.pod("ops", "b", 70, 3)};
-        var record = new EnergyRecord();
-        record.getMetadata().setName(node);
-        record.setSpec(Periods.recordOf(node, Periods.quarter(1, weeksAgo, pods), Periods.quarter(2, anHourAgo, pods))
-                .content());
-        kube.client.resource(record).create();
+        kube.applyRecordInFormat1(
+                node,
+                Periods.recordOf(node, Periods.quarter(1, weeksAgo, pods), Periods.quarter(2, anHourAgo, pods))
+                        .content());
         eventually(() -> assertThat(page.report("by=node").joules()).isEqualTo(expectedTotal));
-        kube.client.resource(record).delete();
+        kube.kubectl("delete energyrecord " + node);
     }
 
     private List<Map<String, String>> releasedReports() {

@@ -2,6 +2,7 @@ package io.powermon.e2e;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -15,6 +16,7 @@ import io.powermon.e2e.rig.NodeHardware;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -107,7 +109,7 @@ class PodMetricsIT extends Story {
     @Test
     @Order(4)
     void nothingIsSpooledOrPublished() {
-        assertThat(kube.stateFolder("n1").resolve("accounting")).doesNotExist();
+        assertThatThrownBy(() -> kube.savedAccounting("n1")).isInstanceOf(NoSuchElementException.class);
         assertThat(kube.client.resources(EnergyRecord.class).list().getItems()).isEmpty();
     }
 
@@ -116,7 +118,7 @@ class PodMetricsIT extends Story {
     void aRestartIsAnOrdinaryResetEvenIfTheCheckpointIsLost() throws IOException {
         agent.kill();
         long reported = kube.report("n1").energyJoules();
-        Files.delete(kube.stateFolder("n1").resolve("checkpoint.json"));
+        Files.delete(kube.stateFolder("n1").resolve("state.log"));
         agent.start();
 
         eventually(() -> assertThat(agent.metrics().sum(JOULES, BIG)).isPositive());

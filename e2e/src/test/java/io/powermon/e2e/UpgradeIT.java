@@ -6,7 +6,6 @@ import static io.powermon.ledger.testing.Periods.quarter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.LocalPortForward;
-import io.powermon.api.EnergyRecord;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerMonitor;
 import io.powermon.e2e.rig.Build;
@@ -99,12 +98,10 @@ class UpgradeIT extends ClusterStory {
         // The meters stand still at the start and at the end, so that their whole totals must be in the ledger.
         setSources("Disabled");
         cluster.shell.run("cluster", "volume", cluster.folder.toString(), "node3");
-        var past = new EnergyRecord();
-        past.getMetadata().setName("retired");
-        past.setSpec(
+        cluster.applyRecordInFormat1(
+                "retired",
                 Periods.recordOf("retired", quarter(1, anHourAgo, pod("lab", "a", 7000, 900), pod("ops", "b", 70, 3)))
                         .content());
-        cluster.client.resource(past).create();
         eventually(() -> assertThat(MEASURED)
                 .allSatisfy(node -> assertThat(cluster.folder.resolve(node + "/var/lib/powermon/accounting/books.json"))
                         .exists()));
@@ -116,7 +113,7 @@ class UpgradeIT extends ClusterStory {
             assertThat(ledgerJoules("retired")).isEqualTo(8003);
             oldReports = reportsOfThePast();
         });
-        cluster.client.resource(past).delete();
+        cluster.kubectl("delete energyrecord retired");
         cluster.applyBudget("node1", "{nodeSelector: {kubernetes.io/hostname: node1}, limitWatts: 300}");
         node1.bmc.setWatts(500);
         eventually(() -> assertThat(cluster.budget("node1").watts()).isEqualTo(500));

@@ -18,7 +18,6 @@ import io.powermon.e2e.rig.NodeHardware;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Store;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -83,18 +82,29 @@ class VersionSkewIT extends Story {
 
     /** The pod's end closes a period, which must reach the ledger and leave the spool. */
     private void assertWattsAndEnergyArrive(String pod) throws IOException {
+        runPod(pod);
+        assertArrives(pod);
+    }
+
+    private void runPod(String pod) throws IOException {
         String uid = UUID.randomUUID().toString();
-        Path accounting = kube.stateFolder(NODE).resolve("accounting");
         pods.start("default", pod, uid);
         kube.awaitPodInBooks(NODE, uid);
         kube.awaitReports(NODE, 2);
         pods.end(uid);
+    }
 
+    private void awaitFileInSpool() {
+        eventually(() ->
+                assertThat(kube.stateFolder(NODE).resolve("accounting/spool")).isNotEmptyDirectory());
+    }
+
+    private void assertArrives(String pod) {
         eventually(() -> assertThat(page.report("by=workload&idle=shared")
                         .where("workload", pod)
                         .joules())
                 .isPositive());
-        eventually(() -> assertThat(accounting.resolve("spool")).isEmptyDirectory());
+        kube.awaitEmptySpool(NODE);
         eventually(() -> assertThat(operator.metrics().sum("powermon_budget_power_watts", "\"racks\""))
                 .isCloseTo(NodeHardware.WATTS, within(1.0)));
     }
@@ -140,20 +150,40 @@ class VersionSkewIT extends Story {
 
     @Test
     @Order(2)
-    void theReleasedAgentWorksWithTheNewOperator() throws IOException {
+    void theReleasedAgentsSpoolDrainsIntoTheNewOperator() throws IOException {
         kube.applyCrds(Build.CURRENT);
         operator.terminate();
+        runPod("spooled");
+        awaitFileInSpool();
         kube.switchChart(Build.CURRENT, "metrics.tenants=true");
         operator = store.startOperator(kube, page);
 
+        assertArrives("spooled");
         assertWattsAndEnergyArrive("old-agent");
     }
 
     @Test
     @Order(3)
-    void everyReleasedMetricStays() {
-        agent.terminate();
+    void theNewAgentGoesOnFromWhatAKilledReleasedOneLeft() throws IOException {
+        operator.terminate();
+        runPod("left-in-spool");
+        awaitFileInSpool();
+        runPod("left-open");
+        agent.kill();
+        String epoch = kube.savedAccounting(NODE).epoch();
+
         agent = kube.startAgent(NODE, Build.CURRENT);
+        operator = store.startOperator(kube, page);
+
+        assertArrives("left-in-spool");
+        assertArrives("left-open");
+        assertThat(kube.savedAccounting(NODE).epoch()).isEqualTo(epoch);
+        assertThat(kube.stateFolder(NODE).resolve("checkpoint.json")).doesNotExist();
+    }
+
+    @Test
+    @Order(4)
+    void everyReleasedMetricStays() {
 
         eventually(() -> {
             Set<String> current = metrics();
@@ -165,7 +195,7 @@ class VersionSkewIT extends Story {
     }
 
     @Test
-    @Order(4)
+    @Order(5)
     void theNewOperatorNamesANodeWhoseRecordHasALaterFormat() {
         addLaterFormatToTheCrd();
         offerLaterFormat("later");

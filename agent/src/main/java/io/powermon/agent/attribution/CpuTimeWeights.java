@@ -1,6 +1,5 @@
 package io.powermon.agent.attribution;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.agent.host.cgroups.CpuUsage;
 import io.powermon.energy.Apportionment;
 import java.util.HashMap;
@@ -27,7 +26,7 @@ public record CpuTimeWeights(
         long system,
         long unassigned,
         Map<String, Long> latestUse,
-        @JsonProperty("joinedLate") Set<String> undercharged)
+        Set<String> undercharged)
         implements AttributionPolicy {
     static final CpuTimeWeights NONE = new CpuTimeWeights(null, Map.of(), 0, 0, Map.of(), Set.of());
 

@@ -1,6 +1,5 @@
 package io.powermon.agent.attribution;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -14,8 +13,8 @@ public record EnergyShare(
         double idleJoules,
         boolean partial,
         boolean ended,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean estimated,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) double unusedJoules) {
+        boolean estimated,
+        double unusedJoules) {
     // Keys beside the pods' UIDs.
     static final String SYSTEM = "system";
     static final String UNASSIGNED = "unassigned";

@@ -2,7 +2,6 @@ package io.powermon.agent.attribution;
 
 import static io.powermon.energy.plausibility.Disproof.LONGEST_LAG_SECONDS;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.api.Scope;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * @param idlePower the GPUs' lowest power, which a configured {@code idleWatts} includes
  */
 public record GpuAttribution(
-        @JsonProperty("weights") PendingGpuEnergy pending,
+        PendingGpuEnergy pending,
         double addedJoules,
         double watts,
         double peakWatts,
         double steadySeconds,
-        @JsonProperty("restWatts") @Nullable Double nonGpuWatts,
-        @JsonProperty("lowest") @Nullable LearnedIdle idlePower) {
+        @Nullable Double nonGpuWatts,
+        @Nullable LearnedIdle idlePower) {
     static final GpuAttribution NONE = new GpuAttribution(PendingGpuEnergy.NONE, 0, 0, 0, 0, null, null);
 
     private static final double CHANGE_SHARE = 0.05;

@@ -3,7 +3,6 @@ package io.powermon.agent.attribution;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.agent.sampling.gpu.GpuHolding;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.energy.Component;
@@ -31,9 +30,9 @@ public record GpuCursor(
         double gapSeconds,
         long untilNanos,
         double watts,
-        @JsonProperty("first") @Nullable Map<String, EnergyShare> fractions,
-        @JsonProperty("held") Map<String, EnergyShare> fractionSums,
-        @JsonProperty("unused") boolean zeroUtilization) {
+        @Nullable Map<String, EnergyShare> fractions,
+        Map<String, EnergyShare> fractionSums,
+        boolean zeroUtilization) {
     private static final Map<String, EnergyShare> UNKNOWN_HOLDER = Map.of(EnergyShare.UNASSIGNED, EnergyShare.of(1, 0));
 
     /** If the holders changed within a longer time, it matters when they did. */

@@ -1,19 +1,10 @@
 package io.powermon.agent.attribution;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
-import com.fasterxml.jackson.annotation.JsonCreator;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The best estimate of idle power. It looks back one to two weeks, so that it can rise after a refit.
- *
- * <p>Formats 1 and 2 of the books have one sample's watts in place of each estimate, under the aliases.
- */
-public record LearnedIdle(
-        @JsonAlias("earlierWatts") Estimate earlier,
-        @JsonAlias("latelyWatts") Estimate lately,
-        long latelySinceMillis) {
+/** The best estimate of idle power. It looks back one to two weeks, so that it can rise after a refit. */
+public record LearnedIdle(Estimate earlier, Estimate lately, long latelySinceMillis) {
     private static final long WEEK_MILLIS = Duration.ofDays(7).toMillis();
 
     /** Two stretches at rest differ by less than this share of the CPUs. */
@@ -26,7 +17,6 @@ public record LearnedIdle(
      * @param restMinutes how long the node rested in it
      */
     public record Estimate(double watts, @Nullable Double busyShare, int restMinutes) {
-        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
         static Estimate of(double watts) {
             return new Estimate(watts, null, 0);
         }

@@ -1,7 +1,5 @@
 package io.powermon.agent.attribution;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.Scope;
 import java.util.ArrayList;
@@ -27,9 +25,9 @@ public record OpenPeriod(
         double measuredSeconds,
         String monitor,
         @Nullable Scope scope,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean noBaseline,
-        @JsonProperty("portions") Map<String, EnergyShare> shares,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable GpuShares gpu) {
+        boolean noBaseline,
+        Map<String, EnergyShare> shares,
+        @Nullable GpuShares gpu) {
 
     /** {@code partial} says that some GPU had no reading for some of the time. */
     public record GpuShares(Map<String, EnergyShare> shares, boolean partial) {}

@@ -2,7 +2,6 @@ package io.powermon.agent.attribution;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import io.powermon.agent.sampling.gpu.GpuHolding;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
@@ -27,12 +26,12 @@ import java.util.Set;
  * @param unreadGpus the GPUs whose counter has not moved since the last charge
  */
 public record PendingGpuEnergy(
-        @JsonProperty("trails") Map<String, GpuCursor> cursors,
-        @JsonProperty("uncharged") Map<String, EnergyShare> byHolder,
+        Map<String, GpuCursor> cursors,
+        Map<String, EnergyShare> byHolder,
         double freshJoules,
         boolean partial,
-        @JsonProperty("running") Set<String> currentHolders,
-        @JsonProperty("unread") Set<String> unreadGpus) {
+        Set<String> currentHolders,
+        Set<String> unreadGpus) {
     static final PendingGpuEnergy NONE = new PendingGpuEnergy(Map.of(), Map.of(), 0, false, Set.of(), Set.of());
 
     /** Adds what each GPU's counter has gained since the last observation. */

@@ -14,8 +14,8 @@ import io.powermon.agent.metrics.AgentMetrics;
 import io.powermon.agent.metrics.http.BoundedServer;
 import io.powermon.agent.metrics.http.Response;
 import io.powermon.agent.sampling.PodSnapshot;
-import io.powermon.agent.state.checkpoint.CheckpointStore;
-import io.powermon.agent.state.checkpoint.NvmlCrashGuard;
+import io.powermon.agent.state.NvmlCrashGuard;
+import io.powermon.agent.state.StateStore;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.energy.MonotonicClock;
 import java.io.IOException;
@@ -133,17 +133,16 @@ final class RunCommand implements Callable<Integer> {
         var pressure = new IpmiPressure(host, clock, search -> start("holder-search", search::run));
         var nvmlGuard = new NvmlCrashGuard(
                 stateFolder, node, host.bootId().filter(id -> !id.isEmpty()).orElse("unknown"), clock);
-        var checkpoints = new CheckpointStore(stateFolder);
+        var store = new StateStore(stateFolder, node);
         var sampling = new SamplingLoop(
-                node,
                 host,
                 hostOptions.catalog(command, nvmlGuard),
-                checkpoints,
+                store,
                 pressure,
                 new GpuHolderLookup(host, kubeletFolder, clock),
                 clock,
                 InstantSource.system());
-        var spool = new Spool(stateFolder, node);
+        var spool = new Spool(stateFolder, node, store);
         PodMeter podMeter = podMetrics ? new PodMeter() : null;
         var attributor = new EnergyAttributor(host, spool, podMeter, clock, InstantSource.system());
         var publisher = new EnergyRecordPublisher(node, attributor, spool, clock);
@@ -161,21 +160,15 @@ final class RunCommand implements Callable<Integer> {
                 // A version whose reports are refused must not be rolled out to the whole fleet.
                 "/readyz", () -> probe(reporter.hasReported(), "no report has been accepted yet")));
 
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(() -> leave(nvmlGuard, () -> {
-                    checkpoints.beforeExit();
-                    publisher.publishIfLeaving(api);
-                })));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(nvmlGuard, () -> publisher.publishIfLeaving(api))));
         LoggerFactory.getLogger(RunCommand.class)
                 .info("powermon-agent {} on node {}, port {}", identity.version(), node, port);
         runToDeath(() -> {
             start("http", server::serve);
             start("reporter", () -> reporter.run(api));
             start("publisher", () -> publisher.run(api));
-            sampling.run((state, metered) -> {
-                reporter.stateChanged();
-                attributor.update(state, metered, publisher.spec());
-            });
+            sampling.run(
+                    (state, metered) -> attributor.update(state, metered, publisher.spec()), reporter::stateChanged);
         });
         return AgentCommand.CRASHED;
     }

@@ -25,6 +25,10 @@ public record AgentState(
         boolean caughtUp,
         boolean drifting) {
 
+    AgentState afterSave(@Nullable String problem, boolean restored) {
+        return new AgentState(snapshot, gpuHolders, handles, ipmiUsers, problem, restored, caughtUp, drifting);
+    }
+
     /** Changes when there is something that should not wait for the next routine report. */
     public List<Object> health() {
         MeasuredPower reported = snapshot.reported();

@@ -14,8 +14,9 @@ import io.powermon.agent.sampling.Plan;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.Totals;
 import io.powermon.agent.source.catalog.SourceCatalog;
-import io.powermon.agent.state.checkpoint.Checkpoint;
-import io.powermon.agent.state.checkpoint.CheckpointStore;
+import io.powermon.agent.state.StateStore;
+import io.powermon.agent.state.TotalsMapper;
+import io.powermon.agent.state.format.StoredTotals;
 import io.powermon.api.MeterReading;
 import io.powermon.api.Settings;
 import io.powermon.api.Sources;
@@ -36,7 +37,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a sample at each interval, saves the checkpoint, and then publishes an {@link AgentState}. It needs the API
+ * Takes a sample at each interval, saves the state, and then publishes an {@link AgentState}. It needs the API
  * server only for its first settings.
  */
 public final class SamplingLoop implements Sampling {
@@ -49,10 +50,9 @@ public final class SamplingLoop implements Sampling {
     private static final long LONGEST_SLEEP_NANOS = Duration.ofSeconds(5).toNanos();
     private static final long STUCK_NANOS = Duration.ofSeconds(60).toNanos();
 
-    private final String node;
     private final Host host;
     private final SourceCatalog catalog;
-    private final CheckpointStore store;
+    private final StateStore store;
     private final IpmiPressure pressure;
     private final GpuHolderLookup holderLookup;
     private final MonotonicClock clock;
@@ -68,15 +68,13 @@ public final class SamplingLoop implements Sampling {
     private record Published(Totals totals, Optional<Instant> reportTime) {}
 
     public SamplingLoop(
-            String node,
             Host host,
             SourceCatalog catalog,
-            CheckpointStore store,
+            StateStore store,
             IpmiPressure pressure,
             GpuHolderLookup holderLookup,
             MonotonicClock clock,
             InstantSource wallClock) {
-        this.node = node;
         this.host = host;
         this.catalog = catalog;
         this.store = store;
@@ -115,24 +113,32 @@ public final class SamplingLoop implements Sampling {
         return beat == null || clock.nanos() - beat < STUCK_NANOS;
     }
 
-    /** Gives {@code onState} each new state, with the saved counter behind its reported energy. */
-    public void run(BiConsumer<AgentState, EnergyCounter.State> onState) throws InterruptedException {
+    /**
+     * Runs for ever.
+     *
+     * @param beforeSave gets each new state, with the counter behind its reported energy. What it puts into the store is
+     *     saved with the totals
+     * @param onPublished runs once that state is saved and published
+     */
+    public void run(BiConsumer<AgentState, EnergyCounter.State> beforeSave, Runnable onPublished)
+            throws InterruptedException {
         try {
             store.lock();
         } catch (IOException e) {
             LOG.warn("cannot lock the state folder, and goes on without: {}", e.toString());
         }
-        Optional<Checkpoint> saved = store.load(node);
+        store.load();
+        Optional<StoredTotals> saved = store.totals();
         saved.ifPresent(checkpoint -> settings.compareAndSet(null, checkpoint.settings()));
         // Without settings it is not known which sources are allowed.
         while (settings.get() == null) {
             wake.await(LONGEST_SLEEP_NANOS);
         }
         // A first sample without the meter's reading would fill the time away with the CPUs' energy alone.
-        if (saved.filter(Checkpoint::usesMeter).isPresent()) {
+        if (saved.filter(totals -> totals.meterRead() != null).isPresent()) {
             catalog.meter().awaitFirst(LONGEST_WAIT_FOR_METER);
         }
-        new Session(saved).run(onState);
+        new Session(saved).run(beforeSave, onPublished);
     }
 
     private final class Session {
@@ -145,16 +151,17 @@ public final class SamplingLoop implements Sampling {
         private boolean caughtUp;
         private @Nullable String checkpointProblem;
 
-        Session(Optional<Checkpoint> saved) {
+        Session(Optional<StoredTotals> saved) {
             long now = clock.nanos();
             meter = new Meter(
-                    saved.map(checkpoint -> checkpoint.resume(bootId, now, started))
+                    saved.map(totals -> TotalsMapper.resume(totals, bootId, now, started))
                             .orElse(MeterState.zero(now)),
                     clock);
-            checkpointCurrent = saved.isPresent() && !store.mayBeBehind();
+            checkpointCurrent = !store.mayBeBehind();
         }
 
-        void run(BiConsumer<AgentState, EnergyCounter.State> onState) throws InterruptedException {
+        void run(BiConsumer<AgentState, EnergyCounter.State> beforeSave, Runnable onPublished)
+                throws InterruptedException {
             heartbeatNanos = clock.nanos();
             Snapshot snapshot = sample();
             TimeUnit.NANOSECONDS.sleep(SECOND_SAMPLE.toNanos());
@@ -170,11 +177,14 @@ public final class SamplingLoop implements Sampling {
                     changed = true;
                 }
                 if (changed) {
-                    save();
+                    store.put(TotalsMapper.store(
+                            meter.state(), settings(), bootId, wallClock.millis(), !totalsRestored()));
                 }
-                onState.accept(
-                        publish(snapshot.withTotals(meter.totals())),
-                        meter.state().reported());
+                AgentState latest = stateOf(snapshot.withTotals(meter.totals()));
+                beforeSave.accept(latest, meter.state().reported());
+                save();
+                state = latest.afterSave(checkpointProblem, totalsRestored());
+                onPublished.run();
                 wake.await(Math.min(LONGEST_SLEEP_NANOS, schedule.remainingNanos(interval(), clock.nanos())));
             }
         }
@@ -209,8 +219,7 @@ public final class SamplingLoop implements Sampling {
 
         private void save() {
             try {
-                store.save(
-                        Checkpoint.of(node, bootId, wallClock.millis(), meter.state(), settings()), totalsRestored());
+                store.sync();
                 checkpointProblem = null;
             } catch (IOException e) {
                 checkpointProblem = Printable.of("cannot save the checkpoint: " + e, 160);
@@ -219,7 +228,7 @@ public final class SamplingLoop implements Sampling {
             changes.problem("checkpoint", checkpointProblem);
         }
 
-        private AgentState publish(Snapshot snapshot) {
+        private AgentState stateOf(Snapshot snapshot) {
             HandleCounts handles;
             try {
                 boolean inSession = meter.isReadingGpus();
@@ -238,7 +247,7 @@ public final class SamplingLoop implements Sampling {
             // At each pass, and not only at each sample, so that no holder is missed when samples are far apart.
             GpuHolderLookup.Result holders = holderLookup.lookUp(snapshot.gpus());
             changes.problem("GPU holders", holders.problem());
-            var latest = new AgentState(
+            return new AgentState(
                     snapshot,
                     holders,
                     handles,
@@ -247,8 +256,6 @@ public final class SamplingLoop implements Sampling {
                     totalsRestored(),
                     caughtUp,
                     drift.isPresent());
-            state = latest;
-            return latest;
         }
 
         private boolean totalsRestored() {

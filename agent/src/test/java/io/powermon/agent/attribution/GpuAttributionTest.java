@@ -14,8 +14,10 @@ import io.powermon.agent.sampling.gpu.FakeGpus;
 import io.powermon.agent.sampling.gpu.GpuHolding;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.source.PowerSource;
-import io.powermon.agent.state.checkpoint.Checkpoint;
-import io.powermon.agent.state.spool.AttributionFile;
+import io.powermon.agent.state.StateStore;
+import io.powermon.agent.state.TotalsMapper;
+import io.powermon.agent.state.format.StoredAccounting;
+import io.powermon.agent.state.spool.AttributionMapper;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
 import io.powermon.api.EnergyRecordSpec;
@@ -599,15 +601,18 @@ class GpuAttributionTest {
         settle();
         double joulesBefore = rig.meter.totals().reported().joules();
         run(2);
-        var saved = Checkpoint.of(
-                "n1", boot, 0, rig.meter.state(), SettingsBuilder.builder().build());
+        var saved =
+                TotalsMapper.store(rig.meter.state(), SettingsBuilder.builder().build(), boot, 0, false);
         boot = "next boot";
         clock.advance(120);
         gpus.joules.clear();
         buildNanos = 0;
         holders.put("a", List.of());
         rig = new MeterRig(
-                        clock, saved.resume(boot, clock.nanos(), Instant.ofEpochSecond(120)), List.of(bmc), List.of())
+                        clock,
+                        TotalsMapper.resume(saved, boot, clock.nanos(), Instant.ofEpochSecond(120)),
+                        List.of(bmc),
+                        List.of())
                 .withGpus(gpus, false);
         gpus.watts.replaceAll((gpu, watts) -> null);
         run(samplesWithoutDriver);
@@ -635,12 +640,16 @@ class GpuAttributionTest {
         settle();
         gpus.watts.put("a", 700.0);
         run(1);
-        new Spool(folder, "n1").commit(List.of(), config, state);
+        var store = new StateStore(folder, "n1");
+        new Spool(folder, "n1", store).put(List.of(), config, state);
+        store.sync();
 
-        AttributionFile saved = new Spool(folder, "n1").open().orElseThrow();
+        var next = new StateStore(folder, "n1");
+        next.load();
+        StoredAccounting saved = next.savedAccounting().orElseThrow();
 
-        assertThat(saved.version()).isEqualTo(3);
-        assertThat(saved.state().restore())
+        assertThat(AttributionMapper.configOf(saved)).isEqualTo(config);
+        assertThat(AttributionMapper.attributionOf(saved))
                 .usingRecursiveComparison()
                 .ignoringFields("idle.stretches", "cpuWhenDivided")
                 .isEqualTo(state);

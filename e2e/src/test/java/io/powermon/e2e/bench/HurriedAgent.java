@@ -12,7 +12,7 @@ import io.powermon.agent.metrics.AgentMetrics;
 import io.powermon.agent.sampling.PodSnapshot;
 import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
-import io.powermon.agent.state.checkpoint.CheckpointStore;
+import io.powermon.agent.state.StateStore;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus.IdleBaseline;
 import io.powermon.api.SettingsBuilder;
@@ -72,10 +72,9 @@ final class HurriedAgent {
         MonotonicClock clock = () -> System.nanoTime() + skipped.get();
         var host = new Host(Path.of(args[2]));
         var sampling = new SamplingLoop(
-                "n1",
                 host,
                 new SourceCatalog(host, null, null, SessionGuard.NONE, clock),
-                new CheckpointStore(host.resolve("state")),
+                new StateStore(host.resolve("state"), "n1"),
                 new IpmiPressure(host, clock, Runnable::run),
                 new GpuHolderLookup(host, Path.of("/var/lib/kubelet"), clock),
                 clock,
@@ -88,7 +87,7 @@ final class HurriedAgent {
         var published = new Semaphore(0);
         ExecutorService threads = Executors.newCachedThreadPool();
         Future<?> loop = threads.submit(() -> {
-            sampling.run((state, metered) -> {
+            sampling.run((state, metered) -> {}, () -> {
                 reporter.stateChanged();
 
                 published.release();

@@ -20,6 +20,7 @@ import io.powermon.agent.sampling.SourceReport;
 import io.powermon.agent.sampling.Totals;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
+import io.powermon.agent.state.StateStore;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.GpuCoverage;
@@ -37,6 +38,7 @@ import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.SourceState;
 import io.powermon.ledger.testing.Periods;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,6 +61,7 @@ final class SwarmAgent implements Sampling {
     private final String node;
     private final ApiServer api;
     private final int gpus;
+    private final Path stateFolder;
     private final Spool spool;
     private MeasuredEnergy measured = new MeasuredEnergy(0, 0);
     private long sampledNanos = System.nanoTime();
@@ -75,7 +78,8 @@ final class SwarmAgent implements Sampling {
         this.node = node;
         this.api = api;
         this.gpus = gpus;
-        spool = new Spool(stateFolder, node);
+        this.stateFolder = stateFolder;
+        spool = new Spool(stateFolder, node, new StateStore(stateFolder, node));
     }
 
     void start() {
@@ -186,10 +190,13 @@ final class SwarmAgent implements Sampling {
                 pods);
         Map<String, GpuShare> ofGpus =
                 pods.stream().limit(gpus).collect(toMap(PodShare::uid, pod -> new GpuShare(seconds, 0, 0, false)));
-        spool.commit(
+        spool.put(
                 List.of(gpus == 0 ? period : Periods.withGpus(period, GpuCoverage.Complete, GpuShare.NONE, ofGpus)),
                 null,
                 new AttributionState());
+        spool.moveBacklogToFiles();
+        Files.createDirectories(stateFolder);
+        spool.sync();
         spooledUntil = end;
     }
 

@@ -8,7 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
-import io.powermon.agent.state.spool.AttributionStore;
+import io.powermon.agent.state.StateStore;
+import io.powermon.agent.state.format.StoredAccounting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -200,8 +201,22 @@ public final class ControlPlane extends Kube {
     }
 
     public void awaitPodInBooks(String node, String uid) {
-        var books = new AttributionStore(stateFolder(node), node);
-        eventually(() -> assertThat(books.load().orElseThrow().state().names()).containsKey(uid));
+        eventually(() -> assertThat(savedAccounting(node).attribution().names()).containsKey(uid));
+    }
+
+    public void awaitEmptySpool(String node) {
+        eventually(() -> {
+            assertThat(savedAccounting(node).closed()).isEmpty();
+            assertThat(stateFolder(node).resolve("accounting/spool").toFile().list())
+                    .isNullOrEmpty();
+        });
+    }
+
+    /** It reads the files of a released agent too. */
+    public StoredAccounting savedAccounting(String node) {
+        var store = new StateStore(stateFolder(node), node);
+        store.load();
+        return store.savedAccounting().orElseThrow();
     }
 
     /** The shipped launcher, on the simulated hardware under {@link #hostRoot}. */

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.powermon.api.Condition;
+import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudget;
@@ -61,6 +62,13 @@ public abstract class Kube implements AutoCloseable {
     public static String resource(String kind, String name, String spec) {
         return "{apiVersion: powermon.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: %s}"
                 .formatted(kind, name, spec);
+    }
+
+    /** As a released agent sends periods that have no GPU energy. */
+    public void applyRecordInFormat1(String node, EnergyRecordSpec spec) {
+        String periods =
+                client.getKubernetesSerialization().asJson(spec.periods()).replace("sequenceNumber", "sequence");
+        apply(resource("EnergyRecord", node, "{epoch: %s, periods: %s}".formatted(spec.epoch(), periods)));
     }
 
     public void applyMonitor(String name, String spec) {

@@ -10,6 +10,8 @@ import io.powermon.agent.daemon.ChangeLog;
 import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.linux.Host;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
+import io.powermon.agent.state.format.StoredAccounting;
+import io.powermon.agent.state.spool.AttributionMapper;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
 import io.powermon.api.EnergyRecordSpec.Period;
@@ -31,9 +33,6 @@ import org.slf4j.LoggerFactory;
 
 /** Divides a node's metered energy among its pods after each sample: for the metrics, and into periods that it spools for the ledger. */
 public final class EnergyAttributor {
-    /** Periods wait in memory while the disk refuses them, up to about 2 MB. */
-    private static final int MOST_UNSAVED_LINES = 8000;
-
     private static final long BASELINE_WAIT_NANOS = Duration.ofHours(1).toNanos();
     private static final Logger LOG = LoggerFactory.getLogger(EnergyAttributor.class);
 
@@ -43,10 +42,8 @@ public final class EnergyAttributor {
     private final @Nullable PodMeter podMeter;
     private final NodeObserver observer;
     private final ChangeLog changes = new ChangeLog(LOG);
-    private final List<Period> unsaved = new ArrayList<>();
     private final long startedNanos;
     private boolean opened;
-    private boolean dirty;
     private boolean wasCaughtUp;
     private AttributionState attribution = new AttributionState();
     private @Nullable AccountingConfig config;
@@ -74,16 +71,19 @@ public final class EnergyAttributor {
         return baseline;
     }
 
-    /** {@code spec} is null until the API server has been heard from. Whatever fails here, live monitoring goes on. */
+    /**
+     * Leaves the result in the store, for the sampling loop's next sync. Whatever fails here, live monitoring goes on.
+     *
+     * @param spec null until the API server has been heard from
+     */
     public synchronized void update(AgentState state, EnergyCounter.State metered, @Nullable NodePowerSpec spec) {
         try {
             NodeObservation observed = podMeter == null ? null : updatePodMeter(podMeter, state, metered);
             if (!opened) {
-                spool.open().ifPresent(saved -> {
-                    attribution = saved.state().restore();
-                    config = saved.config();
-                });
+                Optional<StoredAccounting> saved = spool.open();
                 opened = true;
+                config = saved.map(AttributionMapper::configOf).orElse(null);
+                attribution = saved.map(AttributionMapper::attributionOf).orElseGet(AttributionState::new);
             }
             if (spec != null) {
                 configure(spec);
@@ -91,19 +91,20 @@ public final class EnergyAttributor {
             AccountingConfig current = config;
             if (current != null && (state.caughtUp() || continuesTheBooks(state, metered))) {
                 observed = observed == null ? observer.observe(state, metered) : observed;
-                keep(attribution.update(observed, current), current);
+                List<Period> closed = new ArrayList<>(attribution.update(observed, current));
                 // While periods are waiting anyway, one more would bring a job's figure no sooner.
-                if (attribution.hasEndedPod() && unsaved.isEmpty() && spool.isEmpty()) {
-                    keep(attribution.close(current), current);
+                if (attribution.hasEndedPod() && closed.isEmpty() && spool.isEmpty()) {
+                    closed.addAll(attribution.close(current));
                 }
+                spool.put(ifThereIsRoom(closed, current), current, attribution);
             }
             baseline = current == null ? null : currentBaseline(current);
-            save();
+            spool.moveBacklogToFiles();
             problem = current != null
                     ? currentProblem(current, state)
                     : podMeter != null ? observer.problem(state) : null;
         } catch (IOException e) {
-            problem = Printable.of("cannot use the disk, so energy waits in memory and is then dropped: " + e, 200);
+            problem = diskProblem(e.toString());
         } catch (RuntimeException e) {
             LOG.debug("attribution failed", e);
             attribution = new AttributionState();
@@ -139,22 +140,15 @@ public final class EnergyAttributor {
     /** Spools the open period of a node that no monitor has any more. */
     public synchronized void finish() throws IOException {
         stop();
-        save();
-    }
-
-    private void save() throws IOException {
-        if (dirty) {
-            spool.commit(unsaved, config, attribution);
-            unsaved.clear();
-            dirty = false;
-        }
+        spool.sync();
     }
 
     private void stop() {
         if (config != null) {
-            keep(attribution.close(config), config);
+            List<Period> closed = ifThereIsRoom(attribution.close(config), config);
             attribution = new AttributionState();
             config = null;
+            spool.put(closed, null, attribution);
         }
     }
 
@@ -166,7 +160,6 @@ public final class EnergyAttributor {
         }
         if (spec.receipt() != null && spool.skipPast(spec.receipt())) {
             attribution = new AttributionState();
-            unsaved.clear();
         }
         machine = machine == null ? Machine.of(host) : machine;
         Correction correction = spec.settings() == null ? null : Correction.of(spec.settings());
@@ -178,16 +171,16 @@ public final class EnergyAttributor {
         config = new AccountingConfig(spec.monitor(), settings, machine, correction);
     }
 
-    private void keep(List<Period> closed, AccountingConfig current) {
-        dirty = true;
-        if (closed.isEmpty()) {
-            return;
-        }
-        if (isFull(current) || unsaved.stream().mapToInt(Period::lines).sum() >= MOST_UNSAVED_LINES) {
+    private List<Period> ifThereIsRoom(List<Period> closed, AccountingConfig current) {
+        if (!closed.isEmpty() && (isFull(current) || spool.isLogFull())) {
             attribution.noteLoss();
-        } else {
-            unsaved.addAll(closed);
+            return List.of();
         }
+        return closed;
+    }
+
+    private static String diskProblem(String cause) {
+        return Printable.of("cannot use the disk, so energy waits in memory and is then dropped: " + cause, 200);
     }
 
     private @Nullable IdleBaseline currentBaseline(AccountingConfig current) {
@@ -201,7 +194,9 @@ public final class EnergyAttributor {
     }
 
     private @Nullable String currentProblem(AccountingConfig current, AgentState state) {
-        if (isFull(current)) {
+        if (state.checkpointProblem() != null) {
+            return diskProblem(state.checkpointProblem());
+        } else if (isFull(current)) {
             return "the spool is full, so new energy is dropped until the ledger takes the old";
         }
         String unassigned = observer.problem(state);

@@ -1,8 +1,5 @@
 package io.powermon.agent.host.cgroups;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,15 +10,7 @@ import java.util.Set;
  * @param byPod by UID
  * @param unreadable the pods that are there, and missing from {@code byPod}
  */
-public record CpuUsage(
-        long nodeNanos,
-        long allPodsNanos,
-        Map<String, Long> byPod,
-        @JsonIgnore Set<String> unreadable) {
-    public CpuUsage {
-        unreadable = requireNonNullElse(unreadable, Set.of());
-    }
-
+public record CpuUsage(long nodeNanos, long allPodsNanos, Map<String, Long> byPod, Set<String> unreadable) {
     public CpuUsage(long nodeNanos, long allPodsNanos, Map<String, Long> byPod) {
         this(nodeNanos, allPodsNanos, byPod, Set.of());
     }

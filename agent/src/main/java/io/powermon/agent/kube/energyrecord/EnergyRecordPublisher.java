@@ -98,7 +98,7 @@ public final class EnergyRecordPublisher implements SpecListener {
         if (current.spec.receipt() != null) {
             spool.trim(current.spec.receipt());
         }
-        if (spool.isEmpty()) {
+        if (!spool.hasSaved()) {
             problem = null;
             return IDLE_NANOS;
         }

@@ -4,17 +4,16 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.powermon.agent.json.Json;
-import io.powermon.agent.state.StateFiles;
+import io.powermon.agent.state.files.StateFiles;
 import io.powermon.api.EarlierRecords;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import java.io.IOException;
 
-/** The content of {@code accounting/spool/SEQUENCE.json}. A change to it is a change of format. */
+/** The content of {@code accounting/spool/SEQUENCE.json}. Its version is the EnergyRecord's format. */
 record PeriodFile(int version, String node, String epoch, Period period) {
 
-    static final String IF_LOST = "its time will show as missing coverage";
-
+    /** Also reads the files of earlier formats. */
     @JsonCreator
     static PeriodFile of(ObjectNode file) throws IOException {
         int version = file.path("version").asInt();
@@ -32,6 +31,6 @@ record PeriodFile(int version, String node, String epoch, Period period) {
                 PeriodFile.class,
                 EnergyRecordSpec.FORMAT_VERSION,
                 file -> file.epoch != null && file.period != null && file.period.sequenceNumber() == sequence,
-                IF_LOST);
+                "its time will show as missing coverage");
     }
 }

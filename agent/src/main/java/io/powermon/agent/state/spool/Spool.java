@@ -1,9 +1,16 @@
 package io.powermon.agent.state.spool;
 
+import static io.powermon.agent.state.Conversions.unlessNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.powermon.agent.attribution.AccountingConfig;
 import io.powermon.agent.attribution.AttributionState;
 import io.powermon.agent.host.linux.Host;
-import io.powermon.agent.state.StateFiles;
+import io.powermon.agent.state.StateStore;
+import io.powermon.agent.state.files.StateFiles;
+import io.powermon.agent.state.format.StoredAccounting;
+import io.powermon.agent.state.format.StoredAccounting.StoredConfig;
+import io.powermon.agent.state.format.StoredAttribution;
 import io.powermon.api.Api;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
@@ -15,22 +22,21 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores closed periods until the ledger has them, and the attribution state with them. A period is written first and
- * the state that no longer holds it second, and only then may it be sent. So after a crash at any point it is in exactly
- * one of them.
+ * Keeps closed periods until the ledger has them. A period enters the state's log in the same entry that takes it out of
+ * the open period, and only then may it be sent. So after a crash at any point its energy is in exactly one of the two.
+ * It gets a file of its own only if it still waits when the next one closes.
  */
 public final class Spool {
     private static final Pattern PERIOD_FILE = Pattern.compile("\\d{1,18}\\.json");
@@ -42,36 +48,49 @@ public final class Spool {
     /** About 350 KB, where etcd takes 1.5 MB. */
     private static final int MOST_LINES = 2000;
 
+    /** Periods that can get no file stay in the log, up to this many lines. They take about 2 MB of memory. */
+    private static final int MOST_LINES_IN_LOG = 8000;
+
     private final String node;
-    private final AttributionStore states;
+    private final StateStore store;
     private final Path periods;
     private final NavigableMap<Long, Integer> blocksBySequence = new TreeMap<>();
+    private final NavigableMap<Long, Period> inLog = new TreeMap<>();
     private String epoch = UUID.randomUUID().toString();
     private long nextSequence = 1;
 
-    public Spool(Path stateFolder, String node) {
+    private @Nullable StoredConfig config;
+    private @Nullable StoredAttribution attribution;
+
+    public Spool(Path stateFolder, String node, StateStore store) {
         this.node = node;
-        states = new AttributionStore(stateFolder, node);
+        this.store = store;
         periods = stateFolder.resolve("accounting/spool");
     }
 
-    /** Call it once, with the state folder's lock held. If the state is unusable, the spooled periods still count. */
-    public synchronized Optional<AttributionFile> open() throws IOException {
-        Optional<AttributionFile> saved = states.load();
-        saved.ifPresent(file -> {
-            epoch = file.epoch();
-            nextSequence = file.nextSequence();
+    /** Call it once the store is loaded. If the state was unusable, the periods in files still count. */
+    public synchronized Optional<StoredAccounting> open() throws IOException {
+        Optional<StoredAccounting> saved = store.savedAccounting();
+        saved.ifPresent(state -> {
+            epoch = state.epoch();
+            nextSequence = state.nextSequence();
+            config = state.config();
+            attribution = state.attribution();
+            state.closed().forEach(period -> inLog.put(period.sequenceNumber(), period));
         });
         for (long sequence : sequencesOnDisk()) {
             if (saved.isEmpty()) {
                 readPeriod(sequence).ifPresent(file -> {
                     epoch = file.epoch();
-                    nextSequence = sequence + 1;
+                    // The periods that were lost with the log may have been sent, so their numbers are not used again.
+                    nextSequence = sequence + 1 + 2 * MOST_LINES_IN_LOG;
                 });
             }
             if (sequence < nextSequence) {
                 blocksBySequence.put(sequence, blocks(Files.size(fileOf(sequence))));
+                inLog.remove(sequence);
             } else {
+                // The state is older than this file, so the same energy will be divided again.
                 Files.deleteIfExists(fileOf(sequence));
             }
         }
@@ -90,42 +109,82 @@ public final class Spool {
         }
     }
 
-    /** All or nothing. After a failure, the same periods must be offered again, in the same order. */
-    public synchronized void commit(List<Period> closed, @Nullable AccountingConfig config, AttributionState state)
-            throws IOException {
-        if (!Files.isDirectory(periods)) {
-            Files.createDirectories(periods);
-        }
-        Map<Long, Integer> written = new HashMap<>();
-        long sequence = nextSequence;
+    /** Numbers the periods, and puts them into the store with the state that follows them. */
+    public synchronized void put(List<Period> closed, @Nullable AccountingConfig newConfig, AttributionState state) {
         for (Period period : closed) {
-            int bytes = StateFiles.write(
-                    fileOf(sequence),
-                    new PeriodFile(EnergyRecordSpec.FORMAT_VERSION, node, epoch, period.numbered(sequence)));
-            written.put(sequence++, blocks(bytes));
+            inLog.put(nextSequence, period.numbered(nextSequence));
+            nextSequence++;
         }
-        states.save(new AttributionFile(
-                AttributionFile.VERSION, node, epoch, sequence, config, AttributionFile.StoredState.of(state)));
-        nextSequence = sequence;
-        blocksBySequence.putAll(written);
+        config = unlessNull(newConfig, AttributionMapper::store);
+        attribution = AttributionMapper.store(state);
+        putIntoStore();
+    }
+
+    /** For when no sample will follow. */
+    public void sync() throws IOException {
+        store.sync();
+    }
+
+    private void putIntoStore() {
+        store.put(new StoredAccounting(epoch, nextSequence, config, attribution, List.copyOf(inLog.values())));
+    }
+
+    /** Gives each saved period but the latest a file, since every entry of the log repeats those that it holds. */
+    public synchronized void moveBacklogToFiles() throws IOException {
+        while (inLog.size() > 1 && inLog.firstKey() < firstUnsaved()) {
+            long sequence = inLog.firstKey();
+            if (!Files.isDirectory(periods)) {
+                Files.createDirectories(periods);
+            }
+            var file = new PeriodFile(
+                    EnergyRecordSpec.FORMAT_VERSION,
+                    node,
+                    epoch,
+                    inLog.firstEntry().getValue());
+            blocksBySequence.put(sequence, blocks(StateFiles.write(fileOf(sequence), file)));
+            inLog.remove(sequence);
+            putIntoStore();
+        }
+    }
+
+    private long firstUnsaved() {
+        return store.savedAccounting().map(StoredAccounting::nextSequence).orElse(0L);
+    }
+
+    private Map<Long, Period> savedInLog() {
+        return inLog.headMap(firstUnsaved());
+    }
+
+    /** Whether a period is ready to be sent. */
+    public synchronized boolean hasSaved() {
+        return !blocksBySequence.isEmpty() || !savedInLog().isEmpty();
     }
 
     public synchronized boolean isEmpty() {
-        return blocksBySequence.isEmpty();
+        return blocksBySequence.isEmpty() && inLog.isEmpty();
     }
 
+    public synchronized boolean isLogFull() {
+        return inLog.values().stream().mapToInt(Period::lines).sum() >= MOST_LINES_IN_LOG;
+    }
+
+    /** A period in the log counts as one block. */
     public synchronized long bytes() {
-        return blocksBySequence.values().stream().mapToLong(blocks -> blocks).sum() * BLOCK_BYTES;
+        return (blocksBySequence.values().stream().mapToLong(blocks -> blocks).sum() + inLog.size()) * BLOCK_BYTES;
     }
 
     /** The oldest periods, for one EnergyRecord. */
     public synchronized EnergyRecordSpec oldest() throws IOException {
         List<Period> batch = new ArrayList<>();
         int lines = 0;
-        for (Iterator<Long> sequences = blocksBySequence.keySet().iterator(); sequences.hasNext(); ) {
-            Period period = readPeriod(sequences.next()).map(PeriodFile::period).orElse(null);
+        var sequences = new TreeSet<>(blocksBySequence.keySet());
+        sequences.addAll(savedInLog().keySet());
+        for (long sequence : sequences) {
+            Period period = inLog.containsKey(sequence)
+                    ? inLog.get(sequence)
+                    : readPeriod(sequence).map(PeriodFile::period).orElse(null);
             if (period == null) {
-                sequences.remove();
+                blocksBySequence.remove(sequence);
                 continue;
             }
             lines += period.lines();
@@ -151,12 +210,24 @@ public final class Spool {
             Files.deleteIfExists(fileOf(blocksBySequence.firstKey()));
             blocksBySequence.pollFirstEntry();
         }
+        if (savedInLog().keySet().removeIf(sequence -> receipt.covers(new Receipt(epoch, sequence)))) {
+            putIntoStore();
+        }
     }
 
-    /** Returns true if the ledger has periods that this folder has never heard of, as after a restore from a backup. */
+    /**
+     * Returns true if the ledger has periods that this folder has never saved, as after a restore from a backup. The
+     * unsaved ones then repeat those, and are dropped.
+     */
     public synchronized boolean skipPast(Receipt receipt) {
-        boolean behind = receipt.covers(new Receipt(epoch, nextSequence));
-        nextSequence = behind ? receipt.sequence() + 1 : nextSequence;
+        long firstUnsent = requireNonNullElse(inLog.ceilingKey(firstUnsaved()), nextSequence);
+        boolean behind = receipt.covers(new Receipt(epoch, firstUnsent));
+        if (behind) {
+            inLog.tailMap(firstUnsent).clear();
+            nextSequence = receipt.sequence() + 1;
+            attribution = null;
+            putIntoStore();
+        }
         return behind;
     }
 

@@ -4,7 +4,6 @@ import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.agent.attribution.PodMeter;
 import io.powermon.agent.daemon.AgentState;
@@ -18,6 +17,7 @@ import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.PodSnapshot;
 import io.powermon.agent.sampling.gpu.FakeGpus;
 import io.powermon.agent.source.FakeClock;
+import io.powermon.agent.state.StateStore;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Accounting;
 import io.powermon.api.EnergyRecordSpec;
@@ -31,6 +31,7 @@ import io.powermon.api.Settings;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.EnergyCounter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -63,12 +64,14 @@ class EnergyAttributorTest {
             .accounting(new Accounting(100, null, 1))
             .build();
     private double joules;
+    private StateStore store;
     private Spool spool;
     private PodMeter podMeter;
     private EnergyAttributor attributor;
 
     @BeforeEach
-    void begin() {
+    void begin() throws IOException {
+        Files.createDirectory(root.resolve("state"));
         new HostTree(root).write("var/log/pods/lab_train_" + POD + "/0.log", "");
         restart();
         pass(0);
@@ -80,7 +83,9 @@ class EnergyAttributorTest {
     }
 
     private void restart() {
-        spool = new Spool(root.resolve("state"), "n1");
+        store = new StateStore(root.resolve("state"), "n1");
+        store.load();
+        spool = new Spool(root.resolve("state"), "n1", store);
         podMeter = new PodMeter();
         attributor = new EnergyAttributor(
                 new Host(root),
@@ -98,9 +103,22 @@ class EnergyAttributorTest {
         }
     }
 
-    private void pass(int seconds) {
+    private void passWithoutSync(int seconds) {
         meter(seconds);
         attributor.update(state, new EnergyCounter.State(joules, 0, clock.nanos()), spec);
+    }
+
+    private void pass(int seconds) {
+        passWithoutSync(seconds);
+        try {
+            store.sync();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Path log() {
+        return root.resolve("state/state.log");
     }
 
     private Receipt send() throws IOException {
@@ -126,11 +144,6 @@ class EnergyAttributorTest {
                 .sum();
     }
 
-    /** A folder in the way makes the write fail, after any period's own file has been written. */
-    private Path blockTheState() throws IOException {
-        return Files.createDirectory(root.resolve("state/accounting/books.json.new"));
-    }
-
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
     void aKillAtAnyStepLosesNothingAndRepeatsNothing(int seed) throws IOException {
@@ -139,17 +152,14 @@ class EnergyAttributorTest {
             int seconds = random.nextInt(1, 700);
             switch (random.nextInt(6)) {
                 case 0 -> {
-                    meter(seconds); // killed after the checkpoint, before the attribution state
+                    meter(seconds); // killed before it has divided a sample
                     restart();
                 }
                 case 1 -> {
-                    Path obstacle = blockTheState(); // between a period and the attribution state
-                    pass(seconds);
                     Receipt offered = send();
+                    passWithoutSync(seconds); // before the sync, and perhaps after a period has got its file
+                    assertThat(send()).as("a period that is not saved").isEqualTo(offered);
                     restart();
-                    pass(0);
-                    assertThat(send()).as("a period that is still open").isEqualTo(offered);
-                    Files.delete(obstacle);
                 }
                 case 2 -> {
                     send(); // before the receipt
@@ -157,7 +167,7 @@ class EnergyAttributorTest {
                 }
                 case 3 -> spool.trim(send());
                 case 4 -> {
-                    Files.delete(root.resolve("state/accounting/books.wal")); // as for an agent that knows no log
+                    spool.trim(send()); // before the log has dropped what the ledger took
                     restart();
                 }
                 default -> {}
@@ -175,20 +185,31 @@ class EnergyAttributorTest {
     }
 
     @Test
-    void samplesWithinAPeriodGoOnlyToTheLogAndSurviveAKill() throws IOException {
-        Path books = root.resolve("state/accounting/books.json");
-        String before = Files.readString(books);
-        IntStream.range(0, 19).forEach(sample -> pass(5));
-        assertThat(books).hasContent(before);
+    void aPeriodThatIsTakenBeforeTheNextClosesNeedsNoFile() throws IOException {
+        pass(5);
+        for (int quarter = 0; quarter < 4; quarter++) {
+            pass(900);
+            pass(0);
+            spool.trim(send());
+        }
 
-        restart();
-        assertThat(spool.open().orElseThrow().state().open().toJoules()).isEqualTo(joules);
+        assertThat(ledger).hasSize(4);
+        assertThat(root.resolve("state").toFile().list()).containsExactly("state.log");
+    }
+
+    @Test
+    void aBacklogGoesToFilesSoThatTheLogRepeatsOnlyOnePeriod() {
+        pass(5);
+        IntStream.range(0, 5).forEach(quarter -> pass(900));
+
+        assertThat(store.savedAccounting().orElseThrow().closed()).hasSize(1);
+        assertThat(root.resolve("state/accounting/spool").toFile().list()).hasSize(4);
     }
 
     @Test
     void aStateThatIsDeletedUnderTheAgentIsBackAfterTheNextSample() throws IOException {
         pass(5);
-        Files.delete(root.resolve("state/accounting/books.json"));
+        Files.delete(log());
         pass(5);
 
         restart();
@@ -234,15 +255,30 @@ class EnergyAttributorTest {
 
     @Test
     void aFailingDiskIsAProblemAndItsPeriodsWaitInMemory() throws IOException {
-        Path obstacle = blockTheState();
+        AgentState healthy = state;
+        state = new AgentState(
+                state.snapshot(), state.gpuHolders(), state.handles(), null, "I/O error", true, true, false);
+        passWithoutSync(2000);
+        passWithoutSync(2000);
+        assertThat(attributor.problem()).contains("cannot use the disk", "I/O error");
+        assertThat(spool.hasSaved()).isFalse();
+
+        state = healthy;
+        pass(5);
+
+        assertThat(attributor.problem()).isNull();
+        assertThat(drain()).isEqualTo((long) joules);
+    }
+
+    @Test
+    void periodsThatCanGetNoFileSurviveInTheLogAndAreSent() throws IOException {
+        Files.createDirectories(root.resolve("state/accounting/spool/1.json.new"));
         pass(2000);
         pass(2000);
         assertThat(attributor.problem()).contains("cannot use the disk");
-        assertThat(spool.isEmpty()).isTrue();
 
-        Files.delete(obstacle);
-        pass(5);
-        assertThat(attributor.problem()).isNull();
+        restart();
+
         assertThat(drain()).isEqualTo((long) joules);
     }
 
@@ -344,7 +380,7 @@ class EnergyAttributorTest {
     void aBaselineThatOneSampleSpoiledInAnEarlierFormatStandsUntilTheNodeRests(int version) throws IOException {
         var tree = new HostTree(root).write("state/accounting/books.json", """
                 {"version":%d,"node":"n1","epoch":"e","nextSequence":1,"terms":null,
-                 "books":{"observedNanos":0,"meteredUntilMillis":0,
+                 "books":{"observedNanos":0,"meteredUntilMillis":0,"metered":{"joules":1e9,"gapSeconds":0,"bookedUntilNanos":0},
                   "claims":{"pods":{},"system":0,"unassigned":0,"latestUse":{},"joinedLate":[]},
                   "idle":{"Node":{"earlierWatts":203.0,"latelyWatts":203.0,"latelySinceMillis":1772365000000}},"names":{}}}""".formatted(version));
         IntStream.range(0, 16).forEach(cpu -> tree.write("sys/devices/system/cpu/cpu" + cpu + "/online", 1));
@@ -360,34 +396,27 @@ class EnergyAttributorTest {
         assertThat(attributor.baseline()).as("one of 16 CPUs is busy").isEqualTo(new IdleBaseline(300, 6));
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "",
-                "{\"version\": 1, \"node\": \"n1\"",
-                "{\"version\": 4, \"node\": \"n1\"}",
-                "{\"version\": 1, \"node\": \"n1\", \"attribution\": 7}",
-                "\0\0\0\0\0\0"
-            })
-    void anUnusableStateIsSetAsideAndTheSpoolStillCounts(String content) throws IOException {
+    @Test
+    void anUnusableLogIsSetAsideAndTheFilesStillCountUnderNumbersOfTheirOwn() throws IOException {
         pass(1805);
-        Files.writeString(root.resolve("state/accounting/books.json"), content);
+        pass(0);
+        send();
+        Files.writeString(log(), "damaged");
         restart();
         pass(5);
         pass(100);
 
         assertThat(drain()).isCloseTo((long) (1900 * 300.3), within(1L));
-        assertThat(root.resolve("state/accounting/books.json.unusable")).hasContent(content);
+        assertThat(root.resolve("state/state.log.unusable")).hasContent("damaged");
     }
 
     @Test
     void aFolderRestoredFromABackupDoesNotCountItsPastAgain() throws IOException {
-        Path attribution = root.resolve("state/accounting/books.json");
-        byte[] backup = Files.readAllBytes(attribution);
+        byte[] backup = Files.readAllBytes(log());
         pass(2705);
         Receipt receipt = send();
         spool.trim(receipt);
-        Files.write(attribution, backup);
+        Files.write(log(), backup);
         restart();
         spec = spec.withReceipt(receipt);
         pass(5);
@@ -397,13 +426,16 @@ class EnergyAttributorTest {
     }
 
     @Test
-    void withAccountingOffNothingIsWrittenEvenForPodMetrics(@TempDir Path empty) {
-        new EnergyAttributor(new Host(root), new Spool(empty, "n1"), new PodMeter(), clock, InstantSource.system())
+    void withAccountingOffNothingIsWrittenEvenForPodMetrics(@TempDir Path empty) throws IOException {
+        store = new StateStore(empty, "n1");
+        new EnergyAttributor(
+                        new Host(root), new Spool(empty, "n1", store), new PodMeter(), clock, InstantSource.system())
                 .update(
                         state,
                         new EnergyCounter.State(5, 0, 0),
                         spec.withAccounting(null).withReceipt(null));
 
+        store.sync();
         assertThat(empty).isEmptyDirectory();
     }
 
@@ -415,10 +447,8 @@ class EnergyAttributorTest {
 
     @Test
     void afterARestartPodMetricsRepeatNothingThatTheLedgersStateMissed() throws IOException {
-        Path obstacle = blockTheState();
-        pass(100);
+        passWithoutSync(100);
         assertThat(exportedJoules()).as("while the disk fails").isCloseTo(100 * 300.3, within(1e-6));
-        Files.delete(obstacle);
 
         restart();
         pass(5);
@@ -454,64 +484,6 @@ class EnergyAttributorTest {
         attributor.update(state, new EnergyCounter.State(joules, 0, clock.nanos()), spec);
 
         assertThat(attributor.problem()).contains("holds no CPU time");
-    }
-
-    @Test
-    void formatOneOpensWhole() throws IOException {
-        var tree = new HostTree(root)
-                .write("state/accounting/books.json", """
-                {"version":1,"node":"n1","epoch":"e","nextSequence":8,
-                 "terms":{"monitor":"all","settings":{"idleWatts":100,"spoolMebibytes":32},"machine":{"cpus":2,"gpus":true}},
-                 "books":{"bootId":"b","observedNanos":9,"metered":{"joules":700.5,"gapSeconds":1.0,"bookedUntilNanos":9},
-                  "meteredUntilMillis":5000,"lastScope":"Node",
-                  "claims":{"last":{"nodeNanos":3,"allPodsNanos":2,"byPod":{"u":1}},"pods":{"u":1},"system":-1,"unassigned":4,"latestUse":{"u":1},"joinedLate":["u"]},
-                  "open":{"fromMillis":0,"toMillis":5000,"fromJoules":100.5,"toJoules":700.5,"measuredSeconds":5.0,"monitor":"all","scope":"Node",
-                   "portions":{"u":{"activeJoules":100.0,"idleJoules":500.0,"partial":true,"ended":false}}},
-                  "idle":{"Node":{"earlierWatts":90.0,"latelyWatts":95.0,"latelySinceMillis":1}},"names":{"u":{"namespace":"lab","name":"train"}}}}""")
-                .write("state/accounting/spool/7.json", """
-                {"version":1,"node":"n1","epoch":"e","period":{"sequence":7,"startTime":"2026-03-01T12:00:00Z","endTime":"2026-03-01T12:15:00Z",
-                 "measuredMillis":9,"monitor":"all","scope":"Node","gpus":true,"system":{"activeJoules":1,"idleJoules":2},"unassigned":{"activeJoules":3},
-                 "pods":[{"uid":"u","namespace":"lab","name":"train","share":{"idleJoules":4},"partial":true,"ended":true}]}}""");
-        var json = new ObjectMapper();
-        restart();
-
-        JsonNode converted =
-                json.readTree(tree.root().resolve("state/accounting/books.json").toFile());
-        converted.withObject("/books/idle").set("Node", json.readTree("""
-                {"earlier":{"watts":90.0,"busyShare":null,"restMinutes":0},
-                 "lately":{"watts":95.0,"busyShare":null,"restMinutes":0},"latelySinceMillis":1}"""));
-        assertThat(json.readTree(json.writeValueAsString(spool.open().orElseThrow())))
-                .isEqualTo(converted);
-        assertThat(json.readTree(
-                        json.writeValueAsString(spool.oldest().periods().get(0))))
-                .isEqualTo(json.readTree(Files.readString(tree.root().resolve("state/accounting/spool/7.json"))
-                                .replace("sequence", "sequenceNumber"))
-                        .get("period"));
-    }
-
-    @Test
-    void formatTwoOpensWhole() throws IOException {
-        String books = """
-                {"version":2,"node":"n1","epoch":"e","nextSequence":8,"terms":null,
-                 "books":{"bootId":"b","observedNanos":9,"metered":{"joules":700.5,"gapSeconds":1.0,"bookedUntilNanos":9},
-                  "meteredUntilMillis":5000,"lastScope":"Node",
-                  "claims":{"last":null,"pods":{},"system":0,"unassigned":0,"latestUse":{},"joinedLate":[]},
-                  "open":{"fromMillis":0,"toMillis":5000,"fromJoules":100.5,"toJoules":700.5,"measuredSeconds":5.0,"monitor":"all","scope":"Node",
-                   "portions":{},"gpu":{"shares":{"u":{"activeJoules":600.0,"idleJoules":0.0,"partial":false,"ended":false}},"partial":true}},
-                  "idle":{},"names":{},
-                  "gpus":{"weights":{"trails":{"g":{"joules":9.0,"gapSeconds":1.0,"untilNanos":9,"watts":120.0,"first":null,"held":{},"unused":true}},
-                    "uncharged":{},"freshJoules":0.0,"partial":false,"running":["u"],"unread":["g"]},
-                   "addedJoules":3.0,"watts":120.0,"peakWatts":130.0,"steadySeconds":5.0,"restWatts":200.0,
-                   "lowest":{%s,"latelySinceMillis":1}}}}""";
-        new HostTree(root)
-                .write("state/accounting/books.json", books.formatted("\"earlierWatts\":40.0,\"latelyWatts\":45.0"));
-        var json = new ObjectMapper();
-        restart();
-
-        assertThat(json.readTree(json.writeValueAsString(spool.open().orElseThrow())))
-                .isEqualTo(json.readTree(books.formatted("""
-                        "earlier":{"watts":40.0,"busyShare":null,"restMinutes":0},
-                        "lately":{"watts":45.0,"busyShare":null,"restMinutes":0}""")));
     }
 
     @Test

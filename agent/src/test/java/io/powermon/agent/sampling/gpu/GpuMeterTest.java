@@ -9,8 +9,8 @@ import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.MeterState;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.source.FakeClock;
-import io.powermon.agent.state.checkpoint.Checkpoint;
-import io.powermon.agent.state.checkpoint.CheckpointStore;
+import io.powermon.agent.state.StateStore;
+import io.powermon.agent.state.TotalsMapper;
 import io.powermon.api.SettingsBuilder;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
@@ -89,18 +89,15 @@ class GpuMeterTest {
     @Test
     void aCheckpointCarriesEachTotalAndBridgesTheRestart(@TempDir Path folder) throws IOException {
         run(2);
-        var store = new CheckpointStore(folder);
-        store.save(
-                Checkpoint.of(
-                        "n1",
-                        "boot",
-                        0,
-                        rig.meter.state(),
-                        SettingsBuilder.builder().build()),
-                true);
+        var store = new StateStore(folder, "n1");
+        store.put(
+                TotalsMapper.store(rig.meter.state(), SettingsBuilder.builder().build(), "boot", 0, false));
+        store.sync();
+        var next = new StateStore(folder, "n1");
+        next.load();
         gpus.run(60);
         clock.advance(60);
-        restart(store.load("n1").orElseThrow().resume("boot", clock.nanos(), Instant.EPOCH), false);
+        restart(TotalsMapper.resume(next.totals().orElseThrow(), "boot", clock.nanos(), Instant.EPOCH), false);
 
         assertThat(run(1).totals().gpus().get("a")).isEqualTo(new Total(400 * 75, 0));
     }
@@ -108,12 +105,12 @@ class GpuMeterTest {
     @Test
     void afterARebootEachTotalGoesOnAndTheTimeAwayIsAGap() {
         run(2);
-        var saved = Checkpoint.of(
-                "n1", "boot", 0, rig.meter.state(), SettingsBuilder.builder().build());
+        var saved =
+                TotalsMapper.store(rig.meter.state(), SettingsBuilder.builder().build(), "boot", 0, false);
         gpus.joules.put("a", 9000.0); // higher than before, as if it had gone on counting
         gpus.joules.put("b", 0.0);
         clock.advance(120);
-        restart(saved.resume("next boot", clock.nanos(), Instant.ofEpochSecond(120)), false);
+        restart(TotalsMapper.resume(saved, "next boot", clock.nanos(), Instant.ofEpochSecond(120)), false);
 
         assertThat(run(1).totals().gpus())
                 .containsEntry("a", new Total(400 * 15, 120))

@@ -7,7 +7,8 @@ import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.source.PowerSource;
-import io.powermon.agent.state.checkpoint.Checkpoint;
+import io.powermon.agent.state.TotalsMapper;
+import io.powermon.agent.state.format.StoredTotals;
 import io.powermon.api.MeterReading;
 import io.powermon.api.MeterReading.State;
 import io.powermon.api.MeterReadingBuilder;
@@ -84,10 +85,15 @@ class MeterSourceTest {
     }
 
     private void restartAgent(String bootId) {
-        Checkpoint saved = Checkpoint.of("n", "boot", 0, agent.meter.state(), PowerMonitorSpec.DEFAULTS.settings());
+        StoredTotals saved =
+                TotalsMapper.store(agent.meter.state(), PowerMonitorSpec.DEFAULTS.settings(), "boot", 0, false);
         source = new MeterSource(clock);
         source.accept(written, false);
-        agent = new MeterRig(clock, saved.resume(bootId, clock.nanos(), Instant.EPOCH), List.of(source), List.of(rapl));
+        agent = new MeterRig(
+                clock,
+                TotalsMapper.resume(saved, bootId, clock.nanos(), Instant.EPOCH),
+                List.of(source),
+                List.of(rapl));
     }
 
     @Test

@@ -1,13 +1,15 @@
-package io.powermon.agent.state;
+package io.powermon.agent.state.files;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.powermon.agent.json.Json;
 import io.powermon.energy.Printable;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -34,61 +36,91 @@ public final class StateFiles {
      */
     public record Format<T>(Class<T> type, int version, Predicate<T> isWhole, String ifLost) {}
 
+    interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
     private StateFiles() {}
 
     /** Empty if the file is missing. One that is damaged, newer or another node's is set aside, and is empty too. */
     public static <T> Optional<T> read(Path file, Format<T> format, String node) throws IOException {
-        String problem = DAMAGED;
+        Optional<JsonNode> tree = readTree(file);
+        return tree.isEmpty() ? Optional.empty() : bind(tree.get(), file, format, node);
+    }
+
+    /** Empty if the file is missing, and a missing node if it holds no JSON. */
+    public static Optional<JsonNode> readTree(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
-            JsonNode tree = Json.MAPPER.readTree(in.readNBytes(MAX_BYTES));
-            int version = tree.path("version").asInt();
-            String owner = tree.path("node").asText();
-            if (version > format.version) {
-                problem = "a newer agent wrote it, in format " + version;
-            } else if (!owner.isEmpty() && !owner.equals(node)) {
-                problem = "it belongs to node " + Printable.of(owner);
-            } else if (version >= 1 && !owner.isEmpty()) {
-                T content = Json.MAPPER.treeToValue(tree, format.type);
-                if (format.isWhole.test(content)) {
-                    return Optional.of(content);
-                }
-            }
+            return Optional.of(Json.MAPPER.readTree(in.readNBytes(MAX_BYTES)));
         } catch (NoSuchFileException none) {
             return Optional.empty();
         } catch (JsonProcessingException | CharConversionException damaged) {
             LOG.debug("cannot parse {}", file, damaged);
+            return Optional.of(MissingNode.getInstance());
         } catch (IOException e) {
             throw new IOException("cannot read " + file + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** As {@link #read}, for JSON that came from that file. */
+    public static <T> Optional<T> bind(JsonNode tree, Path file, Format<T> format, String node) throws IOException {
+        String problem = DAMAGED;
+        int version = tree.path("version").asInt();
+        String owner = tree.path("node").asText();
+        if (version > format.version) {
+            problem = "a newer agent wrote it, in format " + version;
+        } else if (!owner.isEmpty() && !owner.equals(node)) {
+            problem = "it belongs to node " + Printable.of(owner);
+        } else if (version >= 1 && !owner.isEmpty()) {
+            try {
+                T content = Json.MAPPER.treeToValue(tree, format.type);
+                if (format.isWhole.test(content)) {
+                    return Optional.of(content);
+                }
+            } catch (JsonProcessingException damaged) {
+                LOG.debug("cannot parse {}", file, damaged);
+            }
         }
         setAside(file, format, problem);
         return Optional.empty();
     }
 
     /** Renames a file that cannot be used, so that it is not overwritten. */
-    public static void setAside(Path file, Format<?> format, String problem) throws IOException {
+    private static void setAside(Path file, Format<?> format, String problem) throws IOException {
         LOG.warn("cannot use {}: {}; {}", file, problem, format.ifLost);
         Files.move(file, file.resolveSibling(file.getFileName() + ".unusable"), StandardCopyOption.REPLACE_EXISTING);
     }
 
-    /** As {@link #replace}, in JSON. Returns the size in bytes. */
+    /** For a file whose reading has failed. */
+    public static void setAsideIfPossible(Path file, Format<?> format, IOException cause) {
+        try {
+            setAside(file, format, String.valueOf(cause.getMessage()));
+        } catch (IOException e) {
+            LOG.warn("cannot set {} aside: {}", file, e.toString());
+        }
+    }
+
+    /** Replaces a file with JSON, and returns the size in bytes. On failure the old content is on the disk. */
     public static int write(Path file, Object content) throws IOException {
         byte[] json = Json.MAPPER.writeValueAsBytes(content);
-        replace(file, json);
+        replace(file, out -> out.write(json));
         return json.length;
     }
 
     /** On return the new content is on the disk. On failure the old one is. */
-    public static void replace(Path file, byte[] content) throws IOException {
+    static void replace(Path file, Content content) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
-        ByteBuffer bytes = ByteBuffer.wrap(content);
         try (FileChannel out = FileChannel.open(
                 draft, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
-            while (bytes.hasRemaining()) {
-                out.write(bytes);
-            }
+            content.writeTo(Channels.newOutputStream(out));
             out.force(false);
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        syncFolderOf(file);
+    }
+
+    /** Makes its rename or deletion survive a power cut. */
+    public static void syncFolderOf(Path file) throws IOException {
         try (FileChannel directory = FileChannel.open(file.toAbsolutePath().getParent())) {
             directory.force(true);
         }

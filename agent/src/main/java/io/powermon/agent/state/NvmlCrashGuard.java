@@ -1,7 +1,7 @@
-package io.powermon.agent.state.checkpoint;
+package io.powermon.agent.state;
 
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
-import io.powermon.agent.state.StateFiles;
+import io.powermon.agent.state.files.StateFiles;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;

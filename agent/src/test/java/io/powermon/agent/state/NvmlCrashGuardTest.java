@@ -1,4 +1,4 @@
-package io.powermon.agent.state.checkpoint;
+package io.powermon.agent.state;
 
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
