@@ -8,9 +8,9 @@ import io.powermon.e2e.hardware.SimulatedRapl;
 import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.EnergyAudit;
 import io.powermon.e2e.rig.NodeHardware;
+import io.powermon.e2e.rig.Waiting;
 import java.io.IOException;
 import java.util.List;
-import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -61,7 +61,7 @@ abstract class ClusterStory extends Story {
     void awaitHealthy() {
         try {
             awaitReportsOfEveryPod();
-        } catch (ConditionTimeoutException e) {
+        } catch (Waiting.GaveUp e) {
             throw new AssertionError(cluster.kubectl("get pods,pmon,npow --all-namespaces -o wide"), e);
         }
     }

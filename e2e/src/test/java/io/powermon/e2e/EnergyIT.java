@@ -109,16 +109,17 @@ class EnergyIT {
         cluster.kubectl("-n " + Project.NAMESPACE + " create rolebinding viewer --role powermon-page --user viewer");
         eventually(() -> cluster.kubectl("-n " + Project.NAMESPACE + " --as viewer get deployment powermon-operator"));
         return new Daemon(
-                cluster.folder.resolve("logs/forward.log"),
-                unused -> cluster.shell.builder(
-                        "kubectl",
-                        "-n",
-                        Project.NAMESPACE,
-                        "--as",
-                        "viewer",
-                        "port-forward",
-                        "deployment/powermon-operator",
-                        page.port() + ":8090"));
+                        cluster.folder.resolve("logs/forward.log"),
+                        unused -> cluster.shell.builder(
+                                "kubectl",
+                                "-n",
+                                Project.NAMESPACE,
+                                "--as",
+                                "viewer",
+                                "port-forward",
+                                "deployment/powermon-operator",
+                                page.port() + ":8090"))
+                .mayExit(); // it ends with the operator's pod
     }
 
     /** It ends after that much CPU time, however busy the machine is. */

@@ -135,7 +135,7 @@ class GpuIT extends Story {
         long joules = victim.reportOf(victim.gpus.get(0)).energyJoules();
         victim.gpus.get(1).answer(Call.ENERGY, NvmlAnswer.SEGFAULT);
         restart(victim);
-        eventually(() -> assertThat(victim.process.isAlive()).isFalse());
+        assertThat(victim.process.awaitExit()).isNotZero();
         assertThat(victim.process.log()).contains("SIGSEGV", "libnvidia-ml");
         long sessions = victim.gpus.sessions();
 

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -13,6 +14,9 @@ import java.util.stream.Stream;
 /** Real kubelets, with the built images loaded. */
 public final class Cluster extends Kube {
     public static final boolean CGROUP_V2 = Files.exists(Path.of("/sys/fs/cgroup/cgroup.controllers"));
+
+    /** A kubelet waits up to 5 minutes before it restarts a container. */
+    private final Watch init = Watch.ofSpawned(folder, "init", Duration.ofMinutes(6));
 
     public Cluster() {
         this(3);
@@ -127,6 +131,7 @@ public final class Cluster extends Kube {
 
     @Override
     public void close() {
+        init.close();
         client.close();
         shell.run(
                 "sh",

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.Deque;
 import java.util.Map;
@@ -26,6 +27,9 @@ public final class ControlPlane extends Kube {
 
     /** Whose chart is installed. An operator understands only the environment that its own chart gives it. */
     private Build installed = Build.CURRENT;
+
+    private final Watch etcd = Watch.ofSpawned(folder, "etcd", Duration.ZERO);
+    private Watch apiServer = Watch.ofSpawned(folder, "api", Duration.ZERO);
 
     public ControlPlane() {
         super("control-plane", Project.scratch(), "");
@@ -68,7 +72,13 @@ public final class ControlPlane extends Kube {
     }
 
     public void control(String command) {
+        if (command.equals("stop-api")) {
+            apiServer.close();
+        }
         shell.run("control-plane", command, folder.toString());
+        if (command.equals("start-api")) {
+            apiServer = Watch.ofSpawned(folder, "api", Duration.ZERO);
+        }
     }
 
     public void addNode(String name, Map<String, String> labels) {
@@ -289,7 +299,7 @@ public final class ControlPlane extends Kube {
                         "" + port)));
     }
 
-    private Daemon track(Daemon daemon) {
+    Daemon track(Daemon daemon) {
         daemons.add(daemon);
         return daemon;
     }
@@ -297,6 +307,8 @@ public final class ControlPlane extends Kube {
     @Override
     public void close() {
         daemons.forEach(Daemon::kill);
+        etcd.close();
+        apiServer.close();
         client.close();
         control("down");
         Project.discard(folder);

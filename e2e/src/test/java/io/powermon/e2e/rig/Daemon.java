@@ -1,5 +1,6 @@
 package io.powermon.e2e.rig;
 
+import static io.powermon.e2e.rig.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A local process with an HTTP port on loopback. */
+/** A local process with an HTTP port on loopback. If it ends by itself, so do the test's waits. */
 public final class Daemon implements AutoCloseable {
     /** A port is found free some time before it is bound, so two runs on one machine begin in different places. */
     private static final AtomicInteger NEXT_PORT =
@@ -28,6 +29,7 @@ public final class Daemon implements AutoCloseable {
     private final Path log;
     private final ProcessBuilder builder;
     private volatile Process process;
+    private volatile Watch watch;
 
     public Daemon(Path log, IntFunction<ProcessBuilder> onPort) {
         this.port = freePort();
@@ -48,8 +50,12 @@ public final class Daemon implements AutoCloseable {
     }
 
     public void start() {
+        if (watch != null) {
+            watch.close();
+        }
         try {
             process = builder.start();
+            watch = new Watch(process::isAlive, log);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -57,12 +63,28 @@ public final class Daemon implements AutoCloseable {
 
     /** Sends SIGTERM, and returns the exit code. */
     public int terminate() {
+        watch.close();
         process.destroy();
         return process.onExit().join().exitValue();
     }
 
     public void kill() {
+        watch.close();
         process.destroyForcibly().onExit().join();
+    }
+
+    /** Until its next start, waits go on if it ends. */
+    public Daemon mayExit() {
+        watch.close();
+        return this;
+    }
+
+    /** Waits until it ends by itself, and returns the exit code. */
+    public int awaitExit() {
+        mayExit();
+        eventually(() ->
+                assertThat(isAlive()).as("the process of %s is alive", log).isFalse());
+        return process.exitValue();
     }
 
     public boolean isAlive() {

@@ -20,6 +20,7 @@ public final class Guest implements AutoCloseable {
     private final Path folder = Project.scratch();
     private final QemuLink link;
     private final Process qemu;
+    private final Watch watch;
     private int jobs;
 
     /** With no network, and the host's files as its own. */
@@ -40,6 +41,8 @@ public final class Guest implements AutoCloseable {
                         .toArray(String[]::new))
                 .redirectOutput(folder.resolve("qemu.log").toFile())
                 .start();
+        // An emulated guest on a busy machine needs minutes for a step.
+        watch = new Watch(qemu::isAlive, folder.resolve("qemu.log"), Waiting.LIMIT);
         // QEMU would outlive an interrupted run.
         Runtime.getRuntime().addShutdownHook(new Thread(qemu::destroyForcibly));
     }
@@ -70,6 +73,7 @@ public final class Guest implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        watch.close();
         qemu.destroyForcibly().onExit().join();
         link.close();
         Project.discard(folder);

@@ -17,7 +17,7 @@ public final class MeterProcess {
                 .with("POWERMON_NAMESPACE", Project.NAMESPACE)
                 .with("POWERMON_POD_NAME", pod);
         Path state = Files.createDirectories(kube.folder.resolve(pod));
-        return new Daemon(
+        return kube.track(new Daemon(
                 kube.folder.resolve(pod + ".log"),
                 port -> meter.builder(
                         Project.path("meter/target/dist/bin/powermon-meter"),
@@ -25,7 +25,7 @@ public final class MeterProcess {
                         "--credentials-root=" + kube.folder.resolve("secrets"),
                         "--state-dir=" + state,
                         "--address=127.0.0.1",
-                        "--port=" + port));
+                        "--port=" + port)));
     }
 
     private static String modulesOfImage() throws IOException {
