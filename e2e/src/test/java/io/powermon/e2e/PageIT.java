@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The live views of three nodes in a real browser, and the forwarded port as any client sees it. */
+/** The live views in a real browser, and the forwarded port as any client sees it. {@code LivePagesTest} checks what they say. */
 @Tag("ledger")
 class PageIT {
     private static final String LONG_NAME = "worker-fra1-r07-u12.gpu.example.org";
@@ -51,18 +51,11 @@ class PageIT {
             eventually(() -> assertThat(page.get("/").statusCode()).isEqualTo(200));
 
             browser.tab.navigate(page.url("/"));
-            eventually(() -> {
-                assertThat(browser.text(".cards"))
-                        .contains("428 W", "354 W whole nodes, 74 W CPU and memory only", "2 of 3");
-                assertThat(browser.text("#budgets")).contains("354 W of 410 W", "at least 74 W of 410 W", "Unknown");
-                assertThat(browser.text("#nodes")).contains(LONG_NAME, "dcmi");
-                assertThat(browser.text("#problems")).contains("node3", "no source works " + MARKUP);
-            });
+            browser.awaitText("#live", "428 W", "354 W of 410 W", "no source works " + MARKUP);
             assertThat(browser.text("#energy")).contains("Accounting is off");
             browser.photograph("three-nodes");
             aNodeIsReachedByKeyboard(browser);
-            aGroupNamesTheNodeThatItLacks(browser);
-            aMistypedBudgetLeavesTheRacks(browser, kube);
+            aGroupIsReachedFromTheBudgets(browser);
             aRefreshKeepsSelectedText(browser);
 
             agents.report(LONG_NAME, FakeAgents.measuring(500, Scope.Node));
@@ -87,9 +80,7 @@ class PageIT {
     private static void aNodeIsReachedByKeyboard(Browser browser) {
         browser.tabTo("#nodes a[href$='" + LONG_NAME + "']");
         browser.tab.keyboard().press("Enter");
-        browser.awaitText("#sources", "dcmi", "Working", "354 W", "Denied", "run the agent as root");
-        assertThat(browser.text("#gpus")).contains("GPU-2", "it fell off the bus");
-        assertThat(browser.text(".cards")).contains("≥ 120 W", "1 of 2 measured", "31 handles in all");
+        browser.awaitText("#sources", "run the agent as root");
         browser.photograph("three-nodes-node");
 
         browser.tab.click("nav a[href=nodes]");
@@ -100,28 +91,25 @@ class PageIT {
         browser.photograph("three-nodes-search");
     }
 
-    private static void aGroupNamesTheNodeThatItLacks(Browser browser) {
+    private static void aGroupIsReachedFromTheBudgets(Browser browser) {
         browser.tab.click("nav a[href=budgets]");
-        browser.awaitText("#budgets tr:has-text('rack=a')", "56 W left");
-        browser.awaitText("#budgets tr:has-text('rack=b')", "node2 and 1 more have no reliable whole-node reading");
+        browser.awaitText("#budgets", "rack=a", "rack=b");
         browser.photograph("three-nodes-budgets");
         browser.tab.getByText("rack=b").click();
-        browser.awaitText("#node-list", "node2", "CPU and memory only", "node3");
+        browser.awaitText("#node-list", "node2", "node3");
         browser.photograph("three-nodes-group");
         browser.tab.click("nav a[href='./']");
     }
 
-    private static void aMistypedBudgetLeavesTheRacks(Browser browser, ControlPlane kube) {
-        kube.applyBudget("aisles", "{perLabel: rakc, limitWatts: 900}");
-        browser.awaitText("#budgets", "no group counts 3 nodes without the label rakc");
-        assertThat(browser.text(".cards")).contains("1 of 2 groups");
-        assertThat(browser.text("#nodes h2")).isEqualTo("Nodes by rack");
+    private static void awaitRefresh(Browser browser) {
+        String time = browser.text("#live > .footnote");
+        eventually(() -> assertThat(browser.text("#live > .footnote")).isNotEqualTo(time));
     }
 
     private static void aRefreshKeepsSelectedText(Browser browser) {
+        awaitRefresh(browser);
         browser.tab.locator("#problems tr:has-text('node3') td").selectText();
-        String time = browser.text("#live > .footnote");
-        eventually(() -> assertThat(browser.text("#live > .footnote")).isNotEqualTo(time));
+        awaitRefresh(browser);
         assertThat(browser.tab.evaluate("String(getSelection())")).asString().contains("no source works");
     }
 
