@@ -15,6 +15,12 @@ import java.util.Map;
 
 /** Debian's Chromium, in which any error, and any request to another address, fails the test. */
 public final class Browser implements AutoCloseable {
+    /** {@code AxeBuilder.analyze} would open a second tab, and copy out the details of every check that passed. */
+    private static final String SERIOUS_VIOLATIONS = """
+            async () => (await axe.run({resultTypes: ["violations"]})).violations
+              .filter(rule => ["serious", "critical"].includes(rule.impact))
+              .map(rule => `${rule.id}: ${rule.nodes[0].html} ${rule.nodes[0].failureSummary}`)""";
+
     private final Playwright playwright =
             Playwright.create(new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
     private final List<String> faults = new ArrayList<>();
@@ -74,6 +80,7 @@ public final class Browser implements AutoCloseable {
 
     /** Light, dark and at a phone's width, into {@code e2e/target/screenshots}. None may scroll sideways, or have a serious fault of accessibility. */
     public void photograph(String name) {
+        tab.evaluate(AxeBuilder.getAxeScript());
         for (String look : List.of("phone", "dark", "light")) {
             tab.setViewportSize(look.equals("phone") ? 360 : 1280, 800);
             tab.emulateMedia(new Page.EmulateMediaOptions()
@@ -84,12 +91,7 @@ public final class Browser implements AutoCloseable {
             assertThat(tab.evaluate("document.documentElement.scrollWidth <= innerWidth"))
                     .as(look)
                     .isEqualTo(true);
-            assertThat(new AxeBuilder(tab)
-                            .analyze().getViolations().stream()
-                                    .filter(rule -> rule.getImpact().matches("serious|critical"))
-                                    .map(rule -> rule.getId() + ": "
-                                            + rule.getNodes().get(0).getHtml()
-                                            + rule.getNodes().get(0).getFailureSummary()))
+            assertThat((List<?>) tab.evaluate(SERIOUS_VIOLATIONS))
                     .as("%s, %s", name, look)
                     .isEmpty();
         }

@@ -16,7 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Plays agents and their kubelets, for tests of what the operator makes of them. Each node reports once a second. */
+/** Plays agents and their kubelets, for tests of what the operator makes of them. */
 public final class FakeAgents implements AutoCloseable {
     private static final PatchContext APPLY = new PatchContext.Builder()
             .withPatchType(PatchType.SERVER_SIDE_APPLY)
@@ -28,10 +28,14 @@ public final class FakeAgents implements AutoCloseable {
     private final Map<String, String> reports = new ConcurrentHashMap<>();
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
 
-    @SuppressWarnings("FutureReturnValueIgnored")
     public FakeAgents(Kube kube) {
+        this(kube, 1);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public FakeAgents(Kube kube, int reportIntervalSeconds) {
         this.kube = kube;
-        ticker.scheduleWithFixedDelay(this::reportAll, 0, 1, TimeUnit.SECONDS);
+        ticker.scheduleWithFixedDelay(this::reportAll, 0, reportIntervalSeconds, TimeUnit.SECONDS);
     }
 
     public static String measuring(int watts, Scope scope) {
