@@ -38,7 +38,7 @@ import org.junit.jupiter.api.Test;
 
 /** The shipped agent as a process, against a real API server and with no operator. Each test has a node of its own. */
 @Tag("api")
-@Order(1)
+@Order(2)
 class AgentIT {
     private static final AtomicInteger NODES = new AtomicInteger();
 

@@ -28,11 +28,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Budgets through edits, restarts and the loss of every agent, with more groups than a status lists. */
 @Tag("api")
+@Order(5)
 class BudgetIT {
     private static final int NODES = Project.length(150, 55);
     private static final int WRITES_PER_SECOND = 50;

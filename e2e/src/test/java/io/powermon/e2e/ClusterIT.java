@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** From the first install to live watts, and through the faults that need a real kubelet. */
-@Order(3)
+@Order(4)
 class ClusterIT extends ClusterStory {
     @Test
     @Order(1)

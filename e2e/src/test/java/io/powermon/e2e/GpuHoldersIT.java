@@ -22,11 +22,13 @@ import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Who pays when the kubelet's list does not say who uses a GPU. Each test has a node with two GPUs, the first of them busy. */
 @Tag("api")
+@Order(3)
 class GpuHoldersIT {
     private static ControlPlane kube;
 

@@ -42,7 +42,7 @@ import org.junit.jupiter.api.Test;
  * {@link GpuReadIT}, are the 12 ways in which NVIDIA's GPUs and their monitors are reported to misbehave.
  */
 @Tag("api")
-@Order(5)
+@Order(3)
 class GpuIT extends Story {
     /** So little that a total which is a few seconds old is still nearly exact. */
     private static final int QUIET_WATTS = 2;

@@ -19,11 +19,13 @@ import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A leader that is paused, ends, or has its clock set back hides no alert. */
 @Tag("api")
+@Order(4)
 class LeadershipIT {
     @AutoClose
     static ControlPlane kube;

@@ -21,11 +21,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One meter polls and its readings arrive, through a pause, a wrong clock and frozen connections. */
 @Tag("api")
+@Order(4)
 class MeterLeadershipIT {
     @AutoClose
     static ControlPlane kube;

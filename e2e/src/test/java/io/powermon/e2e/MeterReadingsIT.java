@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the API server, the operator and an agent make of the meter's writes. Node n1 has an agent, and n2 has none. */
 @Tag("api")
+@Order(4)
 class MeterReadingsIT extends Story {
     private static final String[] APPLY =
             "kubectl apply --server-side --force-conflicts --validate=false --subresource=status -f -".split(" ");

@@ -24,11 +24,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Whatever stands between the operator and the cluster, no old figure passes for a current one. */
 @Tag("api")
+@Order(1)
 class OldFiguresIT {
     @AutoClose
     static ControlPlane kube;

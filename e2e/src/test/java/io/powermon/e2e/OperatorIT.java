@@ -28,11 +28,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The packaged operator under its shipped RBAC, installed without Helm. Each test has a pool of its own. */
 @Tag("api")
+@Order(1)
 class OperatorIT {
     @AutoClose
     static ControlPlane kube;

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** The packaged operator, meter and agent on a rack with a limit of 700 W, one server, and a chain of two PDUs. */
 @Tag("api")
+@Order(1)
 class RackIT extends Story {
     private static final String UNITS = "/PowerEquipment/RackPDUs";
 

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Install, change and remove with {@code helm template} and kubectl, as Argo CD and many pipelines do. */
-@Order(4)
+@Order(5)
 class RenderedInstallIT extends ClusterStory {
     private static final String IN_NAMESPACE = "-n " + Project.NAMESPACE + " ";
     private static final String EXTRAS = """
