@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 
 /** The packaged meter under its shipped RBAC, beside the operator, on a simulated BMC and PDU. */
 @Tag("api")
+@Order(4)
 class MeterIT extends Story {
     private static final String SYSTEM_UUID = "4c4c4544-0042-3510-8052-b4c04f4d5931";
     private static final InetSocketAddress LOOPBACK = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -49,7 +50,8 @@ class MeterIT extends Story {
         bmc.listen(listener, LOOPBACK);
         pdu.listen(listener, LOOPBACK);
         MeterProcess.addNode(kube, "n1", SYSTEM_UUID, bmc.address(), Map.of());
-        kube.applyMonitor("all", "{reportIntervalSeconds: 10}");
+        // A reading then lasts 70 s, in which a killed meter must start and get its Lease, on a busy machine too.
+        kube.applyMonitor("all", "{reportIntervalSeconds: 20}");
         kube.apply(Kube.resource(
                 "PowerMeter",
                 "servers",
