@@ -27,7 +27,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Base64;
@@ -157,7 +156,7 @@ class AccessIT {
     }
 
     /** The second quarter hour was stored without labels. */
-    private void fillLedger() throws SQLException {
+    private void fillLedger() {
         Instant start = Periods.quarterOf(Instant.now()).minusSeconds(1800);
         try (var ledger = new LedgerRig(store.open(), ZoneOffset.UTC, start)) {
             ledger.labels = new StoredLabels(List.of("team"), List.of(), 1000);

@@ -23,7 +23,7 @@ import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Store;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
@@ -67,10 +67,9 @@ class AccountingFaultsIT {
         agents = new FakeAgents(kube);
         kube.applyMonitor("all", "{}");
         ledger = new LedgerRig(store.open(), ZoneOffset.UTC, recent.minus(ofDays(3)));
-        ledger.ingest(Periods.recordOf("poisoned", quarter(1, ledger.now)));
+        ledger.ingest(Periods.recordOf("early", quarter(1, ledger.now)));
         ledger.now = Instant.now();
-        store.psql(
-                "UPDATE energy SET active = 55614000000000000; UPDATE ledger SET days_since = 4e9, quarters_since = 4e9");
+        store.psql("UPDATE bounds SET last_write = 4e9, days_since = 4e9, quarters_since = 4e9");
 
         // As an operator that does not name the Job leaves it. The ledger has no note of this one.
         Resource<Job> annotated = createJob("default", "annotated", Map.of());
@@ -149,10 +148,8 @@ class AccountingFaultsIT {
     }
 
     @Test
-    void aSpoiltLedgerIsRepairedWhenTheOperatorStarts() throws Exception {
-        assertThat(page.report("by=node").where("node", "poisoned").column("joules"))
-                .containsExactly("0");
-        assertThat(ledger.nodeProblems()).containsKey("poisoned");
+    void aLedgerThatWasWrittenInTheFutureReturnsWhenTheOperatorStarts() {
+        assertThat(page.report("by=node").where("node", "early").joules()).isEqualTo(30);
     }
 
     @Test
@@ -249,13 +246,13 @@ class AccountingFaultsIT {
         offer("before", quarter(1, Periods.quarterOf(Instant.now())));
         eventually(() -> assertThat(operator.metrics().text()).contains(month));
 
-        try (Sql lock = ledger.database.snapshot()) {
+        try (Snapshot lock = ledger.database.snapshot()) {
             // It keeps a report in its query until the database is frozen.
-            lock.update("LOCK TABLE days");
+            lock.sql().execute("LOCK TABLE buckets");
             var running = request("/api/v1/report?by=node");
             eventually(() -> assertThat(
                             store.psql(
-                                    "SELECT COUNT(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query = 'SELECT starts, ends FROM days'"))
+                                    "SELECT COUNT(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE 'SELECT id, starts, ends FROM buckets%'"))
                     .isNotEqualTo("0"));
             store.postgres("freeze");
             try {

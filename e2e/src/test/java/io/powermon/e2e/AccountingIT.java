@@ -21,7 +21,7 @@ import io.powermon.e2e.rig.NodeHardware;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Store;
-import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Table;
 import java.io.IOException;
 import java.time.Instant;
@@ -82,7 +82,7 @@ class AccountingIT {
                 assertThat(agent.terminate()).isZero();
             }
             eventually(() -> {
-                for (Dimension by : Dimension.values()) {
+                for (String by : LedgerFixture.DIMENSIONS) {
                     assertThat(page.report("by=" + by).joules())
                             .isEqualTo(kube.report("n1").energyJoules());
                 }

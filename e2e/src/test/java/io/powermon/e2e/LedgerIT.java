@@ -4,6 +4,7 @@ import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.backup.BackupTest;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.DatabaseTest;
+import io.powermon.ledger.db.migration.Version1Test;
 import io.powermon.ledger.export.ReportWriterTest;
 import io.powermon.ledger.ingest.GpuEnergyTest;
 import io.powermon.ledger.ingest.ImpossibleEnergyTest;
@@ -11,22 +12,26 @@ import io.powermon.ledger.ingest.LabelsTest;
 import io.powermon.ledger.ingest.LedgerWriterTest;
 import io.powermon.ledger.ingest.ReservationsTest;
 import io.powermon.ledger.ingest.WrongClocksTest;
-import io.powermon.ledger.maintenance.AllocationBackfillTest;
 import io.powermon.ledger.maintenance.RetentionTest;
 import io.powermon.ledger.query.AllocationPropertiesTest;
 import io.powermon.ledger.query.CoverageTest;
 import io.powermon.ledger.query.ReportTest;
 import io.powermon.ledger.query.TimeSeriesTest;
 import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.ReleasedLedger;
+import java.io.IOException;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestInstancePostProcessor;
 
 /** Runs the ledger's tests on PostgreSQL, each in a schema of its own. {@code mvn verify} runs them on SQLite. */
 @Tag("ledger")
+@Order(1)
 class LedgerIT {
     @AutoClose
     static Store store;
@@ -80,7 +85,14 @@ class LedgerIT {
     class TimeSeries extends TimeSeriesTest {}
 
     @Nested
-    class Backfill extends AllocationBackfillTest {}
+    class Releases extends Version1Test {
+        @Override
+        protected Map<String, String> load(ReleasedLedger released) throws IOException {
+            var schema = (Store.Schema) database;
+            schema.load(released);
+            return schema.variables();
+        }
+    }
 
     @Nested
     class BackupsFromSqlite extends BackupTest {}

@@ -3,96 +3,92 @@ package io.powermon.e2e;
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.api.EnergyRecord;
+import io.powermon.api.Scope;
 import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Daemon;
+import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.testing.Periods;
-import java.time.Duration;
+import io.powermon.ledger.testing.ReleasedLedger;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.api.Test;
 
-/** A ledger that each release's operator wrote, on each database, through an upgrade. */
+/** The packaged operators, while the last release's ledger is converted. LedgerIT compares the figures. */
 @Tag("ledger")
 @Order(4)
 class LedgerUpgradeIT {
-    private static final long JOULES_PER_NODE = 2 * 8003;
+    /** It holds the conversion at its very end, when it drops the old tables, for as long as {@code paused} has a row. */
+    private static final String PAUSE = """
+            CREATE TABLE paused AS SELECT 1;
+            CREATE FUNCTION pause() RETURNS event_trigger AS $$ BEGIN
+              WHILE EXISTS (SELECT 1 FROM paused) AND current_query() LIKE '%v1_ledger%' LOOP PERFORM pg_sleep(0.2); END LOOP;
+            END $$ LANGUAGE plpgsql;
+            CREATE EVENT TRIGGER pause ON sql_drop EXECUTE FUNCTION pause()""";
+
+    private static final String IS_PAUSED = "SELECT COUNT(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+
+    /** The ledger may be of any age by now. */
+    private static final String KEEP_ALL = "-Dpowermon.ledger.retention-months=1200";
 
     private final Page page = new Page();
-    private final Instant anHourAgo = Periods.quarterOf(Instant.now()).minus(Duration.ofHours(1));
 
-    /** A midnight, so that a report's start does not move when an operator expires the quarter hours. */
-    private final Instant weeksAgo = anHourAgo.minus(Duration.ofDays(20)).truncatedTo(ChronoUnit.DAYS);
+    @Test
+    void monitoringGoesOnAKillLosesNothingAndTheOldOperatorRefusesTheResult() throws Exception {
+        Build old = Build.lastRelease().build();
+        try (var store = new Store(Store.Kind.POSTGRES);
+                ControlPlane kube = store.install();
+                var agents = new FakeAgents(kube)) {
+            store.load(ReleasedLedger.SECOND);
+            long stored = Long.parseLong(store.psql("SELECT SUM(active + idle) FROM energy WHERE series = 5"));
+            store.psql(PAUSE);
+            kube.applyMonitor("all", "{}");
+            kube.addNode("new", Map.of());
+            offer(kube, "new");
 
-    static Stream<Arguments> releasesAndDatabases() {
-        return Build.releases().stream()
-                .flatMap(release -> Stream.of(Store.Kind.values()).map(kind -> Arguments.of(release, kind)));
-    }
-
-    @ParameterizedTest
-    @MethodSource("releasesAndDatabases")
-    void everyReportKeepsItsFigures(Build.Release release, Store.Kind kind) throws Exception {
-        try (var store = new Store(kind);
-                ControlPlane kube = store.install(release.build())) {
-            List<Map<String, String>> before;
-            try (Daemon operator = store.startOperator(kube, page)) {
-                deliver(kube, "first", JOULES_PER_NODE);
-                before = releasedReports();
+            try (Daemon killed = store.startOperator(kube, page, KEEP_ALL)) {
+                eventually(() -> assertThat(store.psql(IS_PAUSED)).isEqualTo("1"));
+                agents.report("new", FakeAgents.measuring(100, Scope.Node));
+                eventually(() ->
+                        assertThat(kube.monitor("all").nodes().wholeNode()).isOne());
+                eventually(() -> assertThat(kube.condition("all", "Accounting"))
+                        .contains("Starting", "is being upgraded", "% done"));
+                assertThat(page.get("/api/v1/report").body()).contains("503", "is being upgraded");
             }
-            kube.applyCrds(Build.CURRENT);
-            kube.switchChart(Build.CURRENT);
-            try (Daemon operator = store.startOperator(kube, page)) {
-                assertNewReportsHave(JOULES_PER_NODE);
-                assertSameAs(before);
-                deliver(kube, "second", 2 * JOULES_PER_NODE);
-                assertNewReportsHave(2 * JOULES_PER_NODE);
+            store.psql("DELETE FROM paused");
+            assertThat(store.psql("SELECT SUM(active + idle) FROM energy WHERE series = 5"))
+                    .isEqualTo("" + stored);
+
+            try (Daemon operator = store.startOperator(kube, page, KEEP_ALL)) {
+                eventually(() -> assertThat(page.report("by=workload").joules()).isEqualTo(stored + 30));
             }
+
+            String before = dump(store);
+            kube.switchChart(old);
+            try (Daemon operator = store.startOperator(kube, page, KEEP_ALL)) {
+                eventually(() -> assertThat(kube.condition("all", "Accounting"))
+                        .contains("LedgerFailing", "cannot migrate the ledger"));
+            }
+            assertThat(dump(store)).isEqualTo(before);
         }
     }
 
-    private void deliver(ControlPlane kube, String node, long expectedTotal) {
-        PodShare[] pods = {Periods.pod("lab", "a", 7000, 900), Periods.pod("ops", "b", 70, 3)};
-        kube.applyRecordInFormat1(
-                node,
-                Periods.recordOf(node, Periods.quarter(1, weeksAgo, pods), Periods.quarter(2, anHourAgo, pods))
-                        .content());
-        eventually(() -> assertThat(page.report("by=node").joules()).isEqualTo(expectedTotal));
-        kube.kubectl("delete energyrecord " + node);
+    private static void offer(ControlPlane kube, String node) {
+        var record = new EnergyRecord();
+        record.getMetadata().setName(node);
+        record.setSpec(Periods.recordOf(
+                        node,
+                        Periods.quarter(1, Periods.quarterOf(Instant.now()).minusSeconds(900)))
+                .content());
+        kube.client.resource(record).create();
     }
 
-    private List<Map<String, String>> releasedReports() {
-        List<Map<String, String>> rows = new ArrayList<>();
-        for (String by : List.of("namespace", "workload", "node", "monitor")) {
-            for (String idle : List.of("apart", "shared")) {
-                rows.addAll(page.reportFrom(weeksAgo, "by=%s&idle=%s&pue=1.4&price=0.3&co2=400".formatted(by, idle))
-                        .rows());
-            }
-        }
-        return rows;
-    }
-
-    /** Columns may have been added. */
-    private void assertSameAs(List<Map<String, String>> before) {
-        assertThat(releasedReports())
-                .zipSatisfy(before, (row, old) -> assertThat(row).containsAllEntriesOf(old));
-    }
-
-    private void assertNewReportsHave(long joules) {
-        eventually(() -> {
-            for (String query : List.of("by=namespace&step=hour", "by=node&step=hour", "by=workload&idle=reserved")) {
-                assertThat(page.report(query).joules()).as(query).isEqualTo(joules);
-            }
-        });
+    private static String dump(Store store) {
+        return store.psql("SELECT md5(CAST(schema_to_xml('public', true, false, '') AS TEXT))");
     }
 }

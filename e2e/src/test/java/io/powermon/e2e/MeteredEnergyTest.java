@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.e2e.rig.ChurningNode;
-import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Table;
@@ -52,7 +51,7 @@ public class MeteredEnergyTest extends LedgerFixture {
         }
 
         long metered = nodes.stream().mapToLong(ChurningNode::meteredJoules).sum();
-        for (Dimension by : Dimension.values()) {
+        for (String by : LedgerFixture.DIMENSIONS) {
             for (String idle : List.of("apart", "shared")) {
                 Table report = ledger.report(ALL_TIME + "&by=" + by + "&idle=" + idle);
                 assertThat(report.joules()).as("by %s, idle %s", by, idle).isEqualTo(metered);

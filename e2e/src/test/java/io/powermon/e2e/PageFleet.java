@@ -18,7 +18,6 @@ import io.powermon.ledger.ingest.ReceivedRecord;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Seen;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -82,7 +81,7 @@ public record PageFleet(int size, String nameFormat) {
     }
 
     /** Returns the joules. Past the second rack, one node that the cluster does not have stands for twenty. */
-    long fill(Store store) throws SQLException {
+    long fill(Store store) {
         Instant start = Periods.quarterOf(Instant.now()).minus(EnergyRecordSpec.QUARTER.multipliedBy(QUARTERS));
         Map<String, Integer> weights = new TreeMap<>();
         IntStream.range(0, 2 * RACK).forEach(node -> weights.put(name(node), 1));
@@ -107,7 +106,7 @@ public record PageFleet(int size, String nameFormat) {
         return joules;
     }
 
-    private static void noteOwners(LedgerRig ledger) throws SQLException {
+    private static void noteOwners(LedgerRig ledger) {
         for (int n = 0; n < WORKLOADS.size(); n++) {
             String[] names = WORKLOADS.get(n).split("/", 3);
             var noted = new Ownership(

@@ -12,13 +12,12 @@ import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Store;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Table;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -184,7 +183,7 @@ class PageFleetIT {
         }
     }
 
-    private void theEnergySectionIsNeverSilentlyOld() throws SQLException {
+    private void theEnergySectionIsNeverSilentlyOld() {
         openWeek("/");
         browser.awaitText("#rankings", "climate");
         try (var ledger = new LedgerRig(store.open(), PageFleet.ZONE, Instant.now())) {
@@ -214,10 +213,10 @@ class PageFleetIT {
     /** A lock stands in for a query that takes long. */
     private void aClientThatHangsUpFreesItsQuery() throws Exception {
         String waiting =
-                "SELECT COUNT(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%CROSS JOIN%'";
+                "SELECT COUNT(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%FROM node_states%'";
         try (var blocker = new LedgerRig(store.open(), ZoneOffset.UTC, Instant.now());
-                Sql lock = blocker.database.snapshot()) {
-            lock.update("LOCK TABLE subjects");
+                Snapshot lock = blocker.database.snapshot()) {
+            lock.sql().execute("LOCK TABLE node_states");
             String request = "GET /api/v1/report HTTP/1.1\r\nHost: localhost";
             try (var first = page.ask(request);
                     var second = page.ask(request);

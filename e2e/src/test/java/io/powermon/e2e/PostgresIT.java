@@ -10,13 +10,14 @@ import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.testing.LedgerRig;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.regex.Pattern;
+import org.jdbi.v3.core.JdbiException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -60,12 +61,13 @@ class PostgresIT {
     }
 
     @Test
-    void settingsHoldInEachTransactionAndReachNoOtherClientOfThePool() throws SQLException {
+    void settingsHoldInEachTransactionAndReachNoOtherClientOfThePool() {
         try (LedgerRig ledger = pooledLedger()) {
             for (int turn = 0; turn < 6; turn++) {
                 assertThat(ledger.number(HAS_OUR_SETTINGS)).isOne();
-                try (Sql reader = ledger.database.snapshot()) {
-                    assertThat(reader.number(HAS_OUR_SETTINGS)).contains(1L);
+                try (Snapshot reader = ledger.database.snapshot()) {
+                    assertThat(Sql.number(reader.sql().select(HAS_OUR_SETTINGS)))
+                            .contains(1L);
                 }
                 assertThat(store.psql(store.read("pooled-url"), HAS_OUR_SETTINGS))
                         .isEqualTo("0");
@@ -74,14 +76,14 @@ class PostgresIT {
     }
 
     @Test
-    void aFrozenServerIsUnreachableThoughThePoolStillAnswers() throws SQLException {
+    void aFrozenServerIsUnreachableThoughThePoolStillAnswers() {
         try (Database database = open(store.read("pooled-url"))) {
             database.ping();
             store.postgres("freeze");
 
             assertThatThrownBy(database::ping)
                     .isInstanceOfSatisfying(
-                            SQLException.class,
+                            JdbiException.class,
                             failure ->
                                     assertThat(Database.isUnreachable(failure)).isTrue());
         } finally {
@@ -90,7 +92,7 @@ class PostgresIT {
     }
 
     @Test
-    void theChartsCaChecksTheServersCertificateAndName() throws SQLException {
+    void theChartsCaChecksTheServersCertificateAndName() {
         Path ca = store.folder.resolve("ca.crt");
         Path otherCa = store.folder.resolve("other");
         Shell.plain()

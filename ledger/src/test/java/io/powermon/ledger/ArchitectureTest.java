@@ -54,6 +54,15 @@ class ArchitectureTest {
             .dependOnClassesThat()
             .resideInAnyPackage("org.sqlite..", "org.postgresql..", "org.flywaydb..");
 
+    /** A released migration must give the same result for ever. */
+    @ArchTest
+    static final ArchRule migrationsUseNoClassOfThePresentSchema = noClasses()
+            .that()
+            .resideInAPackage("..db.migration")
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage("..db.schema", "..ingest", "io.powermon.api");
+
     @ArchTest
     static final ArchRule theLedgerKnowsNoCluster =
             noClasses().should().dependOnClassesThat().resideInAPackage("io.fabric8..");

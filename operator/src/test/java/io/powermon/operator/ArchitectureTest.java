@@ -37,7 +37,7 @@ class ArchitectureTest {
             .resideInAPackage(MODELS)
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage(CLIENT + "..", "io.javaoperatorsdk..", "java.sql..");
+            .resideInAnyPackage(CLIENT + "..", "io.javaoperatorsdk..", "org.jdbi..");
 
     @ArchTest
     static final ArchRule modelsUseOnlyModelsAndSettings = classes()

@@ -117,7 +117,6 @@ class AgentBench {
             eventually(() -> assertThat(rapl.metrics().sum("node_rapl_package_joules_total"))
                     .isPositive());
             List<Daemon> all = List.of(agent, ipmi, rapl);
-            disk.startCounting();
             scrape(all, WARM_UP_ROUNDS);
 
             double agentCpu = Figures.cpuSeconds(agent);

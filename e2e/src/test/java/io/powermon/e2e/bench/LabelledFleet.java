@@ -14,7 +14,6 @@ import io.powermon.ledger.ingest.Spans;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Seen;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +45,7 @@ record LabelledFleet(int nodes, boolean podsAreJobs) {
     }
 
     /** Tells the ledger of all nodes and pods, as the operator's watches would have at its present time. */
-    void start(LedgerRig ledger) throws SQLException {
+    void start(LedgerRig ledger) {
         ledger.labels = new StoredLabels(List.of("team", "project", "tier"), List.of("rack"), 1000);
         ledger.members(
                 ledger.now,
@@ -80,7 +79,7 @@ record LabelledFleet(int nodes, boolean podsAreJobs) {
     }
 
     /** Ingests the quarter hour that starts at the ledger's present time, and moves that time on to its end. */
-    void deliverQuarter(LedgerRig ledger, long sequence) throws SQLException {
+    void deliverQuarter(LedgerRig ledger, long sequence) {
         Instant starts = ledger.now;
         ledger.now = starts.plus(EnergyRecordSpec.QUARTER);
         for (int first = 0; first < nodes; first += 100) {

@@ -1,6 +1,7 @@
 package io.powermon.e2e.bench;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.api.EnergyRecord;
@@ -10,6 +11,7 @@ import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Shell;
 import io.powermon.e2e.rig.Store;
+import io.powermon.ledger.db.schema.EnergyTable;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Table;
@@ -19,7 +21,9 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -28,6 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class LedgerBench {
     private static final int NODES = 5000;
     private static final int JOBS_PER_NODE = 600;
+    private static final int DAYS_OF_UPSERTS = 8;
     private static final String HEAP = "-Xmx256m";
 
     private final Page page = new Page();
@@ -138,6 +143,42 @@ class LedgerBench {
                     kind + ", 400 nodes: size of a week of quarter hours",
                     "%d MB",
                     (store.compactBytes() - before) / 3 * 96 * 7 / 1_000_000);
+        }
+    }
+
+    /**
+     * A row of a day is updated 96 times, and PostgreSQL keeps room for the old versions. A month of that would take days at
+     * full size, so this gives the factor from the second half of eight days of 20 nodes, with a vacuum after each day.
+     */
+    @Test
+    void upserts() {
+        var fleet = new LabelledFleet(20, false);
+        try (var store = new Store(Store.Kind.POSTGRES);
+                var ledger = new LedgerRig(
+                        store.open(),
+                        ZoneOffset.UTC,
+                        month.atDay(1).atStartOfDay(ZoneOffset.UTC).toInstant())) {
+            fleet.start(ledger);
+            ledger.change(sql -> sql.execute("UPDATE bounds SET quarters_since = ?", Long.MAX_VALUE));
+            String sizes = "SELECT "
+                    + Stream.of(EnergyTable.values())
+                            .map("pg_total_relation_size('%s')"::formatted)
+                            .collect(joining(" + "));
+            long[] bytes = new long[DAYS_OF_UPSERTS];
+            for (int day = 0; day < bytes.length; day++) {
+                for (int quarter = 1; quarter <= 96; quarter++) {
+                    fleet.deliverQuarter(ledger, 96L * day + quarter);
+                }
+                store.psql("VACUUM ANALYZE");
+                bytes[day] = Long.parseLong(store.psql(sizes));
+            }
+            store.psql("VACUUM FULL");
+            double compactDay = Double.parseDouble(store.psql(sizes)) / bytes.length;
+            int half = bytes.length / 2;
+            Figures.record(
+                    "PostgreSQL: the energy tables' growth in a day of upserts",
+                    "%.2f times that of rows which are written once",
+                    (bytes[bytes.length - 1] - bytes[half - 1]) / compactDay / half);
         }
     }
 

@@ -42,7 +42,6 @@ class PodsBench {
                 if (pod == 0) {
                     // A pod that ends before accounting has begun would be in no report.
                     kube.awaitPodInBooks("n1", new UUID(1, pod).toString());
-                    disk.startCounting();
                 }
                 if (pod >= PODS) {
                     pods.end(new UUID(1, pod - PODS).toString());

@@ -1,12 +1,15 @@
 package io.powermon.e2e.rig;
 
 import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.testing.ReleasedLedger;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,11 +53,63 @@ public final class Store implements AutoCloseable {
                 : Database.postgres(read("url"), "powermon", read("password"));
     }
 
-    /** Creates an empty schema on PostgreSQL. Each call of the result connects to it. */
-    public Supplier<Database> newSchema() {
-        String schema = "ledger" + schemas.incrementAndGet();
-        psql("CREATE SCHEMA " + schema);
-        return () -> Database.postgres(read("url") + "?currentSchema=" + schema, "powermon", read("password"));
+    /** On PostgreSQL. Each call of {@code get} connects to it. */
+    public final class Schema implements Supplier<Database> {
+        private final String name;
+
+        private Schema(String name) {
+            this.name = name;
+        }
+
+        /** As the operator has them. */
+        public Map<String, String> variables() {
+            return Map.of(
+                    "POWERMON_LEDGER_URL",
+                    read("url") + "?currentSchema=" + name,
+                    "POWERMON_LEDGER_USER",
+                    "powermon",
+                    "POWERMON_LEDGER_PASSWORD",
+                    read("password"));
+        }
+
+        @Override
+        public Database get() {
+            return Database.configured(
+                            Optional.of(variables().get("POWERMON_LEDGER_URL")), Optional.empty(), variables())
+                    .orElseThrow();
+        }
+
+        public void load(ReleasedLedger released) throws IOException {
+            Path dump = Files.writeString(
+                    folder.resolve(name + ".sql"), "SET search_path = " + name + ";\n" + released.postgresDump());
+            Shell.plain()
+                    .with("PGPASSWORD", read("password"))
+                    .run(
+                            "psql",
+                            "-Xq1",
+                            "-vON_ERROR_STOP=1",
+                            "-U",
+                            "powermon",
+                            "-d",
+                            read("url"),
+                            "-f",
+                            dump.toString());
+        }
+    }
+
+    public Schema newSchema() {
+        var schema = new Schema("ledger" + schemas.incrementAndGet());
+        psql("CREATE SCHEMA " + schema.name);
+        return schema;
+    }
+
+    /** Where an operator finds it. */
+    public void load(ReleasedLedger released) throws IOException {
+        if (kind == Kind.SQLITE) {
+            released.copySqliteTo(folder);
+        } else {
+            new Schema("public").load(released);
+        }
     }
 
     public String psql(String statement) {
@@ -76,14 +131,15 @@ public final class Store implements AutoCloseable {
     }
 
     /** Without the old versions of rows, whose room PostgreSQL uses again. */
-    public long compactBytes() throws SQLException {
+    public long compactBytes() {
         if (kind == Kind.POSTGRES) {
             psql("VACUUM FULL");
             return Long.parseLong(psql("SELECT pg_database_size('postgres')"));
         }
         try (Database database = open();
-                Sql sql = database.snapshot()) {
-            return sql.number("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+                Snapshot sql = database.snapshot()) {
+            return Sql.number(
+                            sql.sql().select("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
                     .orElseThrow();
         }
     }

@@ -2,6 +2,7 @@ package io.powermon.ledger.backup;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.Sql;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,17 +19,20 @@ public final class Backup {
     private Backup() {}
 
     /** Returns the number of rows. After a failure the output has no end, so that no restore takes it. */
-    public static long write(Sql snapshot, OutputStream out, Instant now) throws SQLException, IOException {
+    public static long write(Snapshot snapshot, OutputStream out, Instant now) throws IOException {
         var gzip = new GZIPOutputStream(out, BackupFormat.BUFFER_BYTES);
         JsonGenerator json = BackupFormat.JSON.createGenerator(gzip).setRootValueSeparator(new SerializedString("\n"));
         json.writeObject(new BackupFormat.Header(BackupFormat.NAME, BackupFormat.VERSION, now.getEpochSecond()));
         long all = 0;
         try {
             for (String table : BackupFormat.TABLES) {
-                List<String> columns = snapshot.columnsOf(table);
-                long rows = snapshot.number("SELECT COUNT(*) FROM " + table).orElseThrow();
+                List<String> columns = BackupFormat.columnsOf(snapshot.sql(), table);
+                long rows = Sql.number(snapshot.sql().select("SELECT COUNT(*) FROM " + table))
+                        .orElseThrow();
                 json.writeObject(new BackupFormat.Table(table, columns, rows));
-                snapshot.query("SELECT * FROM " + table, row -> writeRow(row, columns.size(), json));
+                snapshot.sql()
+                        .select("SELECT * FROM " + table)
+                        .reduceResultSet(json, (to, row, context) -> writeRow(row, columns.size(), to));
                 all += rows;
             }
         } catch (UncheckedIOException e) {
@@ -42,7 +46,7 @@ public final class Backup {
     }
 
     /** Every column is a whole number or a text. */
-    private static void writeRow(ResultSet row, int columns, JsonGenerator json) throws SQLException {
+    private static JsonGenerator writeRow(ResultSet row, int columns, JsonGenerator json) throws SQLException {
         try {
             json.writeStartArray();
             for (int column = 1; column <= columns; column++) {
@@ -54,6 +58,7 @@ public final class Backup {
                 }
             }
             json.writeEndArray();
+            return json;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

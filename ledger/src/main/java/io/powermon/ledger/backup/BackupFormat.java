@@ -1,7 +1,10 @@
 package io.powermon.ledger.backup;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.sql.ResultSetMetaData;
+import java.util.ArrayList;
 import java.util.List;
+import org.jdbi.v3.core.Handle;
 
 /**
  * A backup is JSON Lines in gzip: a {@link Header}, and then each {@link Table} followed by its rows as arrays. The
@@ -11,26 +14,28 @@ final class BackupFormat {
     static final String NAME = "powermon-ledger-backup";
 
     /** Raise it with each migration, so that an older operator refuses what it could not restore whole. */
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     /** All but Flyway's. */
     static final List<String> TABLES = List.of(
-            "ledger",
-            "days",
-            "subjects",
-            "energy",
+            "bounds",
+            "buckets",
+            "node_states",
+            "tenants",
+            "workloads",
+            "pod_energy",
+            "workload_energy",
+            "tenant_energy",
+            "node_energy",
+            "label_energy",
             "receipts",
             "memberships",
             "owners",
+            "spans",
+            "label_values",
             "jobs",
             "node_problems",
             "set_aside",
-            "job_gpus",
-            "attributes",
-            "rollups",
-            "allocations",
-            "spans",
-            "label_values",
             "hourly_rates",
             "restores");
 
@@ -38,6 +43,20 @@ final class BackupFormat {
     static final ObjectMapper JSON = new ObjectMapper();
 
     private BackupFormat() {}
+
+    /** In their order. The table's name must not come from a user. */
+    static List<String> columnsOf(Handle sql, String table) {
+        return sql.select("SELECT * FROM " + table + " WHERE FALSE").scanResultSet((none, context) -> {
+            try (context) {
+                ResultSetMetaData columns = none.get().getMetaData();
+                List<String> names = new ArrayList<>();
+                for (int column = 1; column <= columns.getColumnCount(); column++) {
+                    names.add(columns.getColumnName(column));
+                }
+                return names;
+            }
+        });
+    }
 
     /** {@code taken} is in seconds since 1970. */
     record Header(String format, int version, long taken) {}

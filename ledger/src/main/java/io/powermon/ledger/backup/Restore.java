@@ -4,26 +4,28 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.migration.Version1;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Span;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces a ledger with a backup, within the caller's transaction. So a failure, however late, changes nothing. */
 public final class Restore {
     private static final int ROWS_PER_BATCH = 5000;
 
-    private final Sql sql;
+    private final Handle sql;
     private final JsonParser json;
 
-    private Restore(Sql sql, JsonParser json) {
+    private Restore(Handle sql, JsonParser json) {
         this.sql = sql;
         this.json = json;
     }
@@ -34,31 +36,26 @@ public final class Restore {
      * @param replace whether a ledger may be replaced that is older than the backup, and so probably is the one that
      *     the backup was taken from
      */
-    public static Restores.Entry apply(Sql sql, InputStream backup, boolean replace, Instant now) throws SQLException {
+    public static Restores.Entry apply(Handle sql, InputStream backup, boolean replace, Instant now) {
         try (JsonParser json = BackupFormat.JSON.createParser(new GZIPInputStream(backup, BackupFormat.BUFFER_BYTES))) {
             var restore = new Restore(sql, json);
+            BackupFormat.Header header = restore.readHeader();
             // A backup cannot be from the future, whatever the clock said then.
-            long taken = Math.min(restore.readHeader().taken(), now.getEpochSecond());
+            long taken = Math.min(header.taken(), now.getEpochSecond());
             long opened = RetentionBounds.read(sql).opened();
-            boolean isProtected =
-                    !replace && sql.number("SELECT MIN(starts) FROM days").isPresent();
+            boolean isProtected = !replace
+                    && Sql.number(sql.select("SELECT MIN(id) FROM buckets")).isPresent();
             if (isProtected && opened <= taken) {
                 throw wouldLose(opened, taken);
             }
-            for (String table : BackupFormat.TABLES) {
-                restore.readTable(table);
-            }
-            // Reading to the end checks the checksum.
-            if (json.nextToken() != null) {
-                throw RestoreRefused.damaged("there is more after its last table");
-            }
+            restore.replaceTables(header.version());
             // The backup's own start shows the original, even if a clock was wrong.
             if (isProtected && RetentionBounds.read(sql).opened() == opened) {
                 throw wouldLose(opened, taken);
             }
             // Nothing is known of pods and labels after the backup. The operator's next list continues those that are
             // left.
-            sql.update(
+            sql.execute(
                     "UPDATE spans SET ends = CASE WHEN starts > ? THEN starts ELSE ? END WHERE ends = ?",
                     taken,
                     taken,
@@ -78,7 +75,7 @@ public final class Restore {
                         .formatted(Instant.ofEpochSecond(opened), Instant.ofEpochSecond(taken)));
     }
 
-    private BackupFormat.Header readHeader() throws IOException, RestoreRefused {
+    private BackupFormat.Header readHeader() throws IOException {
         // A tree, since a later version's header may have other fields.
         JsonNode header = json.readValueAsTree();
         if (header == null || !header.path("format").asText().equals(BackupFormat.NAME)) {
@@ -92,15 +89,32 @@ public final class Restore {
         return BackupFormat.JSON.treeToValue(header, BackupFormat.Header.class);
     }
 
-    private void readTable(String name) throws IOException, SQLException {
-        List<String> columns = sql.columnsOf(name);
+    private void replaceTables(int version) throws IOException {
+        BackupFormat.TABLES.forEach(table -> sql.execute("DELETE FROM " + table));
+        boolean isOld = version == 1;
+        if (isOld) {
+            new Version1(sql).createTables();
+        }
+        for (String table : isOld ? Version1.TABLES : BackupFormat.TABLES) {
+            readTable(table, isOld ? Version1.PREFIX + table : table);
+        }
+        // Reading to the end checks the checksum.
+        if (json.nextToken() != null) {
+            throw RestoreRefused.damaged("there is more after its last table");
+        }
+        if (isOld) {
+            new Version1(sql).convert(percent -> {});
+        }
+    }
+
+    private void readTable(String name, String into) throws IOException {
+        List<String> columns = BackupFormat.columnsOf(sql, into);
         BackupFormat.Table table =
                 json.nextToken() == JsonToken.START_OBJECT ? json.readValueAs(BackupFormat.Table.class) : null;
         if (table == null || !name.equals(table.table()) || !columns.equals(table.columns())) {
             throw RestoreRefused.damaged("it lacks the table " + name + ", or has other columns");
         }
-        sql.update("DELETE FROM " + name);
-        String insert = "INSERT INTO " + name + " VALUES (?" + ", ?".repeat(columns.size() - 1) + ")";
+        String insert = "INSERT INTO " + into + " VALUES (?" + ", ?".repeat(columns.size() - 1) + ")";
         List<@Nullable Object[]> batch = new ArrayList<>();
         for (long left = table.rows(); left > 0; left--) {
             batch.add(readRow(name, columns.size()));
@@ -112,10 +126,16 @@ public final class Restore {
     }
 
     /** The database may refuse damaged rows before the checksum is reached, which then tells the better cause. */
-    private void insert(String statement, List<@Nullable Object[]> rows) throws IOException, SQLException {
+    private void insert(String statement, List<@Nullable Object[]> rows) throws IOException {
         try {
-            sql.updateEach(statement, rows, row -> row);
-        } catch (SQLException e) {
+            Sql.updateEach(sql, statement, rows, (batch, row) -> {
+                for (int column = 0; column < row.length; column++) {
+                    Object value = row[column];
+                    // The driver knows the type of a null better.
+                    batch.bind(column, (position, prepared, context) -> prepared.setObject(position, value));
+                }
+            });
+        } catch (JdbiException e) {
             while (json.nextToken() != null) {
                 json.skipChildren();
             }
@@ -123,7 +143,7 @@ public final class Restore {
         }
     }
 
-    private @Nullable Object[] readRow(String table, int columns) throws IOException, RestoreRefused {
+    private @Nullable Object[] readRow(String table, int columns) throws IOException {
         @Nullable Object[] row = new Object[columns];
         boolean whole = json.nextToken() == JsonToken.START_ARRAY;
         for (int column = 0; whole && column < columns; column++) {

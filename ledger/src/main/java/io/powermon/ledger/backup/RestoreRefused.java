@@ -1,9 +1,9 @@
 package io.powermon.ledger.backup;
 
-import java.sql.SQLException;
+import io.powermon.ledger.db.LedgerException;
 
 /** A restore that did not happen, and has changed nothing. The message says why. */
-public final class RestoreRefused extends SQLException {
+public final class RestoreRefused extends LedgerException {
     RestoreRefused(String why) {
         super(why);
     }

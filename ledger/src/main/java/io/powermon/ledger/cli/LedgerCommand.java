@@ -6,7 +6,8 @@ import io.powermon.ledger.backup.Backup;
 import io.powermon.ledger.backup.Restore;
 import io.powermon.ledger.backup.Restores;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.LedgerException;
+import io.powermon.ledger.db.Snapshot;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -23,7 +24,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.logging.LogManager;
+import org.jdbi.v3.core.Handle;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -82,18 +85,16 @@ public final class LedgerCommand {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    err.println("powermon-ledger: "
-                            + (failure instanceof SQLException sql ? Database.causeOf(sql) : failure.getMessage())
-                            + ". Nothing has changed.");
+                    err.println("powermon-ledger: " + LedgerException.causeOf(failure) + ". Nothing has changed.");
                     return 1;
                 })
                 .execute(args);
     }
 
     @Command(name = "backup", description = "Writes a consistent backup to standard output.")
-    void backup() throws SQLException, IOException {
+    void backup() throws IOException {
         try (Database database = open();
-                Sql snapshot = database.snapshot()) {
+                Snapshot snapshot = database.snapshot()) {
             Instant now = clock.instant();
             err.printf(
                     Locale.ROOT,
@@ -115,7 +116,7 @@ public final class LedgerCommand {
         }
     }
 
-    <T> T write(Database.Work<T> work) throws SQLException {
+    <T> T write(Function<Handle, T> work) {
         try (Database database = open()) {
             return database.write(clock.instant(), work);
         }

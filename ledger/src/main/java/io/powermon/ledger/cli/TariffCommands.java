@@ -8,7 +8,6 @@ import io.powermon.ledger.tariff.csv.FileOptions;
 import io.powermon.ledger.tariff.csv.HourlyFile;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
@@ -62,7 +61,7 @@ final class TariffCommands {
         boolean replace;
 
         @Override
-        public Integer call() throws IOException, BadFile, SQLException {
+        public Integer call() throws IOException, BadFile {
             NavigableMap<Long, BigDecimal> hours =
                     perKwh(HourlyFile.read(ledger.in, new FileOptions(column, dates, decimal, zone), ledger.zone()));
             int changed = ledger.write(sql -> {
@@ -162,7 +161,7 @@ final class TariffCommands {
         LocalDate to;
 
         @Override
-        public Integer call() throws SQLException {
+        public Integer call() {
             var days = new Interval(
                     from.atStartOfDay(ledger.zone()).toEpochSecond(),
                     to.atStartOfDay(ledger.zone()).toEpochSecond());

@@ -1,34 +1,37 @@
 package io.powermon.ledger.db;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.sql.DataSource;
-import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.FlywayException;
-import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.jdbi.v3.core.ConnectionException;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
 /**
- * The ledger's database, SQLite or PostgreSQL. It migrates the schema, runs write transactions one at a time on one
- * connection, which it opens again after any failure, and gives each reader a connection of its own.
+ * The ledger's database, SQLite or PostgreSQL, behind a pool. It runs write transactions one at a time, and gives each
+ * reader a snapshot. Its first use migrates the schema.
  */
 public final class Database implements AutoCloseable {
+    /** The time limit for connecting, and for statements that a working server answers at once. */
+    private static final Duration PROMPT = Duration.ofSeconds(10);
+
+    /** A writer, three reports and a probe, and one more while Flyway works. */
+    private static final int MOST_CONNECTIONS = 6;
+
     /**
      * For one transaction only, since a pool such as PgBouncer gives the session to another client after it. A dead
      * operator must not keep the write lock. Millions of groups of one row each take half the time sorted, and none is
@@ -46,22 +49,25 @@ public final class Database implements AutoCloseable {
             + POSTGRES_SETTINGS + "; SET LOCAL idle_in_transaction_session_timeout = '1h'"
             + "; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL random_page_cost = 1.1";
 
-    private final DataSource source;
-    private final @Nullable Path sqliteFolder;
-    private volatile boolean migrated;
-    private @Nullable Sql writer;
-
-    public interface Work<T> {
-        T run(Sql sql) throws SQLException;
-    }
-
-    public interface Change {
-        void apply(Sql sql) throws SQLException;
-    }
+    private final HikariDataSource pool = new HikariDataSource();
+    private final Dialect dialect;
+    private final Jdbi jdbi;
+    private final Migrator migrator;
 
     private Database(DataSource source, @Nullable Path sqliteFolder) {
-        this.source = source;
-        this.sqliteFolder = sqliteFolder;
+        pool.setPoolName("ledger");
+        pool.setDataSource(source);
+        pool.setMaximumPoolSize(MOST_CONNECTIONS);
+        pool.setMinimumIdle(0);
+        pool.setIdleTimeout(Duration.ofMinutes(1).toMillis()); // each of SQLite's keeps a cache
+        pool.setConnectionTimeout(PROMPT.toMillis());
+        if (sqliteFolder != null) {
+            pool.setConnectionInitSql(
+                    "PRAGMA temp_store_directory = '" + sqliteFolder.toString().replace("'", "''") + "'");
+        }
+        dialect = sqliteFolder == null ? Dialect.POSTGRES : Dialect.SQLITE;
+        jdbi = dialect.configure(Jdbi.create(pool));
+        migrator = new Migrator(pool, dialect, sqliteFolder == null ? null : sqliteFolder.resolve("ledger.db"));
     }
 
     /** The folder holds {@code ledger.db}, and the scratch files of large reports. */
@@ -82,8 +88,8 @@ public final class Database implements AutoCloseable {
     public static Database postgres(String url, @Nullable String user, @Nullable String password) {
         var source = new PGSimpleDataSource();
         source.setApplicationName("powermon");
-        source.setConnectTimeout(Sql.PROMPT_SECONDS);
-        source.setLoginTimeout(Sql.PROMPT_SECONDS);
+        source.setConnectTimeout((int) PROMPT.toSeconds());
+        source.setLoginTimeout((int) PROMPT.toSeconds());
         source.setSocketTimeout(300);
         source.setTcpKeepAlive(true);
         source.setPrepareThreshold(0); // a named statement would stay in a pooled session. The URL may turn them on
@@ -114,117 +120,81 @@ public final class Database implements AutoCloseable {
     }
 
     /** One transaction, with no other writer at work. */
-    public synchronized <T> T write(Instant now, Work<T> work) throws SQLException {
-        try {
-            Sql sql = writer == null ? connect() : writer;
-            writer = sql;
-            if (sqliteFolder == null) {
-                sql.executePromptly(POSTGRES_SETTINGS);
+    public synchronized <T> T write(Instant now, Function<Handle, T> work) {
+        migrate();
+        return jdbi.inTransaction(sql -> {
+            if (dialect == Dialect.POSTGRES) {
+                executePromptly(sql, POSTGRES_SETTINGS);
             }
-            sql.update("UPDATE ledger SET opened = COALESCE(opened, ?)", now.getEpochSecond());
-            T result = work.run(sql);
-            sql.commit();
-            return result;
-        } catch (SQLException | RuntimeException e) {
-            close();
-            throw e;
-        }
+            sql.createUpdate(
+                            "UPDATE bounds SET opened = COALESCE(opened, :now), last_write = <greatest>(last_write, :now)")
+                    .bind("now", now.getEpochSecond())
+                    .execute();
+            return work.apply(sql);
+        });
     }
 
     /** Like {@link #write}, for work that has no result. */
-    public void change(Instant now, Change change) throws SQLException {
+    public void change(Instant now, Consumer<Handle> change) {
         write(now, sql -> {
-            change.apply(sql);
+            change.accept(sql);
             return true;
         });
     }
 
-    /** Sees the ledger as it was at its first query. The caller closes it. */
-    public Sql snapshot() throws SQLException {
-        Sql sql = connect();
-        if (sqliteFolder == null) {
-            sql.executePromptly(POSTGRES_READER_SETTINGS);
+    /** The caller closes it. */
+    public Snapshot snapshot() {
+        migrate();
+        var snapshot = new Snapshot(jdbi.open(), pool);
+        try {
+            snapshot.sql().begin();
+            if (dialect == Dialect.POSTGRES) {
+                executePromptly(snapshot.sql(), POSTGRES_READER_SETTINGS);
+            }
+            return snapshot;
+        } catch (JdbiException e) {
+            snapshot.close();
+            throw e;
         }
-        return sql;
     }
 
-    /** Fails with the driver's own words unless the database answers within seconds. A pool alone accepts a connection. */
-    public void ping() throws SQLException {
-        try (var sql = new Sql(source.getConnection())) {
-            sql.executePromptly("SELECT 1");
+    private void migrate() {
+        if (!migrator.isDone()) {
+            ping(); // so that a failure does not wait in line for the migrator
+            migrator.migrate();
         }
+    }
+
+    /** How far it has come. Empty unless this process is converting an older ledger. */
+    public Optional<String> upgradeProgress() {
+        return migrator.progress();
+    }
+
+    /** Fails with the driver's own words unless the database answers within seconds. PgBouncer alone accepts a connection. */
+    public void ping() {
+        jdbi.useHandle(sql -> executePromptly(sql, "SELECT 1"));
     }
 
     /** Whether a failed {@link #ping} got no answer. A server that refuses one more client still serves the others. */
-    public static boolean isUnreachable(SQLException failure) {
-        return Set.of("08001", "08006").contains(String.valueOf(failure.getSQLState()));
+    public static boolean isUnreachable(JdbiException failure) {
+        // The pool gives no state if its connections have stopped answering.
+        return Set.of("08001", "08006", "").contains(LedgerException.sqlStateOf(failure));
     }
 
-    /** In one line. A driver's message for a batch quotes the whole statement; the next one in its chain names the cause. */
-    public static String causeOf(SQLException failure) {
-        return String.valueOf(
-                        requireNonNullElse(failure.getNextException(), failure).getMessage())
-                .replaceAll("\\s+", " ");
-    }
-
-    private Sql connect() throws SQLException {
-        if (!migrated) {
-            migrate();
-        }
-        Connection connection = source.getConnection();
-        var sql = new Sql(connection);
-        if (sqliteFolder != null) {
-            sql.executePromptly(
-                    "PRAGMA temp_store_directory = '" + sqliteFolder.toString().replace("'", "''") + "'");
-        }
-        connection.setAutoCommit(false);
-        return sql;
-    }
-
-    private void migrate() throws SQLException {
-        ping(); // so that a failure does not wait in line for the lock
-        synchronized (source) {
-            try {
-                flyway("migrations").load().migrate();
-                flyway("allocation_migrations")
-                        .table("flyway_allocation_history")
-                        .baselineOnMigrate(true) // the schema is not empty by now
-                        .baselineVersion("0")
-                        .load()
-                        .migrate();
-            } catch (FlywayException e) {
-                throw new SQLException("cannot migrate the ledger: " + e.getMessage(), e);
-            }
-            addDiagnosticTables();
-            migrated = true;
-        }
-    }
-
-    private FluentConfiguration flyway(String folder) {
-        return Flyway.configure(Database.class.getClassLoader())
-                .dataSource(source)
-                .locations("classpath:io/powermon/ledger/" + folder)
-                .failOnMissingLocations(true)
-                .placeholders(Map.of("clustered", sqliteFolder == null ? "" : "WITHOUT ROWID"))
-                .ignoreMigrationPatterns(new String[0]); // so that a newer operator's schema is refused
-    }
-
-    /** Not a Flyway callback, which would log a warning at each start for each table that exists. */
-    private void addDiagnosticTables() throws SQLException {
-        try (InputStream script = requireNonNull(Database.class.getResourceAsStream("diagnostics.sql"));
-                Connection connection = source.getConnection();
-                Statement statement = connection.createStatement()) {
-            statement.executeUpdate(new String(script.readAllBytes(), UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static void executePromptly(Handle sql, String statements) {
+        try {
+            Connection connection = sql.getConnection();
+            int queryMillis = connection.getNetworkTimeout();
+            connection.setNetworkTimeout(Runnable::run, (int) PROMPT.toMillis());
+            sql.execute(statements);
+            connection.setNetworkTimeout(Runnable::run, queryMillis);
+        } catch (SQLException e) {
+            throw new ConnectionException(e);
         }
     }
 
     @Override
-    public synchronized void close() {
-        if (writer != null) {
-            writer.close();
-            writer = null;
-        }
+    public void close() {
+        pool.close();
     }
 }

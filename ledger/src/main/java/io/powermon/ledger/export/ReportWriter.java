@@ -7,7 +7,6 @@ import io.powermon.ledger.query.ReportRequest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.sql.SQLException;
 import java.util.List;
 
 /** Streams a report as CSV or JSON. After a failure the output is left unfinished, so that it cannot pass for whole. */
@@ -21,7 +20,7 @@ public final class ReportWriter {
     }
 
     /** Neither flushes nor closes {@code out}. */
-    public void write(Writer out) throws IOException, SQLException {
+    public void write(Writer out) throws IOException {
         if (report.request().format() == ReportRequest.Format.csv) {
             writeCsv(out);
         } else {
@@ -29,7 +28,7 @@ public final class ReportWriter {
         }
     }
 
-    private void writeCsv(Writer out) throws IOException, SQLException {
+    private void writeCsv(Writer out) throws IOException {
         var cells = new CsvCells(out);
         columns.names().forEach(cells::text);
         cells.endLine();
@@ -40,7 +39,7 @@ public final class ReportWriter {
         cells.finish();
     }
 
-    private void writeJson(Writer out) throws IOException, SQLException {
+    private void writeJson(Writer out) throws IOException {
         ReportRequest request = report.request();
         var json = new JsonFactory().createGenerator(out);
         json.disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
@@ -66,7 +65,7 @@ public final class ReportWriter {
         json.flush();
     }
 
-    private void forEachRow(BackgroundRowWriter.Sink sink) throws IOException, SQLException {
+    private void forEachRow(BackgroundRowWriter.Sink sink) throws IOException {
         try (var writer = new BackgroundRowWriter(sink)) {
             report.rows(writer);
             writer.finish();

@@ -4,21 +4,21 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Attribute;
-import io.powermon.ledger.db.schema.AttributeSet;
-import io.powermon.ledger.db.schema.Days;
-import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.schema.Bucket;
+import io.powermon.ledger.db.schema.EnergyTable;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Months;
+import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.db.schema.RetentionBounds;
-import io.powermon.ledger.db.schema.Rollup;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.db.schema.StoredLabels;
+import io.powermon.ledger.db.schema.StoredNode;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.db.schema.Tenant;
 import io.powermon.ledger.db.schema.Usage;
-import java.sql.SQLException;
+import io.powermon.ledger.db.schema.Workload;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,29 +27,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
 
-/** Adds periods to every {@link Rollup}, with the labels and the reservations that held at their time. */
+/** Adds periods to every {@link EnergyTable}, with the labels and the reservations that held at their time. */
 final class Allocator {
     private static final Usage PARTIAL = new Usage(new Sums(0, 0, 0, Sums.PARTIAL), Sums.NONE, 0);
 
-    private final Sql sql;
+    private final Handle sql;
     private final ZoneId zone;
     private final StoredLabels labels;
-    private final Days days;
-    private final RetentionBounds bounds;
+    private final BucketIds bucketIds;
     private final LabelLimit limit;
-    private final AllocationRows rows = new AllocationRows();
+    private final EnergyRows rows = new EnergyRows();
 
-    Allocator(Sql sql, ZoneId zone, StoredLabels labels, Days days, RetentionBounds bounds) {
+    Allocator(Handle sql, ZoneId zone, StoredLabels labels, RetentionBounds bounds) {
         this.sql = sql;
         this.zone = zone;
         this.labels = labels;
-        this.days = days;
-        this.bounds = bounds;
+        bucketIds = new BucketIds(sql, zone, bounds);
         limit = new LabelLimit(sql, labels);
     }
 
-    void write(List<PlacedPeriod> periods, Owners owners) throws SQLException {
+    void write(List<PlacedPeriod> periods, Owners owners) {
         Map<String, Interval> timeByNode = periods.stream()
                 .collect(toMap(
                         PlacedPeriod::node,
@@ -91,7 +90,7 @@ final class Allocator {
                         owners.namespaces(),
                         periods.stream()
                                 .flatMap(period -> period.lines().stream())
-                                .map(line -> line.workload().names().get(0)))
+                                .map(line -> line.workload().namespace()))
                 .collect(toSet());
     }
 
@@ -104,62 +103,49 @@ final class Allocator {
         private final PlacedPeriod period;
         private final SpanHistory history;
         private final PodLabels podLabels;
-        private final AllocationRows.Times times;
+        private final List<Bucket> buckets;
         private final long month;
         private final Optional<Span.State> nodeState;
-        private final AttributeSet node;
+        private final StoredNode node;
 
-        PeriodRows(PlacedPeriod period, SpanHistory history, PodLabels podLabels) throws SQLException {
+        PeriodRows(PlacedPeriod period, SpanHistory history, PodLabels podLabels) {
             this.period = period;
             this.history = history;
             this.podLabels = podLabels;
-            times = AllocationRows.Times.ofQuarter(period.quarter(), days.at(period.quarter()), zone, bounds);
+            buckets = bucketIds.of(period.quarter());
             month = Months.startAt(period.quarter(), zone);
             nodeState = history.stateAt(Span.NODE + period.node(), period.time().starts());
-            Map<Attribute, String> values = monitorValues();
-            values.put(Attribute.NODE, GroupKey.storable(period.node()));
+            Map<String, String> values = new HashMap<>();
             for (String key : labels.ofNodes()) {
-                Attribute label = Attribute.nodeLabel(key);
-                values.put(
-                        label,
-                        limit.admit(
-                                LabelQuota.ofCluster(month, label),
-                                PodLabels.valueIn(nodeState, key).orElse(Attribute.UNLABELLED)));
+                String value = PodLabels.valueIn(nodeState, key).orElse(Attribute.UNLABELLED);
+                values.put(key, limit.admit(LabelQuota.ofCluster(month, Attribute.nodeLabel(key)), value));
             }
-            node = new AttributeSet(AttributeSet.Kind.NODE, values);
+            node = new StoredNode(Names.storable(period.node()), period.monitor(), values, labels.storedKeys());
         }
 
-        /** The attributes without a value tell a report what was recorded of this energy. */
-        private Map<Attribute, String> monitorValues() {
-            Map<Attribute, String> values =
-                    new HashMap<>(Map.of(Attribute.MONITOR, period.monitor(), Attribute.POD, ""));
-            labels.attributes().forEach(label -> values.put(label, ""));
-            return values;
-        }
-
-        void add(Owners owners) throws SQLException {
+        void add(Owners owners) {
             for (PlacedPeriod.Line line : period.lines()) {
                 if (line.isStored()) {
                     addPod(
                             line.workload(),
                             line.pod() == null ? "" : Span.POD + line.pod().uid(),
                             period.time(),
-                            line.usage());
+                            line.usage(),
+                            line.unusedGpuJoules());
                 }
             }
             var total = new Usage(period.total().energy(), period.total().gpu(), addReservations(owners));
-            rows.add(
-                    new AllocationRows.Group(Rollup.NODES, node, null, null),
-                    times,
-                    period.hasUntimedEnergy() ? total.plus(PARTIAL) : total);
-            rows.add(
-                    AllocationRows.Group.ofNodes(Rollup.MONITORS, monitorValues()),
-                    times,
-                    period.overlaps() ? total.withMeasuredMillis(0) : total);
+            rows.addNode(
+                    buckets,
+                    node,
+                    period.hasUntimedEnergy() ? total.plus(PARTIAL) : total,
+                    period.lines().stream()
+                            .mapToLong(PlacedPeriod.Line::unusedGpuJoules)
+                            .sum());
         }
 
         /** Returns the joules that were reserved. Nobody has reserved a GPU that is idle, so that energy stays out. */
-        private long addReservations(Owners owners) throws SQLException {
+        private long addReservations(Owners owners) {
             Sums energy = period.total().energy();
             long idle = energy.idleJoules() - period.total().gpu().idleJoules();
             Map<Span, Long> reserved = nodeState
@@ -171,32 +157,33 @@ final class Allocator {
                         owners.workloadOf(uidOf(span)).orElse(Owners.UNASSIGNED),
                         span.object(),
                         span.time().within(period.time()),
-                        new Usage(new Sums(0, 0, 0, energy.flags()), Sums.NONE, pod.getValue()));
+                        new Usage(new Sums(0, 0, 0, energy.flags()), Sums.NONE, pod.getValue()),
+                        0);
             }
             return reserved.values().stream().mapToLong(Long::longValue).sum();
         }
 
         /** If its labels changed in that time, the energy is divided by how long each held. */
-        private void addPod(GroupKey workload, String pod, Interval time, Usage usage) throws SQLException {
-            String namespace = workload.names().get(0);
+        private void addPod(Workload workload, String pod, Interval time, Usage usage, long unusedGpuJoules) {
+            String namespace = workload.namespace();
             List<PodLabels.Piece> pieces = podLabels.through(time, namespace, pod, history);
             List<Usage> parts = usage.split(
                     pieces.stream().mapToDouble(PodLabels.Piece::seconds).toArray());
             for (int i = 0; i < parts.size(); i++) {
-                Usage part = parts.get(i);
-                Map<Attribute, String> values = new HashMap<>(Map.of(Attribute.NAMESPACE, namespace));
-                for (var label : pieces.get(i).labels().entrySet()) {
-                    PodLabels.Value value = label.getValue();
-                    var quota = new LabelQuota(month, label.getKey(), value.source(), namespace);
-                    values.put(label.getKey(), limit.admit(quota, value.text()));
-                }
-                var tenant = new AttributeSet(AttributeSet.Kind.TENANT, values);
-                rows.add(new AllocationRows.Group(Rollup.PODS, node, tenant, workload), times, part);
-                if (!labels.ofPods().isEmpty()) {
-                    rows.add(new AllocationRows.Group(Rollup.TENANTS, null, tenant, null), times, part);
-                }
-                values.forEach(
-                        (attribute, value) -> rows.add(AllocationRows.Group.ofSingle(attribute, value), times, part));
+                Map<String, String> values = new HashMap<>();
+                pieces.get(i)
+                        .labels()
+                        .forEach((label, value) -> values.put(
+                                label.key(),
+                                limit.admit(new LabelQuota(month, label, value.source(), namespace), value.text())));
+                // Unused energy is kept by workload and not by label, so it needs no dividing.
+                rows.addPod(
+                        buckets,
+                        node,
+                        workload,
+                        new Tenant(namespace, values),
+                        parts.get(i),
+                        i == 0 ? unusedGpuJoules : 0);
             }
         }
     }

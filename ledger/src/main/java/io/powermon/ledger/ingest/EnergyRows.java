@@ -1,55 +1,124 @@
 package io.powermon.ledger.ingest;
 
 import io.powermon.ledger.db.Sql;
-import io.powermon.ledger.db.schema.EnergyPart;
-import io.powermon.ledger.db.schema.Grain;
-import io.powermon.ledger.db.schema.GroupKey;
-import io.powermon.ledger.db.schema.Series;
-import io.powermon.ledger.db.schema.Sums;
-import java.sql.SQLException;
+import io.powermon.ledger.db.schema.Attribute;
+import io.powermon.ledger.db.schema.Bucket;
+import io.powermon.ledger.db.schema.EnergyTable;
+import io.powermon.ledger.db.schema.StoredNode;
+import io.powermon.ledger.db.schema.Tenant;
+import io.powermon.ledger.db.schema.Usage;
+import io.powermon.ledger.db.schema.Workload;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jdbi.v3.core.Handle;
 
-/** Collects additions to the table {@code energy}, so that each row is written once. */
-public final class EnergyRows {
-    public static final String ADD_ON_CONFLICT = """
-            ON CONFLICT (series, starts, subject) DO UPDATE
-            SET active = energy.active + excluded.active, idle = energy.idle + excluded.idle,
-                measured = energy.measured + excluded.measured, flags = energy.flags | excluded.flags""";
+/** The one writer of every {@link EnergyTable}. It collects a transaction's additions, so that each row is written once. */
+final class EnergyRows {
+    private final RowIds<StoredNode> nodeIds = RowIds.ofNodes();
+    private final RowIds<Tenant> tenantIds = RowIds.ofTenants();
+    private final RowIds<Workload> workloadIds = RowIds.ofWorkloads();
 
-    private final Map<RowKey, Sums> additions = new HashMap<>();
-    private final GroupIds<GroupKey> ids = new GroupIds<>(GroupKey::label);
+    private final Additions<Pods> pods = new Additions<>(EnergyTable.pod_energy);
+    private final Additions<Workload> workloads = new Additions<>(EnergyTable.workload_energy);
+    private final Additions<Tenant> tenants = new Additions<>(EnergyTable.tenant_energy);
+    private final Additions<StoredNode> nodes = new Additions<>(EnergyTable.node_energy);
+    private final Additions<Label> labels = new Additions<>(EnergyTable.label_energy);
 
-    private record RowKey(int series, long starts, GroupKey group) {}
+    private record Pods(StoredNode node, Workload workload, Tenant tenant) {}
 
-    public void addToDay(EnergyPart part, GroupKey group, long day, Sums energy) {
-        ids.use(group, day);
-        add(new Series(part, group.dimension(), Grain.DAY), day, group, energy);
+    private record Label(Attribute attribute, String value) {}
+
+    private record NodeInLabel(long bucket, String node, Label label) {}
+
+    /** The first of the buckets is the day. */
+    void addPod(
+            List<Bucket> buckets,
+            StoredNode node,
+            Workload workload,
+            Tenant tenant,
+            Usage usage,
+            long unusedGpuJoules) {
+        long day = buckets.get(0).time().starts();
+        workloadIds.use(workload, day);
+        tenantIds.use(tenant, day);
+        var measures = new Measures(usage, unusedGpuJoules, 0);
+        pods.add(buckets, new Pods(node, workload, tenant), measures);
+        workloads.add(buckets, workload, measures);
+        if (!tenant.labels().isEmpty()) {
+            tenants.add(buckets, tenant, measures);
+        }
+        tenant.attributes().forEach((attribute, value) -> labels.add(buckets, new Label(attribute, value), measures));
     }
 
-    /** The same energy must be added to its day, too. */
-    public void addToQuarter(EnergyPart part, GroupKey group, long quarter, Sums energy) {
-        add(new Series(part, group.dimension(), Grain.QUARTER), quarter, group, energy);
+    /** The sum of its pods' energy, with its measured time. */
+    void addNode(List<Bucket> buckets, StoredNode node, Usage usage, long unusedGpuJoules) {
+        nodeIds.use(node, buckets.get(0).time().starts());
+        nodes.add(buckets, node, new Measures(usage, unusedGpuJoules, 0));
     }
 
-    private void add(Series series, long starts, GroupKey group, Sums energy) {
-        additions.merge(new RowKey(series.number(), starts, group), energy, Sums::plus);
+    void write(Handle sql) {
+        addLabelsOfNodes(sql);
+        nodeIds.store(sql);
+        tenantIds.store(sql);
+        workloadIds.store(sql);
+        pods.write(
+                sql,
+                (row, key) -> row.bind("node_state", nodeIds.of(key.node))
+                        .bind("workload", workloadIds.of(key.workload))
+                        .bind("tenant", tenantIds.of(key.tenant)));
+        workloads.write(sql, (row, key) -> row.bind("workload", workloadIds.of(key)));
+        tenants.write(sql, (row, key) -> row.bind("tenant", tenantIds.of(key)));
+        nodes.write(sql, (row, key) -> row.bind("node_state", nodeIds.of(key)));
+        labels.write(
+                sql, (row, key) -> row.bind("attribute", key.attribute.name()).bind("value", key.value));
     }
 
-    public void write(Sql sql) throws SQLException {
-        ids.store(sql);
-        sql.updateEach(
-                "INSERT INTO energy VALUES (?, ?, ?, ?, ?, ?, ?) " + ADD_ON_CONFLICT, additions.entrySet(), entry -> {
-                    RowKey key = entry.getKey();
-                    Sums sums = entry.getValue();
-                    return Sql.row(
-                            key.series,
-                            key.starts,
-                            ids.of(key.group),
-                            sums.activeJoules(),
-                            sums.idleJoules(),
-                            sums.measuredMillis(),
-                            sums.flags());
-                });
+    /** A node whose clock went back measures more time than a bucket has, which must not make up for a silent one. */
+    private void addLabelsOfNodes(Handle sql) {
+        Map<NodeInLabel, Long> millis = storedMillis(sql);
+        nodes.forEach((row, measures) -> {
+            long added = measures.usage().energy().measuredMillis();
+            long most = 1000 * row.bucket().time().seconds();
+            for (Label label : labelsOf(row.key())) {
+                long after = millis.merge(
+                        new NodeInLabel(row.bucket().id(), row.key().node(), label), added, Long::sum);
+                Usage counted =
+                        measures.usage().withMeasuredMillis(Math.min(after, most) - Math.min(after - added, most));
+                labels.add(List.of(row.bucket()), label, new Measures(counted, 0, after));
+            }
+        });
+    }
+
+    /** How long these nodes have measured so far. */
+    private Map<NodeInLabel, Long> storedMillis(Handle sql) {
+        record Stored(long bucket, StoredNode node, long millis) {}
+        Set<String> names = new HashSet<>();
+        Set<String> buckets = new HashSet<>();
+        nodes.forEach((row, measures) -> {
+            names.add(row.key().node());
+            buckets.add(Long.toString(row.bucket().id()));
+        });
+        Map<NodeInLabel, Long> millis = new HashMap<>();
+        Sql.selectIn(
+                        sql,
+                        "SELECT * FROM node_states CROSS JOIN node_energy WHERE node IN (<keys>) AND node_state = id AND bucket IN ("
+                                + String.join(",", buckets) + ")",
+                        names,
+                        (row, context) ->
+                                new Stored(row.getLong("bucket"), StoredNode.in(row), row.getLong("measured_ms")))
+                .forEach(row -> labelsOf(row.node)
+                        .forEach(label -> millis.merge(
+                                new NodeInLabel(row.bucket, row.node.node(), label), row.millis, Long::sum)));
+        return millis;
+    }
+
+    private static List<Label> labelsOf(StoredNode node) {
+        return node.attributes().entrySet().stream()
+                .filter(entry -> !entry.getKey().equals(Attribute.NODE))
+                .map(entry -> new Label(entry.getKey(), entry.getValue()))
+                .toList();
     }
 }

@@ -7,24 +7,21 @@ import io.powermon.ledger.db.schema.Sums;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jdbi.v3.core.statement.StatementContext;
 
 /**
  * Stores each Job's own energy, and says which Jobs are ready for their annotations. Reports cannot give that energy,
  * since they roll a CronJob's runs into one row.
  */
 public final class JobTotals {
-    private static final String SELECT_TOTALS = """
-            SELECT uid, namespace, name, active, idle, flags, ended_pods, pods,
-                (SELECT joules FROM job_gpus WHERE job_gpus.uid = jobs.uid) FROM jobs
-            """;
-
     private JobTotals() {}
 
     public record Job(String uid, String namespace, String name) {}
@@ -34,7 +31,7 @@ public final class JobTotals {
     /** {@code endedPods} of its {@code pods} have their last period in the ledger. */
     public record JobTotal(Job job, Sums energy, long gpuJoules, int endedPods, int pods) {}
 
-    static final class Additions {
+    static final class Growth {
         private final Map<Job, JobTotal> byJob = new HashMap<>();
 
         void add(Job job, Sums energy, Sums gpu, PodShare pod) {
@@ -48,104 +45,86 @@ public final class JobTotals {
                             job, sum, before.gpuJoules + gpu.joules(), before.endedPods + (pod.ended() ? 1 : 0), 0));
         }
 
-        void write(Sql sql, long now) throws SQLException {
-            sql.updateEach(
+        void write(Handle sql, long now) {
+            Sql.updateEach(
+                    sql,
                     """
-                    INSERT INTO jobs (uid, namespace, name, active, idle, flags, ended_pods, touched)
-                    VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uid) DO UPDATE
-                    SET active = jobs.active + excluded.active, idle = jobs.idle + excluded.idle,
-                        flags = jobs.flags | excluded.flags, ended_pods = jobs.ended_pods + excluded.ended_pods,
-                        touched = excluded.touched, announced = 0""",
+                    INSERT INTO jobs (uid, namespace, name, active, idle, gpu, flags, ended_pods, touched)
+                    VALUES (:job.uid, :job.namespace, :job.name, :energy.activeJoules, :energy.idleJoules, :gpuJoules,
+                      :energy.flags, :endedPods, :now)
+                    ON CONFLICT (uid) DO UPDATE
+                    SET active = jobs.active + excluded.active, idle = jobs.idle + excluded.idle, gpu = jobs.gpu + excluded.gpu,
+                      flags = jobs.flags | excluded.flags, ended_pods = jobs.ended_pods + excluded.ended_pods,
+                      touched = excluded.touched, announced = 0""",
                     byJob.values(),
-                    total -> Sql.row(
-                            total.job.uid,
-                            total.job.namespace,
-                            total.job.name,
-                            total.energy.activeJoules(),
-                            total.energy.idleJoules(),
-                            total.energy.flags(),
-                            total.endedPods,
-                            now));
-            sql.updateEach(
-                    """
-                    INSERT INTO job_gpus (uid, joules, touched) VALUES (?, ?, ?) ON CONFLICT (uid) DO UPDATE
-                    SET joules = job_gpus.joules + excluded.joules, touched = excluded.touched""",
-                    byJob.values().stream().filter(total -> total.gpuJoules > 0).toList(),
-                    total -> Sql.row(total.job.uid, total.gpuJoules, now));
+                    (batch, total) -> batch.bindMethods(total).bind("now", now));
         }
     }
 
     /** Jobs that ended before the ledger was opened, or whose totals may have expired, are left alone. */
-    public static void finished(Sql sql, Collection<Finish> jobs, Instant now) throws SQLException {
+    public static void finished(Handle sql, Collection<Finish> jobs, Instant now) {
         long earliest = Math.max(
                 RetentionBounds.read(sql).opened(),
                 now.minus(RetentionBounds.QUARTERS_KEPT).getEpochSecond());
-        sql.updateEach(
+        Sql.updateEach(
+                sql,
                 """
-                INSERT INTO jobs (uid, namespace, name, pods, finished, touched) VALUES (?, ?, ?, ?, ?, ?)
+                INSERT INTO jobs (uid, namespace, name, pods, finished, touched)
+                VALUES (:job.uid, :job.namespace, :job.name, :pods, :time.getEpochSecond, :now)
                 ON CONFLICT (uid) DO UPDATE SET pods = excluded.pods, finished = excluded.finished""",
                 jobs.stream()
                         .filter(finish -> finish.time.getEpochSecond() >= earliest)
                         .toList(),
-                finish -> Sql.row(
-                        finish.job.uid,
-                        finish.job.namespace,
-                        finish.job.name,
-                        finish.pods,
-                        finish.time.getEpochSecond(),
-                        now.getEpochSecond()));
+                (batch, finish) -> batch.bindMethods(finish).bind("now", now.getEpochSecond()));
     }
 
     /** The finished Jobs whose total is not in their annotations yet, and is either complete or overdue. */
-    public static List<JobTotal> due(Sql sql, int limit, Set<String> exceptNamespaces, Instant now)
-            throws SQLException {
-        List<Object> values = new ArrayList<>(
-                List.of(now.getEpochSecond(), now.minus(RetentionBounds.OVERDUE).getEpochSecond()));
-        values.addAll(exceptNamespaces);
-        values.add(limit);
-        List<JobTotal> totals = new ArrayList<>();
-        sql.query(
-                SELECT_TOTALS + """
-                WHERE announced = 0 AND finished IS NOT NULL AND not_before <= ?
-                  AND ((ended_pods >= pods AND ended_pods > 0) OR finished < ?) AND namespace NOT IN (''%s)
-                ORDER BY finished LIMIT ?""".formatted(", ?".repeat(exceptNamespaces.size())),
-                row -> totals.add(totalIn(row)),
-                values.toArray());
-        return totals;
+    public static List<JobTotal> due(Handle sql, int limit, Set<String> exceptNamespaces, Instant now) {
+        return sql.createQuery("""
+                SELECT * FROM jobs WHERE announced = 0 AND finished IS NOT NULL AND not_before <= :now
+                  AND ((ended_pods >= pods AND ended_pods > 0) OR finished < :overdue) AND namespace NOT IN (<except>)
+                ORDER BY finished LIMIT :limit""")
+                .bind("now", now.getEpochSecond())
+                .bind("overdue", now.minus(RetentionBounds.OVERDUE).getEpochSecond())
+                .bindList("except", exceptNamespaces.isEmpty() ? Set.of("") : exceptNamespaces)
+                .bind("limit", limit)
+                .map(JobTotals::totalIn)
+                .list();
     }
 
     /** Of the last Job with that name, for two weeks after its end. */
-    public static Optional<JobTotal> latest(Sql sql, String namespace, String name) throws SQLException {
-        List<JobTotal> totals = new ArrayList<>();
-        sql.query(
-                SELECT_TOTALS + "WHERE namespace = ? AND name = ? ORDER BY touched DESC LIMIT 1",
-                row -> totals.add(totalIn(row)),
-                namespace,
-                name);
-        return totals.stream().findFirst();
+    public static Optional<JobTotal> latest(Handle sql, String namespace, String name) {
+        return sql.select(
+                        "SELECT * FROM jobs WHERE namespace = ? AND name = ? ORDER BY touched DESC LIMIT 1",
+                        namespace,
+                        name)
+                .map(JobTotals::totalIn)
+                .findOne();
     }
 
-    private static JobTotal totalIn(ResultSet row) throws SQLException {
+    private static JobTotal totalIn(ResultSet row, StatementContext context) throws SQLException {
         return new JobTotal(
-                new Job(row.getString(1), row.getString(2), row.getString(3)),
-                new Sums(row.getLong(4), row.getLong(5), 0, row.getInt(6)),
-                row.getLong(9),
-                row.getInt(7),
-                row.getInt(8));
+                new Job(row.getString("uid"), row.getString("namespace"), row.getString("name")),
+                new Sums(row.getLong("active"), row.getLong("idle"), 0, row.getInt("flags")),
+                row.getLong("gpu"),
+                row.getInt("ended_pods"),
+                row.getInt("pods"));
     }
 
-    public static void postpone(Sql sql, Collection<JobTotal> totals, Instant until) throws SQLException {
-        sql.updateEach(
-                "UPDATE jobs SET not_before = ? WHERE uid = ?",
+    public static void postpone(Handle sql, Collection<JobTotal> totals, Instant until) {
+        Sql.updateEach(
+                sql,
+                "UPDATE jobs SET not_before = :until WHERE uid = :job.uid",
                 totals,
-                total -> Sql.row(until.getEpochSecond(), total.job.uid));
+                (batch, total) -> batch.bindMethods(total).bind("until", until.getEpochSecond()));
     }
 
     /** A total that has grown meanwhile stays due. */
-    public static void announced(Sql sql, Collection<JobTotal> totals) throws SQLException {
-        sql.updateEach(
-                "UPDATE jobs SET announced = 1 WHERE uid = ? AND active + idle = ? AND ended_pods = ?",
+    public static void announced(Handle sql, Collection<JobTotal> totals) {
+        Sql.updateEach(
+                sql,
+                "UPDATE jobs SET announced = 1 WHERE uid = :job.uid AND active + idle = :energy.joules AND ended_pods = :endedPods",
                 totals,
-                total -> Sql.row(total.job.uid, total.energy.joules(), total.endedPods));
+                PreparedBatch::bindMethods);
     }
 }

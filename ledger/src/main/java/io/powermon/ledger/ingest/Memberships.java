@@ -2,11 +2,11 @@ package io.powermon.ledger.ingest;
 
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.RetentionBounds;
-import java.sql.SQLException;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.Query;
 
 /** Stores when each node was in which monitor. Coverage needs this, because a dead node sends nothing. */
 public final class Memberships {
@@ -21,43 +21,45 @@ public final class Memberships {
     public record Membership(String monitor, Instant joined, Instant firstMonitored) {}
 
     /** Takes every monitored node, by name. */
-    public static void update(Sql sql, Map<String, Membership> current, Instant now) throws SQLException {
-        Map<String, Membership> joining = new HashMap<>(current);
-        Map<String, Long> leaving = new HashMap<>();
-        sql.query("SELECT node, monitor FROM memberships WHERE ends IS NULL", row -> {
-            String node = row.getString(1);
-            Membership next = current.get(node);
-            if (next != null && next.monitor.equals(row.getString(2))) {
-                joining.remove(node);
-            } else {
-                leaving.put(node, now.getEpochSecond());
+    public static void update(Handle sql, Map<String, Membership> current, Instant now) {
+        Map<String, String> monitors = sql.select("SELECT node, monitor FROM memberships WHERE ends IS NULL")
+                .map((row, context) -> Map.entry(row.getString("node"), row.getString("monitor")))
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue);
+        long opened = RetentionBounds.read(sql).opened();
+        current.forEach((node, next) -> {
+            if (!next.monitor.equals(monitors.remove(node))) {
+                long starts = Math.max(opened, start(sql, node, next, now));
+                end(sql, node, starts);
+                sql.execute(
+                        "INSERT INTO memberships (node, monitor, starts) VALUES (?, ?, ?)", node, next.monitor, starts);
             }
         });
-        long opened = RetentionBounds.read(sql).opened();
-        Map<String, Long> starts = new HashMap<>();
-        for (var node : joining.entrySet()) {
-            starts.put(
-                    node.getKey(), Math.max(opened, start(sql, node.getKey(), node.getValue(), now.getEpochSecond())));
-        }
-        sql.updateEach(
-                "UPDATE memberships SET ends = ? WHERE node = ? AND ends IS NULL",
-                leaving.entrySet(),
-                left -> Sql.row(starts.getOrDefault(left.getKey(), left.getValue()), left.getKey()));
-        sql.updateEach(
-                "INSERT INTO memberships VALUES (?, ?, ?, NULL)",
-                joining.entrySet(),
-                node -> Sql.row(node.getKey(), node.getValue().monitor, starts.get(node.getKey())));
+        monitors.keySet().forEach(node -> end(sql, node, present(sql, node, now)));
+    }
+
+    private static void end(Handle sql, String node, long ends) {
+        sql.execute("UPDATE memberships SET ends = ? WHERE node = ? AND ends IS NULL", ends, node);
     }
 
     /** The join time, unless it cannot be true. */
-    private static long start(Sql sql, String node, Membership next, long now) throws SQLException {
+    private static long start(Handle sql, String node, Membership next, Instant clock) {
+        long now = present(sql, node, clock);
         Optional<Long> lastChange =
-                sql.number("SELECT MAX(COALESCE(ends, starts)) FROM memberships WHERE node = ?", node);
+                Sql.number(sql.select("SELECT MAX(COALESCE(ends, starts)) FROM memberships WHERE node = ?", node));
         long earliest = Math.max(next.firstMonitored.getEpochSecond(), lastChange.orElse(0L));
         long joined = next.joined.getEpochSecond();
         if (joined >= earliest && joined <= now) {
             return joined;
         }
         return lastChange.isPresent() ? now : Math.min(earliest, now);
+    }
+
+    /** Never before what is known of the node, so that a clock which is behind erases no time that was due. */
+    private static long present(Handle sql, String node, Instant clock) {
+        Query known = sql.createQuery("""
+                SELECT MAX(latest) FROM (SELECT COALESCE(ends, starts) AS latest FROM memberships WHERE node = :node
+                  UNION ALL SELECT recorded_until FROM receipts WHERE node = :node) times""");
+        return Math.max(
+                clock.getEpochSecond(), Sql.number(known.bind("node", node)).orElse(0L));
     }
 }

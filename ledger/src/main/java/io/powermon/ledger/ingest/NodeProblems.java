@@ -1,12 +1,14 @@
 package io.powermon.ledger.ingest;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.ledger.db.Sql;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
+import org.jdbi.v3.core.Handle;
 
 /**
  * Stores what is wrong with each node's records, and reads it back for the status, so that a restart of the operator
@@ -26,15 +28,17 @@ public final class NodeProblems {
 
     private NodeProblems() {}
 
-    /** Keeps {@code content}, which is in no sum. */
-    public static void setAside(Sql sql, String node, String reason, Object content, long now) throws SQLException {
-        if (sql.number("SELECT COUNT(*) FROM set_aside WHERE node = ?", node).orElse(0L) < SET_ASIDE_PER_NODE) {
-            sql.update(
+    /** Keeps the period, which is in no sum. */
+    static void setAside(Handle sql, String node, String reason, Period period, long now) {
+        if (Sql.number(sql.select("SELECT COUNT(*) FROM set_aside WHERE node = ?", node))
+                        .orElse(0L)
+                < SET_ASIDE_PER_NODE) {
+            sql.execute(
                     "INSERT INTO set_aside (node, noted, reason, content) VALUES (?, ?, ?, ?)",
                     node,
                     now,
                     reason,
-                    JSON.valueToTree(content).toString());
+                    JSON.valueToTree(period).toString());
         }
         store(
                 sql,
@@ -44,25 +48,24 @@ public final class NodeProblems {
                 now + SET_ASIDE_SHOWS.toSeconds());
     }
 
-    static void wrongClock(Sql sql, String node, String problem, long now) throws SQLException {
+    static void wrongClock(Handle sql, String node, String problem, long now) {
         store(sql, node, "WrongClock", problem + "; check its time service (NTP)", now + WRONG_CLOCK_SHOWS.toSeconds());
     }
 
-    private static void store(Sql sql, String node, String kind, String message, long expires) throws SQLException {
-        sql.update("""
+    private static void store(Handle sql, String node, String kind, String message, long expires) {
+        sql.execute("""
                 INSERT INTO node_problems (node, kind, message, expires) VALUES (?, ?, ?, ?) ON CONFLICT (node, kind) DO UPDATE
                 SET message = excluded.message, expires = excluded.expires""", node, kind, message, expires);
     }
 
     /** The cause and the remedy, by node. */
-    public static Map<String, String> current(Sql sql, Instant now) throws SQLException {
-        Map<String, String> byNode = new HashMap<>();
+    public static Map<String, String> current(Handle sql, Instant now) {
         // One that lasts too long was noted under a wrong clock.
-        sql.query(
-                "SELECT node, message FROM node_problems WHERE expires > ? AND expires <= ? ORDER BY kind",
-                row -> byNode.merge(row.getString(1), row.getString(2), (first, second) -> first + "; also, " + second),
-                now.getEpochSecond(),
-                now.plus(SET_ASIDE_SHOWS).plus(WRONG_CLOCK_SHOWS).getEpochSecond());
-        return Map.copyOf(byNode);
+        return sql.select(
+                        "SELECT node, message FROM node_problems WHERE expires > ? AND expires <= ? ORDER BY kind",
+                        now.getEpochSecond(),
+                        now.plus(SET_ASIDE_SHOWS).plus(WRONG_CLOCK_SHOWS).getEpochSecond())
+                .map((row, context) -> Map.entry(row.getString("node"), row.getString("message")))
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (first, second) -> first + "; also, " + second));
     }
 }

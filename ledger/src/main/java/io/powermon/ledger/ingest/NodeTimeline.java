@@ -31,10 +31,9 @@ final class NodeTimeline {
      * Where a period is filed.
      *
      * @param time at least a second, within one quarter hour
-     * @param overlaps with the node's earlier periods, or may do so since its true time is unknown
      * @param problem empty if the period's own times were right
      */
-    record Placement(Interval time, boolean overlaps, Optional<String> problem) {}
+    record Placement(Interval time, Optional<String> problem) {}
 
     NodeTimeline(ClockOffset offset, long recordedUntil, RetentionBounds bounds, long now) {
         this.offset = offset;
@@ -62,13 +61,11 @@ final class NodeTimeline {
                 return new Placement(
                         new Interval(start + shift, Math.max(start + 1, end) + shift)
                                 .within(Interval.quarterAt(start + shift)),
-                        overlaps,
                         problem(overlaps));
             }
         }
         return new Placement(
                 new Interval(RetentionBounds.quarterOf(now), now + 1),
-                true,
                 Optional.of("its clock was wrong, so some of its energy is filed under the time when it arrived"));
     }
 

@@ -2,8 +2,9 @@ package io.powermon.ledger.ingest;
 
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.ledger.db.Sql;
-import io.powermon.ledger.db.schema.Dimension;
-import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.schema.Names;
+import io.powermon.ledger.db.schema.Workload;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collection;
@@ -15,13 +16,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.StatementContext;
 
 /**
  * Stores the controller of each pod, ReplicaSet and Job, and gives a pod's workload and Job from that, also after the
  * pod is deleted.
  */
 public final class Owners {
-    static final GroupKey UNASSIGNED = GroupKey.overhead(Dimension.workload, GroupKey.UNASSIGNED);
+    static final Workload UNASSIGNED = Workload.overhead(Names.UNASSIGNED);
 
     private final Map<String, Ownership> byUid = new HashMap<>();
     private final Set<String> asked = new HashSet<>();
@@ -29,36 +32,26 @@ public final class Owners {
     Owners() {}
 
     /** An object that was orphaned on its way out keeps the controller that it had. */
-    public static void note(Sql sql, Collection<Ownership> objects, Instant now) throws SQLException {
-        sql.updateEach("""
-                INSERT INTO owners VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uid) DO UPDATE
-                SET owner_uid = COALESCE(excluded.owner_uid, owners.owner_uid),
-                    owner_kind = COALESCE(excluded.owner_kind, owners.owner_kind),
-                    owner_name = COALESCE(excluded.owner_name, owners.owner_name), noted = excluded.noted""", objects, object -> {
-            Optional<Ownership.Controller> controller = Optional.ofNullable(object.controller());
-            return Sql.row(
-                    GroupKey.storable(object.uid()),
-                    object.namespace(),
-                    object.name(),
-                    controller
-                            .map(Ownership.Controller::uid)
-                            .map(GroupKey::storable)
-                            .orElse(null),
-                    controller
-                            .map(Ownership.Controller::kind)
-                            .map(GroupKey::storable)
-                            .orElse(null),
-                    controller
-                            .map(Ownership.Controller::name)
-                            .map(GroupKey::storable)
-                            .orElse(null),
-                    now.getEpochSecond());
+    public static void note(Handle sql, Collection<Ownership> objects, Instant now) {
+        Sql.updateEach(sql, """
+                INSERT INTO owners VALUES (:uid, :namespace, :name, :owner_uid, :owner_kind, :owner_name, :noted)
+                ON CONFLICT (uid) DO UPDATE SET owner_uid = COALESCE(excluded.owner_uid, owners.owner_uid),
+                  owner_kind = COALESCE(excluded.owner_kind, owners.owner_kind),
+                  owner_name = COALESCE(excluded.owner_name, owners.owner_name), noted = excluded.noted""", objects, (batch, object) -> {
+            Ownership.Controller owner = object.controller();
+            batch.bind("uid", Names.storable(object.uid()))
+                    .bind("namespace", object.namespace())
+                    .bind("name", object.name())
+                    .bind("owner_uid", owner == null ? null : Names.storable(owner.uid()))
+                    .bind("owner_kind", owner == null ? null : Names.storable(owner.kind()))
+                    .bind("owner_name", owner == null ? null : Names.storable(owner.name()))
+                    .bind("noted", now.getEpochSecond());
         });
     }
 
     /** Reads these pods and their controllers, unless it has them. */
-    void load(Sql sql, Set<String> podUids) throws SQLException {
-        read(sql, podUids.stream().map(GroupKey::storable));
+    void load(Handle sql, Set<String> podUids) {
+        read(sql, podUids.stream().map(Names::storable));
         read(
                 sql,
                 byUid.values().stream()
@@ -67,40 +60,44 @@ public final class Owners {
                         .map(Ownership.Controller::uid));
     }
 
-    private void read(Sql sql, Stream<String> wanted) throws SQLException {
+    private void read(Handle sql, Stream<String> wanted) {
         List<String> uids = wanted.filter(asked::add).toList();
-        sql.queryIn(
-                "SELECT uid, namespace, name, owner_uid, owner_kind, owner_name FROM owners WHERE uid", uids, row -> {
-                    var controller = row.getString(4) == null
-                            ? null
-                            : new Ownership.Controller(row.getString(4), row.getString(5), row.getString(6));
-                    byUid.put(
-                            row.getString(1),
-                            new Ownership(row.getString(1), row.getString(2), row.getString(3), controller));
-                });
+        Sql.selectIn(sql, "SELECT * FROM owners WHERE uid IN (<keys>)", uids, Owners::ownershipIn)
+                .forEach(object -> byUid.put(object.uid(), object));
+    }
+
+    private static Ownership ownershipIn(ResultSet row, StatementContext context) throws SQLException {
+        String owner = row.getString("owner_uid");
+        return new Ownership(
+                row.getString("uid"),
+                row.getString("namespace"),
+                row.getString("name"),
+                owner == null
+                        ? null
+                        : new Ownership.Controller(owner, row.getString("owner_kind"), row.getString("owner_name")));
     }
 
     /** A pod that the operator never saw stands for itself, under the name that its node knew. */
-    GroupKey workloadOf(PodShare pod) {
+    Workload workloadOf(PodShare pod) {
         return workloadOf(pod.uid())
                 .orElseGet(() -> pod.namespace() == null || pod.name() == null
                         ? UNASSIGNED
-                        : GroupKey.of(Dimension.workload, pod.namespace(), "Pod", pod.name()));
+                        : Workload.of(pod.namespace(), "Pod", pod.name()));
     }
 
-    Optional<GroupKey> workloadOf(String podUid) {
+    Optional<Workload> workloadOf(String podUid) {
         return Optional.ofNullable(byUid.get(podUid)).map(this::workloadOf);
     }
 
-    private GroupKey workloadOf(Ownership noted) {
+    private Workload workloadOf(Ownership noted) {
         Ownership.Controller controller = noted.controller();
         if (controller == null) {
-            return GroupKey.of(Dimension.workload, noted.namespace(), "Pod", noted.name());
+            return Workload.of(noted.namespace(), "Pod", noted.name());
         }
         Ownership.Controller top = Optional.ofNullable(byUid.get(controller.uid()))
                 .map(Ownership::controller)
                 .orElse(controller);
-        return GroupKey.of(Dimension.workload, noted.namespace(), top.kind(), top.name());
+        return Workload.of(noted.namespace(), top.kind(), top.name());
     }
 
     Optional<JobTotals.Job> jobOf(PodShare pod) {

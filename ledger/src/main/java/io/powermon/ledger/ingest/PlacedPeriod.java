@@ -4,12 +4,12 @@ import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
-import io.powermon.ledger.db.schema.Dimension;
-import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.db.schema.Usage;
+import io.powermon.ledger.db.schema.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,27 +18,26 @@ import org.jspecify.annotations.Nullable;
  * A period that has passed its checks, with its time on the ledger's clock and its energy by workload.
  *
  * @param total the node's
- * @param overlaps the node has sent this time before, so it adds nothing to the time that is covered
  */
-record PlacedPeriod(String node, String monitor, Interval time, boolean overlaps, Usage total, List<Line> lines) {
+record PlacedPeriod(String node, String monitor, Interval time, Usage total, List<Line> lines) {
     /** A period's times are cut to whole seconds. */
     private static final int ROUNDING_SECONDS = 2;
 
     /** {@code pod} is null for energy that is no pod's. */
-    record Line(GroupKey workload, @Nullable PodShare pod, Usage usage, long unusedGpuJoules) {
+    record Line(Workload workload, @Nullable PodShare pod, Usage usage, long unusedGpuJoules) {
         /** Some lines only say that a pod has ended. */
         boolean isStored() {
             return usage.energy().joules() > 0 || (pod != null && usage.energy().scope() != null);
         }
     }
 
-    static PlacedPeriod of(ReceivedRecord record, Period period, NodeTimeline.Placement placement, Owners owners) {
+    static PlacedPeriod of(ReceivedRecord record, Period period, Interval time, Owners owners) {
         int flags = Sums.flagsOf(period, record.gpus());
         GpuShare unheld = period.unassigned().gpuOrNone();
         List<Line> lines = new ArrayList<>();
-        lines.add(overhead(GroupKey.SYSTEM, sums(period.system(), flags), Sums.NONE));
+        lines.add(overhead(Names.SYSTEM, sums(period.system(), flags), Sums.NONE));
         lines.add(overhead(
-                GroupKey.UNASSIGNED,
+                Names.UNASSIGNED,
                 sums(period.unassigned(), flags),
                 new Sums(unheld.activeJoules(), unheld.idleJoules(), 0, 0)));
         for (PodShare pod : period.pods()) {
@@ -57,17 +56,11 @@ record PlacedPeriod(String node, String monitor, Interval time, boolean overlaps
         // A node's own figure is measured, however it was divided among pods.
         var total = new Usage(
                 sum.energy(), new Sums(sum.gpu().activeJoules(), sum.gpu().idleJoules(), 0, 0), 0);
-        return new PlacedPeriod(
-                record.node(),
-                GroupKey.storable(period.monitor()),
-                placement.time(),
-                placement.overlaps(),
-                total,
-                lines);
+        return new PlacedPeriod(record.node(), Names.storable(period.monitor()), time, total, lines);
     }
 
     private static Line overhead(String name, Sums energy, Sums gpu) {
-        return new Line(GroupKey.overhead(Dimension.workload, name), null, new Usage(energy, gpu, 0), 0);
+        return new Line(Workload.overhead(name), null, new Usage(energy, gpu, 0), 0);
     }
 
     private static Sums sums(Share share, int flags) {

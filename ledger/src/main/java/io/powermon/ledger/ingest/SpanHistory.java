@@ -1,49 +1,42 @@
 package io.powermon.ledger.ingest;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
-import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Span;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jdbi.v3.core.Handle;
 
 /** The spans of some objects, to look up what each was like at a time. */
 final class SpanHistory {
-    private final Map<String, List<Span>> byObject = new LinkedHashMap<>();
+    private final Map<String, List<Span>> byObject;
 
-    private SpanHistory() {}
+    private SpanHistory(List<Span> spans) {
+        byObject = spans.stream().collect(groupingBy(Span::object, LinkedHashMap::new, toList()));
+    }
 
     /** The node's own spans and its pods', around a time. The margin allows for a node's clock. */
-    static SpanHistory ofNode(Sql sql, String node, Interval time) throws SQLException {
-        var history = new SpanHistory();
-        sql.query(
-                Span.SELECT + " WHERE node = ? AND ends > ? AND starts < ? ORDER BY object, starts",
-                history::add,
-                node,
-                time.starts() - RetentionBounds.QUARTER_SECONDS,
-                time.ends() + RetentionBounds.QUARTER_SECONDS);
-        return history;
+    static SpanHistory ofNode(Handle sql, String node, Interval time) {
+        return new SpanHistory(sql.select(
+                        "SELECT * FROM spans WHERE node = ? AND ends > ? AND starts < ? ORDER BY object, starts",
+                        node,
+                        time.starts() - RetentionBounds.QUARTER_SECONDS,
+                        time.ends() + RetentionBounds.QUARTER_SECONDS)
+                .map(Span::in)
+                .list());
     }
 
-    static SpanHistory ofNamespaces(Sql sql, Set<String> names) throws SQLException {
-        var history = new SpanHistory();
-        sql.queryIn(
-                Span.SELECT + " WHERE object",
-                names.stream().map(Span.NAMESPACE::concat).toList(),
-                history::add);
-        return history;
-    }
-
-    private void add(ResultSet row) throws SQLException {
-        byObject.computeIfAbsent(row.getString(1), object -> new ArrayList<>()).add(Span.in(row));
+    static SpanHistory ofNamespaces(Handle sql, Set<String> names) {
+        return new SpanHistory(
+                Span.of(sql, names.stream().map(Span.NAMESPACE::concat).toList()));
     }
 
     List<Span> of(String object) {

@@ -1,18 +1,17 @@
 package io.powermon.ledger.ingest;
 
-import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toSet;
 
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.LabelsJson;
 import io.powermon.ledger.db.schema.Span;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.BinaryOperator;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Turns observations into spans, so that energy which arrives later finds the labels and requests of its own time. */
@@ -25,15 +24,10 @@ public final class Spans {
     private Spans() {}
 
     /** Takes them in the order in which they were made. */
-    public static void note(Sql sql, Collection<Observation> observations) throws SQLException {
+    public static void note(Handle sql, Collection<Observation> observations) {
         var spans = new Spans();
-        sql.queryIn(
-                Span.SELECT + " WHERE object",
-                observations.stream().map(Observation::object).collect(toSet()),
-                row -> spans.latest.merge(
-                        row.getString(1),
-                        Span.in(row),
-                        BinaryOperator.maxBy(comparingLong(span -> span.time().starts()))));
+        Span.of(sql, observations.stream().map(Observation::object).collect(toSet()))
+                .forEach(span -> spans.latest.put(span.object(), span));
         observations.forEach(spans::apply);
         write(sql, spans.changed.values());
     }
@@ -43,8 +37,8 @@ public final class Spans {
      *
      * @param prefix of the listed objects' names, such as {@link Span#POD}
      */
-    public static void endUnseen(Sql sql, String prefix, Instant listed) throws SQLException {
-        sql.update(
+    public static void endUnseen(Handle sql, String prefix, Instant listed) {
+        sql.execute(
                 "UPDATE spans SET ends = ? WHERE ends = ? AND seen < ? AND object LIKE ?",
                 listed.getEpochSecond(),
                 Span.OPEN,
@@ -52,22 +46,17 @@ public final class Spans {
                 prefix + "%");
     }
 
-    static void write(Sql sql, Collection<Span> spans) throws SQLException {
-        sql.updateEach(
+    static void write(Handle sql, Collection<Span> spans) {
+        Sql.updateEach(
+                sql,
                 """
-                INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (object, starts) DO UPDATE
-                SET ends = excluded.ends, seen = excluded.seen, node = excluded.node, labels = excluded.labels,
-                    millicores = excluded.millicores, bytes = excluded.bytes""",
+                INSERT INTO spans
+                VALUES (:object, :time.starts, :time.ends, :seen, :state.node, :labels, :state.millicores, :state.bytes)
+                ON CONFLICT (object, starts) DO UPDATE SET ends = excluded.ends, seen = excluded.seen, node = excluded.node,
+                  labels = excluded.labels, millicores = excluded.millicores, bytes = excluded.bytes""",
                 spans,
-                span -> Sql.row(
-                        span.object(),
-                        span.time().starts(),
-                        span.time().ends(),
-                        span.seen(),
-                        span.state().node(),
-                        span.state().labelsAsJson(),
-                        span.state().millicores(),
-                        span.state().bytes()));
+                (batch, span) -> batch.bindMethods(span)
+                        .bind("labels", LabelsJson.of(span.state().labels())));
     }
 
     private void apply(Observation seen) {

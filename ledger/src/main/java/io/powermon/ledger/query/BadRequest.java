@@ -1,6 +1,6 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.schema.Names;
 
 /** A request that the ledger cannot answer. The message begins with the name of the parameter at fault. */
 public final class BadRequest extends Exception {
@@ -28,6 +28,6 @@ public final class BadRequest extends Exception {
     }
 
     private static String shortened(String text) {
-        return GroupKey.storable(text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text);
+        return Names.storable(text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text);
     }
 }

@@ -1,9 +1,10 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.schema.Dimension;
+import io.powermon.ledger.db.schema.Attribute;
+import io.powermon.ledger.db.schema.Bucket;
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
-import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,17 +23,9 @@ final class Coverage {
     }
 
     /** No node counts for more than its own due time, so that one that claims too much hides no silent one. */
-    static Coverage ofRange(LedgerView ledger, DueTime due, Interval range, @Nullable String onlyNode)
-            throws SQLException {
-        Map<String, Long> millisByNode = new HashMap<>();
-        new SeriesQuery(ledger, range, false)
-                .forEachSlice(
-                        Dimension.node,
-                        onlyNode,
-                        false,
-                        node -> millisByNode.put(
-                                node.names().get(0), node.usage().energy().measuredMillis()));
-        return new Coverage(due, range, millisByNode);
+    static Coverage ofRange(LedgerView ledger, DueTime due, Interval range, Filters nodes) {
+        List<Bucket> buckets = ledger.buckets().covering(range, Grain.DAY);
+        return new Coverage(due, range, new EnergyQuery(ledger, Attribute.NODE, nodes).measuredMillis(buckets));
     }
 
     static Coverage ofStep(DueTime due, Interval step) {

@@ -7,7 +7,6 @@ import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Span;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Knows when each node should have been measured, and which group it was in then. */
 final class DueTime {
     private final LedgerView ledger;
-    private final List<Membership> memberships = new ArrayList<>();
+    private final List<Membership> memberships;
     private final Map<String, List<Span>> spansByNode = new HashMap<>();
     private final Attribute by;
 
@@ -32,35 +31,33 @@ final class DueTime {
             boolean isFirst) {}
 
     /** {@code only} is one node's name, or null for all. */
-    DueTime(LedgerView ledger, Interval range, Attribute by, @Nullable String only) throws SQLException {
+    DueTime(LedgerView ledger, Interval range, Attribute by, @Nullable String only) {
         this.ledger = ledger;
         this.by = by;
-        ledger.sql()
-                .query(
-                        """
-                SELECT node, monitor, starts, ends, (SELECT MAX(recorded_until) FROM receipts WHERE receipts.node = memberships.node),
-                    (SELECT MIN(starts) FROM memberships own WHERE own.node = memberships.node)
-                FROM memberships WHERE starts < ? AND (ends IS NULL OR ends > ?)""",
-                        row -> memberships.add(new Membership(
-                                row.getString(1),
-                                row.getString(2),
-                                row.getLong(3),
-                                row.getObject(4) == null ? null : row.getLong(4),
-                                row.getLong(5),
-                                row.getLong(3) == row.getLong(6))),
-                        range.ends(),
-                        range.starts());
-        memberships.removeIf(membership -> only != null && !only.equals(membership.node));
+        memberships = ledger.sql()
+                .select("""
+                SELECT node, monitor, starts, ends,
+                  (SELECT MAX(recorded_until) FROM receipts WHERE receipts.node = memberships.node) AS recorded_until,
+                  (SELECT MIN(starts) FROM memberships own WHERE own.node = memberships.node) AS first_starts
+                FROM memberships WHERE starts < ? AND (ends IS NULL OR ends > ?)""", range.ends(), range.starts())
+                .map((row, context) -> new Membership(
+                        row.getString("node"),
+                        row.getString("monitor"),
+                        row.getLong("starts"),
+                        row.getObject("ends") == null ? null : row.getLong("ends"),
+                        row.getLong("recorded_until"),
+                        row.getLong("starts") == row.getLong("first_starts")))
+                .filter(membership -> only == null || only.equals(membership.node))
+                .list();
         if (by.isOfNodes() && by.isLabel()) {
-            ledger.sql()
-                    .queryIn(
-                            Span.SELECT + " WHERE object",
+            Span.of(
+                            ledger.sql(),
                             memberships.stream()
                                     .map(membership -> Span.NODE + membership.node)
-                                    .collect(toSet()),
-                            row -> spansByNode
-                                    .computeIfAbsent(row.getString(5), node -> new ArrayList<>())
-                                    .add(Span.in(row)));
+                                    .collect(toSet()))
+                    .forEach(span -> spansByNode
+                            .computeIfAbsent(span.state().node(), node -> new ArrayList<>())
+                            .add(span));
         }
     }
 

@@ -1,12 +1,10 @@
 package io.powermon.ledger.query;
 
 import io.powermon.ledger.db.schema.Attribute;
-import io.powermon.ledger.db.schema.AttributeSet;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.db.schema.StoredLabels;
-import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Says what the ledger has stored of a label. */
@@ -15,10 +13,15 @@ final class LabelValues {
 
     /** A key that has left the settings can still be asked for, while its energy is kept. */
     static void requireStored(LedgerView ledger, StoredLabels settings, Attribute label, String parameter)
-            throws SQLException, BadRequest {
+            throws BadRequest {
         if (!settings.attributes().contains(label)
-                && AttributeSet.valuesOf(ledger.sql(), AttributeSet.Kind.MONITOR, label)
-                        .isEmpty()) {
+                && ledger
+                        .sql()
+                        .select("SELECT DISTINCT stored_keys FROM node_states")
+                        .mapTo(String.class)
+                        .list()
+                        .stream()
+                        .noneMatch(keys -> StoredLabels.attributesIn(keys).contains(label))) {
             throw BadRequest.of(
                     parameter,
                     label.key(),
@@ -29,8 +32,7 @@ final class LabelValues {
 
     /** Whether some energy with this value may be under {@link Attribute#OVER_LIMIT}, in that namespace or else in any. */
     static boolean mayBeOverLimit(
-            LedgerView ledger, Interval range, Attribute label, String value, @Nullable String namespace)
-            throws SQLException {
+            LedgerView ledger, Interval range, Attribute label, String value, @Nullable String namespace) {
         if (value.equals(Attribute.UNLABELLED)) {
             return false;
         }
@@ -43,8 +45,8 @@ final class LabelValues {
         return false;
     }
 
-    private static boolean mayHaveRefused(LedgerView ledger, LabelQuota quota, String value, @Nullable String namespace)
-            throws SQLException {
+    private static boolean mayHaveRefused(
+            LedgerView ledger, LabelQuota quota, String value, @Nullable String namespace) {
         if (namespace == null || namespace.equals(quota.namespace())) {
             return !quota.holds(ledger.sql(), value);
         }

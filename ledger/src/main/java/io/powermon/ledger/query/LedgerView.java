@@ -1,33 +1,91 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Days;
-import io.powermon.ledger.db.schema.Dimension;
-import io.powermon.ledger.db.schema.EnergyPart;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.RetentionBounds;
-import io.powermon.ledger.db.schema.Series;
-import java.sql.SQLException;
+import io.powermon.ledger.db.schema.StoredNode;
+import io.powermon.ledger.db.schema.Tenant;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.LongUnaryOperator;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.RowMapper;
 
 /** One snapshot of the ledger, with what every query needs to know of it. */
-public record LedgerView(Sql sql, RetentionBounds bounds, Days days, ZoneId zone, Instant now) {
-    public static LedgerView of(Sql snapshot, ZoneId zone, Instant now) throws SQLException {
-        return new LedgerView(snapshot, RetentionBounds.read(snapshot), Days.read(snapshot, zone), zone, now);
+public final class LedgerView {
+    private final Handle sql;
+    private final RetentionBounds bounds;
+    private final Days days;
+    private final Buckets buckets;
+    private final ZoneId zone;
+    private final Instant now;
+    private final Map<String, Map<Long, Map<Attribute, String>>> attributesByTable = new HashMap<>();
+
+    public LedgerView(Snapshot snapshot, ZoneId zone, Instant now) {
+        sql = snapshot.sql();
+        bounds = RetentionBounds.read(sql);
+        days = Days.read(sql, zone);
+        buckets = new Buckets(sql, days);
+        this.zone = zone;
+        this.now = now;
+    }
+
+    Handle sql() {
+        return sql;
+    }
+
+    RetentionBounds bounds() {
+        return bounds;
+    }
+
+    Days days() {
+        return days;
+    }
+
+    Buckets buckets() {
+        return buckets;
+    }
+
+    public ZoneId zone() {
+        return zone;
+    }
+
+    public Instant now() {
+        return now;
+    }
+
+    /** Their attributes, by id. */
+    Map<Long, Map<Attribute, String>> nodeStates() {
+        return attributesIn("node_states", (row, context) -> StoredNode.in(row).attributes());
+    }
+
+    /** Their attributes, by id. */
+    Map<Long, Map<Attribute, String>> tenants() {
+        return attributesIn("tenants", (row, context) -> Tenant.in(row).attributes());
+    }
+
+    private Map<Long, Map<Attribute, String>> attributesIn(String table, RowMapper<Map<Attribute, String>> mapper) {
+        return attributesByTable.computeIfAbsent(
+                table,
+                any -> sql.select("SELECT * FROM " + table)
+                        .map((row, context) -> Map.entry(row.getLong("id"), mapper.map(row, context)))
+                        .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** The nearest range that the ledger can answer exactly. Where quarter hours have expired, it ends at midnights. */
-    public Interval rangeNear(Instant from, Instant to) throws SQLException, BadRequest {
+    public Interval rangeNear(Instant from, Instant to) throws BadRequest {
         // The nearest midnight, and not the one before, so that months keep their days after a change of time zone.
         return rangeNear(from, to, days::nearestMidnight);
     }
 
     /** Both ends move the same way, so that reports for adjacent ranges add up. */
-    Interval rangeNear(Instant from, Instant to, LongUnaryOperator oldBoundary) throws SQLException, BadRequest {
+    Interval rangeNear(Instant from, Instant to, LongUnaryOperator oldBoundary) throws BadRequest {
         if (to.getEpochSecond() <= bounds.daysSince()) {
             throw new BadRequest(
                     "to", "the ledger keeps nothing from before " + Instant.ofEpochSecond(bounds.daysSince()));
@@ -56,16 +114,17 @@ public record LedgerView(Sql sql, RetentionBounds bounds, Days days, ZoneId zone
     }
 
     /** The quarter hour or day in which the ledger was opened, unless the agents had kept older energy for it. */
-    private long beginning() throws SQLException {
+    private long beginning() {
         long day = Math.min(days.at(bounds.opened()).starts(), oldestRow(Grain.DAY));
         return day < bounds.quartersSince()
                 ? day
                 : Math.min(RetentionBounds.quarterOf(bounds.opened()), oldestRow(Grain.QUARTER));
     }
 
-    private long oldestRow(Grain grain) throws SQLException {
-        int series = new Series(EnergyPart.ALL, Dimension.monitor, grain).number();
-        return sql.number("SELECT MIN(starts) FROM energy WHERE series = ?", series)
+    private long oldestRow(Grain grain) {
+        return buckets.startingIn(grain, Interval.ALWAYS).stream()
+                .mapToLong(bucket -> bucket.time().starts())
+                .findFirst()
                 .orElse(bounds.opened());
     }
 

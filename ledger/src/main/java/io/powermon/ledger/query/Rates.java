@@ -1,12 +1,12 @@
 package io.powermon.ledger.query;
 
+import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.tariff.HourlyRates;
 import io.powermon.ledger.tariff.Tariff;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.EnumMap;
@@ -28,7 +28,7 @@ final class Rates {
     /** Without {@code perKwh}, {@code whyNone} says what the ledger lacks for that time. */
     record Rate(@Nullable BigDecimal perKwh, String whyNone) {}
 
-    Rates(LedgerView ledger, ReportRequest request, Map<Factor, Tariff> configured) throws SQLException {
+    Rates(LedgerView ledger, ReportRequest request, Map<Factor, Tariff> configured) {
         zone = ledger.zone();
         // The range that is answered may be up to a day longer at each end.
         long day = Duration.ofDays(1).toSeconds();
@@ -57,8 +57,12 @@ final class Rates {
         return tariffs.values().stream().anyMatch(Tariff::varies);
     }
 
-    boolean varyByHour() {
-        return tariffs.values().stream().anyMatch(Tariff::variesByHour);
+    /** A dated value begins within a stored day if the time zone has been changed. */
+    boolean varyWithin(Days days) {
+        return tariffs.values().stream()
+                .anyMatch(tariff -> tariff.variesByHour()
+                        || tariff.dated().keySet().stream()
+                                .anyMatch(second -> days.at(second).starts() != second));
     }
 
     /** One for each of {@link #amounts}. */

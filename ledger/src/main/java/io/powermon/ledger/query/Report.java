@@ -1,13 +1,9 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.Sql;
-import io.powermon.ledger.db.schema.AllocationGaps;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.schema.Attribute;
-import io.powermon.ledger.db.schema.Dimension;
-import io.powermon.ledger.db.schema.EnergyPart;
 import io.powermon.ledger.db.schema.Interval;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -21,14 +17,13 @@ public final class Report {
     private final LedgerView ledger;
     private final ReportRequest request;
     private final Rates rates;
-    private final SliceSource source;
+    private final ReportEnergy source;
     private final Interval range;
     private final List<Interval> steps;
 
-    public Report(Sql snapshot, ReportRequest request, ReportSettings settings, Instant now)
-            throws SQLException, BadRequest {
+    public Report(Snapshot snapshot, ReportRequest request, ReportSettings settings, Instant now) throws BadRequest {
         this.request = request;
-        ledger = LedgerView.of(snapshot, settings.zone(), now);
+        ledger = new LedgerView(snapshot, settings.zone(), now);
         for (Attribute attribute : request.attributes()) {
             if (attribute.isLabel()) {
                 LabelValues.requireStored(
@@ -36,32 +31,12 @@ public final class Report {
             }
         }
         rates = new Rates(ledger, request, settings.tariffs());
-        source = pickSource();
+        source = new ReportEnergy(ledger, request, rates);
         ReportRequest.Step step = request.step();
         range = step == ReportRequest.Step.hour
                 ? ledger.rangeNear(request.from(), request.to(), this::startOfOldHour)
                 : ledger.rangeNear(request.from(), request.to());
         steps = step == null ? List.of(range) : Steps.of(step, range, ledger, source);
-    }
-
-    /** The table {@code energy} has fewer rows, so it is read unless the report needs more than it has. */
-    private SliceSource pickSource() throws SQLException {
-        boolean needsHours = !request.by().equals(Attribute.WORKLOAD)
-                && (request.step() == ReportRequest.Step.hour || rates.varyByHour() || request.hasWatts());
-        boolean seriesWillDo = SeriesSource.canAnswer(request);
-        if (seriesWillDo && !needsHours) {
-            return new SeriesSource(ledger, request, rates);
-        }
-        var days = new Interval(request.from().getEpochSecond(), request.to().getEpochSecond());
-        int daysBehind = AllocationGaps.in(ledger.sql(), days).size();
-        if (daysBehind == 0) {
-            return new RollupSource(ledger, request, rates);
-        }
-        if (seriesWillDo) {
-            return new SeriesSource(ledger, request, rates);
-        }
-        throw new SQLException(
-                "it is being upgraded, with " + daysBehind + " days of this range to go; try again in a few minutes");
     }
 
     private long startOfOldHour(long second) {
@@ -95,25 +70,24 @@ public final class Report {
     }
 
     /** A row for each workload whose GPUs were held but unused in the range, with that energy alone. */
-    public void unusedGpuRows(Consumer<ReportRow> sink) throws SQLException {
+    public void unusedGpuRows(Consumer<ReportRow> sink) {
         var workloads = new WorkloadSums(
                 names -> new RowSum(names, range, rates, null), row -> sink.accept(row.finish(ledger, null)));
-        new SeriesQuery(ledger, range, rates.varyByHour(), EnergyPart.UNUSED_GPUS)
-                .forEachSlice(Dimension.workload, null, rates.vary(), slice -> workloads.add(slice, slice.usage()));
+        EnergyQuery.forEachUnusedGpuRow(ledger, source.daysOf(range), slice -> workloads.add(slice, slice.usage()));
         workloads.finish();
     }
 
     /** Whether a row can have notes. It depends on the request and the tariffs, and never on the energy. */
     public boolean hasNotes() {
-        return rates.vary() || request.hasWatts() || !SeriesSource.canAnswer(request);
+        return rates.vary() || request.hasWatts() || !request.isPlain();
     }
 
     /** In the order of time. Within a step workloads come in no particular order, and all else by name. */
-    public void rows(Consumer<ReportRow> sink) throws SQLException {
+    public void rows(Consumer<ReportRow> sink) {
         var due = new DueTime(ledger, range, request.by(), request.filters().node());
         for (Interval step : steps) {
             Coverage coverage = request.step() == null
-                    ? Coverage.ofRange(ledger, due, step, request.filters().node())
+                    ? Coverage.ofRange(ledger, due, step, request.filters().ofNodes())
                     : Coverage.ofStep(due, step);
             new StepRows(ledger, request, rates, step, coverage, sink).write(source);
         }

@@ -136,6 +136,14 @@ public record ReportRequest(
         return idle == Idle.reserved && !isOfWholeNodes();
     }
 
+    /** Whether it uses no label, no reservation, and no filter but on its groups' own first name. */
+    boolean isPlain() {
+        Attribute firstName = by.equals(Attribute.WORKLOAD) ? Attribute.NAMESPACE : by;
+        return !by.isLabel()
+                && !usesReservations()
+                && Set.of(firstName).containsAll(filters.values().keySet());
+    }
+
     private static List<String> present(List<String> values) {
         return values.stream()
                 .filter(value -> !value.isBlank())

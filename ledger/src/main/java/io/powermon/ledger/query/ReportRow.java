@@ -1,6 +1,5 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Sums;
 import java.math.BigDecimal;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One line of a report.
  *
- * @param names as in {@link GroupKey}
+ * @param names one, or for a workload its namespace, kind and name
  * @param gpu the part of {@code energy} that was GPUs'
  * @param coverage of its own nodes, or for a tenant of all nodes. Null if no time was due
  * @param amounts in the order of the report's. Each is empty if it is unknown

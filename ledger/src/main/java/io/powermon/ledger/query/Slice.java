@@ -1,14 +1,13 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Usage;
 import java.util.List;
 
 /**
- * One group's energy in some time, as a source gives it.
+ * A part of one group's energy, as a query gives it.
  *
- * @param names as in {@link GroupKey}
- * @param node which of the group's nodes it is from. Empty unless the report has watts
+ * @param names one, or for a workload its namespace, kind and name
+ * @param longestMillis the most time that one of its nodes measured. Only for one bucket of whole nodes
  */
-record Slice(List<String> names, String node, Interval time, Usage usage) {}
+record Slice(List<String> names, Interval time, Usage usage, long longestMillis) {}

@@ -4,15 +4,16 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
 
 import io.powermon.ledger.db.schema.Attribute;
-import io.powermon.ledger.db.schema.Dimension;
-import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.Interval;
-import java.sql.SQLException;
+import io.powermon.ledger.db.schema.Names;
+import io.powermon.ledger.db.schema.Usage;
+import io.powermon.ledger.db.schema.Workload;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +48,8 @@ final class StepRows {
         policy = request.isOfWholeNodes() ? ReportRequest.Idle.shared : request.idle();
     }
 
-    void write(SliceSource source) throws SQLException {
-        List<SliceSource.Total> totals = source.totals(range);
+    void write(ReportEnergy source) {
+        List<ReportEnergy.NodesEnergy> totals = source.totals(range);
         ofAllNodes = coverage.ofAllNodes(totals.stream()
                 .mapToLong(total -> total.usage().energy().measuredMillis())
                 .sum());
@@ -69,8 +70,8 @@ final class StepRows {
         }
     }
 
-    private void writeIdle(List<SliceSource.Total> totals) {
-        RowSum row = rowFor(GroupKey.IDLE);
+    private void writeIdle(List<ReportEnergy.NodesEnergy> totals) {
+        RowSum row = rowFor(Names.IDLE);
         totals.forEach(total -> row.add(total.time(), IdlePolicy.left(total.usage(), policy)));
         reservationCaveat(totals).ifPresent(row::note);
         if (row.energy().joules() > 0) {
@@ -78,7 +79,7 @@ final class StepRows {
         }
     }
 
-    private Optional<String> reservationCaveat(List<SliceSource.Total> totals) {
+    private Optional<String> reservationCaveat(List<ReportEnergy.NodesEnergy> totals) {
         return totals.stream()
                 .filter(total -> request.usesReservations() && !total.hasReservations())
                 .map(total -> total.time().ends())
@@ -89,7 +90,7 @@ final class StepRows {
 
     /** A filter on tenants cannot tell whether that energy is theirs, so the row then has only a note. That gives no
      * figure, since the energy may be other tenants'. */
-    private void writeNotRecorded(List<SliceSource.Total> totals) {
+    private void writeNotRecorded(List<ReportEnergy.NodesEnergy> totals) {
         RowSum row = rowFor(Attribute.NOT_RECORDED);
         totals.forEach(total -> row.add(total.time(), IdlePolicy.charged(total.usage(), policy)));
         if (row.energy().joules() == 0) {
@@ -111,7 +112,7 @@ final class StepRows {
     }
 
     /** Says so if a filter asks for a label's value that may have come too late to be stored. */
-    private void writeOverLimit() throws SQLException {
+    private void writeOverLimit() {
         String namespace = request.filters().namespace();
         for (var filter : request.filters().values().entrySet()) {
             if (filter.getKey().isLabel()
@@ -130,19 +131,29 @@ final class StepRows {
         write(row, null);
     }
 
-    private void writeWorkloads(SliceSource source, Optional<String> caveat) throws SQLException {
+    /** Each slice, with the part that its row gets. A pod that slept has only its reservation, and else no row. */
+    private void forEachCharge(ReportEnergy source, BiConsumer<Slice, Usage> sink) {
+        source.forEachSlice(range, slice -> {
+            Usage usage = slice.usage();
+            if (policy == ReportRequest.Idle.reserved || usage.energy().joules() > 0 || usage.reservedJoules() == 0) {
+                sink.accept(slice, IdlePolicy.charged(usage, policy));
+            }
+        });
+    }
+
+    private void writeWorkloads(ReportEnergy source, Optional<String> caveat) {
         var workloads = new WorkloadSums(names -> rowFor(names, caveat), row -> write(row, ofAllNodes));
-        source.forEachSlice(range, slice -> workloads.add(slice, IdlePolicy.charged(slice.usage(), policy)));
+        forEachCharge(source, workloads::add);
         workloads.finish();
     }
 
-    private void writeGroups(SliceSource source, Optional<String> caveat) throws SQLException {
+    private void writeGroups(ReportEnergy source, Optional<String> caveat) {
         Map<String, RowSum> rows = new HashMap<>();
         Function<String, RowSum> newRow = name -> rowFor(List.of(name), caveat);
-        source.forEachSlice(
-                range,
-                slice -> rows.computeIfAbsent(slice.names().get(0), newRow)
-                        .add(slice, IdlePolicy.charged(slice.usage(), policy)));
+        forEachCharge(
+                source,
+                (slice, charged) ->
+                        rows.computeIfAbsent(slice.names().get(0), newRow).add(slice, charged));
         Map<String, Map<String, Long>> due = request.isOfWholeNodes() ? coverage.dueByGroup() : Map.of();
         // A node that sent nothing has a row too, so that its coverage shows.
         due.keySet().forEach(name -> rows.computeIfAbsent(name, newRow));
@@ -165,8 +176,7 @@ final class StepRows {
     /** For a row that is not made of slices. */
     private RowSum rowFor(String name) {
         boolean ofWorkloads = request.by().equals(Attribute.WORKLOAD);
-        return new RowSum(
-                ofWorkloads ? GroupKey.overhead(Dimension.workload, name).names() : List.of(name), range, rates, null);
+        return new RowSum(ofWorkloads ? Workload.overhead(name).names() : List.of(name), range, rates, null);
     }
 
     private void write(RowSum row, @Nullable Double share) {

@@ -1,8 +1,8 @@
 package io.powermon.ledger.query;
 
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Months;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.util.ArrayList;
@@ -16,13 +16,16 @@ final class Steps {
     private Steps() {}
 
     /** Steps that have not begun, and have no energy, are left out. */
-    static List<Interval> of(ReportRequest.Step step, Interval range, LedgerView ledger, SliceSource source)
-            throws SQLException, BadRequest {
+    static List<Interval> of(ReportRequest.Step step, Interval range, LedgerView ledger, ReportEnergy source)
+            throws BadRequest {
         long last = Math.min(
                 range.ends(),
                 Math.max(
                         ledger.now().getEpochSecond() + 1,
-                        ledger.sql().number("SELECT MAX(ends) FROM days").orElse(0L)));
+                        ledger.buckets().startingIn(Grain.DAY, Interval.ALWAYS).stream()
+                                .mapToLong(day -> day.time().ends())
+                                .max()
+                                .orElse(0)));
         List<Interval> steps = new ArrayList<>();
         for (long starts = range.starts();
                 starts < last;
@@ -35,7 +38,7 @@ final class Steps {
         return steps;
     }
 
-    private static long endOf(ReportRequest.Step step, long starts, LedgerView ledger, SliceSource source) {
+    private static long endOf(ReportRequest.Step step, long starts, LedgerView ledger, ReportEnergy source) {
         return switch (step) {
             case hour -> {
                 long ends = Interval.hourAt(starts, ledger.zone()).ends();

@@ -1,13 +1,14 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.Sql;
+import static java.util.Comparator.comparingLong;
+
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.schema.Attribute;
-import io.powermon.ledger.db.schema.Dimension;
-import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.schema.Bucket;
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.db.schema.Usage;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -18,16 +19,18 @@ import org.jspecify.annotations.Nullable;
 public final class Summary {
     private final LedgerView ledger;
     private final Interval range;
-    private final SeriesQuery sums;
+    private final List<Bucket> buckets;
+    private Usage total = Usage.NONE;
 
-    /** {@code names} is as in {@link GroupKey}. */
+    /** {@code names} is as in {@link ReportRow}. */
     public record Group(List<String> names, Sums energy) {}
 
     /** The range moves to the nearest one that the ledger can answer exactly. */
-    public Summary(Sql snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws SQLException, BadRequest {
-        ledger = LedgerView.of(snapshot, zone, now);
+    public Summary(Snapshot snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws BadRequest {
+        ledger = new LedgerView(snapshot, zone, now);
         range = ledger.rangeNear(from, to);
-        sums = new SeriesQuery(ledger, range, false);
+        buckets = ledger.buckets().covering(range, Grain.DAY);
+        query(Attribute.STORED_KEYS).forEachSum(buckets, range, slice -> total = total.plus(slice.usage()));
     }
 
     public LedgerView ledger() {
@@ -39,37 +42,40 @@ public final class Summary {
     }
 
     public Usage total() {
-        return sums.total();
+        return total;
     }
 
     /** Null if no time was due. */
-    public @Nullable Double coverage() throws SQLException {
-        return Coverage.ofRange(ledger, new DueTime(ledger, range, Attribute.NODE, null), range, null)
+    public @Nullable Double coverage() {
+        return Coverage.ofRange(ledger, new DueTime(ledger, range, Attribute.NODE, null), range, Filters.NONE)
                 .ofAllNodes(total().energy().measuredMillis());
     }
 
     /** Each with its share of idle. */
-    public List<Group> byNamespace() throws SQLException {
+    public List<Group> byNamespace() {
         List<Group> groups = new ArrayList<>();
-        sums.forEachSlice(
-                Dimension.namespace,
-                null,
-                false,
-                slice -> groups.add(new Group(slice.names(), slice.usage().energy())));
+        query(Attribute.NAMESPACE).forEachSum(buckets, range, slice -> groups.add(groupOf(slice)));
         return groups;
     }
 
     /** The namespaces or workloads with the most active energy, largest first. Each has its share of idle too. */
-    public List<Group> top(Dimension by, int count) throws SQLException {
+    public List<Group> top(Attribute by, int count) {
         List<Group> groups = new ArrayList<>();
-        sums.forLargestGroups(
-                by,
-                count,
-                slice -> groups.add(new Group(slice.names(), slice.usage().energy())));
+        query(by).forLargestSums(buckets, range, count, slice -> groups.add(groupOf(slice)));
+        groups.sort(comparingLong((Group group) -> -group.energy.activeJoules())
+                .thenComparing(group -> group.names.toString()));
         return groups;
     }
 
-    public PowerHistory power() throws SQLException {
+    private EnergyQuery query(Attribute by) {
+        return new EnergyQuery(ledger, by, Filters.NONE);
+    }
+
+    private static Group groupOf(Slice slice) {
+        return new Group(slice.names(), slice.usage().energy());
+    }
+
+    public PowerHistory power() {
         return PowerHistory.ofAllNodes(ledger, range);
     }
 }

@@ -5,10 +5,7 @@ import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Sums;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the mean and the peak power of one row's nodes, from the mean power of each hour. */
@@ -19,10 +16,11 @@ final class WattsSum {
     private final ZoneId zone;
     private final Interval range;
     private final Interval closedQuarters;
-    private final Map<String, Long> millisByNode = new HashMap<>();
 
     private Interval hour = new Interval(0, 0);
     private long hourJoules;
+    private long hourMillis;
+    private long hourLongestMillis;
     private boolean hourHasUntimedEnergy;
 
     private long joules;
@@ -52,7 +50,8 @@ final class WattsSum {
         Sums energy = slice.usage().energy();
         hourJoules += energy.joules();
         hourHasUntimedEnergy |= energy.has(Sums.PARTIAL);
-        millisByNode.merge(slice.node(), energy.measuredMillis(), Long::sum);
+        hourMillis += energy.measuredMillis();
+        hourLongestMillis += slice.longestMillis();
     }
 
     /**
@@ -60,11 +59,8 @@ final class WattsSum {
      * Otherwise the nodes may have taken turns, so it is the longest that it can have been, which gives no false peak.
      */
     private double measuredSeconds() {
-        LongSummaryStatistics millis =
-                millisByNode.values().stream().mapToLong(Long::longValue).summaryStatistics();
-        long atMost =
-                Math.min(millis.getSum(), 1000 * hour.within(closedQuarters).seconds());
-        return Math.max(millis.getMax(), atMost) / 1e3;
+        long atMost = Math.min(hourMillis, 1000 * hour.within(closedQuarters).seconds());
+        return Math.max(hourLongestMillis, atMost) / 1e3;
     }
 
     private void endHour() {
@@ -79,7 +75,8 @@ final class WattsSum {
                 peakTime = hour;
             }
         }
-        millisByNode.clear();
+        hourMillis = 0;
+        hourLongestMillis = 0;
         hourJoules = 0;
         hourHasUntimedEnergy = false;
     }

@@ -3,9 +3,10 @@ package io.powermon.ledger.tariff;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Interval;
 import java.math.BigDecimal;
-import java.sql.SQLException;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jdbi.v3.core.Handle;
 
 /** Stores and reads the series of hourly figures that were loaded from files. */
 public final class HourlyRates {
@@ -15,23 +16,20 @@ public final class HourlyRates {
      * The hours in a range, and the nearest on either side. So it is empty only if the factor has no series at all, and
      * {@link Tariff#at} can tell whether the series had begun.
      */
-    public static NavigableMap<Long, BigDecimal> around(Sql sql, Factor factor, Interval range) throws SQLException {
-        NavigableMap<Long, BigDecimal> hours = new TreeMap<>();
-        String select = "SELECT %s(starts) FROM hourly_rates WHERE factor = ? AND starts %s ?";
-        sql.query(
-                "SELECT starts, value FROM hourly_rates WHERE factor = ? AND starts BETWEEN ? AND ?",
-                row -> hours.put(row.getLong(1), new BigDecimal(row.getString(2))),
-                factor.name(),
-                sql.number(select.formatted("MAX", "<="), factor.name(), range.starts())
-                        .orElse(range.starts()),
-                sql.number(select.formatted("MIN", ">="), factor.name(), range.ends())
-                        .orElse(range.ends()));
-        return hours;
+    public static NavigableMap<Long, BigDecimal> around(Handle sql, Factor factor, Interval range) {
+        return new TreeMap<>(sql.createQuery("""
+                SELECT starts, value FROM hourly_rates WHERE factor = :factor AND starts
+                  BETWEEN COALESCE((SELECT MAX(starts) FROM hourly_rates WHERE factor = :factor AND starts <= :starts), :starts)
+                  AND COALESCE((SELECT MIN(starts) FROM hourly_rates WHERE factor = :factor AND starts >= :ends), :ends)""")
+                .bind("factor", factor)
+                .bindMethods(range)
+                .map((row, context) -> Map.entry(row.getLong("starts"), new BigDecimal(row.getString("value"))))
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** The stored hours that these would change or overlap. */
-    public static NavigableMap<Long, BigDecimal> changedBy(Sql sql, Factor factor, NavigableMap<Long, BigDecimal> hours)
-            throws SQLException {
+    public static NavigableMap<Long, BigDecimal> changedBy(
+            Handle sql, Factor factor, NavigableMap<Long, BigDecimal> hours) {
         NavigableMap<Long, BigDecimal> stored =
                 around(sql, factor, new Interval(hours.firstKey(), hours.lastKey() + 1));
         stored.entrySet()
@@ -49,20 +47,24 @@ public final class HourlyRates {
     }
 
     /** They replace the hours that they overlap. */
-    public static void store(Sql sql, Factor factor, NavigableMap<Long, BigDecimal> hours) throws SQLException {
-        sql.updateEach(
-                "DELETE FROM hourly_rates WHERE factor = ? AND starts > ? AND starts < ?",
+    public static void store(Handle sql, Factor factor, NavigableMap<Long, BigDecimal> hours) {
+        Sql.updateEach(
+                sql,
+                "DELETE FROM hourly_rates WHERE factor = :factor AND starts > :starts - 3600 AND starts < :starts + 3600",
                 hours.keySet(),
-                starts -> Sql.row(factor.name(), starts - Interval.HOUR_SECONDS, starts + Interval.HOUR_SECONDS));
-        sql.updateEach(
-                "INSERT INTO hourly_rates VALUES (?, ?, ?)",
+                (batch, starts) -> batch.bind("factor", factor).bind("starts", starts));
+        Sql.updateEach(
+                sql,
+                "INSERT INTO hourly_rates VALUES (:factor, :starts, :value)",
                 hours.entrySet(),
-                hour -> Sql.row(factor.name(), hour.getKey(), hour.getValue().toPlainString()));
+                (batch, hour) -> batch.bind("factor", factor)
+                        .bind("starts", hour.getKey())
+                        .bind("value", hour.getValue().toPlainString()));
     }
 
     /** Returns how many hours were removed. */
-    public static int remove(Sql sql, Factor factor, Interval range) throws SQLException {
-        return sql.update(
+    public static int remove(Handle sql, Factor factor, Interval range) {
+        return sql.execute(
                 "DELETE FROM hourly_rates WHERE factor = ? AND starts >= ? AND starts < ?",
                 factor.name(),
                 range.starts(),

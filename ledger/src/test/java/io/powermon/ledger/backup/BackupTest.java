@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.Observation;
@@ -24,10 +24,8 @@ import io.powermon.ledger.testing.Table;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,7 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -52,13 +49,13 @@ public class BackupTest extends LedgerFixture {
 
     private static byte[] backUp(LedgerRig rig) throws Exception {
         var out = new ByteArrayOutputStream();
-        try (Sql sql = rig.database.snapshot()) {
+        try (Snapshot sql = rig.database.snapshot()) {
             Backup.write(sql, out, rig.now);
         }
         return out.toByteArray();
     }
 
-    private static Restores.Entry restore(LedgerRig rig, byte[] backup, boolean replace) throws SQLException {
+    private static Restores.Entry restore(LedgerRig rig, byte[] backup, boolean replace) {
         return rig.database.write(
                 rig.now, sql -> Restore.apply(sql, new ByteArrayInputStream(backup), replace, rig.now));
     }
@@ -71,7 +68,7 @@ public class BackupTest extends LedgerFixture {
         return reports;
     }
 
-    private static void fill(LedgerRig rig) throws SQLException {
+    private static void fill(LedgerRig rig) {
         new RandomCluster(1).run(rig, NOON, Duration.ofHours(3));
         rig.change(sql -> HourlyRates.store(
                 sql, Factor.price, new TreeMap<>(Map.of(NOON.getEpochSecond(), new BigDecimal("-0.01")))));
@@ -165,8 +162,8 @@ public class BackupTest extends LedgerFixture {
         ledger.ingest(recordOf("n9", quarter(1, NOON)));
         byte[] before = backUp(ledger);
 
-        assertThatThrownBy(() -> restore(ledger, edited(backup, "\"version\":1,", "\"version\":2,\"more\":1,"), true))
-                .hasMessageContaining("version 2");
+        assertThatThrownBy(() -> restore(ledger, edited(backup, "\"version\":2,", "\"version\":3,\"more\":1,"), true))
+                .hasMessageContaining("version 3");
         List<byte[]> damaged = new ArrayList<>(List.of(
                 new byte[0],
                 "SQLite format 3".getBytes(UTF_8),
@@ -187,19 +184,14 @@ public class BackupTest extends LedgerFixture {
 
     @Test
     void aBackupHasEveryTable() throws Exception {
-        List<String> created = new ArrayList<>();
-        for (String script : List.of(
-                "migrations/V1__ledger.sql", "db/diagnostics.sql", "allocation_migrations/V1__allocations.sql")) {
-            try (InputStream in = Database.class.getResourceAsStream("/io/powermon/ledger/" + script)) {
-                Pattern.compile("CREATE TABLE (?:IF NOT EXISTS )?(\\w+)")
-                        .matcher(new String(in.readAllBytes(), UTF_8))
-                        .results()
-                        .forEach(table -> created.add(table.group(1)));
-            }
+        try (Snapshot snapshot = ledger.database.snapshot()) {
+            assertThat(snapshot.sql()
+                            .queryMetadata(tables -> tables.getTables(
+                                    null, tables.getConnection().getSchema(), null, new String[] {"TABLE"}))
+                            .map((row, context) -> row.getString("TABLE_NAME"))
+                            .filter(table -> !table.equals("flyway_schema_history"))
+                            .list())
+                    .containsExactlyInAnyOrderElementsOf(BackupFormat.TABLES);
         }
-        assertThat(BackupFormat.TABLES).isEqualTo(created);
-        assertThat(ledger.number("SELECT COUNT(*) FROM flyway_allocation_history WHERE type = 'SQL'"))
-                .as("scripts")
-                .isOne();
     }
 }

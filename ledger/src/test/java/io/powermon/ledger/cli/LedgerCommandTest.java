@@ -14,7 +14,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -33,7 +32,7 @@ class LedgerCommandTest extends LedgerFixture {
     private ByteArrayOutputStream out;
 
     @BeforeEach
-    void recordOneKwh() throws SQLException {
+    void recordOneKwh() {
         ledger.close();
         ledger = new LedgerRig(Database.sqlite(own), ZoneOffset.UTC, NOON);
         ledger.ingest(recordOf("n1", quarter(1, NOON, pod("lab", "a", 3_599_970, 0))));

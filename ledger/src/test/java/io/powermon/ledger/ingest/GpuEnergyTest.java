@@ -10,13 +10,12 @@ import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Periods;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,12 +54,12 @@ public class GpuEnergyTest extends LedgerFixture {
                 List.of(pod("lab", "train", 10_800, 0), pod("ci", "build", 3600, 0)));
     }
 
-    private void ingest(Period... periods) throws SQLException {
+    private void ingest(Period... periods) {
         ledger.ingest(new ReceivedRecord("n1", true, EnergyRecordSpec.of("e", List.of(periods)), ClockOffset.NONE));
     }
 
     @BeforeEach
-    protected void letAnHourPass() throws SQLException {
+    protected void letAnHourPass() {
         ledger.expire();
         ledger.now = at(60);
     }
@@ -95,7 +94,7 @@ public class GpuEnergyTest extends LedgerFixture {
                 period(3, Scope.Node, false, TRAINING));
 
         assertEveryGroupingHas(TODAY, 54_000);
-        try (Sql sql = ledger.database.snapshot()) {
+        try (Snapshot sql = ledger.database.snapshot()) {
             var request = ReportRequest.parse(Map.of("price", List.of("2")), ledger.zone, ledger.now);
             var report = new Report(sql, request, ledger.settings(), ledger.now);
             List<ReportRow> rows = new ArrayList<>();

@@ -15,19 +15,15 @@ import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Receipt;
 import io.powermon.api.Scope;
 import io.powermon.ledger.db.schema.Sums;
-import io.powermon.ledger.maintenance.EnergyRepair;
 import io.powermon.ledger.testing.LedgerFixture;
-import io.powermon.ledger.testing.Table;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Impossible energy is set aside, when it arrives or after it was stored. */
+/** Impossible energy is set aside when it arrives. */
 public class ImpossibleEnergyTest extends LedgerFixture {
     private static Period period(long sequence, Object start, Object end, long measuredMillis, PodShare... pods) {
         return new Period(
@@ -119,45 +115,5 @@ public class ImpossibleEnergyTest extends LedgerFixture {
                         .toArray(Period[]::new)));
 
         assertThat(ledger.number("SELECT COUNT(*) FROM set_aside")).isEqualTo(100);
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void impossibleEnergyThatIsStoredAlreadyIsTakenOut(boolean quartersExpired) throws Exception {
-        ledger.members(NOON, "bad", "good");
-        ledger.now = at(30);
-        ledger.ingest(
-                recordOf(
-                        "bad",
-                        quarter(1, at(0), pod("lab", "a", 100, 0)),
-                        quarter(2, at(15), pod("lab", "a", 1000, 0))),
-                recordOf(
-                        "good",
-                        quarter(1, at(0), pod("lab", "b", 200, 0), pod("web", "c", 400, 0)),
-                        quarter(2, at(15))));
-        ledger.change(sql -> {
-            sql.update("""
-                    UPDATE energy SET active = active + 55614000000000000 WHERE starts <= ?
-                    AND subject IN (SELECT id FROM subjects WHERE label IN (?, ?, ?, ?))""", NOON.getEpochSecond(), "0\tlab", "2\tlab\tPod\ta", "4\tbad", "6\tall");
-            if (quartersExpired) {
-                sql.update("DELETE FROM energy WHERE series % 2 = 0");
-                sql.update("UPDATE ledger SET quarters_since = (SELECT MAX(ends) FROM days)");
-            }
-        });
-
-        for (int run = 0; run < 2; run++) {
-            ledger.change(sql -> EnergyRepair.apply(sql, ledger.zone, ledger.now));
-        }
-        // All but pod a's energy in the quarter hour or day that was spoilt.
-        assertEveryGroupingHas(TODAY, quartersExpired ? 720 : 1720);
-        Table namespaces = ledger.report(TODAY);
-        assertThat(namespaces.where("namespace", "web").joules()).isEqualTo(400);
-        assertThat(namespaces.where("namespace", "(unassigned)").joules()).isEqualTo(200);
-        assertThat(ledger.report("by=node").where("node", "good").joules()).isEqualTo(660);
-        assertThat(ledger.report("by=node").where("node", "bad").column("coverage"))
-                .containsExactly(quartersExpired ? "0.0000" : "0.5000");
-        assertThat(ledger.nodeProblems()).containsOnlyKeys("bad");
-        assertThat(ledger.number("SELECT COUNT(*) FROM set_aside WHERE content LIKE '%5561400000000%'"))
-                .isOne();
     }
 }

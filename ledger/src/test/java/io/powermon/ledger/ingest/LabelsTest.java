@@ -11,7 +11,6 @@ import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Seen;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,7 @@ public class LabelsTest extends LedgerFixture {
     private static final Map<String, String> NO_TEAM = Map.of("team", Attribute.UNLABELLED);
 
     @BeforeEach
-    protected void storeLabels() throws SQLException {
+    protected void storeLabels() {
         ledger.labels = new StoredLabels(List.of("team"), List.of("rack"), 3);
         ledger.members(NOON, "n1");
         ledger.now = at(60);
@@ -99,7 +98,7 @@ public class LabelsTest extends LedgerFixture {
     }
 
     /** In the first quarter hour, the pod has five values for three minutes each. */
-    private void relabelPastTheLimit() throws SQLException {
+    private void relabelPastTheLimit() {
         for (int i = 0; i < 5; i++) {
             ledger.observe(Seen.pod("lab.a", "n1", team("uid-" + i), 0, 0, at(3 * i)));
         }
@@ -143,7 +142,8 @@ public class LabelsTest extends LedgerFixture {
     void aLimitThatAllNamespacesSharedStillShowsButStopsNoValue() throws Exception {
         long month = Instant.parse("2026-12-01T00:00:00Z").getEpochSecond();
         for (String value : List.of("a", "b", "c", "(over-limit)")) {
-            ledger.change(sql -> sql.update("INSERT INTO label_values VALUES (?, 'label:team', ?)", month, value));
+            ledger.change(sql ->
+                    sql.execute("INSERT INTO label_values VALUES (?, 'CLUSTER', '', 'label:team', ?)", month, value));
         }
         ledger.observe(Seen.namespace("lab", team("optics"), NOON));
         ledger.ingest(recordOf("n1", quarter(1, NOON, pod("lab", "a", 100, 0))));

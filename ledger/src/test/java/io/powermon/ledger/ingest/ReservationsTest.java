@@ -16,7 +16,6 @@ import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Seen;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -27,19 +26,19 @@ import org.junit.jupiter.api.Test;
 /** {@code idle=reserved}, on a node that has 9,000 J of idle energy in each quarter hour. */
 public class ReservationsTest extends LedgerFixture {
     @BeforeEach
-    protected void addNode() throws SQLException {
+    protected void addNode() {
         ledger.members(NOON, "n1");
         ledger.now = at(60);
         ledger.observe(Seen.node("n1", Map.of(), NOON));
     }
 
-    private void reserve(String name, long millicores, long bytes, Instant since) throws SQLException {
+    private void reserve(String name, long millicores, long bytes, Instant since) {
         ledger.change(sql -> Owners.note(sql, List.of(Seen.ownerOf("lab." + name)), since));
         ledger.observe(Seen.pod("lab." + name, "n1", Map.of(), millicores, bytes, since));
     }
 
     /** Only the pod {@code busy} uses CPU time. */
-    private void runQuarter(int number, PodShare... others) throws SQLException {
+    private void runQuarter(int number, PodShare... others) {
         PodShare[] pods = Stream.concat(Stream.of(pod("lab", "busy", 0, 8980)), Stream.of(others))
                 .toArray(PodShare[]::new);
         ledger.ingest(recordOf("n1", quarter(number, at(15 * (number - 1)), pods)));

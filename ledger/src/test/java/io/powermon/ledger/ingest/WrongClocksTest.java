@@ -8,15 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.api.EnergyRecordSpec.Period;
-import io.powermon.ledger.maintenance.ClockRepair;
-import io.powermon.ledger.maintenance.EnergyRepair;
+import io.powermon.ledger.maintenance.ClockReturn;
+import io.powermon.ledger.maintenance.Retention;
 import io.powermon.ledger.testing.LedgerFixture;
-import java.sql.SQLException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,10 +62,13 @@ public class WrongClocksTest extends LedgerFixture {
         ledger.expire();
         assertThat(everyRow())
                 .containsAll(
-                        before.stream().filter(row -> row.startsWith("energy")).toList());
+                        before.stream().filter(row -> row.contains("_energy")).toList());
 
+        List<String> energy =
+                everyRow().stream().filter(row -> row.contains("_energy")).toList();
         ledger.now = at(30);
         repairClock();
+        assertThat(everyRow()).containsAll(energy);
         ledger.members(NOON, "n1", "new");
         ledger.ingest(recordOf("n1", quarter(++sequence, at(0))));
         assertEveryGroupingHas(ALL_TIME, 30L * sequence);
@@ -81,28 +83,23 @@ public class WrongClocksTest extends LedgerFixture {
     @Test
     void retentionBoundsInTheFutureComeBackToWhatIsLeft() throws Exception {
         int sequence = recordUntilNoon(20);
-        ledger.change(sql -> {
-            sql.update(
-                    "UPDATE ledger SET days_since = ?, quarters_since = ?",
-                    NOON.plus(ofDays(100)).getEpochSecond(),
-                    NOON.plus(ofDays(493)).getEpochSecond());
-            // An expiry that was cut short.
-            sql.update(
-                    "DELETE FROM energy WHERE series = 1 AND starts < ?",
-                    Instant.parse("2026-12-10T00:00:00Z").getEpochSecond());
-            sql.update(
-                    "DELETE FROM energy WHERE series = 0 AND starts < ?",
-                    Instant.parse("2026-12-23T00:00:00Z").getEpochSecond());
-        });
+        // A leap that lasts for over a week is believed. Retention then is cut short on 10 December.
+        for (int day = 500; day <= 507; day++) {
+            ledger.now = NOON.plus(ofDays(day));
+            ledger.ingest(recordOf("n1", quarter(++sequence, ledger.now)));
+        }
+        long tenth = Instant.parse("2026-12-10T00:00:00Z").getEpochSecond();
+        while (ledger.number("SELECT MIN(starts) FROM buckets WHERE grain = 'DAY'") < tenth) {
+            ledger.change(sql -> Retention.step(sql, 13, ledger.zone, ledger.now));
+        }
 
-        ledger.expire();
+        ledger.now = NOON;
         repairClock();
         ledger.ingest(recordOf("n1", quarter(sequence + 1, at(-15))));
-        assertEveryGroupingHas(ALL_TIME, 16 * 30);
+
+        assertEveryGroupingHas(ALL_TIME, (15 + 8 + 1) * 30);
         assertThat(ledger.report("by=node").column("from")).containsExactly("2026-12-10T00:00:00Z");
-        assertEveryGroupingHas("from=2026-12-23T12:00&to=2026-12-25T12:00", 3 * 30);
-        assertThat(ledger.number("SELECT quarters_since FROM ledger"))
-                .isEqualTo(Instant.parse("2026-12-23T00:00:00Z").getEpochSecond());
+        assertEveryGroupingHas(TODAY, (8 + 1) * 30);
     }
 
     @Test
@@ -126,20 +123,21 @@ public class WrongClocksTest extends LedgerFixture {
         ledger.now = at(30);
         ledger.ingest(recordOf("left", quarter(1, at(15))), recordOf("moved", quarter(1, at(15))));
         Instant wrong = NOON.plus(ofDays(daysAhead));
-        ledger.change(sql -> {
-            sql.update("UPDATE memberships SET ends = ? WHERE node = 'left'", wrong.getEpochSecond());
-            Memberships.update(sql, Map.of("moved", new Memberships.Membership("other", wrong, NOON)), ledger.now);
-        });
-
-        ledger.now = at(60);
+        ledger.now = wrong;
+        ledger.change(sql ->
+                Memberships.update(sql, Map.of("moved", new Memberships.Membership("other", wrong, NOON)), wrong));
+        ledger.now = at(30);
         repairClock();
+        ledger.change(sql ->
+                Memberships.update(sql, Map.of("moved", new Memberships.Membership("other", wrong, NOON)), ledger.now));
+        ledger.now = at(60);
         assertThat(ledger.report("by=monitor&to=2026-12-25T13:00").rows())
                 .extracting("monitor", "coverage")
                 .containsExactly(tuple("all", "0.5000"), tuple("other", "0.0000"));
     }
 
     @Test
-    void theRepairsLeaveASoundLedgerAloneEvenIfTheClockGoesBack() throws Exception {
+    void aSoundLedgerIsLeftAloneEvenIfTheClockGoesBack() throws Exception {
         recordUntilNoon(20);
         // A week's backlog of a 1 kW node, filed under its arrival.
         ledger.ingest(recordOf(
@@ -149,7 +147,6 @@ public class WrongClocksTest extends LedgerFixture {
                         .toArray(Period[]::new)));
         List<String> before = everyRow();
 
-        ledger.change(sql -> EnergyRepair.apply(sql, ledger.zone, ledger.now));
         repairClock();
         for (int daysBack : List.of(10, 70, 500)) {
             ledger.now = NOON.minus(ofDays(daysBack));
@@ -159,7 +156,7 @@ public class WrongClocksTest extends LedgerFixture {
     }
 
     /** Node n1 sends 30 J at each noon. Returns its last sequence number. */
-    private int recordUntilNoon(int days) throws SQLException {
+    private int recordUntilNoon(int days) {
         for (int day = 1; day <= days; day++) {
             Instant start = NOON.minus(ofDays(days - day + 1));
             ledger.now = start;
@@ -171,21 +168,23 @@ public class WrongClocksTest extends LedgerFixture {
         return days;
     }
 
-    private void repairClock() throws SQLException {
-        ledger.change(sql -> ClockRepair.apply(sql, ledger.zone, ledger.now, ledger.now));
+    private void repairClock() {
+        ledger.change(sql -> ClockReturn.check(sql, ledger.zone, ledger.now, ledger.now));
     }
 
-    private List<String> everyRow() throws SQLException {
-        List<String> rows = new ArrayList<>();
-        for (String table : List.of("ledger", "days", "energy", "memberships", "receipts")) {
-            ledger.change(sql -> sql.query("SELECT * FROM " + table, row -> {
-                var text = new StringBuilder(table);
-                for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
-                    text.append(' ').append(row.getString(column));
-                }
-                rows.add(text.toString());
-            }));
-        }
-        return rows;
+    private List<String> everyRow() {
+        return ledger.database.write(
+                ledger.now,
+                sql -> Stream.of(
+                                "bounds",
+                                "buckets",
+                                "pod_energy",
+                                "node_energy",
+                                "label_energy",
+                                "memberships",
+                                "receipts")
+                        .flatMap(table -> sql.select("SELECT * FROM " + table).mapToMap().list().stream()
+                                .map(row -> table + row))
+                        .toList());
     }
 }

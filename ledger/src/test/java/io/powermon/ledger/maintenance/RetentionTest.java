@@ -14,7 +14,6 @@ import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Table;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -51,7 +50,7 @@ public class RetentionTest extends LedgerFixture {
         ledger.expire();
         assertThat(
                         ledger.number(
-                                "SELECT (SELECT COUNT(*) FROM energy WHERE starts < 1800000000) + (SELECT COUNT(*) FROM subjects WHERE label LIKE '%lab%')"))
+                                "SELECT (SELECT COUNT(*) FROM label_energy WHERE value = 'lab') + (SELECT COUNT(*) FROM workloads WHERE namespace = 'lab')"))
                 .isZero();
         assertThatThrownBy(() -> ledger.report(hour))
                 .hasMessageStartingWith("to: the ledger keeps nothing from before 2026-03-31T22:00");
@@ -79,9 +78,11 @@ public class RetentionTest extends LedgerFixture {
         Table before = ledger.report("by=node");
 
         ledger.expire();
-        List<String> receipts = new ArrayList<>();
-        ledger.change(
-                sql -> sql.query("SELECT node || ' ' || epoch FROM receipts", row -> receipts.add(row.getString(1))));
+        List<String> receipts = ledger.database.write(
+                ledger.now,
+                sql -> sql.select("SELECT node || ' ' || epoch FROM receipts")
+                        .mapTo(String.class)
+                        .list());
         assertThat(receipts)
                 .containsExactlyInAnyOrder(
                         "away only",

@@ -10,7 +10,6 @@ import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.RandomCluster;
 import io.powermon.ledger.testing.Table;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,7 +63,7 @@ public class AllocationPropertiesTest extends LedgerFixture {
         checkCost("by=workload");
 
         RandomCluster.expireQuarters(ledger);
-        assertThat(ledger.number("SELECT quarters_since FROM ledger"))
+        assertThat(ledger.number("SELECT quarters_since FROM bounds"))
                 .isGreaterThan(from.plus(Duration.ofDays(2)).getEpochSecond());
         checkSums();
         checkFilters();
@@ -144,7 +143,7 @@ public class AllocationPropertiesTest extends LedgerFixture {
     }
 
     /** Prices change at UTC's hours and the carbon intensity at the zone's. */
-    private void loadPrices(long seed, Instant from) throws SQLException {
+    private void loadPrices(long seed, Instant from) {
         var random = new Random(seed);
         NavigableMap<Long, BigDecimal> hours = new TreeMap<>();
         for (int hour = 0; hour <= 13; hour++) {

@@ -23,7 +23,6 @@ import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.RandomCluster;
 import io.powermon.ledger.testing.Seen;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -38,12 +37,12 @@ public class TimeSeriesTest extends LedgerFixture {
     private long sequence;
 
     /** A quarter hour in which the node draws that much. */
-    private void draw(String node, Instant start, long watts) throws SQLException {
+    private void draw(String node, Instant start, long watts) {
         ledger.ingest(recordOf(node, quarter(++sequence, start, pod("lab", "a", watts * 900 - 30, 0))));
     }
 
     /** One kWh in each hour. */
-    private void drawHours(int hours) throws SQLException {
+    private void drawHours(int hours) {
         ledger.members(NOON, "n1");
         ledger.now = at(60 * hours);
         for (int quarter = 0; quarter < 4 * hours; quarter++) {
@@ -51,7 +50,7 @@ public class TimeSeriesTest extends LedgerFixture {
         }
     }
 
-    private void loadPrices(Map<Integer, String> byHourAfterNoon) throws SQLException {
+    private void loadPrices(Map<Integer, String> byHourAfterNoon) {
         NavigableMap<Long, BigDecimal> hours = new TreeMap<>();
         byHourAfterNoon.forEach((hour, price) -> hours.put(at(60 * hour).getEpochSecond(), new BigDecimal(price)));
         ledger.change(sql -> HourlyRates.store(sql, Factor.price, hours));

@@ -4,11 +4,9 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -20,13 +18,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test an empty ledger on SQLite. The e2e module's LedgerIT runs the same tests on PostgreSQL. */
 public abstract class LedgerFixture {
+    public static final List<String> DIMENSIONS = List.of("namespace", "workload", "node", "monitor");
+
     protected static final Instant NOON = Instant.parse("2026-12-25T12:00:00Z");
     protected static final Instant MARCH_NOON = Instant.parse("2026-03-10T12:00:00Z");
     protected static final String TODAY = "from=2026-12-25&to=2026-12-26";
     protected static final String ALL_TIME = "from=2020-01-01&to=2100-01-01";
 
     @TempDir
-    Path folder;
+    protected Path folder;
 
     /** Each call connects to this test's database again, as another operator would. */
     protected Supplier<Database> database = () -> Database.sqlite(folder);
@@ -50,7 +50,7 @@ public abstract class LedgerFixture {
     }
 
     /** Opens the ledger at {@link #MARCH_NOON} in Berlin, whose clocks change that month, and lets an hour pass. */
-    protected void openInMarch() throws SQLException {
+    protected void openInMarch() {
         ledger.zone = ZoneId.of("Europe/Berlin");
         ledger.now = MARCH_NOON;
         ledger.expire();
@@ -61,7 +61,7 @@ public abstract class LedgerFixture {
         return NOON.plus(ofMinutes(minutes));
     }
 
-    protected void noteOwner(String uid, String ownerUid, String ownerKind, String ownerName) throws SQLException {
+    protected void noteOwner(String uid, String ownerUid, String ownerKind, String ownerName) {
         ledger.change(sql -> Owners.note(
                 sql,
                 List.of(new Ownership(
@@ -73,7 +73,7 @@ public abstract class LedgerFixture {
     }
 
     protected void assertEveryGroupingHas(String range, long joules) throws Exception {
-        for (Dimension by : Dimension.values()) {
+        for (String by : DIMENSIONS) {
             assertThat(ledger.report(range + "&by=" + by).joules())
                     .as("by %s", by)
                     .isEqualTo(joules);

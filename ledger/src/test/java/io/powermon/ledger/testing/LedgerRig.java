@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.powermon.api.Receipt;
 import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.export.ReportWriter;
@@ -14,7 +15,6 @@ import io.powermon.ledger.ingest.NodeProblems;
 import io.powermon.ledger.ingest.Observation;
 import io.powermon.ledger.ingest.ReceivedRecord;
 import io.powermon.ledger.ingest.Spans;
-import io.powermon.ledger.maintenance.AllocationBackfill;
 import io.powermon.ledger.maintenance.Retention;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
@@ -25,13 +25,14 @@ import io.powermon.ledger.tariff.TariffSettings;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
 
 /** A ledger on a clock that the test sets. */
 public final class LedgerRig implements AutoCloseable {
@@ -51,37 +52,31 @@ public final class LedgerRig implements AutoCloseable {
         this.now = now;
     }
 
-    public void change(Database.Change change) throws SQLException {
+    public void change(Consumer<Handle> change) {
         database.change(now, change);
     }
 
-    public Map<String, Receipt> ingest(ReceivedRecord... records) throws SQLException {
+    public Map<String, Receipt> ingest(ReceivedRecord... records) {
         return database.write(now, sql -> LedgerWriter.ingest(sql, List.of(records), zone, labels, now));
     }
 
     /** These nodes, and no others, have been in one monitor since that time. */
-    public void members(Instant joined, String... nodes) throws SQLException {
+    public void members(Instant joined, String... nodes) {
         var membership = new Memberships.Membership("all", joined, joined);
         change(sql -> Memberships.update(sql, Stream.of(nodes).collect(toMap(node -> node, node -> membership)), now));
     }
 
-    public Map<String, String> nodeProblems() throws SQLException {
+    public Map<String, String> nodeProblems() {
         return database.write(now, sql -> NodeProblems.current(sql, now));
     }
 
-    public void expire() throws SQLException {
+    public void expire() {
         change(sql -> {
             while (Retention.step(sql, 13, zone, now)) {}
         });
     }
 
-    public void backfill() throws SQLException {
-        change(sql -> {
-            while (AllocationBackfill.step(sql, zone)) {}
-        });
-    }
-
-    public void observe(Observation... observations) throws SQLException {
+    public void observe(Observation... observations) {
         change(sql -> Spans.note(sql, List.of(observations)));
     }
 
@@ -89,23 +84,23 @@ public final class LedgerRig implements AutoCloseable {
         return new ReportSettings(zone, labels, TariffSettings.parse(tariffs, undated, zone));
     }
 
-    public long number(String query) throws SQLException {
-        return database.write(now, sql -> sql.number(query)).orElseThrow();
+    public long number(String query) {
+        return database.write(now, sql -> Sql.number(sql.select(query))).orElseThrow();
     }
 
-    public String text(String query) throws SQLException, BadRequest, IOException {
+    public String text(String query) throws BadRequest, IOException {
         Map<String, List<String>> parameters = Stream.of(query.split("&", -1))
                 .map(pair -> pair.split("=", 2))
                 .collect(groupingBy(pair -> pair[0], Collectors.mapping(pair -> pair[1], Collectors.toList())));
         ReportRequest request = ReportRequest.parse(parameters, zone, now);
-        try (Sql sql = database.snapshot()) {
+        try (Snapshot sql = database.snapshot()) {
             var out = new StringWriter();
             new ReportWriter(new Report(sql, request, settings(), now)).write(out);
             return out.toString();
         }
     }
 
-    public Table report(String query) throws SQLException, BadRequest, IOException {
+    public Table report(String query) throws BadRequest, IOException {
         return Table.parse(text("format=csv&" + query));
     }
 

@@ -14,7 +14,6 @@ import io.powermon.ledger.ingest.Observation;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
 import io.powermon.ledger.ingest.ReceivedRecord;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,7 +43,7 @@ public final class RandomCluster {
     }
 
     /** Opens the ledger at {@code from}, and records each quarter hour. */
-    public void run(LedgerRig ledger, Instant from, Duration length) throws SQLException {
+    public void run(LedgerRig ledger, Instant from, Duration length) {
         ledger.labels = LABELS;
         ledger.now = from;
         ledger.members(from, NODES.toArray(String[]::new));
@@ -154,7 +153,7 @@ public final class RandomCluster {
     }
 
     /** Lets two weeks with energy pass, after which the earlier quarter hours are gone. */
-    public static void expireQuarters(LedgerRig ledger) throws SQLException {
+    public static void expireQuarters(LedgerRig ledger) {
         ledger.now = ledger.now.plus(Duration.ofDays(3));
         for (int day = 1; day <= 10; day++) {
             ledger.now = ledger.now.plus(Duration.ofDays(1));

@@ -5,7 +5,6 @@ import io.powermon.api.EnergyRecord;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -85,7 +84,7 @@ final class AccountingWatches implements AccountingClient.Listener {
     }
 
     /** Writes the objects that were seen. Returns whether the ledger now has them all, so that energy may follow. */
-    boolean flush() throws SQLException {
+    boolean flush() {
         AccountingClient.Watches running = watches;
         if (running == null) {
             return false;

@@ -8,7 +8,6 @@ import io.powermon.ledger.ingest.LedgerWriter;
 import io.powermon.ledger.ingest.ReceivedRecord;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.controller.node.Receipts;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -89,7 +88,7 @@ final class EnergyRecordIngester {
     }
 
     /** A receipt goes out only after the commit. Returns whether anything was written. */
-    boolean ingest() throws SQLException {
+    boolean ingest() {
         Map<String, Receipt> batch = waiting.oldest(recordsPerPass);
         List<ReceivedRecord> received = new ArrayList<>();
         Map<String, Receipt> taken = new HashMap<>();

@@ -12,7 +12,6 @@ import io.powermon.operator.accounting.model.JobAnnotations;
 import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,7 +85,7 @@ final class JobAnnotator {
     }
 
     /** Never waits for a patch. */
-    void annotate() throws SQLException {
+    void annotate() {
         collectResults();
         paused.values().removeIf(Periodic::isDue);
         Set<String> busy = new HashSet<>(running.keySet());
@@ -104,7 +103,7 @@ final class JobAnnotator {
                         running.put(namespace, CompletableFuture.supplyAsync(() -> sendAll(patches), threads)));
     }
 
-    private void collectResults() throws SQLException {
+    private void collectResults() {
         List<JobTotals.JobTotal> announced = new ArrayList<>();
         List<JobTotals.JobTotal> postponed = new ArrayList<>();
         for (var namespace : Map.copyOf(running).entrySet()) {

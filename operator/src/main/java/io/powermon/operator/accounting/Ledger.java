@@ -3,7 +3,8 @@ package io.powermon.operator.accounting;
 import io.powermon.api.Conditions;
 import io.powermon.ledger.backup.Restores;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.LedgerException;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.query.ReportSettings;
 import io.powermon.ledger.tariff.Factor;
@@ -14,7 +15,6 @@ import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -23,7 +23,12 @@ import java.time.ZoneOffset;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,7 +94,7 @@ public class Ledger {
     }
 
     /** A wrong tariff fails each report, and leaves the recording alone. */
-    public ReportSettings reportSettings() throws SQLException {
+    public ReportSettings reportSettings() {
         Map<Factor, BigDecimal> undated = new EnumMap<>(Factor.class);
         config.pue().ifPresent(value -> undated.put(Factor.pue, value));
         config.pricePerKwh().ifPresent(value -> undated.put(Factor.price, value));
@@ -97,26 +102,26 @@ public class Ledger {
         try {
             return new ReportSettings(zone, labels, TariffSettings.parse(config.tariffs(), undated, zone));
         } catch (IllegalArgumentException e) {
-            throw new SQLException(e.getMessage(), e);
+            throw new LedgerException(String.valueOf(e.getMessage()));
         }
     }
 
     /** Throws {@link LedgerRestored} once after each restore. */
-    <T> T write(Database.Work<T> work) throws SQLException {
+    <T> T write(Function<Handle, T> work) {
         return database().write(now(), sql -> {
             requireNoRestore(sql);
-            return work.run(sql);
+            return work.apply(sql);
         });
     }
 
-    void change(Database.Change change) throws SQLException {
+    void change(Consumer<Handle> change) {
         database().change(now(), sql -> {
             requireNoRestore(sql);
-            change.apply(sql);
+            change.accept(sql);
         });
     }
 
-    private void requireNoRestore(Sql sql) throws SQLException {
+    private void requireNoRestore(Handle sql) {
         List<Restores.Entry> before = restores;
         restores = Restores.all(sql);
         if (before != null && !before.equals(restores)) {
@@ -124,25 +129,30 @@ public class Ledger {
         }
     }
 
-    public Sql snapshot() throws SQLException {
+    public Snapshot snapshot() {
         return database().snapshot();
     }
 
-    public void ping() throws SQLException {
+    public void ping() {
         database().ping();
     }
 
-    private Database database() throws SQLException {
+    /** Empty unless the ledger of an earlier release is being converted. */
+    Optional<String> upgradeProgress() {
+        return Optional.ofNullable(database).flatMap(Database::upgradeProgress);
+    }
+
+    private Database database() {
         if (database == null) {
-            throw new SQLException(whyNone);
+            throw new LedgerException(whyNone);
         }
         return database;
     }
 
-    public static String explain(SQLException e) {
-        String remedy = Set.of("28P01", "28000", "08004").contains(String.valueOf(e.getSQLState()))
+    public static String explain(JdbiException e) {
+        String remedy = Set.of("28P01", "28000", "08004").contains(LedgerException.sqlStateOf(e))
                 ? " The operator reads its Secret only when it starts."
                 : "";
-        return Conditions.shortened(Database.causeOf(e) + remedy);
+        return Conditions.shortened(LedgerException.causeOf(e) + remedy);
     }
 }

@@ -11,10 +11,10 @@ import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Scheduler;
 import jakarta.inject.Singleton;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,7 +67,11 @@ public class LedgerController implements AccountingStatus {
 
     @Override
     public LedgerHealth health() {
-        return ledger.isOn() ? tracker.health() : OFF;
+        return ledger.upgradeProgress()
+                .map(progress -> new LedgerHealth(
+                        LedgerHealth.Reason.Starting,
+                        "the ledger is being upgraded, and " + progress + "; the agents keep their energy meanwhile"))
+                .orElseGet(() -> ledger.isOn() ? tracker.health() : OFF);
     }
 
     @Override
@@ -100,7 +104,7 @@ public class LedgerController implements AccountingStatus {
             LOG.info("the ledger has been restored; listing all objects again");
             stopRecording();
             return true;
-        } catch (SQLException e) {
+        } catch (JdbiException e) {
             fail(Ledger.explain(e));
         } catch (KubernetesClientException e) {
             fail("a request to the API server failed: " + ApiErrors.message(e));
@@ -111,7 +115,7 @@ public class LedgerController implements AccountingStatus {
         return false;
     }
 
-    private void lead() throws SQLException {
+    private void lead() {
         clusterClocks.checkIfDue(fleets.currentFleet());
         // A list of every pod would slow the lists that monitoring waits for after a restart.
         if (fleets.currentFleet().isPresent()) {

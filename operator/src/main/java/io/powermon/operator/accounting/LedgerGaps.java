@@ -1,25 +1,24 @@
 package io.powermon.operator.accounting;
 
 import io.powermon.ledger.backup.Restores;
-import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import org.jdbi.v3.core.Handle;
 
 /** Says what the ledger lacks of this month and the last, which are the ones that are being billed. */
 final class LedgerGaps {
     private LedgerGaps() {}
 
-    static List<LedgerHealth.Gap> read(Sql sql, StoredLabels labels, ZoneId zone, Instant now) throws SQLException {
+    static List<LedgerHealth.Gap> read(Handle sql, StoredLabels labels, ZoneId zone, Instant now) {
         YearMonth month = YearMonth.from(now.atZone(zone));
         Instant since = Months.startOf(month.minusMonths(1), zone);
         List<LedgerHealth.Gap> gaps = new ArrayList<>();

@@ -9,7 +9,6 @@ import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -47,7 +46,7 @@ final class LedgerRecorder {
     }
 
     /** {@code resuming} forces a write, so that a pass cannot succeed without reaching the database. */
-    void record(Fleet fleet, boolean resuming) throws SQLException {
+    void record(Fleet fleet, boolean resuming) {
         boolean updateMemberships = membershipUpdate.isDue() || resuming;
         if (updateMemberships) {
             ledger.change(sql -> Memberships.update(sql, memberships(fleet), ledger.now()));

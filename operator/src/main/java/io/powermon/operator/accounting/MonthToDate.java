@@ -1,13 +1,13 @@
 package io.powermon.operator.accounting;
 
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.LedgerException;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Summary;
 import io.powermon.operator.scheduling.OperatorClock;
 import io.powermon.operator.scheduling.Periodic;
 import jakarta.inject.Singleton;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.YearMonth;
 import java.time.ZoneId;
@@ -45,7 +45,7 @@ public class MonthToDate {
         totals = null;
     }
 
-    void refresh(boolean ledgerChanged) throws SQLException {
+    void refresh(boolean ledgerChanged) {
         outdated |= ledgerChanged;
         ZoneId zone = ledger.zone();
         YearMonth month = month();
@@ -54,7 +54,7 @@ public class MonthToDate {
             return;
         }
         List<Summary.Group> rows;
-        try (Sql sql = ledger.snapshot()) {
+        try (Snapshot sql = ledger.snapshot()) {
             rows = new Summary(
                             sql,
                             Months.startOf(month, zone),
@@ -63,7 +63,7 @@ public class MonthToDate {
                             ledger.now())
                     .byNamespace();
         } catch (BadRequest e) {
-            throw new SQLException("this month has expired; is the clock right? " + e.getMessage(), e);
+            throw new LedgerException("this month has expired; is the clock right? " + e.getMessage());
         }
         totals = new MonthTotals(month, rows);
         outdated = false;

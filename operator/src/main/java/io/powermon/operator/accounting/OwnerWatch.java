@@ -10,7 +10,6 @@ import io.powermon.ledger.ingest.Ownership;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.accounting.model.JobAnnotations;
 import io.powermon.operator.accounting.model.Observations;
-import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +68,7 @@ final class OwnerWatch {
     }
 
     /** Writes all that is waiting. Returns false if some was dropped, and must be listed again. */
-    boolean flush() throws SQLException {
+    boolean flush() {
         int most;
         do {
             Map<String, Ownership> noted = owners.oldest(ROWS_PER_WRITE);

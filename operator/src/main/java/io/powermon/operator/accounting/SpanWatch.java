@@ -6,7 +6,6 @@ import io.powermon.ledger.ingest.Spans;
 import io.powermon.operator.accounting.model.Backlog;
 import io.powermon.operator.accounting.model.Observations;
 import io.powermon.operator.accounting.model.PodDeletions;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -53,7 +52,7 @@ final class SpanWatch {
     }
 
     /** Writes all that is waiting. Returns false if some was dropped, and must be listed again. */
-    boolean flush() throws SQLException {
+    boolean flush() {
         int written;
         do {
             Map<String, Observation> batch = waiting.oldest(ROWS_PER_WRITE);
@@ -67,7 +66,7 @@ final class SpanWatch {
     }
 
     /** Call it when a whole list that began then is written. */
-    void endUnseen(String prefix, Instant listed) throws SQLException {
+    void endUnseen(String prefix, Instant listed) {
         ledger.change(sql -> Spans.endUnseen(sql, prefix, listed));
     }
 }

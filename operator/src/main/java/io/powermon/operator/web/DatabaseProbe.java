@@ -1,14 +1,15 @@
 package io.powermon.operator.web;
 
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.LedgerException;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.operator.accounting.Ledger;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.jdbi.v3.core.JdbiException;
 
 /** Checks on a second connection whether the database answers, to tell a dead database from a slow query. */
 final class DatabaseProbe {
@@ -16,7 +17,7 @@ final class DatabaseProbe {
 
     private final Ledger ledger;
     private final Executor threads;
-    private CompletableFuture<Optional<SQLException>> latest = CompletableFuture.completedFuture(Optional.empty());
+    private CompletableFuture<Optional<JdbiException>> latest = CompletableFuture.completedFuture(Optional.empty());
 
     DatabaseProbe(Ledger ledger, Executor threads) {
         this.ledger = ledger;
@@ -24,26 +25,26 @@ final class DatabaseProbe {
     }
 
     /** Gives the failure, if any, within seconds. Callers share the attempt that is under way. */
-    synchronized CompletableFuture<Optional<SQLException>> check() {
+    synchronized CompletableFuture<Optional<JdbiException>> check() {
         if (latest.isDone()) {
             latest = CompletableFuture.supplyAsync(this::attempt, threads);
         }
         return latest;
     }
 
-    private Optional<SQLException> attempt() {
+    private Optional<JdbiException> attempt() {
         try {
             ledger.ping();
             return Optional.empty();
-        } catch (SQLException e) {
+        } catch (JdbiException e) {
             return Optional.of(e);
         } catch (RuntimeException | LinkageError e) {
-            return Optional.of(new SQLException(e.toString(), e));
+            return Optional.of(new LedgerException(e.toString()));
         }
     }
 
     /** Aborts the reader if the database stops answering before {@code ended} completes. */
-    void watch(Sql reader, CompletableFuture<?> ended) {
+    void watch(Snapshot reader, CompletableFuture<?> ended) {
         CompletableFuture.delayedExecutor(PERIOD.toSeconds(), TimeUnit.SECONDS, threads)
                 .execute(() -> {
                     if (ended.isDone()) {

@@ -1,6 +1,6 @@
 package io.powermon.operator.web;
 
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.operator.access.HttpRefusal;
@@ -9,7 +9,6 @@ import io.powermon.operator.web.view.PickedRange;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,7 +40,7 @@ class LedgerQueries {
     }
 
     interface BodyRenderer {
-        void write(Sql snapshot, ReportRequest asked, ResponseWriter body) throws SQLException, IOException, BadRequest;
+        void write(Snapshot snapshot, ReportRequest asked, ResponseWriter body) throws IOException, BadRequest;
     }
 
     /** {@code explain} words a bad parameter as the sender knows it. */
@@ -88,7 +88,7 @@ class LedgerQueries {
     }
 
     /** A database's message can name its hosts and quote its rows. */
-    private static String cannotRead(SQLException failure, Viewer viewer) {
+    private static String cannotRead(JdbiException failure, Viewer viewer) {
         return "the ledger cannot be read"
                 + (viewer.onlyNamespace() == null
                         ? ": " + Ledger.explain(failure)
@@ -106,7 +106,7 @@ class LedgerQueries {
         };
         var ended = new CompletableFuture<Boolean>();
         try {
-            try (Sql sql = ledger.snapshot()) {
+            try (Snapshot sql = ledger.snapshot()) {
                 hungUp.thenRunAsync(sql::cancel, threads);
                 probe.watch(sql, ended);
                 renderer.write(sql, asked, body);
@@ -118,7 +118,7 @@ class LedgerQueries {
             body.close();
         } catch (BadRequest e) {
             fail.accept(400, request.explain.apply(e));
-        } catch (SQLException e) {
+        } catch (JdbiException e) {
             fail.accept(503, cannotRead(e, viewer));
         } catch (IOException clientWentAway) {
             body.abortIfBegun();

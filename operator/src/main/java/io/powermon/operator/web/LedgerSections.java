@@ -1,7 +1,7 @@
 package io.powermon.operator.web;
 
-import io.powermon.ledger.db.Sql;
-import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.LedgerView;
 import io.powermon.ledger.query.Report;
@@ -24,7 +24,6 @@ import io.powermon.operator.web.view.WorkloadView;
 import io.quarkus.qute.TemplateInstance;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +38,7 @@ class LedgerSections {
     private final String modelLabel;
 
     private interface Section {
-        TemplateInstance of(Sql snapshot, ReportRequest asked) throws SQLException, BadRequest;
+        TemplateInstance of(Snapshot snapshot, ReportRequest asked) throws BadRequest;
     }
 
     LedgerSections(Ledger ledger, LedgerQueries queries, LiveFigures live, ClusterCache cache, OperatorConfig config) {
@@ -71,7 +70,7 @@ class LedgerSections {
         BudgetGroup group = BudgetGroup.find(live.require(), Requests.query(request))
                 .orElseThrow(() -> new HttpRefusal(404, "there is no such group, so its nodes are not known"));
         serve(request, week(request), Map.of(), (snapshot, asked) -> {
-            var view = LedgerView.of(snapshot, ledger.zone(), ledger.now());
+            var view = new LedgerView(snapshot, ledger.zone(), ledger.now());
             return Templates.history(HistoryView.ofGroup(view, view.rangeNear(asked.from(), asked.to()), group));
         });
     }
@@ -116,7 +115,7 @@ class LedgerSections {
 
     private static String required(RoutingContext request, String parameter) {
         String value = Requests.query(request).get(parameter);
-        if (value.isEmpty() || !value.equals(GroupKey.storable(value))) {
+        if (value.isEmpty() || !value.equals(Names.storable(value))) {
             throw new HttpRefusal(400, "the address lacks a possible " + parameter + "=");
         }
         return value;
@@ -130,7 +129,7 @@ class LedgerSections {
         return PickedRange.orThisMonth(Requests.query(request), ledger.today());
     }
 
-    private Report report(Sql snapshot, ReportRequest asked) throws SQLException, BadRequest {
+    private Report report(Snapshot snapshot, ReportRequest asked) throws BadRequest {
         return new Report(snapshot, asked.withoutWatts(), ledger.reportSettings(), ledger.now());
     }
 

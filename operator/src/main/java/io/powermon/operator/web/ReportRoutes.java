@@ -3,7 +3,7 @@ package io.powermon.operator.web;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.export.ReportWriter;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
@@ -15,7 +15,6 @@ import io.powermon.operator.web.view.Query;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
@@ -55,8 +54,7 @@ class ReportRoutes {
                 this::write);
     }
 
-    private void write(Sql snapshot, ReportRequest asked, ResponseWriter body)
-            throws SQLException, IOException, BadRequest {
+    private void write(Snapshot snapshot, ReportRequest asked, ResponseWriter body) throws IOException, BadRequest {
         var report = new Report(snapshot, asked, ledger.reportSettings(), ledger.now());
         if (asked.format() == ReportRequest.Format.csv) {
             body.setType("text/csv");

@@ -8,6 +8,7 @@ import io.powermon.api.Receipt;
 import io.powermon.ledger.backup.Backup;
 import io.powermon.ledger.backup.Restore;
 import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.operator.config.TestConfig;
@@ -200,11 +201,11 @@ class LedgerControllerTest {
         assertThat(pass()).isEqualTo(Reason.Recording);
 
         try (Database database = Database.sqlite(root);
-                Sql sql = database.snapshot()) {
+                Snapshot sql = database.snapshot()) {
             String endOf = "SELECT ends FROM spans WHERE object = ?";
-            assertThat(sql.number(endOf, "pod/goes")).hasValue(listed);
-            assertThat(sql.number(endOf, "pod/stays")).hasValue(Span.OPEN);
-            assertThat(sql.number(endOf, "node/n1")).hasValue(Span.OPEN);
+            assertThat(Sql.number(sql.sql().select(endOf, "pod/goes"))).hasValue(listed);
+            assertThat(Sql.number(sql.sql().select(endOf, "pod/stays"))).hasValue(Span.OPEN);
+            assertThat(Sql.number(sql.sql().select(endOf, "node/n1"))).hasValue(Span.OPEN);
         }
     }
 
@@ -227,8 +228,8 @@ class LedgerControllerTest {
         assertThat(pass()).isEqualTo(Reason.Recording);
 
         try (Database database = Database.sqlite(root);
-                Sql sql = database.snapshot()) {
-            assertThat(sql.number("SELECT ends FROM spans WHERE object = 'pod/goes'"))
+                Snapshot sql = database.snapshot()) {
+            assertThat(Sql.number(sql.sql().select("SELECT ends FROM spans WHERE object = 'pod/goes'")))
                     .hasValue(listed);
         }
     }
@@ -239,7 +240,7 @@ class LedgerControllerTest {
         var backup = new ByteArrayOutputStream();
         Instant taken = clock.instant();
         try (Database database = Database.sqlite(root)) {
-            try (Sql sql = database.snapshot()) {
+            try (Snapshot sql = database.snapshot()) {
                 Backup.write(sql, backup, taken);
             }
             database.write(

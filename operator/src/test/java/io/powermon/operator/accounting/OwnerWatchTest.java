@@ -8,16 +8,15 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.ReplicaSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.operator.config.TestConfig;
 import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.scheduling.FakeClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
+import org.jdbi.v3.core.JdbiException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,12 +54,13 @@ class OwnerWatchTest {
         }
     }
 
-    private List<String> rows(String query) throws SQLException {
-        List<String> rows = new ArrayList<>();
-        try (Sql sql = ledger.snapshot()) {
-            sql.query(query, row -> rows.add(row.getString(1) + " " + row.getString(2)));
+    private List<String> rows(String query) {
+        try (Snapshot snapshot = ledger.snapshot()) {
+            return snapshot.sql()
+                    .select(query)
+                    .map((row, context) -> row.getString(1) + " " + row.getString(2))
+                    .list();
         }
-        return rows;
     }
 
     @Test
@@ -108,7 +108,7 @@ class OwnerWatchTest {
     @Test
     void ownersWaitWhileTheDatabaseIsAwayAndAnOverflowAsksForANewList() throws Exception {
         seePods(40_001);
-        assertThatThrownBy(owners::flush).isInstanceOf(SQLException.class);
+        assertThatThrownBy(owners::flush).isInstanceOf(JdbiException.class);
 
         createDatabaseFolder();
         assertThat(owners.flush()).isFalse();

@@ -9,7 +9,7 @@ import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.Snapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
@@ -31,7 +31,6 @@ import io.powermon.operator.web.view.WasteView;
 import io.powermon.operator.web.view.WorkloadList;
 import io.powermon.operator.web.view.WorkloadView;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,12 +64,12 @@ class LedgerViewsTest {
     static LedgerRig ledger;
 
     @AutoClose
-    Sql snapshot;
+    Snapshot snapshot;
 
     private PickedRange range = new PickedRange("2026-01-05", "2026-01-07");
 
     @BeforeAll
-    static void fill(@TempDir Path folder) throws SQLException {
+    static void fill(@TempDir Path folder) {
         ledger = new LedgerRig(Database.sqlite(folder), ZONE, START);
         ledger.labels = new StoredLabels(List.of("team"), List.of(), 1000);
         ledger.members(START, NODES.stream().map(Node::name).toArray(String[]::new));
@@ -106,7 +105,7 @@ class LedgerViewsTest {
     }
 
     @BeforeEach
-    void open() throws SQLException {
+    void open() {
         ledger.tariffs = "{\"price\": [{\"from\": \"2020-01-01\", \"value\": 0.25}]}";
         snapshot = ledger.database.snapshot();
     }
@@ -178,7 +177,7 @@ class LedgerViewsTest {
         fleet.addBudget("racks", "{perLabel: rack, limitWatts: 17500, overheadWatts: 10}");
         BudgetGroup group = BudgetGroup.find(fleet.data(), new Query(Map.of("budget", "racks", "name", "a")))
                 .orElseThrow();
-        var view = LedgerView.of(snapshot, ZONE, ledger.now);
+        var view = new LedgerView(snapshot, ZONE, ledger.now);
         ReportRequest asked = asked(Map.of());
 
         Html section = Html.render(

@@ -1,16 +1,19 @@
 package io.powermon.ledger.db.schema;
 
-import java.util.Optional;
-import java.util.stream.Stream;
-
 /** Something that energy is grouped or filtered by. Its name is spelled as in a report's {@code by}, and is stored. */
 public record Attribute(String name) {
-    public static final Attribute NAMESPACE = of(Dimension.namespace);
-    public static final Attribute WORKLOAD = of(Dimension.workload);
-    public static final Attribute NODE = of(Dimension.node);
-    public static final Attribute MONITOR = of(Dimension.monitor);
+    public static final Attribute NAMESPACE = new Attribute("namespace");
+    public static final Attribute WORKLOAD = new Attribute("workload");
+    public static final Attribute NODE = new Attribute("node");
+    public static final Attribute MONITOR = new Attribute("monitor");
 
-    /** No report groups by it. It marks energy that was stored with its pods' nodes and reservations. */
+    /**
+     * No report groups by it. Its value lists what else was stored of the energy, with commas: labels, and {@link #POD}.
+     * All energy has it, so its rows are also the totals.
+     */
+    public static final Attribute STORED_KEYS = new Attribute("stored-keys");
+
+    /** Marks energy that was stored with its pods' nodes and reservations, which version 0.1.0 did not do. */
     public static final Attribute POD = new Attribute("pod");
 
     public static final String LABEL_PREFIX = "label:";
@@ -22,23 +25,12 @@ public record Attribute(String name) {
     public static final String OVER_LIMIT = "(over-limit)";
     public static final String NOT_RECORDED = "(not-recorded)";
 
-    public static Attribute of(Dimension dimension) {
-        return new Attribute(dimension.name());
-    }
-
     public static Attribute label(String key) {
         return new Attribute(LABEL_PREFIX + key);
     }
 
     public static Attribute nodeLabel(String key) {
         return new Attribute(NODE_LABEL_PREFIX + key);
-    }
-
-    /** Empty for a label. */
-    public Optional<Dimension> dimension() {
-        return Stream.of(Dimension.values())
-                .filter(dimension -> dimension.name().equals(name))
-                .findFirst();
     }
 
     /** Of a pod or of a node. */
@@ -53,7 +45,7 @@ public record Attribute(String name) {
 
     /** Whether its groups are made of whole nodes. */
     public boolean isOfNodes() {
-        return equals(NODE) || equals(MONITOR) || name.startsWith(NODE_LABEL_PREFIX);
+        return equals(NODE) || equals(MONITOR) || equals(STORED_KEYS) || name.startsWith(NODE_LABEL_PREFIX);
     }
 
     @Override

@@ -2,14 +2,13 @@ package io.powermon.ledger.db.schema;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.powermon.ledger.db.Sql;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jdbi.v3.core.Handle;
 
 /**
  * Gives the stored day that a time belongs to. Stored days keep their bounds and never overlap, so after a change of
@@ -23,9 +22,11 @@ public final class Days {
         this.zone = zone;
     }
 
-    public static Days read(Sql sql, ZoneId zone) throws SQLException {
+    public static Days read(Handle sql, ZoneId zone) {
         var days = new Days(zone);
-        sql.query("SELECT starts, ends FROM days", row -> days.endByStart.put(row.getLong(1), row.getLong(2)));
+        Bucket.all(sql, Grain.DAY)
+                .forEach(day ->
+                        days.endByStart.put(day.time().starts(), day.time().ends()));
         return days;
     }
 
@@ -47,12 +48,10 @@ public final class Days {
         return RetentionBounds.quarterOf(date.atStartOfDay(zone).toEpochSecond());
     }
 
-    /** Like {@link #at}, and fixes that day for good. */
-    public Interval store(Sql sql, long second) throws SQLException {
+    /** Like {@link #at}, for a day that is about to be stored, so that no other overlaps it. */
+    public Interval fix(long second) {
         Interval day = at(second);
-        if (endByStart.putIfAbsent(day.starts(), day.ends()) == null) {
-            sql.update("INSERT INTO days VALUES (?, ?)", day.starts(), day.ends());
-        }
+        endByStart.putIfAbsent(day.starts(), day.ends());
         return day;
     }
 

@@ -1,14 +1,9 @@
 package io.powermon.ledger.db.schema;
 
-/** How much time one row of the table {@code energy} covers. */
+/** How much time a {@link Bucket} covers. The names are stored. */
 public enum Grain {
-    QUARTER(0),
-    DAY(1);
-
-    /** Stored, as a part of each {@link Series#number}. */
-    final int number;
-
-    Grain(int number) {
-        this.number = number;
-    }
+    QUARTER,
+    /** Less where hours are cut, and a whole day where the first release stored no more. */
+    HOUR,
+    DAY
 }

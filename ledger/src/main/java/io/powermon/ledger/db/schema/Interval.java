@@ -1,5 +1,7 @@
 package io.powermon.ledger.db.schema;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -9,6 +11,11 @@ import java.time.zone.ZoneRules;
 /** Seconds since 1970. It includes {@code starts} and not {@code ends}. */
 public record Interval(long starts, long ends) {
     public static final long HOUR_SECONDS = 3600;
+    public static final Interval ALWAYS = new Interval(0, Long.MAX_VALUE);
+
+    public static Interval in(ResultSet row) throws SQLException {
+        return new Interval(row.getLong("starts"), row.getLong("ends"));
+    }
 
     public static Interval quarterAt(long second) {
         long starts = RetentionBounds.quarterOf(second);

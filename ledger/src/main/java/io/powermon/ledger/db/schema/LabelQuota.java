@@ -1,9 +1,10 @@
 package io.powermon.ledger.db.schema;
 
 import io.powermon.ledger.db.Sql;
-import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.Query;
+import org.jdbi.v3.core.statement.SqlStatement;
 
 /**
  * Room for so many values of one label in one month. The table {@code label_values} holds the values that are in it,
@@ -13,6 +14,9 @@ import java.util.List;
  * @param namespace empty for the whole cluster
  */
 public record LabelQuota(long month, Attribute label, Source source, String namespace) {
+    /** The condition for the quotas that differ from one only in their label. */
+    public static final String OF_EVERY_LABEL = "month_starts = :month AND source = :source AND namespace = :namespace";
+
     /** Whose values a quota takes. The names are stored. */
     public enum Source {
         /** The nodes'. Version 0.1.0 kept all pods' and namespaces' values in such a quota too. */
@@ -27,37 +31,33 @@ public record LabelQuota(long month, Attribute label, Source source, String name
         return new LabelQuota(month, label, Source.CLUSTER, "");
     }
 
-    /** As it is stored. */
-    public String name() {
-        return source == Source.CLUSTER ? label.name() : String.join("\t", label.name(), source.name(), namespace);
-    }
-
-    private static LabelQuota named(long month, String name) {
-        String[] parts = name.split("\t", 3);
-        var label = new Attribute(parts[0]);
-        return parts.length == 1
-                ? ofCluster(month, label)
-                : new LabelQuota(month, label, Source.valueOf(parts[1]), parts[2]);
-    }
-
     /** The quotas that have refused a value, of the months that start in that time. */
-    public static List<LabelQuota> exceeded(Sql sql, Interval time) throws SQLException {
-        List<LabelQuota> found = new ArrayList<>();
-        sql.query(
-                "SELECT month_starts, name FROM label_values WHERE month_starts >= ? AND month_starts < ? AND value = ?",
-                row -> found.add(named(row.getLong(1), row.getString(2))),
-                time.starts(),
-                time.ends(),
-                Attribute.OVER_LIMIT);
-        return found;
+    public static List<LabelQuota> exceeded(Handle sql, Interval time) {
+        return sql.select(
+                        "SELECT * FROM label_values WHERE month_starts >= ? AND month_starts < ? AND value = ?",
+                        time.starts(),
+                        time.ends(),
+                        Attribute.OVER_LIMIT)
+                .map((row, context) -> new LabelQuota(
+                        row.getLong("month_starts"),
+                        new Attribute(row.getString("label")),
+                        Source.valueOf(row.getString("source")),
+                        row.getString("namespace")))
+                .list();
     }
 
-    public boolean holds(Sql sql, String value) throws SQLException {
-        return sql.number(
-                        "SELECT 1 FROM label_values WHERE month_starts = ? AND name = ? AND value = ?",
-                        month,
-                        name(),
-                        value)
-                .isPresent();
+    public boolean holds(Handle sql, String value) {
+        Query query = sql.select(
+                "SELECT 1 FROM label_values WHERE " + OF_EVERY_LABEL + " AND label = :label AND value = :value");
+        return Sql.number(bindTo(query).bind("value", value)).isPresent();
+    }
+
+    /** As {@code month}, {@code source}, {@code namespace} and {@code label}. */
+    public <S extends SqlStatement<S>> S bindTo(S statement) {
+        return statement
+                .bind("month", month)
+                .bind("source", source)
+                .bind("namespace", namespace)
+                .bind("label", label.name());
     }
 }

@@ -1,11 +1,8 @@
 package io.powermon.ledger.db.schema;
 
 import io.powermon.api.EnergyRecordSpec;
-import io.powermon.ledger.db.Sql;
-import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import org.jdbi.v3.core.Handle;
 
 /**
  * How far back the ledger goes, in seconds since 1970.
@@ -23,12 +20,11 @@ public record RetentionBounds(long opened, long daysSince, long quartersSince) {
 
     public static final long QUARTER_SECONDS = EnergyRecordSpec.QUARTER.toSeconds();
 
-    public static RetentionBounds read(Sql sql) throws SQLException {
-        List<RetentionBounds> only = new ArrayList<>();
-        sql.query(
-                "SELECT opened, days_since, quarters_since FROM ledger",
-                row -> only.add(new RetentionBounds(row.getLong(1), row.getLong(2), row.getLong(3))));
-        return only.get(0);
+    public static RetentionBounds read(Handle sql) {
+        return sql.select("SELECT * FROM bounds")
+                .map((row, context) -> new RetentionBounds(
+                        row.getLong("opened"), row.getLong("days_since"), row.getLong("quarters_since")))
+                .one();
     }
 
     public static long quarterOf(long second) {

@@ -1,11 +1,13 @@
 package io.powermon.ledger.db.schema;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.powermon.ledger.db.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.StatementContext;
 
 /**
  * A row of the table {@code spans}: a time in which a pod, namespace or node did not change.
@@ -21,12 +23,6 @@ public record Span(String object, Interval time, long seen, State state) {
     public static final String NAMESPACE = "namespace/";
     public static final String NODE = "node/";
 
-    /** A query for {@link #in}. */
-    public static final String SELECT = "SELECT object, starts, ends, seen, node, labels, millicores, bytes FROM spans";
-
-    private static final ObjectMapper JSON = new ObjectMapper();
-    private static final TypeReference<Map<String, String>> LABELS = new TypeReference<>() {};
-
     /**
      * What the ledger keeps of an object.
      *
@@ -34,26 +30,20 @@ public record Span(String object, Interval time, long seen, State state) {
      * @param labels has each key that was stored at the time, if need be as {@link Attribute#UNLABELLED}
      * @param millicores with {@code bytes}, a pod's requests or what a node can allocate
      */
-    public record State(String node, Map<String, String> labels, long millicores, long bytes) {
-        public String labelsAsJson() {
-            return JSON.valueToTree(labels).toString();
-        }
+    public record State(String node, Map<String, String> labels, long millicores, long bytes) {}
+
+    public static Span in(ResultSet row, StatementContext context) throws SQLException {
+        return new Span(
+                row.getString("object"),
+                Interval.in(row),
+                row.getLong("seen"),
+                new State(row.getString("node"), LabelsJson.in(row), row.getLong("millicores"), row.getLong("bytes")));
     }
 
-    public static Span in(ResultSet row) throws SQLException {
-        try {
-            return new Span(
-                    row.getString(1),
-                    new Interval(row.getLong(2), row.getLong(3)),
-                    row.getLong(4),
-                    new State(
-                            row.getString(5),
-                            JSON.readValue(row.getString(6), LABELS),
-                            row.getLong(7),
-                            row.getLong(8)));
-        } catch (JsonProcessingException e) {
-            throw new SQLException("the stored labels of " + row.getString(1) + " are damaged", e);
-        }
+    /** Each object's come in the order of time. */
+    public static List<Span> of(Handle sql, Collection<String> objects) {
+        return Sql.selectIn(
+                sql, "SELECT * FROM spans WHERE object IN (<keys>) ORDER BY object, starts", objects, Span::in);
     }
 
     public boolean isOpen() {

@@ -1,6 +1,10 @@
 package io.powermon.ledger.db.schema;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -19,6 +23,18 @@ public record StoredLabels(List<String> ofPods, List<String> ofNodes, int mostVa
         return Stream.concat(
                         ofPods.stream().map(Attribute::label), ofNodes.stream().map(Attribute::nodeLabel))
                 .toList();
+    }
+
+    /** The value of {@link Attribute#STORED_KEYS} for energy that is stored with these. */
+    public String storedKeys() {
+        return Stream.concat(attributes().stream(), Stream.of(Attribute.POD))
+                .map(Attribute::name)
+                .sorted()
+                .collect(joining(","));
+    }
+
+    public static Set<Attribute> attributesIn(String storedKeys) {
+        return Stream.of(storedKeys.split(",", -1)).map(Attribute::new).collect(toSet());
     }
 
     public int mostValuesOf(Attribute label) {

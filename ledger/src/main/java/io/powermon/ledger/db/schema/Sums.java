@@ -1,11 +1,8 @@
 package io.powermon.ledger.db.schema;
 
-import static java.util.stream.Collectors.joining;
-
 import io.powermon.api.EnergyRecordSpec.GpuCoverage;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Scope;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Energy and measured time, with flags that say which components were metered and whether the nodes had GPUs. */
@@ -19,10 +16,10 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
     /** For a Job, some of its time went unmeasured. For a node, some of its GPUs' energy is from such time. */
     public static final int PARTIAL = 8;
 
-    /** Some of the energy is from nodes whose GPUs were measured, so the series of GPUs may hold a part of it. */
+    /** Some of the energy is from nodes whose GPUs were measured, so a part of it may be theirs. */
     public static final int GPUS_MEASURED = 16;
 
-    /** Only for Jobs, and in the series of GPUs: a shared GPU's energy was divided by size or by shares. */
+    /** Of a Job, or of the GPUs' part: a shared GPU's energy was divided by size or by shares. */
     public static final int GPU_ESTIMATED = 32;
 
     public static final int CPU_MEMORY_AND_GPUS = 64;
@@ -31,17 +28,7 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
     /** Some of the energy is from a node that had no idle baseline then, so its idle part counts as active. */
     public static final int NO_BASELINE = 256;
 
-    public static final int ALL_FLAGS = 511;
-
     public static final Sums NONE = new Sums(0, 0, 0, 0);
-
-    /** The union of these of a group's {@code flags}, in SQL. SQLite has no aggregate for bitwise or, so each costs a pass. */
-    public static String flagsUnionSql(int flags) {
-        return IntStream.iterate(1, flag -> flag <= flags, flag -> flag << 1)
-                .filter(flag -> (flags & flag) != 0)
-                .mapToObj(flag -> " + MAX(flags & " + flag + ")")
-                .collect(joining("", "0", ""));
-    }
 
     /** The flags of a period's energy. {@code nodeHasGpus} is what the Node object says. */
     public static int flagsOf(Period period, boolean nodeHasGpus) {

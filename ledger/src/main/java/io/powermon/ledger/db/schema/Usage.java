@@ -15,22 +15,15 @@ import java.util.stream.IntStream;
 public record Usage(Sums energy, Sums gpu, long reservedJoules) {
     public static final Usage NONE = new Usage(Sums.NONE, Sums.NONE, 0);
 
-    /** The columns of the table {@code allocations} that {@link #in} reads. */
-    public static final String COLUMNS = "active, idle, flags, measured, reserved, gpu_active, gpu_idle";
-
-    /** {@code first} is where {@link #COLUMNS} begin. */
-    public static Usage in(ResultSet row, int first) throws SQLException {
-        int flags = row.getInt(first + 2);
+    /** From a row of an {@link EnergyTable}. A query may read millions, so it skips the columns that must be 0. */
+    public static Usage in(ResultSet row, long measuredMillis) throws SQLException {
+        int flags = row.getInt("flags");
         return new Usage(
-                new Sums(
-                        row.getLong(first),
-                        row.getLong(first + 1),
-                        row.getLong(first + 3),
-                        flags & ~Sums.GPU_ESTIMATED),
+                new Sums(row.getLong("active"), row.getLong("idle"), measuredMillis, flags & ~Sums.GPU_ESTIMATED),
                 (flags & Sums.GPUS_MEASURED) == 0
                         ? Sums.NONE
-                        : new Sums(row.getLong(first + 5), row.getLong(first + 6), 0, flags & Sums.GPU_ESTIMATED),
-                row.getLong(first + 4));
+                        : new Sums(row.getLong("gpu_active"), row.getLong("gpu_idle"), 0, flags & Sums.GPU_ESTIMATED),
+                row.getLong("reserved"));
     }
 
     public Usage plus(Usage other) {

@@ -1,6 +1,6 @@
 package io.powermon.ledger.tariff.csv;
 
-import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.schema.Names;
 
 /** A file that cannot be read without a guess. The message names the line, the cause and the remedy. */
 public final class BadFile extends Exception {
@@ -16,7 +16,7 @@ public final class BadFile extends Exception {
 
     static String quote(String text) {
         return '"'
-                + GroupKey.storable(text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text)
+                + Names.storable(text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text)
                 + '"';
     }
 }

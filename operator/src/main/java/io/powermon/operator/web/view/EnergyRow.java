@@ -51,7 +51,7 @@ public record EnergyRow(
         if (row.energy().has(Sums.GPUS_UNMEASURED)) {
             caveats.add("a GPU on its nodes had no reading or no known holder for some time");
         }
-        if (row.gpu().has(Sums.GPU_ESTIMATED) || row.energy().has(Sums.GPU_ESTIMATED)) {
+        if (row.gpu().has(Sums.GPU_ESTIMATED)) {
             caveats.add("it shared a GPU, so its part is an estimate");
         }
         if (row.energy().has(Sums.NO_BASELINE)) {

@@ -1,11 +1,9 @@
 package io.powermon.operator.web.view;
 
 import io.powermon.ledger.db.schema.Attribute;
-import io.powermon.ledger.db.schema.Dimension;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.query.LedgerView;
 import io.powermon.ledger.query.Summary;
-import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +16,7 @@ public record EnergyView(
 
     public record Rank(GroupName name, String active, String withIdle, int percent, boolean gpus) {}
 
-    public static EnergyView of(Summary summary, PickedRange picked) throws SQLException {
+    public static EnergyView of(Summary summary, PickedRange picked) {
         Sums total = summary.total().energy();
         LedgerView ledger = summary.ledger();
         Query range = picked.addTo(Query.EMPTY);
@@ -39,11 +37,11 @@ public record EnergyView(
                 TimeFormats.range(ledger, summary.range()),
                 cards,
                 PowerChart.of(summary.power(), null, ledger.zone(), ledger.now()),
-                List.of(ranking(summary, Dimension.namespace, range), ranking(summary, Dimension.workload, range)),
+                List.of(ranking(summary, Attribute.NAMESPACE, range), ranking(summary, Attribute.WORKLOAD, range)),
                 total.has(Sums.GPUS_UNMEASURED));
     }
 
-    private static Ranking ranking(Summary summary, Dimension by, Query range) throws SQLException {
+    private static Ranking ranking(Summary summary, Attribute by, Query range) {
         List<Summary.Group> rows = summary.top(by, RANKED);
         long most = rows.stream()
                 .mapToLong(row -> row.energy().activeJoules())
@@ -54,7 +52,7 @@ public record EnergyView(
                 range.with("by", by.name()).href("workloads"),
                 rows.stream()
                         .map(row -> new Rank(
-                                GroupName.of(Attribute.of(by), row.names(), range),
+                                GroupName.of(by, row.names(), range),
                                 Units.energy(row.energy().activeJoules()),
                                 Units.energy(row.energy().joules()),
                                 (int) Math.round(100.0 * row.energy().activeJoules() / Math.max(1, most)),

@@ -6,7 +6,6 @@ import io.powermon.ledger.query.LedgerView;
 import io.powermon.ledger.query.PowerHistory;
 import io.powermon.ledger.query.Report;
 import io.powermon.operator.controller.node.model.NodeState;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record HistoryView(
         String range, List<Card> cards, @Nullable PowerChart chart, List<String> caveats) {
     /** The report is by node, and filtered to this one. */
-    public static HistoryView ofNode(Report report, String node) throws SQLException {
+    public static HistoryView ofNode(Report report, String node) {
         List<Card> cards = new ArrayList<>();
         List<String> caveats = new ArrayList<>();
         Optional<Double> baseline = Optional.ofNullable(
@@ -45,7 +44,7 @@ public record HistoryView(
         return of(report.ledger(), report.range(), List.of(node), null, cards, caveats);
     }
 
-    public static HistoryView ofGroup(LedgerView ledger, Interval range, BudgetGroup group) throws SQLException {
+    public static HistoryView ofGroup(LedgerView ledger, Interval range, BudgetGroup group) {
         List<String> nodes = group.nodes().stream().map(NodeState::name).toList();
         List<String> caveats = new ArrayList<>(List.of(
                 "Each bar sums those of the group's present %s that were measured then, and of a node with no whole-node reading only its parts. A mean hides spikes, so size a circuit by the peaks above"
@@ -63,8 +62,7 @@ public record HistoryView(
             List<String> nodes,
             @Nullable Integer limitWatts,
             List<Card> cards,
-            List<String> caveats)
-            throws SQLException {
+            List<String> caveats) {
         return new HistoryView(
                 TimeFormats.range(ledger, range),
                 cards,

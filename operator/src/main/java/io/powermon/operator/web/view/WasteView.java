@@ -9,7 +9,6 @@ import io.powermon.ledger.query.IdleBaselines;
 import io.powermon.ledger.query.LargestRows;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRow;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -54,8 +53,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
 
     /** The report is by node. Without energy there are no tables. */
     public static WasteView of(
-            Report report, PickedRange picked, String modelLabel, Function<String, Optional<String>> modelOf)
-            throws SQLException {
+            Report report, PickedRange picked, String modelLabel, Function<String, Optional<String>> modelOf) {
         Query range = picked.addTo(Query.EMPTY);
         Map<String, Double> baselines = IdleBaselines.atEndOf(report.ledger(), report.range());
         List<ReportRow> rows = new ArrayList<>();
@@ -93,7 +91,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                         .toList());
     }
 
-    private static Table unusedGpus(Report report, Query range) throws SQLException {
+    private static Table unusedGpus(Report report, Query range) {
         var largest = new LargestRows(LISTED);
         report.unusedGpuRows(largest::add);
         return new Table(

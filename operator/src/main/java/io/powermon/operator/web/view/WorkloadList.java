@@ -4,7 +4,6 @@ import io.powermon.ledger.query.LargestRows;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 
@@ -16,7 +15,7 @@ public record WorkloadList(String range, String summary, List<EnergyRow> rows, P
                 .with("idle", query.values().getOrDefault("idle", "shared"));
     }
 
-    public static WorkloadList of(Report report, Query query) throws SQLException {
+    public static WorkloadList of(Report report, Query query) {
         var largest = new LargestRows(Pager.rowsNeeded(query));
         boolean all = query.get("q").isEmpty();
         report.rows(row -> {

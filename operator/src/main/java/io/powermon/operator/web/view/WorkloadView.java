@@ -4,7 +4,6 @@ import io.powermon.ledger.db.schema.EnergyScope;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRow;
 import io.powermon.operator.accounting.JobRun;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +15,7 @@ import java.util.Optional;
  */
 public record WorkloadView(String range, List<Card> cards, List<String> caveats) {
     /** {@code names} are its namespace, kind and name. */
-    public static WorkloadView of(Report report, List<String> names, Optional<JobRun> run) throws SQLException {
+    public static WorkloadView of(Report report, List<String> names, Optional<JobRun> run) {
         List<Card> cards = new ArrayList<>();
         List<String> caveats = new ArrayList<>();
         report.rows(row -> {

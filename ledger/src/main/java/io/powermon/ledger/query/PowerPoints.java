@@ -1,0 +1,50 @@
+package io.powermon.ledger.query;
+
+import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.Sums;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Adds up slices of whole nodes, which come in the order of time, to one point for each time. */
+final class PowerPoints {
+    private final List<PowerPoint> points = new ArrayList<>();
+    private final Map<String, Long> longestByNodes = new HashMap<>();
+    private Interval time = new Interval(0, 0);
+    private long joules;
+    private long millis;
+
+    /** Slices with the same name for their {@code nodes} may be from the same node. */
+    void add(String nodes, Slice slice) {
+        if (!slice.time().equals(time)) {
+            endPoint();
+            time = slice.time();
+        }
+        Sums energy = slice.usage().energy();
+        if (energy.measuredMillis() > 0) {
+            joules += energy.joules();
+            millis += energy.measuredMillis();
+            longestByNodes.merge(nodes, slice.longestMillis(), Long::sum);
+        }
+    }
+
+    private void endPoint() {
+        if (millis > 0) {
+            // A node whose clock was stepped can have measured more time than there is.
+            long longest = Math.min(Collections.max(longestByNodes.values()), 1000 * time.seconds());
+            points.add(new PowerPoint(Instant.ofEpochSecond(time.starts()), joules / (longest / 1e3), (int)
+                    Math.round((double) millis / longest)));
+        }
+        longestByNodes.clear();
+        joules = 0;
+        millis = 0;
+    }
+
+    List<PowerPoint> finish() {
+        endPoint();
+        return points;
+    }
+}
