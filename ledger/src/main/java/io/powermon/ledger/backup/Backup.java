@@ -30,9 +30,8 @@ public final class Backup {
                 long rows = Sql.number(snapshot.sql().select("SELECT COUNT(*) FROM " + table))
                         .orElseThrow();
                 json.writeObject(new BackupFormat.Table(table, columns, rows));
-                snapshot.sql()
-                        .select("SELECT * FROM " + table)
-                        .reduceResultSet(json, (to, row, context) -> writeRow(row, columns.size(), to));
+                Sql.forEachRow(
+                        snapshot.sql().select("SELECT * FROM " + table), row -> writeRow(row, columns.size(), json));
                 all += rows;
             }
         } catch (UncheckedIOException e) {
@@ -46,7 +45,7 @@ public final class Backup {
     }
 
     /** Every column is a whole number or a text. */
-    private static JsonGenerator writeRow(ResultSet row, int columns, JsonGenerator json) throws SQLException {
+    private static void writeRow(ResultSet row, int columns, JsonGenerator json) throws SQLException {
         try {
             json.writeStartArray();
             for (int column = 1; column <= columns; column++) {
@@ -58,7 +57,6 @@ public final class Backup {
                 }
             }
             json.writeEndArray();
-            return json;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

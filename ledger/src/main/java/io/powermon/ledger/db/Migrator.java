@@ -40,7 +40,7 @@ final class Migrator {
     private volatile boolean done;
     private volatile @Nullable String progress;
     private long neededBytes;
-    private boolean filledTheDisk;
+    private @Nullable String fullDisk;
 
     Migrator(DataSource source, Dialect dialect, @Nullable Path sqliteFile) {
         this.source = source;
@@ -65,8 +65,8 @@ final class Migrator {
             LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
         }
         try {
-            if (filledTheDisk) { // another attempt would fill it again
-                throw tooLittleRoom("it ran out. Make room, and restart the operator");
+            if (fullDisk != null) { // another attempt would fill it again
+                throw new LedgerException(fullDisk);
             }
             if (!done) {
                 runFlyway();
@@ -90,10 +90,10 @@ final class Migrator {
                     .migrate();
             done = true;
         } catch (FlywayException e) {
-            filledTheDisk = neededBytes > 0
-                    && LedgerException.chainOf(e, SQLException.class).anyMatch(Migrator::isDiskFull);
-            if (filledTheDisk) {
-                throw tooLittleRoom("it ran out. Make room, and restart the operator");
+            if (neededBytes > 0
+                    && LedgerException.chainOf(e, SQLException.class).anyMatch(Migrator::isDiskFull)) {
+                fullDisk = tooLittleRoom("it ran out. Make room, and restart the operator");
+                throw new LedgerException(fullDisk);
             }
             throw LedgerException.chainOf(e, LedgerException.class)
                     .findFirst()
@@ -106,9 +106,9 @@ final class Migrator {
                 || failure.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code;
     }
 
-    private LedgerException tooLittleRoom(String state) {
-        return new LedgerException("the ledger is unchanged, because its upgrade needs about %d MB of free room, and %s"
-                .formatted(neededBytes / MEGABYTE + 1, state));
+    private String tooLittleRoom(String state) {
+        return "the ledger is unchanged, because its upgrade needs about %d MB of free room, and %s"
+                .formatted(neededBytes / MEGABYTE + 1, state);
     }
 
     /** Flyway takes the version from the name, and runs it in one transaction. */
@@ -150,7 +150,7 @@ final class Migrator {
             neededBytes = old.roomNeeded(Files.size(sqliteFile));
             long free = Files.getFileStore(sqliteFile).getUsableSpace();
             if (free < neededBytes) {
-                throw tooLittleRoom("the volume has %d MB. Enlarge it".formatted(free / MEGABYTE));
+                throw new LedgerException(tooLittleRoom("the volume has %d MB. Enlarge it".formatted(free / MEGABYTE)));
             }
         }
     }

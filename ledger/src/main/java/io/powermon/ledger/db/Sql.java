@@ -1,5 +1,7 @@
 package io.powermon.ledger.db;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -10,11 +12,27 @@ import org.jdbi.v3.core.mapper.RowMapper;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jdbi.v3.core.statement.Query;
 
-/** Runs one statement for many values. */
+/** What Jdbi takes several steps for. */
 public final class Sql {
     private static final int KEYS_PER_QUERY = 250;
 
     private Sql() {}
+
+    public interface Reader<T> {
+        T in(ResultSet row) throws SQLException;
+    }
+
+    public interface RowHandler {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    /** It makes no object for a row, since there may be millions. */
+    public static void forEachRow(Query query, RowHandler handler) {
+        query.reduceResultSet(handler, (same, row, context) -> {
+            handler.accept(row);
+            return same;
+        });
+    }
 
     public static <T> void updateEach(
             Handle sql, String statement, Collection<T> items, BiConsumer<PreparedBatch, T> bind) {

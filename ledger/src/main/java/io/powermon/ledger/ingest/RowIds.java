@@ -8,8 +8,6 @@ import io.powermon.ledger.db.schema.LabelsJson;
 import io.powermon.ledger.db.schema.StoredNode;
 import io.powermon.ledger.db.schema.Tenant;
 import io.powermon.ledger.db.schema.Workload;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,18 +25,15 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 final class RowIds<T> {
     private final String table;
     private final String indexedColumn;
-    private final Reader<T> reader;
+    private final Sql.Reader<T> reader;
     private final Function<T, Map<String, String>> columnsOf;
     private final Map<T, Long> lastDays = new LinkedHashMap<>();
     private final Map<T, Long> ids = new HashMap<>();
 
-    private interface Reader<T> {
-        T in(ResultSet row) throws SQLException;
-    }
-
     private record Stored<T>(T value, long id, long lastDay) {}
 
-    private RowIds(String table, String indexedColumn, Reader<T> reader, Function<T, Map<String, String>> columnsOf) {
+    private RowIds(
+            String table, String indexedColumn, Sql.Reader<T> reader, Function<T, Map<String, String>> columnsOf) {
         this.table = table;
         this.indexedColumn = indexedColumn;
         this.reader = reader;

@@ -1,81 +1,23 @@
 package io.powermon.ledger.query;
 
 import io.powermon.ledger.db.Snapshot;
-import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.RetentionBounds;
-import io.powermon.ledger.db.schema.StoredNode;
-import io.powermon.ledger.db.schema.Tenant;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.LongUnaryOperator;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.mapper.RowMapper;
 
 /** One snapshot of the ledger, with what every query needs to know of it. */
-public final class LedgerView {
-    private final Handle sql;
-    private final RetentionBounds bounds;
-    private final Days days;
-    private final Buckets buckets;
-    private final ZoneId zone;
-    private final Instant now;
-    private final Map<String, Map<Long, Map<Attribute, String>>> attributesByTable = new HashMap<>();
-
-    public LedgerView(Snapshot snapshot, ZoneId zone, Instant now) {
-        sql = snapshot.sql();
-        bounds = RetentionBounds.read(sql);
-        days = Days.read(sql, zone);
-        buckets = new Buckets(sql, days);
-        this.zone = zone;
-        this.now = now;
-    }
-
-    Handle sql() {
-        return sql;
-    }
-
-    RetentionBounds bounds() {
-        return bounds;
-    }
-
-    Days days() {
-        return days;
-    }
-
-    Buckets buckets() {
-        return buckets;
-    }
-
-    public ZoneId zone() {
-        return zone;
-    }
-
-    public Instant now() {
-        return now;
-    }
-
-    /** Their attributes, by id. */
-    Map<Long, Map<Attribute, String>> nodeStates() {
-        return attributesIn("node_states", (row, context) -> StoredNode.in(row).attributes());
-    }
-
-    /** Their attributes, by id. */
-    Map<Long, Map<Attribute, String>> tenants() {
-        return attributesIn("tenants", (row, context) -> Tenant.in(row).attributes());
-    }
-
-    private Map<Long, Map<Attribute, String>> attributesIn(String table, RowMapper<Map<Attribute, String>> mapper) {
-        return attributesByTable.computeIfAbsent(
-                table,
-                any -> sql.select("SELECT * FROM " + table)
-                        .map((row, context) -> Map.entry(row.getLong("id"), mapper.map(row, context)))
-                        .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
+public record LedgerView(Handle sql, RetentionBounds bounds, Days days, Buckets buckets, ZoneId zone, Instant now) {
+    public static LedgerView of(Snapshot snapshot, ZoneId zone, Instant now) {
+        Handle sql = snapshot.sql();
+        RetentionBounds bounds = RetentionBounds.read(sql);
+        Days days = Days.read(sql, zone);
+        return new LedgerView(sql, bounds, days, new Buckets(sql, days), zone, now);
     }
 
     /** The nearest range that the ledger can answer exactly. Where quarter hours have expired, it ends at midnights. */

@@ -23,7 +23,7 @@ public final class Report {
 
     public Report(Snapshot snapshot, ReportRequest request, ReportSettings settings, Instant now) throws BadRequest {
         this.request = request;
-        ledger = new LedgerView(snapshot, settings.zone(), now);
+        ledger = LedgerView.of(snapshot, settings.zone(), now);
         for (Attribute attribute : request.attributes()) {
             if (attribute.isLabel()) {
                 LabelValues.requireStored(

@@ -27,7 +27,7 @@ public final class Summary {
 
     /** The range moves to the nearest one that the ledger can answer exactly. */
     public Summary(Snapshot snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws BadRequest {
-        ledger = new LedgerView(snapshot, zone, now);
+        ledger = LedgerView.of(snapshot, zone, now);
         range = ledger.rangeNear(from, to);
         buckets = ledger.buckets().covering(range, Grain.DAY);
         query(Attribute.STORED_KEYS).forEachSum(buckets, range, slice -> total = total.plus(slice.usage()));
@@ -61,7 +61,7 @@ public final class Summary {
     /** The namespaces or workloads with the most active energy, largest first. Each has its share of idle too. */
     public List<Group> top(Attribute by, int count) {
         List<Group> groups = new ArrayList<>();
-        query(by).forLargestSums(buckets, range, count, slice -> groups.add(groupOf(slice)));
+        query(by).largest(count, buckets).forEachSum(buckets, range, slice -> groups.add(groupOf(slice)));
         groups.sort(comparingLong((Group group) -> -group.energy.activeJoules())
                 .thenComparing(group -> group.names.toString()));
         return groups;

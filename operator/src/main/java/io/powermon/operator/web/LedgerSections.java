@@ -70,7 +70,7 @@ class LedgerSections {
         BudgetGroup group = BudgetGroup.find(live.require(), Requests.query(request))
                 .orElseThrow(() -> new HttpRefusal(404, "there is no such group, so its nodes are not known"));
         serve(request, week(request), Map.of(), (snapshot, asked) -> {
-            var view = new LedgerView(snapshot, ledger.zone(), ledger.now());
+            var view = LedgerView.of(snapshot, ledger.zone(), ledger.now());
             return Templates.history(HistoryView.ofGroup(view, view.rangeNear(asked.from(), asked.to()), group));
         });
     }

@@ -177,7 +177,7 @@ class LedgerViewsTest {
         fleet.addBudget("racks", "{perLabel: rack, limitWatts: 17500, overheadWatts: 10}");
         BudgetGroup group = BudgetGroup.find(fleet.data(), new Query(Map.of("budget", "racks", "name", "a")))
                 .orElseThrow();
-        var view = new LedgerView(snapshot, ZONE, ledger.now);
+        var view = LedgerView.of(snapshot, ZONE, ledger.now);
         ReportRequest asked = asked(Map.of());
 
         Html section = Html.render(

@@ -11,7 +11,7 @@ public record Attribute(String name) {
      * No report groups by it. Its value lists what else was stored of the energy, with commas: labels, and {@link #POD}.
      * All energy has it, so its rows are also the totals.
      */
-    public static final Attribute STORED_KEYS = new Attribute("stored-keys");
+    public static final Attribute STORED_KEYS = new Attribute("stored_keys");
 
     /** Marks energy that was stored with its pods' nodes and reservations, which version 0.1.0 did not do. */
     public static final Attribute POD = new Attribute("pod");

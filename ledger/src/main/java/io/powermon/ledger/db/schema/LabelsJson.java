@@ -19,7 +19,12 @@ public final class LabelsJson {
         return JSON.valueToTree(new TreeMap<>(labels)).toString();
     }
 
-    static Map<String, String> in(ResultSet row) throws SQLException {
+    /** The part of the text that says that a key has a value. Neither can hold a quote, so no other part is like it. */
+    public static String member(String key, String value) {
+        return '"' + key + "\":\"" + value + '"';
+    }
+
+    public static Map<String, String> in(ResultSet row) throws SQLException {
         try {
             return JSON.readValue(row.getString("labels"), LABELS);
         } catch (JsonProcessingException e) {

@@ -89,7 +89,7 @@ CREATE TABLE node_energy (
   PRIMARY KEY (bucket, node_state)
 ) <clustered>;
 
--- Sums by one attribute: namespace, monitor, stored-keys, label:KEY or node-label:KEY.
+-- Sums by one attribute: namespace, monitor, stored_keys, label:KEY or node-label:KEY.
 CREATE TABLE label_energy (
   active BIGINT NOT NULL, idle BIGINT NOT NULL, reserved BIGINT NOT NULL, gpu_active BIGINT NOT NULL, gpu_idle BIGINT NOT NULL,
   measured_ms BIGINT   NOT NULL, -- of its nodes, each for at most the bucket's length

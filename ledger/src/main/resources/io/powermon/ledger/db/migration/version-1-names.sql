@@ -69,7 +69,7 @@ WHERE kind = 8 OR (kind = 10 AND name = 'node') OR (kind = 11 AND name = 'monito
 CREATE TABLE v1_node_labels (
   node_state INTEGER, attribute TEXT, value TEXT, node TEXT, PRIMARY KEY (node_state, attribute)) <clustered>;
 INSERT INTO v1_node_labels
-SELECT id, 'stored-keys', stored_keys, node FROM node_states
+SELECT id, 'stored_keys', stored_keys, node FROM node_states
 UNION ALL
 SELECT id, name, value, node FROM v1_attributes JOIN node_states ON id = subject WHERE kind = 10 AND name LIKE 'node-label:%';
 
