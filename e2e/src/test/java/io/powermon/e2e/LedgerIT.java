@@ -15,6 +15,7 @@ import io.powermon.ledger.ingest.WrongClocksTest;
 import io.powermon.ledger.maintenance.RetentionTest;
 import io.powermon.ledger.query.AllocationPropertiesTest;
 import io.powermon.ledger.query.CoverageTest;
+import io.powermon.ledger.query.NodeLabelSumsTest;
 import io.powermon.ledger.query.ReportTest;
 import io.powermon.ledger.query.TimeSeriesTest;
 import io.powermon.ledger.testing.LedgerFixture;
@@ -80,6 +81,9 @@ class LedgerIT {
 
     @Nested
     class AllocationProperties extends AllocationPropertiesTest {}
+
+    @Nested
+    class NodeLabelSums extends NodeLabelSumsTest {}
 
     @Nested
     class TimeSeries extends TimeSeriesTest {}

@@ -61,11 +61,11 @@ public final class Store implements AutoCloseable {
             this.name = name;
         }
 
-        /** As the operator has them. */
+        /** As the operator has them. TLS costs much CPU time, and has tests of its own. */
         public Map<String, String> variables() {
             return Map.of(
                     "POWERMON_LEDGER_URL",
-                    read("url") + "?currentSchema=" + name,
+                    read("url") + "?sslmode=disable&currentSchema=" + name,
                     "POWERMON_LEDGER_USER",
                     "powermon",
                     "POWERMON_LEDGER_PASSWORD",

@@ -38,8 +38,12 @@ public record PowerHistory(Grain grain, List<PowerPoint> points) {
         Grain grain = past.starts() >= ledger.bounds().quartersSince() && past.seconds() <= LONGEST_BY_QUARTER_SECONDS
                 ? Grain.QUARTER
                 : Grain.DAY;
+        // A range begins within a day only where the ledger does.
+        long starts = grain == Grain.DAY ? ledger.days().at(range.starts()).starts() : range.starts();
         var points = new PowerPoints();
-        query.forEachRow(ledger.buckets().startingIn(grain, range), slice -> points.add(nodesOf.apply(slice), slice));
+        query.forEachRow(
+                ledger.buckets().startingIn(grain, new Interval(starts, range.ends())),
+                slice -> points.add(nodesOf.apply(slice), slice));
         return new PowerHistory(grain, points.finish());
     }
 }

@@ -1,0 +1,82 @@
+package io.powermon.ledger.query;
+
+import static io.powermon.ledger.testing.Periods.pod;
+import static io.powermon.ledger.testing.Periods.quarter;
+import static io.powermon.ledger.testing.Periods.recordOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.schema.StoredLabels;
+import io.powermon.ledger.tariff.Factor;
+import io.powermon.ledger.tariff.HourlyRates;
+import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Seen;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A node label's own sums give what its nodes' would. */
+public class NodeLabelSumsTest extends LedgerFixture {
+    private static final String BY_RACK = TODAY + "&by=node-label:rack";
+
+    @BeforeEach
+    protected void putTwoNodesInARack() {
+        ledger.labels = new StoredLabels(List.of(), List.of("rack"), 10);
+        ledger.members(NOON, "n1", "n2");
+        ledger.observe(Seen.node("n1", Map.of("rack", "a"), NOON), Seen.node("n2", Map.of("rack", "a"), NOON));
+    }
+
+    private static Period kilowatt(long sequence, Instant start) {
+        return quarter(sequence, start, pod("lab", "a", 899_970, 0));
+    }
+
+    @Test
+    void aBacklogThatIsFiledUnderItsArrivalMakesNoPeakAndHidesNoSilentNode() throws Exception {
+        ledger.now = at(50);
+        for (int sequence = 1; sequence <= 12; sequence++) {
+            ledger.ingest(recordOf("n1", kilowatt(sequence, Instant.EPOCH)));
+        }
+        ledger.now = at(60);
+
+        assertThat(ledger.report(BY_RACK).column("peak_watts")).containsExactly("1000.0");
+        assertThat(ledger.report("from=2026-12-25T12:00&to=2026-12-25T13:00&by=node-label:rack&step=hour")
+                        .column("coverage"))
+                .containsExactly("0.5000");
+    }
+
+    @Test
+    void hoursThatArriveOutOfOrderAreReadInOrder() throws Exception {
+        ledger.now = at(180);
+        ledger.ingest(recordOf("n1", kilowatt(1, at(120))));
+        ledger.ingest(recordOf("n2", kilowatt(1, at(0)), kilowatt(2, at(60))));
+        ledger.change(sql ->
+                HourlyRates.store(sql, Factor.price, new TreeMap<>(Map.of(at(-60).getEpochSecond(), BigDecimal.ONE))));
+
+        assertThat(ledger.report(BY_RACK).column("note"))
+                .containsExactly(
+                        "no cost: there is no price figure for 3 h (0.750000000 kWh) between 2026-12-25T12:00:00Z and 2026-12-25T15:00:00Z");
+    }
+
+    @Test
+    void aNodeThatIsRelabelledInADayDoesNotDoubleItsPower() throws Exception {
+        ledger.observe(Seen.node("n1", Map.of("rack", "b"), at(15)));
+        ledger.now = at(30);
+        ledger.ingest(recordOf("n1", kilowatt(1, at(0)), kilowatt(2, at(15))));
+        ledger.now = NOON.plus(Duration.ofDays(9));
+
+        try (Snapshot snapshot = ledger.database.snapshot()) {
+            var summary = new Summary(snapshot, NOON.minus(Duration.ofDays(1)), ledger.now, ledger.zone, ledger.now);
+            var day = new PowerPoint(NOON.minus(Duration.ofHours(12)), 1000, 1);
+            assertThat(PowerHistory.ofNodes(summary.ledger(), summary.range(), List.of("n1"))
+                            .points())
+                    .containsExactly(day);
+            assertThat(summary.power().points()).containsExactly(day);
+        }
+    }
+}
