@@ -23,7 +23,7 @@ import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Store;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
@@ -246,7 +246,7 @@ class AccountingFaultsIT {
         offer("before", quarter(1, Periods.quarterOf(Instant.now())));
         eventually(() -> assertThat(operator.metrics().text()).contains(month));
 
-        try (Snapshot lock = ledger.database.snapshot()) {
+        try (LedgerSnapshot lock = ledger.database.snapshot()) {
             // It keeps a report in its query until the database is frozen.
             lock.sql().execute("LOCK TABLE buckets");
             var running = request("/api/v1/report?by=node");

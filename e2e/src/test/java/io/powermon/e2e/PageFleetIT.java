@@ -12,7 +12,7 @@ import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Store;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Table;
@@ -215,7 +215,7 @@ class PageFleetIT {
         String waiting =
                 "SELECT COUNT(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%FROM node_states%'";
         try (var blocker = new LedgerRig(store.open(), ZoneOffset.UTC, Instant.now());
-                Snapshot lock = blocker.database.snapshot()) {
+                LedgerSnapshot lock = blocker.database.snapshot()) {
             lock.sql().execute("LOCK TABLE node_states");
             String request = "GET /api/v1/report HTTP/1.1\r\nHost: localhost";
             try (var first = page.ask(request);

@@ -10,7 +10,7 @@ import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.testing.LedgerRig;
 import java.nio.file.Path;
@@ -65,7 +65,7 @@ class PostgresIT {
         try (LedgerRig ledger = pooledLedger()) {
             for (int turn = 0; turn < 6; turn++) {
                 assertThat(ledger.number(HAS_OUR_SETTINGS)).isOne();
-                try (Snapshot reader = ledger.database.snapshot()) {
+                try (LedgerSnapshot reader = ledger.database.snapshot()) {
                     assertThat(Sql.number(reader.sql().select(HAS_OUR_SETTINGS)))
                             .contains(1L);
                 }

@@ -1,7 +1,7 @@
 package io.powermon.e2e.rig;
 
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.testing.ReleasedLedger;
 import java.io.IOException;
@@ -137,9 +137,9 @@ public final class Store implements AutoCloseable {
             return Long.parseLong(psql("SELECT pg_database_size('postgres')"));
         }
         try (Database database = open();
-                Snapshot sql = database.snapshot()) {
-            return Sql.number(
-                            sql.sql().select("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+                LedgerSnapshot snapshot = database.snapshot()) {
+            return Sql.number(snapshot.sql()
+                            .select("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
                     .orElseThrow();
         }
     }

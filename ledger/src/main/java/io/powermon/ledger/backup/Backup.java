@@ -2,7 +2,7 @@ package io.powermon.ledger.backup;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,7 +19,7 @@ public final class Backup {
     private Backup() {}
 
     /** Returns the number of rows. After a failure the output has no end, so that no restore takes it. */
-    public static long write(Snapshot snapshot, OutputStream out, Instant now) throws IOException {
+    public static long write(LedgerSnapshot snapshot, OutputStream out, Instant now) throws IOException {
         var gzip = new GZIPOutputStream(out, BackupFormat.BUFFER_BYTES);
         JsonGenerator json = BackupFormat.JSON.createGenerator(gzip).setRootValueSeparator(new SerializedString("\n"));
         json.writeObject(new BackupFormat.Header(BackupFormat.NAME, BackupFormat.VERSION, now.getEpochSecond()));

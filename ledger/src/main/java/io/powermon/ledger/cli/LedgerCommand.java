@@ -7,7 +7,7 @@ import io.powermon.ledger.backup.Restore;
 import io.powermon.ledger.backup.Restores;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerException;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -94,7 +94,7 @@ public final class LedgerCommand {
     @Command(name = "backup", description = "Writes a consistent backup to standard output.")
     void backup() throws IOException {
         try (Database database = open();
-                Snapshot snapshot = database.snapshot()) {
+                LedgerSnapshot snapshot = database.snapshot()) {
             Instant now = clock.instant();
             err.printf(
                     Locale.ROOT,
@@ -132,6 +132,6 @@ public final class LedgerCommand {
                         Optional.ofNullable(environment.get("POWERMON_LEDGER_FOLDER"))
                                 .map(Path::of),
                         environment)
-                .orElseThrow(() -> new Refusal("accounting is off; set accounting.enabled in the chart"));
+                .orElseThrow(() -> new LedgerException("accounting is off; set accounting.enabled in the chart"));
     }
 }

@@ -1,5 +1,6 @@
 package io.powermon.ledger.cli;
 
+import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.tariff.HourlyRates;
@@ -67,7 +68,7 @@ final class TariffCommands {
             int changed = ledger.write(sql -> {
                 NavigableMap<Long, BigDecimal> others = HourlyRates.changedBy(sql, factor, hours);
                 if (!others.isEmpty() && !replace) {
-                    throw new Refusal(
+                    throw new LedgerException(
                             "%d hours have another %s already, the first at %s. If their bills should change, give --replace"
                                     .formatted(others.size(), factor, local(others.firstKey())));
                 }
@@ -84,7 +85,7 @@ final class TariffCommands {
             file.figures().forEach((starts, figure) -> {
                 BigDecimal value = given.perKwh(figure.value());
                 if (!factor.allows(value)) {
-                    throw new Refusal("line %d: %s is not a %s, which is %s"
+                    throw new LedgerException("line %d: %s is not a %s, which is %s"
                             .formatted(figure.line(), figure.value(), factor, factor.range()));
                 }
                 hours.put(starts, value);
@@ -95,20 +96,20 @@ final class TariffCommands {
         private PriceUnit unitOf(HourlyFile file) {
             if (factor != Factor.price) {
                 if (unit != null) {
-                    throw new Refusal("--unit is only for prices");
+                    throw new LedgerException("--unit is only for prices");
                 }
                 if (NOT_GRAMS_OR_PUE.matcher(file.heading()).find()) {
-                    throw new Refusal(
+                    throw new LedgerException(
                             "the file's heading names a unit that does not fit. co2 is in grams for a kWh, which equals kg for a MWh, and pue has none");
                 }
                 return PriceUnit.kWh;
             }
             if (unit == null) {
-                throw new Refusal("say what the prices are for: --unit kWh, --unit MWh or --unit cents");
+                throw new LedgerException("say what the prices are for: --unit kWh, --unit MWh or --unit cents");
             }
             PriceUnit named = PriceUnit.namedIn(file.heading()).orElse(unit);
             if (named != unit) {
-                throw new Refusal("the file's heading says --unit %s, and not %s".formatted(named, unit));
+                throw new LedgerException("the file's heading says --unit %s, and not %s".formatted(named, unit));
             }
             return unit;
         }

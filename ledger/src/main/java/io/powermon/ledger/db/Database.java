@@ -143,9 +143,9 @@ public final class Database implements AutoCloseable {
     }
 
     /** The caller closes it. */
-    public Snapshot snapshot() {
+    public LedgerSnapshot snapshot() {
         migrate();
-        var snapshot = new Snapshot(jdbi.open(), pool);
+        var snapshot = new LedgerSnapshot(jdbi.open(), pool);
         try {
             snapshot.sql().begin();
             if (dialect == Dialect.POSTGRES) {

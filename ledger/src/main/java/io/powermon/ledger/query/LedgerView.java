@@ -1,6 +1,6 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
@@ -13,7 +13,7 @@ import org.jdbi.v3.core.Handle;
 
 /** One snapshot of the ledger, with what every query needs to know of it. */
 public record LedgerView(Handle sql, RetentionBounds bounds, Days days, Buckets buckets, ZoneId zone, Instant now) {
-    public static LedgerView of(Snapshot snapshot, ZoneId zone, Instant now) {
+    public static LedgerView of(LedgerSnapshot snapshot, ZoneId zone, Instant now) {
         Handle sql = snapshot.sql();
         RetentionBounds bounds = RetentionBounds.read(sql);
         Days days = Days.read(sql, zone);

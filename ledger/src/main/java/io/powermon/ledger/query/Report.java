@@ -1,6 +1,6 @@
 package io.powermon.ledger.query;
 
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Interval;
 import java.math.BigDecimal;
@@ -21,7 +21,8 @@ public final class Report {
     private final Interval range;
     private final List<Interval> steps;
 
-    public Report(Snapshot snapshot, ReportRequest request, ReportSettings settings, Instant now) throws BadRequest {
+    public Report(LedgerSnapshot snapshot, ReportRequest request, ReportSettings settings, Instant now)
+            throws BadRequest {
         this.request = request;
         ledger = LedgerView.of(snapshot, settings.zone(), now);
         for (Attribute attribute : request.attributes()) {

@@ -2,7 +2,7 @@ package io.powermon.ledger.query;
 
 import static java.util.Comparator.comparingLong;
 
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Bucket;
 import io.powermon.ledger.db.schema.Grain;
@@ -26,7 +26,7 @@ public final class Summary {
     public record Group(List<String> names, Sums energy) {}
 
     /** The range moves to the nearest one that the ledger can answer exactly. */
-    public Summary(Snapshot snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws BadRequest {
+    public Summary(LedgerSnapshot snapshot, Instant from, Instant to, ZoneId zone, Instant now) throws BadRequest {
         ledger = LedgerView.of(snapshot, zone, now);
         range = ledger.rangeNear(from, to);
         buckets = ledger.buckets().covering(range, Grain.DAY);

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.Observation;
@@ -49,8 +49,8 @@ public class BackupTest extends LedgerFixture {
 
     private static byte[] backUp(LedgerRig rig) throws Exception {
         var out = new ByteArrayOutputStream();
-        try (Snapshot sql = rig.database.snapshot()) {
-            Backup.write(sql, out, rig.now);
+        try (LedgerSnapshot snapshot = rig.database.snapshot()) {
+            Backup.write(snapshot, out, rig.now);
         }
         return out.toByteArray();
     }
@@ -184,7 +184,7 @@ public class BackupTest extends LedgerFixture {
 
     @Test
     void aBackupHasEveryTable() throws Exception {
-        try (Snapshot snapshot = ledger.database.snapshot()) {
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             assertThat(snapshot.sql()
                             .queryMetadata(tables -> tables.getTables(
                                     null, tables.getConnection().getSchema(), null, new String[] {"TABLE"}))

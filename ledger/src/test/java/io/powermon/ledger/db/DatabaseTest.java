@@ -66,7 +66,7 @@ public class DatabaseTest extends LedgerFixture {
     @Test
     void aCancelEndsAQueryThatWouldRunForEver() throws Exception {
         openInMarch();
-        Snapshot snapshot = ledger.database.snapshot();
+        LedgerSnapshot snapshot = ledger.database.snapshot();
         var query = new FutureTask<>(() -> {
             try (snapshot) {
                 return Sql.number(snapshot.sql()

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.powermon.api.EnergyRecordSpec.PodShare;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.testing.LedgerFixture;
@@ -110,8 +110,8 @@ public class ReportWriterTest extends LedgerFixture {
     private void assertEndsWithItsWritersFailure(ReportRequest request) throws Exception {
         Writer hungUp = Writer.nullWriter();
         hungUp.close();
-        try (Snapshot sql = ledger.database.snapshot()) {
-            var writer = new ReportWriter(new Report(sql, request, ledger.settings(), ledger.now));
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
+            var writer = new ReportWriter(new Report(snapshot, request, ledger.settings(), ledger.now));
             assertThatThrownBy(() -> writer.write(hungUp)).isInstanceOf(IOException.class);
         }
     }

@@ -10,7 +10,7 @@ import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
@@ -94,9 +94,9 @@ public class GpuEnergyTest extends LedgerFixture {
                 period(3, Scope.Node, false, TRAINING));
 
         assertEveryGroupingHas(TODAY, 54_000);
-        try (Snapshot sql = ledger.database.snapshot()) {
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             var request = ReportRequest.parse(Map.of("price", List.of("2")), ledger.zone, ledger.now);
-            var report = new Report(sql, request, ledger.settings(), ledger.now);
+            var report = new Report(snapshot, request, ledger.settings(), ledger.now);
             List<ReportRow> rows = new ArrayList<>();
             report.unusedGpuRows(rows::add);
 

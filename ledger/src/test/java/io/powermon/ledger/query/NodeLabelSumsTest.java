@@ -6,7 +6,7 @@ import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.api.EnergyRecordSpec.Period;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.tariff.HourlyRates;
@@ -70,7 +70,7 @@ public class NodeLabelSumsTest extends LedgerFixture {
         ledger.ingest(recordOf("n1", kilowatt(1, at(0)), kilowatt(2, at(15))));
         ledger.now = NOON.plus(Duration.ofDays(9));
 
-        try (Snapshot snapshot = ledger.database.snapshot()) {
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             var summary = new Summary(snapshot, NOON.minus(Duration.ofDays(1)), ledger.now, ledger.zone, ledger.now);
             var day = new PowerPoint(NOON.minus(Duration.ofHours(12)), 1000, 1);
             assertThat(PowerHistory.ofNodes(summary.ledger(), summary.range(), List.of("n1"))

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.Scope;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.ingest.ClockOffset;
 import io.powermon.ledger.ingest.ReceivedRecord;
@@ -55,8 +55,8 @@ public class ReportTest extends LedgerFixture {
         ledger.ingest(
                 recordOf("n1", quarter(1, MARCH_NOON, pod("lab", "a", 899_970, 0))),
                 recordOf("n2", quarter(1, MARCH_NOON), quarter(2, MARCH_NOON), quarter(3, MARCH_NOON)));
-        try (Snapshot sql = ledger.database.snapshot()) {
-            assertThat(new Summary(sql, MARCH_NOON, ledger.now, ledger.zone, ledger.now)
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
+            assertThat(new Summary(snapshot, MARCH_NOON, ledger.now, ledger.zone, ledger.now)
                             .power()
                             .points())
                     .containsExactly(new PowerPoint(MARCH_NOON, 1000.1, 2));
@@ -86,8 +86,8 @@ public class ReportTest extends LedgerFixture {
                 .map(node -> recordOf(node, quarter(1, NOON, pod("lab", "a", 89_970, 0)), running))
                 .toArray(ReceivedRecord[]::new));
 
-        try (Snapshot sql = ledger.database.snapshot()) {
-            var summary = new Summary(sql, NOON, ledger.now, ledger.zone, ledger.now);
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
+            var summary = new Summary(snapshot, NOON, ledger.now, ledger.zone, ledger.now);
             assertThat(summary.power().points())
                     .containsExactly(new PowerPoint(NOON, 30_000, 300), new PowerPoint(at(15), 60_000, 300))
                     .isEqualTo(PowerHistory.ofNodes(summary.ledger(), summary.range(), nodes)
@@ -101,8 +101,8 @@ public class ReportTest extends LedgerFixture {
         ledger.now = at(30);
         ledger.ingest(recordOf("n1", quarter(1, NOON, pod("web", "a", 5, 1), pod("lab", "a", 70, 2))));
 
-        try (Snapshot sql = ledger.database.snapshot()) {
-            assertThat(new Summary(sql, NOON, ledger.now, ledger.zone, ledger.now).byNamespace())
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
+            assertThat(new Summary(snapshot, NOON, ledger.now, ledger.zone, ledger.now).byNamespace())
                     .containsExactlyInAnyOrder(
                             new Summary.Group(List.of("(system)"), new Sums(10, 20, 0, Sums.WHOLE_NODE)),
                             new Summary.Group(List.of("lab"), new Sums(70, 2, 0, Sums.WHOLE_NODE)),

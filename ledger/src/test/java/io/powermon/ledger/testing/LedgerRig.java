@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.powermon.api.Receipt;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.export.ReportWriter;
@@ -93,9 +93,9 @@ public final class LedgerRig implements AutoCloseable {
                 .map(pair -> pair.split("=", 2))
                 .collect(groupingBy(pair -> pair[0], Collectors.mapping(pair -> pair[1], Collectors.toList())));
         ReportRequest request = ReportRequest.parse(parameters, zone, now);
-        try (Snapshot sql = database.snapshot()) {
+        try (LedgerSnapshot snapshot = database.snapshot()) {
             var out = new StringWriter();
-            new ReportWriter(new Report(sql, request, settings(), now)).write(out);
+            new ReportWriter(new Report(snapshot, request, settings(), now)).write(out);
             return out.toString();
         }
     }

@@ -4,7 +4,7 @@ import io.powermon.api.Conditions;
 import io.powermon.ledger.backup.Restores;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerException;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.query.ReportSettings;
 import io.powermon.ledger.tariff.Factor;
@@ -129,7 +129,7 @@ public class Ledger {
         }
     }
 
-    public Snapshot snapshot() {
+    public LedgerSnapshot snapshot() {
         return database().snapshot();
     }
 

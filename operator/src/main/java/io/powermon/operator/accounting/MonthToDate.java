@@ -1,7 +1,7 @@
 package io.powermon.operator.accounting;
 
 import io.powermon.ledger.db.LedgerException;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Summary;
@@ -54,9 +54,9 @@ public class MonthToDate {
             return;
         }
         List<Summary.Group> rows;
-        try (Snapshot sql = ledger.snapshot()) {
+        try (LedgerSnapshot snapshot = ledger.snapshot()) {
             rows = new Summary(
-                            sql,
+                            snapshot,
                             Months.startOf(month, zone),
                             Months.startOf(month.plusMonths(1), zone),
                             zone,

@@ -2,7 +2,7 @@ package io.powermon.operator.web;
 
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerException;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.operator.accounting.Ledger;
 import java.time.Duration;
 import java.util.Optional;
@@ -44,7 +44,7 @@ final class DatabaseProbe {
     }
 
     /** Aborts the reader if the database stops answering before {@code ended} completes. */
-    void watch(Snapshot reader, CompletableFuture<?> ended) {
+    void watch(LedgerSnapshot reader, CompletableFuture<?> ended) {
         CompletableFuture.delayedExecutor(PERIOD.toSeconds(), TimeUnit.SECONDS, threads)
                 .execute(() -> {
                     if (ended.isDone()) {

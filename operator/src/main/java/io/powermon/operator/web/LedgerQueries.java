@@ -1,6 +1,6 @@
 package io.powermon.operator.web;
 
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.operator.access.HttpRefusal;
@@ -40,7 +40,7 @@ class LedgerQueries {
     }
 
     interface BodyRenderer {
-        void write(Snapshot snapshot, ReportRequest asked, ResponseWriter body) throws IOException, BadRequest;
+        void write(LedgerSnapshot snapshot, ReportRequest asked, ResponseWriter body) throws IOException, BadRequest;
     }
 
     /** {@code explain} words a bad parameter as the sender knows it. */
@@ -106,10 +106,10 @@ class LedgerQueries {
         };
         var ended = new CompletableFuture<Boolean>();
         try {
-            try (Snapshot sql = ledger.snapshot()) {
-                hungUp.thenRunAsync(sql::cancel, threads);
-                probe.watch(sql, ended);
-                renderer.write(sql, asked, body);
+            try (LedgerSnapshot snapshot = ledger.snapshot()) {
+                hungUp.thenRunAsync(snapshot::cancel, threads);
+                probe.watch(snapshot, ended);
+                renderer.write(snapshot, asked, body);
             } finally {
                 ended.complete(true);
                 slots.release(

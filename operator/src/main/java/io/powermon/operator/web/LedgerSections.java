@@ -1,6 +1,6 @@
 package io.powermon.operator.web;
 
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.LedgerView;
@@ -38,7 +38,7 @@ class LedgerSections {
     private final String modelLabel;
 
     private interface Section {
-        TemplateInstance of(Snapshot snapshot, ReportRequest asked) throws BadRequest;
+        TemplateInstance of(LedgerSnapshot snapshot, ReportRequest asked) throws BadRequest;
     }
 
     LedgerSections(Ledger ledger, LedgerQueries queries, LiveFigures live, ClusterCache cache, OperatorConfig config) {
@@ -129,7 +129,7 @@ class LedgerSections {
         return PickedRange.orThisMonth(Requests.query(request), ledger.today());
     }
 
-    private Report report(Snapshot snapshot, ReportRequest asked) throws BadRequest {
+    private Report report(LedgerSnapshot snapshot, ReportRequest asked) throws BadRequest {
         return new Report(snapshot, asked.withoutWatts(), ledger.reportSettings(), ledger.now());
     }
 

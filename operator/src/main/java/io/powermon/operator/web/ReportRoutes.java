@@ -3,7 +3,7 @@ package io.powermon.operator.web;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.export.ReportWriter;
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
@@ -54,7 +54,8 @@ class ReportRoutes {
                 this::write);
     }
 
-    private void write(Snapshot snapshot, ReportRequest asked, ResponseWriter body) throws IOException, BadRequest {
+    private void write(LedgerSnapshot snapshot, ReportRequest asked, ResponseWriter body)
+            throws IOException, BadRequest {
         var report = new Report(snapshot, asked, ledger.reportSettings(), ledger.now());
         if (asked.format() == ReportRequest.Format.csv) {
             body.setType("text/csv");

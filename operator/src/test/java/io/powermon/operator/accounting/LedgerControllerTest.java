@@ -8,7 +8,7 @@ import io.powermon.api.Receipt;
 import io.powermon.ledger.backup.Backup;
 import io.powermon.ledger.backup.Restore;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.operator.config.TestConfig;
@@ -201,11 +201,11 @@ class LedgerControllerTest {
         assertThat(pass()).isEqualTo(Reason.Recording);
 
         try (Database database = Database.sqlite(root);
-                Snapshot sql = database.snapshot()) {
+                LedgerSnapshot snapshot = database.snapshot()) {
             String endOf = "SELECT ends FROM spans WHERE object = ?";
-            assertThat(Sql.number(sql.sql().select(endOf, "pod/goes"))).hasValue(listed);
-            assertThat(Sql.number(sql.sql().select(endOf, "pod/stays"))).hasValue(Span.OPEN);
-            assertThat(Sql.number(sql.sql().select(endOf, "node/n1"))).hasValue(Span.OPEN);
+            assertThat(Sql.number(snapshot.sql().select(endOf, "pod/goes"))).hasValue(listed);
+            assertThat(Sql.number(snapshot.sql().select(endOf, "pod/stays"))).hasValue(Span.OPEN);
+            assertThat(Sql.number(snapshot.sql().select(endOf, "node/n1"))).hasValue(Span.OPEN);
         }
     }
 
@@ -228,8 +228,8 @@ class LedgerControllerTest {
         assertThat(pass()).isEqualTo(Reason.Recording);
 
         try (Database database = Database.sqlite(root);
-                Snapshot sql = database.snapshot()) {
-            assertThat(Sql.number(sql.sql().select("SELECT ends FROM spans WHERE object = 'pod/goes'")))
+                LedgerSnapshot snapshot = database.snapshot()) {
+            assertThat(Sql.number(snapshot.sql().select("SELECT ends FROM spans WHERE object = 'pod/goes'")))
                     .hasValue(listed);
         }
     }
@@ -240,8 +240,8 @@ class LedgerControllerTest {
         var backup = new ByteArrayOutputStream();
         Instant taken = clock.instant();
         try (Database database = Database.sqlite(root)) {
-            try (Snapshot sql = database.snapshot()) {
-                Backup.write(sql, backup, taken);
+            try (LedgerSnapshot snapshot = database.snapshot()) {
+                Backup.write(snapshot, backup, taken);
             }
             database.write(
                     taken,

@@ -8,7 +8,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.ReplicaSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.operator.config.TestConfig;
 import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.scheduling.FakeClock;
@@ -55,7 +55,7 @@ class OwnerWatchTest {
     }
 
     private List<String> rows(String query) {
-        try (Snapshot snapshot = ledger.snapshot()) {
+        try (LedgerSnapshot snapshot = ledger.snapshot()) {
             return snapshot.sql()
                     .select(query)
                     .map((row, context) -> row.getString(1) + " " + row.getString(2))

@@ -9,7 +9,7 @@ import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
@@ -64,7 +64,7 @@ class LedgerViewsTest {
     static LedgerRig ledger;
 
     @AutoClose
-    Snapshot snapshot;
+    LedgerSnapshot snapshot;
 
     private PickedRange range = new PickedRange("2026-01-05", "2026-01-07");
 

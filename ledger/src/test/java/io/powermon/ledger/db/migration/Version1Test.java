@@ -9,7 +9,7 @@ import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.ledger.backup.Restore;
 import io.powermon.ledger.db.Database;
-import io.powermon.ledger.db.Snapshot;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.ingest.JobTotals;
 import io.powermon.ledger.maintenance.ClockReturn;
@@ -91,7 +91,7 @@ public class Version1Test extends LedgerFixture {
         load(ReleasedLedger.SECOND);
         open(ReleasedLedger.SECOND);
 
-        try (Snapshot snapshot = ledger.database.snapshot()) {
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             Map<List<String>, Long> unused = new HashMap<>();
             ReportRequest request = ReportRequest.parse(Map.of(), ledger.zone, ledger.now);
             new Report(snapshot, request, ledger.settings(), ledger.now)

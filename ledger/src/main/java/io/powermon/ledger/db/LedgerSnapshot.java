@@ -13,16 +13,16 @@ import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConnection;
 
 /** The ledger as it was at the first query. Another thread can end what runs on it. */
-public final class Snapshot implements AutoCloseable {
+public final class LedgerSnapshot implements AutoCloseable {
     private static final Duration CANCEL_PAUSE = Duration.ofMillis(200);
-    private static final Logger LOG = LoggerFactory.getLogger(Snapshot.class);
+    private static final Logger LOG = LoggerFactory.getLogger(LedgerSnapshot.class);
 
     private final Handle sql;
     private final HikariDataSource pool;
     private volatile boolean closed;
     private boolean cancelled;
 
-    Snapshot(Handle sql, HikariDataSource pool) {
+    LedgerSnapshot(Handle sql, HikariDataSource pool) {
         this.sql = sql;
         this.pool = pool;
     }
