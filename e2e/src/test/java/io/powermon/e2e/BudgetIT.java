@@ -165,7 +165,7 @@ class BudgetIT {
     }
 
     @Test
-    void whenEveryAgentStopsTheBadNewsGoesFirstAndWithinTheWriteBudget() {
+    void whenEveryAgentStopsEachObjectSaysSoWithinTheWriteBudget() {
         drawAndAwait(300);
         applyForEachRack("PowerBudget", "limitWatts: 500");
         eventually(() -> {
@@ -181,10 +181,10 @@ class BudgetIT {
             assertThat(count(NodePower.class, power -> power.getStatus().state() == NodePowerStatus.State.Stale))
                     .isEqualTo(NODES);
             assertThat(kube.events("BudgetUnknown")).hasSize(NODES);
+            assertThat(count(PowerMonitor.class, monitor -> monitor.getStatus().watts() == null))
+                    .isEqualTo(NODES);
         });
 
-        assertThat(count(PowerMonitor.class, monitor -> monitor.getStatus().watts() == null))
-                .isGreaterThan(NODES / 2);
         Stream<String> statusTimes = Stream.of(PowerMonitor.class, PowerBudget.class, NodePower.class)
                 .flatMap(kind -> kube.client.resources(kind).list().getItems().stream())
                 .map(object -> object.getMetadata().getManagedFields().stream()
