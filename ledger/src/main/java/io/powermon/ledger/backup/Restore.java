@@ -3,6 +3,7 @@ package io.powermon.ledger.backup;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.migration.Version1;
 import io.powermon.ledger.db.schema.RetentionBounds;
@@ -62,15 +63,19 @@ public final class Restore {
                     Span.OPEN);
             return Restores.add(sql, taken, now);
         } catch (IOException e) {
-            throw RestoreRefused.damaged(
+            throw damaged(
                     e instanceof EOFException
                             ? "it ends too soon"
                             : String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
         }
     }
 
-    private static RestoreRefused wouldLose(long opened, long taken) {
-        return new RestoreRefused(
+    private static LedgerException damaged(String how) {
+        return new LedgerException("the backup is damaged or incomplete: " + how);
+    }
+
+    private static LedgerException wouldLose(long opened, long taken) {
+        return new LedgerException(
                 "this ledger has energy since %s, and would lose all that came after the backup, which is from %s. If you mean that, give --replace"
                         .formatted(Instant.ofEpochSecond(opened), Instant.ofEpochSecond(taken)));
     }
@@ -79,10 +84,10 @@ public final class Restore {
         // A tree, since a later version's header may have other fields.
         JsonNode header = json.readValueAsTree();
         if (header == null || !header.path("format").asText().equals(BackupFormat.NAME)) {
-            throw new RestoreRefused("this is not a backup of a powermon ledger");
+            throw new LedgerException("this is not a backup of a powermon ledger");
         }
         if (header.path("version").asInt() > BackupFormat.VERSION) {
-            throw new RestoreRefused(
+            throw new LedgerException(
                     "the backup has version %d, and this operator reads up to %d; upgrade powermon first"
                             .formatted(header.path("version").asInt(), BackupFormat.VERSION));
         }
@@ -100,7 +105,7 @@ public final class Restore {
         }
         // Reading to the end checks the checksum.
         if (json.nextToken() != null) {
-            throw RestoreRefused.damaged("there is more after its last table");
+            throw damaged("there is more after its last table");
         }
         if (isOld) {
             new Version1(sql).convert(percent -> {});
@@ -112,7 +117,7 @@ public final class Restore {
         BackupFormat.Table table =
                 json.nextToken() == JsonToken.START_OBJECT ? json.readValueAs(BackupFormat.Table.class) : null;
         if (table == null || !name.equals(table.table()) || !columns.equals(table.columns())) {
-            throw RestoreRefused.damaged("it lacks the table " + name + ", or has other columns");
+            throw damaged("it lacks the table " + name + ", or has other columns");
         }
         String insert = "INSERT INTO " + into + " VALUES (?" + ", ?".repeat(columns.size() - 1) + ")";
         List<@Nullable Object[]> batch = new ArrayList<>();
@@ -157,7 +162,7 @@ public final class Restore {
             }
         }
         if (!whole || json.nextToken() != JsonToken.END_ARRAY) {
-            throw RestoreRefused.damaged("a row of the table " + table + " is missing or malformed");
+            throw damaged("a row of the table " + table + " is missing or malformed");
         }
         return row;
     }

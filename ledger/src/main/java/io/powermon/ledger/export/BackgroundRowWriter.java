@@ -1,7 +1,6 @@
 package io.powermon.ledger.export;
 
 import io.powermon.ledger.query.ReportRow;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,16 +19,12 @@ import java.util.function.Consumer;
 final class BackgroundRowWriter implements Consumer<ReportRow>, AutoCloseable {
     private static final int BATCH = 2000;
 
-    private final Sink sink;
+    private final Consumer<ReportRow> sink;
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
     private List<ReportRow> batch = new ArrayList<>();
     private Future<?> writing = CompletableFuture.completedFuture(null);
 
-    interface Sink {
-        void write(ReportRow row) throws IOException;
-    }
-
-    BackgroundRowWriter(Sink sink) {
+    BackgroundRowWriter(Consumer<ReportRow> sink) {
         this.sink = sink;
     }
 
@@ -52,21 +47,14 @@ final class BackgroundRowWriter implements Consumer<ReportRow>, AutoCloseable {
         awaitWriting();
         List<ReportRow> rows = batch;
         batch = new ArrayList<>(BATCH);
-        writing = thread.submit(() -> {
-            for (ReportRow row : rows) {
-                sink.write(row);
-            }
-            return rows.size();
-        });
+        writing = thread.submit(() -> rows.forEach(sink));
     }
 
     private void awaitWriting() {
         try {
             writing.get();
         } catch (ExecutionException e) {
-            throw e.getCause() instanceof IOException cause
-                    ? new UncheckedIOException(cause)
-                    : new IllegalStateException(e.getCause());
+            throw e.getCause() instanceof UncheckedIOException cause ? cause : new IllegalStateException(e.getCause());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException(e);

@@ -1,130 +1,96 @@
 package io.powermon.ledger.export;
 
 import io.powermon.ledger.db.schema.Attribute;
-import io.powermon.ledger.db.schema.EnergyScope;
-import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.query.Kwh;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Names a report's columns, and turns a row into their values. A new column goes at the end, so that none moves.
- */
+/** A report's columns: each one's name, and how a row gives its value. A new column goes at the end, so that none moves. */
 final class Columns {
-    private final Report report;
-    private final boolean timeInRows;
-    private final boolean hasWatts;
-    private final boolean hasNotes;
-
-    /** Rows come in the order of time, so a step's times are formatted once. */
-    private Interval time = new Interval(0, 0);
-
-    private String from = "";
-    private String to = "";
+    private final Map<String, Function<ReportRow, @Nullable Object>> byName = new LinkedHashMap<>();
 
     Columns(Report report) {
-        this.report = report;
-        hasWatts = report.request().hasWatts();
-        hasNotes = report.hasNotes();
+        ReportRequest request = report.request();
+        Map<Long, String> formatted = new HashMap<>();
+        Function<Long, String> local = second -> formatted.computeIfAbsent(second, report.ledger()::local);
+
+        List<String> names = request.by().equals(Attribute.WORKLOAD)
+                ? List.of("namespace", "kind", "workload")
+                : List.of(request.by().name());
+        IntStream.range(0, names.size())
+                .forEach(i -> byName.put(names.get(i), row -> row.names().get(i)));
+        addEnergy();
+        IntStream.range(0, report.amounts().size())
+                .forEach(i -> byName.put(
+                        report.amounts().get(i).name(),
+                        row -> row.amounts().get(i).orElse(null)));
         // The ledger may have had to move the range, so each row states it. JSON has it once, unless there are steps.
-        timeInRows = report.request().format() == ReportRequest.Format.csv
-                || report.request().step() != null;
+        if (request.format() == ReportRequest.Format.csv || request.step() != null) {
+            byName.put("from", row -> local.apply(row.time().starts()));
+            byName.put("to", row -> local.apply(row.time().ends()));
+        }
+        byName.put("gpu_kwh", Columns::gpuKwh);
+        byName.put("gpu_estimated", row -> row.gpu().has(Sums.GPU_ESTIMATED));
+        byName.put("gpu_partial", row -> row.energy().has(Sums.GPUS_UNMEASURED));
+        if (request.hasWatts()) {
+            addOfWatts("mean_watts", watts -> rounded(watts.mean(), 1));
+            addOfWatts("peak_watts", watts -> rounded(watts.peak(), 1));
+            addOfWatts("peak_from", watts -> local.apply(watts.peakTime().starts()));
+            addOfWatts("peak_to", watts -> local.apply(watts.peakTime().ends()));
+        }
+        if (report.hasNotes()) {
+            byName.put("note", row -> row.notes().isEmpty() ? null : String.join("; ", row.notes()));
+        }
+        byName.put("no_baseline", row -> row.energy().has(Sums.NO_BASELINE));
+    }
+
+    private void addEnergy() {
+        byName.put("kwh", row -> Kwh.of(row.energy().joules()));
+        byName.put("active_kwh", row -> Kwh.of(row.energy().activeJoules()));
+        byName.put(
+                "idle_kwh",
+                row -> Kwh.of(row.energy().joules())
+                        .subtract(Kwh.of(row.energy().activeJoules())));
+        byName.put("joules", row -> row.energy().joules());
+        byName.put("scope", row -> Objects.toString(row.energy().scope(), null));
+        byName.put("coverage", row -> row.coverage() == null ? null : rounded(row.coverage(), 4));
+        byName.put("gpu_nodes", row -> row.energy().has(Sums.GPUS_UNMEASURED | Sums.GPUS_MEASURED));
+    }
+
+    private void addOfWatts(String name, Function<ReportRow.Watts, Object> value) {
+        byName.put(name, row -> row.watts() == null ? null : value.apply(row.watts()));
+    }
+
+    private static @Nullable BigDecimal gpuKwh(ReportRow row) {
+        boolean unknown =
+                row.energy().has(Sums.GPUS_UNMEASURED) && !row.energy().has(Sums.GPUS_MEASURED);
+        return unknown ? null : Kwh.of(row.gpu().joules());
+    }
+
+    private static BigDecimal rounded(double value, int decimals) {
+        return BigDecimal.valueOf(Math.round(value * Math.pow(10, decimals)), decimals);
     }
 
     List<String> names() {
-        Attribute by = report.request().by();
-        List<String> names = new ArrayList<>(
-                by.equals(Attribute.WORKLOAD) ? List.of("namespace", "kind", "workload") : List.of(by.name()));
-        names.addAll(List.of("kwh", "active_kwh", "idle_kwh", "joules", "scope", "coverage", "gpu_nodes"));
-        report.amounts().forEach(amount -> names.add(amount.name()));
-        if (timeInRows) {
-            names.addAll(List.of("from", "to"));
-        }
-        names.addAll(List.of("gpu_kwh", "gpu_estimated", "gpu_partial"));
-        if (hasWatts) {
-            names.addAll(List.of("mean_watts", "peak_watts", "peak_from", "peak_to"));
-        }
-        if (hasNotes) {
-            names.add("note");
-        }
-        names.add("no_baseline");
-        return names;
+        return List.copyOf(byName.keySet());
     }
 
-    void write(ReportRow row, Cells cells) throws IOException {
-        for (String name : row.names()) {
-            cells.text(name);
-        }
-        writeEnergy(row, cells);
-        for (Optional<BigDecimal> amount : row.amounts()) {
-            cells.number(amount.map(BigDecimal::toPlainString).orElse(null));
-        }
-        if (timeInRows) {
-            writeTime(row.time(), cells);
-        }
-        writeGpu(row, cells);
-        if (hasWatts) {
-            writeWatts(Optional.ofNullable(row.watts()), cells);
-        }
-        if (hasNotes) {
-            cells.text(row.notes().isEmpty() ? null : String.join("; ", row.notes()));
-        }
-        cells.bool(row.energy().has(Sums.NO_BASELINE));
-    }
-
-    private static void writeEnergy(ReportRow row, Cells cells) throws IOException {
-        Sums energy = row.energy();
-        BigDecimal kwh = Kwh.of(energy.joules());
-        BigDecimal active = Kwh.of(energy.activeJoules());
-        cells.number(kwh.toPlainString());
-        cells.number(active.toPlainString());
-        cells.number(kwh.subtract(active).toPlainString());
-        cells.number(Long.toString(energy.joules()));
-        EnergyScope scope = energy.scope();
-        cells.text(scope == null ? null : scope.name());
-        cells.number(
-                row.coverage() == null
-                        ? null
-                        : BigDecimal.valueOf(Math.round(row.coverage() * 10_000), 4)
-                                .toPlainString());
-        cells.bool(energy.has(Sums.GPUS_UNMEASURED | Sums.GPUS_MEASURED));
-    }
-
-    private void writeTime(Interval ofRow, Cells cells) throws IOException {
-        if (!ofRow.equals(time)) {
-            time = ofRow;
-            from = report.ledger().local(time.starts());
-            to = report.ledger().local(time.ends());
-        }
-        cells.text(from);
-        cells.text(to);
-    }
-
-    private static void writeGpu(ReportRow row, Cells cells) throws IOException {
-        boolean partial = row.energy().has(Sums.GPUS_UNMEASURED);
-        boolean unknown = partial && !row.energy().has(Sums.GPUS_MEASURED);
-        cells.number(unknown ? null : Kwh.of(row.gpu().joules()).toPlainString());
-        cells.bool(row.gpu().has(Sums.GPU_ESTIMATED));
-        cells.bool(partial);
-    }
-
-    private void writeWatts(Optional<ReportRow.Watts> watts, Cells cells) throws IOException {
-        cells.number(watts.map(known -> tenths(known.mean())).orElse(null));
-        cells.number(watts.map(known -> tenths(known.peak())).orElse(null));
-        cells.text(watts.map(known -> report.ledger().local(known.peakTime().starts()))
-                .orElse(null));
-        cells.text(watts.map(known -> report.ledger().local(known.peakTime().ends()))
-                .orElse(null));
-    }
-
-    private static String tenths(double value) {
-        return BigDecimal.valueOf(Math.round(value * 10), 1).toPlainString();
+    /** Each is a text, a number or a boolean, or null if it is unknown. */
+    List<@Nullable Object> valuesOf(ReportRow row) {
+        List<@Nullable Object> values = new ArrayList<>(byName.size());
+        byName.values().forEach(column -> values.add(column.apply(row)));
+        return values;
     }
 }

@@ -4,10 +4,13 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
+import io.powermon.ledger.query.ReportRow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Streams a report as CSV or JSON. After a failure the output is left unfinished, so that it cannot pass for whole. */
 public final class ReportWriter {
@@ -21,28 +24,29 @@ public final class ReportWriter {
 
     /** Neither flushes nor closes {@code out}. */
     public void write(Writer out) throws IOException {
-        if (report.request().format() == ReportRequest.Format.csv) {
-            writeCsv(out);
-        } else {
-            writeJson(out);
+        try {
+            if (report.request().format() == ReportRequest.Format.csv) {
+                writeCsv(out);
+            } else {
+                writeJson(out);
+            }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         }
     }
 
     private void writeCsv(Writer out) throws IOException {
-        var cells = new CsvCells(out);
-        columns.names().forEach(cells::text);
-        cells.endLine();
-        forEachRow(row -> {
-            columns.write(row, cells);
-            cells.endLine();
-        });
-        cells.finish();
+        var lines = new CsvLines(out);
+        lines.write(columns.names());
+        forEachRow(row -> lines.write(columns.valuesOf(row)));
+        lines.finish();
     }
 
     private void writeJson(Writer out) throws IOException {
         ReportRequest request = report.request();
         var json = new JsonFactory().createGenerator(out);
-        json.disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
+        json.disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM)
+                .enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN);
         json.writeStartObject();
         json.writeStringField("from", report.ledger().local(report.range().starts()));
         json.writeStringField("to", report.ledger().local(report.range().ends()));
@@ -54,23 +58,29 @@ public final class ReportWriter {
         }
         json.writeArrayFieldStart("rows");
         List<String> names = columns.names();
-        forEachRow(row -> {
-            json.writeStartObject();
-            columns.write(row, new JsonCells(json, names));
-            json.writeEndObject();
-        });
+        forEachRow(row -> writeRow(names, columns.valuesOf(row), json));
         json.writeEndArray();
         json.writeEndObject();
         json.writeRaw('\n');
         json.flush();
     }
 
-    private void forEachRow(BackgroundRowWriter.Sink sink) throws IOException {
+    private static void writeRow(List<String> names, List<@Nullable Object> values, JsonGenerator json) {
+        try {
+            json.writeStartObject();
+            for (int i = 0; i < values.size(); i++) {
+                json.writeObjectField(names.get(i), values.get(i));
+            }
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void forEachRow(Consumer<ReportRow> sink) {
         try (var writer = new BackgroundRowWriter(sink)) {
             report.rows(writer);
             writer.finish();
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
         }
     }
 }

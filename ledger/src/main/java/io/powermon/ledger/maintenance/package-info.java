@@ -1,4 +1,4 @@
-/** Deletes expired rows and repairs wrong ones. Each method works within the caller's transaction. */
+/** Deletes expired rows, and moves the times that a wrong clock stored. Each method works within the caller's transaction. */
 @NullMarked
 package io.powermon.ledger.maintenance;
 

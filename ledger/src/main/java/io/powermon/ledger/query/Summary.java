@@ -53,15 +53,12 @@ public final class Summary {
 
     /** Each with its share of idle. */
     public List<Group> byNamespace() {
-        List<Group> groups = new ArrayList<>();
-        query(Attribute.NAMESPACE).forEachSum(buckets, range, slice -> groups.add(groupOf(slice)));
-        return groups;
+        return groupsOf(query(Attribute.NAMESPACE));
     }
 
     /** The namespaces or workloads with the most active energy, largest first. Each has its share of idle too. */
     public List<Group> top(Attribute by, int count) {
-        List<Group> groups = new ArrayList<>();
-        query(by).largest(count, buckets).forEachSum(buckets, range, slice -> groups.add(groupOf(slice)));
+        List<Group> groups = groupsOf(query(by).largest(count, buckets));
         groups.sort(comparingLong((Group group) -> -group.energy.activeJoules())
                 .thenComparing(group -> group.names.toString()));
         return groups;
@@ -71,8 +68,13 @@ public final class Summary {
         return new EnergyQuery(ledger, by, Filters.NONE);
     }
 
-    private static Group groupOf(Slice slice) {
-        return new Group(slice.names(), slice.usage().energy());
+    private List<Group> groupsOf(EnergyQuery query) {
+        List<Group> groups = new ArrayList<>();
+        query.forEachSum(
+                buckets,
+                range,
+                slice -> groups.add(new Group(slice.names(), slice.usage().energy())));
+        return groups;
     }
 
     public PowerHistory power() {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.ledger.db.Database;
+import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.db.schema.StoredLabels;
@@ -177,7 +178,7 @@ public class BackupTest extends LedgerFixture {
             damaged.add(flipped);
         }
         for (byte[] bytes : damaged) {
-            assertThatThrownBy(() -> restore(ledger, bytes, true)).isInstanceOf(RestoreRefused.class);
+            assertThatThrownBy(() -> restore(ledger, bytes, true)).isInstanceOf(LedgerException.class);
         }
         assertThat(backUp(ledger)).isEqualTo(before);
     }

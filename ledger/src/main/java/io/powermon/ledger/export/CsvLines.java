@@ -4,14 +4,15 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
 import java.io.FilterWriter;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows as lines of RFC 4180 CSV, in which a spreadsheet takes no name for a formula. */
-final class CsvCells implements Cells {
+final class CsvLines {
     private static final String FORMULA_STARTS = "=+-@";
 
     /** Some spreadsheets split at a semicolon. */
@@ -23,9 +24,8 @@ final class CsvCells implements Cells {
     };
 
     private final CsvWriter csv;
-    private final List<String> line = new ArrayList<>();
 
-    CsvCells(Writer out) {
+    CsvLines(Writer out) {
         csv = CsvWriter.builder()
                 .quoteStrategy(ALSO_SEMICOLONS)
                 .commentCharacter('\0') // which no name holds. A line that began with the default, #, would be quoted
@@ -37,33 +37,22 @@ final class CsvCells implements Cells {
                 });
     }
 
-    @Override
-    public void text(@Nullable String value) {
-        line.add(value == null ? "" : looksLikeFormula(value) ? "'" + value : value);
+    void write(List<? extends @Nullable Object> values) {
+        String[] line = new String[values.size()];
+        Arrays.setAll(line, i -> cellOf(values.get(i)));
+        csv.writeRecord(line);
+    }
+
+    private static String cellOf(@Nullable Object value) {
+        if (value instanceof String text && looksLikeFormula(text)) {
+            return "'" + text;
+        }
+        return value instanceof BigDecimal number ? number.toPlainString() : Objects.toString(value, "");
     }
 
     private static boolean looksLikeFormula(String cell) {
         String visible = cell.stripLeading();
         return !visible.isEmpty() && FORMULA_STARTS.indexOf(visible.charAt(0)) >= 0;
-    }
-
-    @Override
-    public void number(@Nullable String digits) {
-        line.add(digits == null ? "" : digits);
-    }
-
-    @Override
-    public void bool(boolean value) {
-        line.add(String.valueOf(value));
-    }
-
-    void endLine() throws IOException {
-        try {
-            csv.writeRecord(line);
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
-        line.clear();
     }
 
     /** Passes on the lines that are still buffered. */
