@@ -1,6 +1,7 @@
 package io.powermon.ledger.maintenance;
 
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.Bucket;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
@@ -29,12 +30,15 @@ public final class ClockReturn {
     /** No right clock has stored a later time. */
     private final long future;
 
+    private final long nextHour;
+
     private ClockReturn(Handle sql, ZoneId zone, long now, long future) {
         this.sql = sql;
         this.zone = zone;
         this.now = now;
         this.future = future;
         days = Days.read(sql, zone);
+        nextHour = Interval.hourAt(future, zone).ends();
     }
 
     /** {@code latest} is the latest time that any clock shows. */
@@ -59,14 +63,18 @@ public final class ClockReturn {
     }
 
     /**
-     * A clock that leapt ahead left a gap after today, and fewer days beyond it than before it. Otherwise the clocks are
+     * A clock that leapt ahead left a gap within two days, and fewer days beyond it than before it. Otherwise the clocks are
      * behind now, and true days would be merged for good.
      */
     private boolean isThePresentWrong() {
-        long tomorrow = days.at(future).ends();
-        return countDays("=", tomorrow) > 0
-                || countDays(">", tomorrow)
+        Interval tomorrow = days.at(days.at(future).ends());
+        return (countDays("=", tomorrow.starts()) > 0 && (hasNextHour() || countDays("=", tomorrow.ends()) > 0))
+                || countDays(">", tomorrow.starts())
                         > Math.max(1, countDays("<", days.at(now).starts()));
+    }
+
+    private boolean hasNextHour() {
+        return Bucket.all(sql, Grain.HOUR).stream().anyMatch(hour -> hour.time().contains(nextHour));
     }
 
     private long countDays(String comparison, long starts) {
@@ -80,6 +88,10 @@ public final class ClockReturn {
     /** The true time of that energy is unknown. Reports add up buckets that have the same bounds. */
     private void moveBuckets() {
         Interval today = days.at(now);
+        // Today's later hours move only if a gap comes before them.
+        long since = today.contains(future) && !hasNextHour()
+                ? nextHour
+                : days.at(future).ends();
         Map.of(
                         Grain.DAY,
                         today,
@@ -92,7 +104,7 @@ public final class ClockReturn {
                         time.starts(),
                         time.ends(),
                         grain,
-                        days.at(future).ends()));
+                        since));
     }
 
     /** Retention has gone by the wrong clock if its bounds are in the future, so they return to what it has left whole. */

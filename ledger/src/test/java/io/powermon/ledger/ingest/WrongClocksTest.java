@@ -80,6 +80,39 @@ public class WrongClocksTest extends LedgerFixture {
         assertThat(ledger.nodeProblems()).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {3, 24})
+    void aLeapOfHoursIsUndone(int hoursAhead) throws Exception {
+        int sequence = recordUntilNoon(3);
+        ledger.now = at(15 + 60 * hoursAhead);
+        ledger.ingest(recordOf("n1", quarter(++sequence, at(60 * hoursAhead))));
+
+        ledger.now = at(15);
+        repairClock();
+        ledger.now = at(30);
+        ledger.ingest(recordOf("n1", quarter(++sequence, at(15))));
+
+        assertEveryGroupingHas("from=2026-12-25T12:00&to=2026-12-25T13:00", 60);
+        assertEveryGroupingHas(TODAY, 60);
+        assertEveryGroupingHas(ALL_TIME, 30L * sequence);
+        assertThat(ledger.nodeProblems()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 24})
+    void aClockThatGoesBackByHoursMovesNoEnergy(int hoursBack) throws Exception {
+        int sequence = recordUntilNoon(3);
+        for (int minutes = 0; minutes < 60 * hoursBack; minutes += 15) {
+            ledger.now = at(minutes + 15);
+            ledger.ingest(recordOf("n1", quarter(++sequence, at(minutes))));
+        }
+
+        ledger.now = at(15);
+        repairClock();
+
+        assertEveryGroupingHas("from=2026-12-25T12:00&to=2026-12-25T13:00", 4 * 30);
+    }
+
     @Test
     void retentionBoundsInTheFutureComeBackToWhatIsLeft() throws Exception {
         int sequence = recordUntilNoon(20);
