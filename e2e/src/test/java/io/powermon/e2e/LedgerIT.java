@@ -1,5 +1,10 @@
 package io.powermon.e2e;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.time.LocalDate;
+import java.time.Instant;
+import java.time.ZoneId;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.backup.BackupTest;
 import io.powermon.ledger.db.Database;
@@ -79,8 +84,16 @@ class LedgerIT {
     @Nested
     class Reservations extends ReservationsTest {}
 
+    /** One case, since the others differ in what Java does with time zones, and each takes long. */
     @Nested
-    class AllocationProperties extends AllocationPropertiesTest {}
+    class AllocationProperties extends AllocationPropertiesTest {
+        @Override
+        @ParameterizedTest
+        @CsvSource("5, Asia/Kathmandu, 2026-12-31T10:00:00Z")
+        protected void everyReportAddsUpToTheMeteredJoulesAtThePriceOfTheirHour(long seed, ZoneId zone, Instant from) throws Exception {
+            super.everyReportAddsUpToTheMeteredJoulesAtThePriceOfTheirHour(seed, zone, from);
+        }
+    }
 
     @Nested
     class NodeLabelSums extends NodeLabelSumsTest {}
@@ -112,6 +125,14 @@ class LedgerIT {
     @Nested
     class Export extends ReportWriterTest {}
 
+    /** One case, as for {@link AllocationProperties}. */
     @Nested
-    class MeteredEnergy extends MeteredEnergyTest {}
+    class MeteredEnergy extends MeteredEnergyTest {
+        @Override
+        @ParameterizedTest
+        @CsvSource("5, America/Havana, 2026-10-28, Asia/Kathmandu")
+        void rowsEqualTheMeteredEnergyToTheJoule(long seed, ZoneId zone, LocalDate first, ZoneId laterZone) throws Exception {
+            super.rowsEqualTheMeteredEnergyToTheJoule(seed, zone, first, laterZone);
+        }
+    }
 }

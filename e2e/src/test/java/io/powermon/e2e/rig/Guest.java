@@ -1,5 +1,6 @@
 package io.powermon.e2e.rig;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -57,7 +58,9 @@ public final class Guest implements AutoCloseable {
         String job = "job" + ++jobs;
         Path draft =
                 Files.writeString(share().resolve(job + ".draft"), """
-                export PATH=/usr/sbin:/usr/bin:/bin HOME=/run/tmp AGENT='%s' JAVA_HOME='%s' JAVA_OPTS=-Djna.tmpdir=/run/tmp
+                export PATH=/usr/sbin:/usr/bin:/bin HOME=/run/tmp AGENT='%s' JAVA_HOME='%s'
+                # Compiling is slow under emulation, so the JVM keeps its usual threshold.
+                export JAVA_OPTS='-Djna.tmpdir=/run/tmp -XX:CompileThresholdScaling=1'
                 set -e
                 %s
                 """.formatted(Project.AGENT, Project.JDK, script));

@@ -48,7 +48,7 @@ public class AllocationPropertiesTest extends LedgerFixture {
         "4, Australia/Lord_Howe, 2026-10-03T10:00:00Z",
         "5, Asia/Kathmandu, 2026-12-31T10:00:00Z"
     })
-    void everyReportAddsUpToTheMeteredJoulesAtThePriceOfTheirHour(long seed, ZoneId zone, Instant from)
+    protected void everyReportAddsUpToTheMeteredJoulesAtThePriceOfTheirHour(long seed, ZoneId zone, Instant from)
             throws Exception {
         ledger.zone = zone;
         cluster = new RandomCluster(seed);
