@@ -15,6 +15,7 @@ import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
 import java.math.BigDecimal;
+import java.sql.SQLTransientConnectionException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -150,9 +151,16 @@ public class Ledger {
     }
 
     public static String explain(JdbiException e) {
-        String remedy = Set.of("28P01", "28000", "08004").contains(LedgerException.sqlStateOf(e))
-                ? " The operator reads its Secret only when it starts."
-                : "";
-        return Conditions.shortened(LedgerException.causeOf(e) + remedy);
+        String cause = LedgerException.causeOf(e);
+        String state = LedgerException.sqlStateOf(e);
+        if (Set.of("28P01", "28000", "08004").contains(state)) {
+            return Conditions.shortened(cause + " The operator reads its Secret only when it starts.");
+        }
+        if (state.equals("53100") || cause.startsWith("[SQLITE_FULL]")) {
+            return "the database's volume is full; enlarge it";
+        }
+        // The pool's message is of no use, and has a state only if the driver gave one.
+        boolean gotNoConnection = state.isEmpty() && e.getCause() instanceof SQLTransientConnectionException;
+        return gotNoConnection ? "the database does not answer" : Conditions.shortened(cause);
     }
 }
