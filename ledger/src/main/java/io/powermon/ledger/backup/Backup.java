@@ -6,7 +6,6 @@ import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -15,7 +14,6 @@ import java.util.zip.GZIPOutputStream;
 
 /** Writes a backup of one snapshot, while the operator goes on writing. */
 public final class Backup {
-
     private Backup() {}
 
     /** Returns the number of rows. After a failure the output has no end, so that no restore takes it. */
@@ -24,18 +22,17 @@ public final class Backup {
         JsonGenerator json = BackupFormat.JSON.createGenerator(gzip).setRootValueSeparator(new SerializedString("\n"));
         json.writeObject(new BackupFormat.Header(BackupFormat.NAME, BackupFormat.VERSION, now.getEpochSecond()));
         long all = 0;
-        try {
-            for (String table : BackupFormat.TABLES) {
-                List<String> columns = BackupFormat.columnsOf(snapshot.sql(), table);
-                long rows = Sql.number(snapshot.sql().select("SELECT COUNT(*) FROM " + table))
-                        .orElseThrow();
-                json.writeObject(new BackupFormat.Table(table, columns, rows));
-                Sql.forEachRow(
-                        snapshot.sql().select("SELECT * FROM " + table), row -> writeRow(row, columns.size(), json));
-                all += rows;
+        for (String table : BackupFormat.TABLES) {
+            List<String> columns = BackupFormat.columnsOf(snapshot.sql(), table);
+            long rows = Sql.number(snapshot.sql().select("SELECT COUNT(*) FROM " + table))
+                    .orElseThrow();
+            json.writeObject(new BackupFormat.Table(table, columns, rows));
+            for (Object[] row : snapshot.sql()
+                    .select("SELECT * FROM " + table)
+                    .map((next, context) -> valuesOf(next, columns.size()))) {
+                json.writeObject(row);
             }
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
+            all += rows;
         }
         json.writeRaw('\n');
         json.flush();
@@ -45,20 +42,11 @@ public final class Backup {
     }
 
     /** Every column is a whole number or a text. */
-    private static void writeRow(ResultSet row, int columns, JsonGenerator json) throws SQLException {
-        try {
-            json.writeStartArray();
-            for (int column = 1; column <= columns; column++) {
-                Object value = row.getObject(column);
-                if (value instanceof Number number) {
-                    json.writeNumber(number.longValue());
-                } else {
-                    json.writeString((String) value);
-                }
-            }
-            json.writeEndArray();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static Object[] valuesOf(ResultSet row, int columns) throws SQLException {
+        Object[] values = new Object[columns];
+        for (int column = 0; column < columns; column++) {
+            values[column] = row.getObject(column + 1);
         }
+        return values;
     }
 }

@@ -1,6 +1,7 @@
 package io.powermon.ledger.backup;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import java.sql.ResultSetMetaData;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +41,7 @@ final class BackupFormat {
             "restores");
 
     static final int BUFFER_BYTES = 1 << 16;
-    static final ObjectMapper JSON = new ObjectMapper();
+    static final ObjectMapper JSON = new ObjectMapper().disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE);
 
     private BackupFormat() {}
 

@@ -14,6 +14,8 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Replaces a ledger with a backup, within the caller's transaction. So a failure, however late, changes nothing. */
 public final class Restore {
     private static final int ROWS_PER_BATCH = 5000;
+    private static final Set<Class<?>> VALUE_TYPES = Set.of(Integer.class, Long.class, String.class);
 
     private final Handle sql;
     private final JsonParser json;
@@ -54,8 +57,7 @@ public final class Restore {
             if (isProtected && RetentionBounds.read(sql).opened() == opened) {
                 throw wouldLose(opened, taken);
             }
-            // Nothing is known of pods and labels after the backup. The operator's next list continues those that are
-            // left.
+            // Nothing is known of pods and labels after the backup. The next list continues those that are left.
             sql.execute(
                     "UPDATE spans SET ends = CASE WHEN starts > ? THEN starts ELSE ? END WHERE ends = ?",
                     taken,
@@ -149,19 +151,10 @@ public final class Restore {
     }
 
     private @Nullable Object[] readRow(String table, int columns) throws IOException {
-        @Nullable Object[] row = new Object[columns];
-        boolean whole = json.nextToken() == JsonToken.START_ARRAY;
-        for (int column = 0; whole && column < columns; column++) {
-            JsonToken token = json.nextToken();
-            if (token == JsonToken.VALUE_NUMBER_INT) {
-                row[column] = json.getLongValue();
-            } else if (token == JsonToken.VALUE_STRING) {
-                row[column] = json.getText();
-            } else {
-                whole = token == JsonToken.VALUE_NULL;
-            }
-        }
-        if (!whole || json.nextToken() != JsonToken.END_ARRAY) {
+        @Nullable
+        Object[] row = json.nextToken() == JsonToken.START_ARRAY ? json.readValueAs(Object[].class) : new Object[0];
+        if (row.length != columns
+                || !Stream.of(row).allMatch(value -> value == null || VALUE_TYPES.contains(value.getClass()))) {
             throw damaged("a row of the table " + table + " is missing or malformed");
         }
         return row;

@@ -5,10 +5,9 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /**
@@ -22,7 +21,7 @@ final class BackgroundRowWriter implements Consumer<ReportRow>, AutoCloseable {
     private final Consumer<ReportRow> sink;
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
     private List<ReportRow> batch = new ArrayList<>();
-    private Future<?> writing = CompletableFuture.completedFuture(null);
+    private CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
 
     BackgroundRowWriter(Consumer<ReportRow> sink) {
         this.sink = sink;
@@ -47,17 +46,14 @@ final class BackgroundRowWriter implements Consumer<ReportRow>, AutoCloseable {
         awaitWriting();
         List<ReportRow> rows = batch;
         batch = new ArrayList<>(BATCH);
-        writing = thread.submit(() -> rows.forEach(sink));
+        writing = CompletableFuture.runAsync(() -> rows.forEach(sink), thread);
     }
 
     private void awaitWriting() {
         try {
-            writing.get();
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof UncheckedIOException cause ? cause : new IllegalStateException(e.getCause());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
+            writing.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof UncheckedIOException cause ? cause : e;
         }
     }
 
@@ -65,10 +61,7 @@ final class BackgroundRowWriter implements Consumer<ReportRow>, AutoCloseable {
     @Override
     public void close() {
         thread.shutdown();
-        try {
-            awaitWriting();
-        } catch (UncheckedIOException thrownAlready) {
-            // By accept or finish, or else the query's own failure is the one to tell.
-        }
+        // A failure was thrown by accept or finish, or else the query's own is the one to tell.
+        writing.exceptionally(failure -> null).join();
     }
 }

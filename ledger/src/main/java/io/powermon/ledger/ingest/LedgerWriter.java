@@ -33,7 +33,6 @@ public final class LedgerWriter {
     private final long now;
     private final RetentionBounds bounds;
     private final JobTotals.Growth jobs = new JobTotals.Growth();
-
     private final Owners owners = new Owners();
     private final List<PlacedPeriod> placed = new ArrayList<>();
 

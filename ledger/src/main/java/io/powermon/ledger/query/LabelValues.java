@@ -37,12 +37,8 @@ final class LabelValues {
             return false;
         }
         var months = new Interval(Months.startAt(range.starts(), ledger.zone()), range.ends());
-        for (LabelQuota quota : LabelQuota.exceeded(ledger.sql(), months)) {
-            if (quota.label().equals(label) && mayHaveRefused(ledger, quota, value, namespace)) {
-                return true;
-            }
-        }
-        return false;
+        return LabelQuota.exceeded(ledger.sql(), months).stream()
+                .anyMatch(quota -> quota.label().equals(label) && mayHaveRefused(ledger, quota, value, namespace));
     }
 
     private static boolean mayHaveRefused(

@@ -15,9 +15,8 @@ import org.jdbi.v3.core.Handle;
 public record LedgerView(Handle sql, RetentionBounds bounds, Days days, Buckets buckets, ZoneId zone, Instant now) {
     public static LedgerView of(LedgerSnapshot snapshot, ZoneId zone, Instant now) {
         Handle sql = snapshot.sql();
-        RetentionBounds bounds = RetentionBounds.read(sql);
         Days days = Days.read(sql, zone);
-        return new LedgerView(sql, bounds, days, new Buckets(sql, days), zone, now);
+        return new LedgerView(sql, RetentionBounds.read(sql), days, new Buckets(sql, days), zone, now);
     }
 
     /** The nearest range that the ledger can answer exactly. Where quarter hours have expired, it ends at midnights. */

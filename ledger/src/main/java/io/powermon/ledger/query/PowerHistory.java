@@ -4,6 +4,7 @@ import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -14,9 +15,16 @@ import java.util.function.Function;
  *
  * @param points time in which nothing was measured has none
  */
-public record PowerHistory(Grain grain, List<PowerPoint> points) {
+public record PowerHistory(Grain grain, List<Point> points) {
     /** Up to this length, power is given for each quarter hour, if the ledger still has those. */
     private static final long LONGEST_BY_QUARTER_SECONDS = Duration.ofDays(8).toSeconds();
+
+    /**
+     * The mean over the time that was measured, of the nodes that sent energy.
+     *
+     * @param nodes counted by their measured time, so two that each measured half as long as the others count as one
+     */
+    public record Point(Instant starts, double watts, int nodes) {}
 
     static PowerHistory ofAllNodes(LedgerView ledger, Interval range) {
         // One node's time can be under two values of this attribute, so they are not told apart.

@@ -11,7 +11,7 @@ import java.util.Map;
 
 /** Adds up slices of whole nodes, which come in the order of time, to one point for each time. */
 final class PowerPoints {
-    private final List<PowerPoint> points = new ArrayList<>();
+    private final List<PowerHistory.Point> points = new ArrayList<>();
     private final Map<String, Long> longestByNodes = new HashMap<>();
     private Interval time = new Interval(0, 0);
     private long joules;
@@ -35,7 +35,7 @@ final class PowerPoints {
         if (millis > 0) {
             // A node whose clock was stepped can have measured more time than there is.
             long longest = Math.min(Collections.max(longestByNodes.values()), 1000 * time.seconds());
-            points.add(new PowerPoint(Instant.ofEpochSecond(time.starts()), joules / (longest / 1e3), (int)
+            points.add(new PowerHistory.Point(Instant.ofEpochSecond(time.starts()), joules / (longest / 1e3), (int)
                     Math.round((double) millis / longest)));
         }
         longestByNodes.clear();
@@ -43,7 +43,7 @@ final class PowerPoints {
         millis = 0;
     }
 
-    List<PowerPoint> finish() {
+    List<PowerHistory.Point> finish() {
         endPoint();
         return points;
     }

@@ -72,7 +72,7 @@ public class NodeLabelSumsTest extends LedgerFixture {
 
         try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             var summary = new Summary(snapshot, NOON.minus(Duration.ofDays(1)), ledger.now, ledger.zone, ledger.now);
-            var day = new PowerPoint(NOON.minus(Duration.ofHours(12)), 1000, 1);
+            var day = new PowerHistory.Point(NOON.minus(Duration.ofHours(12)), 1000, 1);
             assertThat(PowerHistory.ofNodes(summary.ledger(), summary.range(), List.of("n1"))
                             .points())
                     .containsExactly(day);

@@ -59,7 +59,7 @@ public class ReportTest extends LedgerFixture {
             assertThat(new Summary(snapshot, MARCH_NOON, ledger.now, ledger.zone, ledger.now)
                             .power()
                             .points())
-                    .containsExactly(new PowerPoint(MARCH_NOON, 1000.1, 2));
+                    .containsExactly(new PowerHistory.Point(MARCH_NOON, 1000.1, 2));
         }
     }
 
@@ -89,7 +89,8 @@ public class ReportTest extends LedgerFixture {
         try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             var summary = new Summary(snapshot, NOON, ledger.now, ledger.zone, ledger.now);
             assertThat(summary.power().points())
-                    .containsExactly(new PowerPoint(NOON, 30_000, 300), new PowerPoint(at(15), 60_000, 300))
+                    .containsExactly(
+                            new PowerHistory.Point(NOON, 30_000, 300), new PowerHistory.Point(at(15), 60_000, 300))
                     .isEqualTo(PowerHistory.ofNodes(summary.ledger(), summary.range(), nodes)
                             .points());
         }

@@ -6,7 +6,6 @@ import io.powermon.api.EnergyRecordSpec;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.query.PowerHistory;
-import io.powermon.ledger.query.PowerPoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -42,7 +41,7 @@ public record PowerChart(
 
     /** Null if nothing was measured. */
     static @Nullable PowerChart of(PowerHistory history, @Nullable Integer limitWatts, ZoneId zone, Instant now) {
-        List<PowerPoint> points = history.points();
+        List<PowerHistory.Point> points = history.points();
         if (points.isEmpty()) {
             return null;
         }
@@ -55,7 +54,7 @@ public record PowerChart(
                 FEWEST_SLOTS, slotOf.apply(points.get(points.size() - 1).starts()) + 1);
         double most = Math.max(
                 requireNonNullElse(limitWatts, 0),
-                points.stream().mapToDouble(PowerPoint::watts).max().orElseThrow());
+                points.stream().mapToDouble(PowerHistory.Point::watts).max().orElseThrow());
         double step = niceStep(most);
         int steps = (int) Math.max(1, Math.ceil(most / step));
         DateTimeFormatter format = DateTimeFormatter.ofPattern(byQuarter ? "d MMM HH:mm" : "d MMM", Locale.ENGLISH)
