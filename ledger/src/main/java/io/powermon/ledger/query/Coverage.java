@@ -1,5 +1,7 @@
 package io.powermon.ledger.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Bucket;
 import io.powermon.ledger.db.schema.Grain;
@@ -13,7 +15,7 @@ final class Coverage {
     private final DueTime due;
     private final Interval range;
 
-    /** Null in a series, where it would take a sum for every node and step. */
+    /** Null in most series, where it would take a sum for every node and step. */
     private final @Nullable Map<String, Long> millisByNode;
 
     private Coverage(DueTime due, Interval range, @Nullable Map<String, Long> millisByNode) {
@@ -23,13 +25,20 @@ final class Coverage {
     }
 
     /** No node counts for more than its own due time, so that one that claims too much hides no silent one. */
-    static Coverage ofRange(LedgerView ledger, DueTime due, Interval range, Filters nodes) {
-        List<Bucket> buckets = ledger.buckets().covering(range, Grain.DAY);
+    static Coverage ofRange(LedgerView ledger, DueTime due, Interval range, Grain grain, Filters nodes) {
+        List<Bucket> buckets = ledger.buckets().covering(range, grain);
         return new Coverage(due, range, new EnergyQuery(ledger, Attribute.NODE, nodes).measuredMillis(buckets));
     }
 
     static Coverage ofStep(DueTime due, Interval step) {
         return new Coverage(due, step, null);
+    }
+
+    /** Whether some node measured clearly more time than was due from it, so that a plain sum would be too high. */
+    boolean hasExcess() {
+        Map<String, Long> dueSeconds = due.secondsByNode(range);
+        return requireNonNull(millisByNode).entrySet().stream()
+                .anyMatch(node -> node.getValue() / 1000 > dueSeconds.getOrDefault(node.getKey(), 0L) + 60);
     }
 
     /** {@code measuredMillis} is their sum. */

@@ -63,11 +63,9 @@ final class DueTime {
 
     /** Of all its nodes together. */
     long seconds(Interval range) {
-        long seconds = 0;
-        for (Membership membership : memberships) {
-            seconds += secondsOf(membership, range, range);
-        }
-        return seconds;
+        return memberships.stream()
+                .mapToLong(each -> secondsOf(each, range, range))
+                .sum();
     }
 
     Map<String, Long> secondsByNode(Interval range) {
@@ -108,7 +106,7 @@ final class DueTime {
         boolean overdue = range.ends() <= now
                 || membership.recordedUntil <= membership.starts
                 || now - membership.recordedUntil > RetentionBounds.OVERDUE.toSeconds();
-        long ends = requireNonNullElse(membership.ends, overdue ? now : membership.recordedUntil);
+        long ends = requireNonNullElse(membership.ends, overdue ? now : Math.min(now, membership.recordedUntil));
         long seconds = new Interval(membership.starts, ends).within(part).seconds();
         // Nobody knows which nodes were there before the ledger was opened, so that time is due from all.
         long opened = ledger.bounds().opened();

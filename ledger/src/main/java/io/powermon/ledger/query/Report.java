@@ -2,6 +2,7 @@ package io.powermon.ledger.query;
 
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Attribute;
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -86,10 +87,15 @@ public final class Report {
     /** In the order of time. Within a step workloads come in no particular order, and all else by name. */
     public void rows(Consumer<ReportRow> sink) {
         var due = new DueTime(ledger, range, request.by(), request.filters().node());
+        Filters nodes = request.filters().ofNodes();
+        var days = new Interval(
+                ledger.days().at(range.starts()).starts(),
+                ledger.days().at(range.ends() - 1).ends());
+        boolean byNode = request.step() == null
+                || Coverage.ofRange(ledger, due, days, Grain.DAY, nodes).hasExcess();
+        Grain grain = request.step() == ReportRequest.Step.hour ? Grain.HOUR : Grain.DAY;
         for (Interval step : steps) {
-            Coverage coverage = request.step() == null
-                    ? Coverage.ofRange(ledger, due, step, request.filters().ofNodes())
-                    : Coverage.ofStep(due, step);
+            Coverage coverage = byNode ? Coverage.ofRange(ledger, due, step, grain, nodes) : Coverage.ofStep(due, step);
             new StepRows(ledger, request, rates, step, coverage, sink).write(source);
         }
     }

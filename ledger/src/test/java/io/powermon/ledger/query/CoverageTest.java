@@ -80,6 +80,21 @@ public class CoverageTest extends LedgerFixture {
     }
 
     @Test
+    void timeThatWasNotDueHidesNoSilentNodeInASeries() throws Exception {
+        ledger.members(NOON, "dark");
+        ledger.now = at(60);
+        ledger.members(at(60), "dark", "late");
+        ledger.ingest(recordOf("late", quarter(1, NOON), quarter(2, at(15))));
+
+        for (String step : List.of("", "hour", "day", "month")) {
+            assertThat(ledger.report("by=namespace&to=2026-12-25T13:00&step=" + step)
+                            .column("coverage"))
+                    .as(step)
+                    .containsOnly("0.0000");
+        }
+    }
+
+    @Test
     void overlappingPeriodsNameTheirNodeAndHideNoSilentOne() throws Exception {
         ledger.members(NOON, "dark", "twice");
         ledger.now = at(15);

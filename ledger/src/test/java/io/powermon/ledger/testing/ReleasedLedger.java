@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.powermon.ledger.db.schema.StoredLabels;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -64,7 +65,7 @@ public enum ReleasedLedger {
                         LinkedHashMap::new));
     }
 
-    /** It allows for what the changelog lists: finer notes, more costs, the first release's workloads, and no rows for pods that only slept. */
+    /** It allows for what the changelog lists: finer notes, more costs, the first release's workloads, no rows for pods that only slept, and a series' lower coverage. */
     public static void assertSameFigures(String query, Table released, Table present) {
         assertThat(present.joules()).as(query).isEqualTo(released.joules());
         if (released.where("workload", "(not-recorded)").joules() > 0 && !query.contains("node=")) {
@@ -75,6 +76,10 @@ public enum ReleasedLedger {
             Map<String, String> expected = new HashMap<>(old);
             expected.remove("note");
             expected.remove("cost", "");
+            if (query.contains("step=") && !old.get("coverage").isEmpty()) {
+                assertThat(new BigDecimal(row.get("coverage")))
+                        .isLessThanOrEqualTo(new BigDecimal(expected.remove("coverage")));
+            }
             assertThat(row).containsAllEntriesOf(expected);
         });
     }
