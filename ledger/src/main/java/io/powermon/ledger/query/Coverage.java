@@ -10,20 +10,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The share of the nodes' due time in one range that was measured. Each result is null if no time was due. */
-final class Coverage {
-    private final DueTime due;
-    private final Interval range;
-
-    /** Null in most series, where it would take a sum for every node and step. */
-    private final @Nullable Map<String, Long> millisByNode;
-
-    private Coverage(DueTime due, Interval range, @Nullable Map<String, Long> millisByNode) {
-        this.due = due;
-        this.range = range;
-        this.millisByNode = millisByNode;
-    }
-
+/**
+ * The share of the nodes' due time in one range that was measured. Each result is null if no time was due.
+ *
+ * @param millisByNode null in most series, where it would take a sum for every node and step
+ */
+record Coverage(DueTime due, Interval range, @Nullable Map<String, Long> millisByNode) {
     /** No node counts for more than its own due time, so that one that claims too much hides no silent one. */
     static Coverage ofRange(LedgerView ledger, DueTime due, Interval range, Grain grain, Filters nodes) {
         List<Bucket> buckets = ledger.buckets().covering(range, grain);
