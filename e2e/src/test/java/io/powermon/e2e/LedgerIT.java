@@ -1,10 +1,5 @@
 package io.powermon.e2e;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.LocalDate;
-import java.time.Instant;
-import java.time.ZoneId;
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.backup.BackupTest;
 import io.powermon.ledger.db.Database;
@@ -26,6 +21,9 @@ import io.powermon.ledger.query.TimeSeriesTest;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.ReleasedLedger;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,6 +32,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestInstancePostProcessor;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs the ledger's tests on PostgreSQL, each in a schema of its own. {@code mvn verify} runs them on SQLite. */
 @Tag("ledger")
@@ -90,7 +90,8 @@ class LedgerIT {
         @Override
         @ParameterizedTest
         @CsvSource("5, Asia/Kathmandu, 2026-12-31T10:00:00Z")
-        protected void everyReportAddsUpToTheMeteredJoulesAtThePriceOfTheirHour(long seed, ZoneId zone, Instant from) throws Exception {
+        protected void everyReportAddsUpToTheMeteredJoulesAtThePriceOfTheirHour(long seed, ZoneId zone, Instant from)
+                throws Exception {
             super.everyReportAddsUpToTheMeteredJoulesAtThePriceOfTheirHour(seed, zone, from);
         }
     }
@@ -131,7 +132,8 @@ class LedgerIT {
         @Override
         @ParameterizedTest
         @CsvSource("5, America/Havana, 2026-10-28, Asia/Kathmandu")
-        void rowsEqualTheMeteredEnergyToTheJoule(long seed, ZoneId zone, LocalDate first, ZoneId laterZone) throws Exception {
+        void rowsEqualTheMeteredEnergyToTheJoule(long seed, ZoneId zone, LocalDate first, ZoneId laterZone)
+                throws Exception {
             super.rowsEqualTheMeteredEnergyToTheJoule(seed, zone, first, laterZone);
         }
     }

@@ -1,6 +1,5 @@
 package io.powermon.e2e.rig;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

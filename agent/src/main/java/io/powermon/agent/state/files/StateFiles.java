@@ -112,8 +112,13 @@ public final class StateFiles {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try (FileChannel out = FileChannel.open(
                 draft, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
-            content.writeTo(Channels.newOutputStream(out));
-            out.force(false);
+            try {
+                content.writeTo(Channels.newOutputStream(out));
+                out.force(false);
+            } catch (IOException e) {
+                out.truncate(0); // the draft may hold the disk's last free blocks
+                throw e;
+            }
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         syncFolderOf(file);

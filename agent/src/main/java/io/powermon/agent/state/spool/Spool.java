@@ -32,6 +32,8 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps closed periods until the ledger has them. A period enters the state's log in the same entry that takes it out of
@@ -39,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * It gets a file of its own only if it still waits when the next one closes.
  */
 public final class Spool {
+    private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
     private static final Pattern PERIOD_FILE = Pattern.compile("\\d{1,18}\\.json");
     private static final int BLOCK_BYTES = 4096;
 
@@ -58,6 +61,7 @@ public final class Spool {
     private final NavigableMap<Long, Period> inLog = new TreeMap<>();
     private String epoch = UUID.randomUUID().toString();
     private long nextSequence = 1;
+    private boolean hasSeenReceipt;
 
     private @Nullable StoredConfig config;
     private @Nullable StoredAttribution attribution;
@@ -78,7 +82,11 @@ public final class Spool {
             attribution = state.attribution();
             state.closed().forEach(period -> inLog.put(period.sequenceNumber(), period));
         });
-        for (long sequence : sequencesOnDisk()) {
+        List<Long> onDisk = sequencesOnDisk();
+        if (saved.isEmpty() && !onDisk.isEmpty()) {
+            LOG.warn("the periods in {} have no state; the time after them will show as missing coverage", periods);
+        }
+        for (long sequence : onDisk) {
             if (saved.isEmpty()) {
                 readPeriod(sequence).ifPresent(file -> {
                     epoch = file.epoch();
@@ -184,6 +192,7 @@ public final class Spool {
                     ? inLog.get(sequence)
                     : readPeriod(sequence).map(PeriodFile::period).orElse(null);
             if (period == null) {
+                LOG.warn("period {} is lost; its time will show as missing coverage", sequence);
                 blocksBySequence.remove(sequence);
                 continue;
             }
@@ -221,14 +230,24 @@ public final class Spool {
      */
     public synchronized boolean skipPast(Receipt receipt) {
         long firstUnsent = requireNonNullElse(inLog.ceilingKey(firstUnsaved()), nextSequence);
-        boolean behind = receipt.covers(new Receipt(epoch, firstUnsent));
-        if (behind) {
+        boolean covered = receipt.covers(new Receipt(epoch, firstUnsent));
+        // Only once, since the other epoch's receipt stays until this one has sent something.
+        boolean superseded = !hasSeenReceipt && !epoch.equals(receipt.epoch()) && hasDelivered();
+        hasSeenReceipt = true;
+        if (covered || superseded) {
+            LOG.warn(
+                    "the state is older than the ledger, so the open period is dropped; its time will show as missing coverage");
             inLog.tailMap(firstUnsent).clear();
-            nextSequence = receipt.sequence() + 1;
+            nextSequence = covered ? receipt.sequence() + 1 : nextSequence;
             attribution = null;
             putIntoStore();
         }
-        return behind;
+        return covered || superseded;
+    }
+
+    /** If so, a receipt of another epoch is from a later one. */
+    private boolean hasDelivered() {
+        return nextSequence > 1 && !inLog.containsKey(1L) && !blocksBySequence.containsKey(1L);
     }
 
     private Optional<PeriodFile> readPeriod(long sequence) throws IOException {

@@ -426,6 +426,40 @@ class EnergyAttributorTest {
     }
 
     @Test
+    void aBackupFromBeforeALostLogDoesNotCountTheNextEpochAgain() throws IOException {
+        pass(905);
+        spool.trim(send());
+        pass(0);
+        byte[] backup = Files.readAllBytes(log());
+        Files.delete(log());
+        restart();
+        pass(0);
+        pass(900);
+        Receipt ofNextEpoch = send();
+
+        Files.write(log(), backup);
+        restart();
+        spec = spec.withReceipt(ofNextEpoch);
+        pass(5);
+        pass(100);
+        pass(100);
+
+        assertThat(drain()).isCloseTo((long) ((900 + 895 + 200) * 300.3), within(2L));
+    }
+
+    @Test
+    void theReceiptOfAnEarlierEpochCostsANewOneNothing() throws IOException {
+        spec = spec.withReceipt(new Receipt("earlier", 7));
+        pass(50);
+        restart();
+        pass(1000);
+        restart();
+        pass(50);
+
+        assertThat(drain()).isCloseTo((long) (1100 * 300.3), within(1L));
+    }
+
+    @Test
     void withAccountingOffNothingIsWrittenEvenForPodMetrics(@TempDir Path empty) throws IOException {
         store = new StateStore(empty, "n1");
         new EnergyAttributor(
