@@ -119,6 +119,7 @@ class AgentBench {
             List<Daemon> all = List.of(agent, ipmi, rapl);
             scrape(all, WARM_UP_ROUNDS);
 
+            disk.startCounting();
             double agentCpu = Figures.cpuSeconds(agent);
             double peersCpu = Figures.cpuSeconds(ipmi) + Figures.cpuSeconds(rapl);
             int commands = commands(ours);

@@ -9,8 +9,8 @@ import java.nio.file.Path;
 final class LoopDisk implements AutoCloseable {
     private final Path folder;
     private final Path counters;
-    private final long bytesAtStart;
-    private final long startNanos = System.nanoTime();
+    private long bytesAtStart;
+    private long startNanos;
 
     LoopDisk(Path folder) throws IOException {
         this.folder = Files.createDirectories(folder);
@@ -21,7 +21,12 @@ final class LoopDisk implements AutoCloseable {
                 findmnt -no SOURCE "$1"
                 """, "sh", folder.toString());
         counters = Path.of(device.strip().replace("/dev/", "/sys/block/"), "stat");
+    }
+
+    /** Call it once the agent has made its log, which it does only once. */
+    void startCounting() throws IOException {
         bytesAtStart = bytesWritten();
+        startNanos = System.nanoTime();
     }
 
     private long bytesWritten() throws IOException {

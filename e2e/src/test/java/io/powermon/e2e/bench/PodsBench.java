@@ -51,6 +51,7 @@ class PodsBench {
                 if (pod == PODS + REPLACEMENTS - 25) {
                     cpu = Figures.cpuSeconds(agent);
                     threads = ThreadTimes.of(agent);
+                    disk.startCounting();
                 }
             }
 
