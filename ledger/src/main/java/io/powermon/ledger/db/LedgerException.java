@@ -7,9 +7,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.JdbiException;
+import org.sqlite.SQLiteErrorCode;
 
 /** A failure of the ledger that is no database's. Catch {@link JdbiException} to get both kinds. */
 public class LedgerException extends JdbiException {
+    private static final String POSTGRES_DISK_FULL = "53100";
+
     public LedgerException(String message) {
         super(message);
     }
@@ -26,6 +29,12 @@ public class LedgerException extends JdbiException {
     /** Empty if the failure has none. */
     public static String sqlStateOf(Throwable failure) {
         return driversPartOf(failure).map(SQLException::getSQLState).orElse("");
+    }
+
+    public static boolean isDiskFull(Throwable failure) {
+        return chainOf(failure, SQLException.class)
+                .anyMatch(driver -> POSTGRES_DISK_FULL.equals(driver.getSQLState())
+                        || driver.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code);
     }
 
     /** The innermost, since the pool wraps the driver's in one of its own. */

@@ -4,7 +4,6 @@ import io.powermon.ledger.db.migration.Version1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -20,12 +19,10 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.sqlite.SQLiteErrorCode;
 
 /** Brings the schema up to date with Flyway, and says how that goes. A newer operator's schema is refused. */
 final class Migrator {
     private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
-    private static final String POSTGRES_DISK_FULL = "53100";
     private static final long MEGABYTE = 1_000_000;
 
     /** For the conversion's one transaction. Its statements may take minutes, and are not worth compiling. */
@@ -90,8 +87,7 @@ final class Migrator {
                     .migrate();
             done = true;
         } catch (FlywayException e) {
-            if (neededBytes > 0
-                    && LedgerException.chainOf(e, SQLException.class).anyMatch(Migrator::isDiskFull)) {
+            if (neededBytes > 0 && LedgerException.isDiskFull(e)) {
                 fullDisk = tooLittleRoom("it ran out. Make room, and restart the operator");
                 throw new LedgerException(fullDisk);
             }
@@ -99,11 +95,6 @@ final class Migrator {
                     .findFirst()
                     .orElseGet(() -> new LedgerException("cannot migrate the ledger: " + LedgerException.causeOf(e)));
         }
-    }
-
-    private static boolean isDiskFull(SQLException failure) {
-        return POSTGRES_DISK_FULL.equals(failure.getSQLState())
-                || failure.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code;
     }
 
     private String tooLittleRoom(String state) {

@@ -156,7 +156,7 @@ public class Ledger {
         if (Set.of("28P01", "28000", "08004").contains(state)) {
             return Conditions.shortened(cause + " The operator reads its Secret only when it starts.");
         }
-        if (state.equals("53100") || cause.startsWith("[SQLITE_FULL]")) {
+        if (LedgerException.isDiskFull(e)) {
             return "the database's volume is full; enlarge it";
         }
         // The pool's message is of no use, and has a state only if the driver gave one.

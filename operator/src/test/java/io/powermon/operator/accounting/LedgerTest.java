@@ -7,6 +7,7 @@ import java.sql.SQLTransientConnectionException;
 import org.jdbi.v3.core.ConnectionException;
 import org.junit.jupiter.api.Test;
 import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** The words for a database's failure. */
 class LedgerTest {
@@ -16,7 +17,7 @@ class LedgerTest {
 
     @Test
     void aFullVolumeIsNamedOnBothDatabases() {
-        assertThat(explain(new SQLException(SQLiteErrorCode.SQLITE_FULL.toString())))
+        assertThat(explain(new SQLiteException("database or disk is full", SQLiteErrorCode.SQLITE_FULL)))
                 .isEqualTo(explain(new SQLException("could not extend file", "53100")))
                 .contains("enlarge");
     }
