@@ -8,6 +8,8 @@ public record MeasuredEnergy(double joules, double seconds) {
     static final MeasuredEnergy ZERO = new MeasuredEnergy(0, 0);
 
     MeasuredEnergy plus(@Nullable EnergySpan span) {
-        return span == null ? this : new MeasuredEnergy(joules + span.joules(), seconds + span.seconds());
+        return span == null
+                ? this
+                : new MeasuredEnergy(joules + span.meanWatts() * span.seconds(), seconds + span.seconds());
     }
 }

@@ -6,9 +6,20 @@ import java.util.Map;
 /**
  * Energy measured between two moments of the monotonic clock.
  *
+ * @param meanWatts differs from its joules over its seconds where a reading was held up on its way
  * @param byCounter its parts, if it comes straight from counters
  */
-public record EnergySpan(long fromNanos, long toNanos, double joules, Map<String, Double> byCounter) {
+public record EnergySpan(long fromNanos, long toNanos, double joules, double meanWatts, Map<String, Double> byCounter) {
+
+    public EnergySpan(long fromNanos, long toNanos, double joules, Map<String, Double> byCounter) {
+        this(
+                fromNanos,
+                toNanos,
+                joules,
+                toNanos == fromNanos ? 0 : joules / MonotonicClock.seconds(toNanos - fromNanos),
+                byCounter);
+    }
+
     public EnergySpan(long fromNanos, long toNanos, double joules) {
         this(fromNanos, toNanos, joules, Map.of());
     }
@@ -18,11 +29,11 @@ public record EnergySpan(long fromNanos, long toNanos, double joules, Map<String
     }
 
     public EnergySpan scaled(double factor) {
-        return new EnergySpan(fromNanos, toNanos, joules * factor);
+        return new EnergySpan(fromNanos, toNanos, joules * factor, meanWatts * factor, Map.of());
     }
 
     public EnergySpan plusWatts(double watts) {
-        return new EnergySpan(fromNanos, toNanos, joules + watts * seconds());
+        return new EnergySpan(fromNanos, toNanos, joules + watts * seconds(), meanWatts + watts, Map.of());
     }
 
     /** The share of the energy that falls after a moment. */

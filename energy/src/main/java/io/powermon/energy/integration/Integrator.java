@@ -134,8 +134,10 @@ public final class Integrator {
         }
         double joules =
                 (reading.counter().microjoules() - last.counters().get(0).microjoules()) / 1e6;
-        Plausibility.checkWatts(joules / MonotonicClock.seconds(measuredNanos), component);
-        return Optional.of(new Measurement(reading.watts(), new EnergySpan(last.atNanos(), atNanos, joules)));
+        double meanWatts = joules / MonotonicClock.seconds(measuredNanos);
+        Plausibility.checkWatts(meanWatts, component);
+        return Optional.of(
+                new Measurement(reading.watts(), new EnergySpan(last.atNanos(), atNanos, joules, meanWatts, Map.of())));
     }
 
     private static boolean continues(CounterBaseline last, Reading.Relayed reading) {

@@ -3,6 +3,7 @@ package io.powermon.agent.source.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.powermon.agent.sampling.MeasuredEnergy;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.source.FakeClock;
@@ -218,5 +219,19 @@ class MeterSourceTest {
         write(state, 400);
 
         assertThat(agent.run(3).reported().source()).isEqualTo("rapl");
+    }
+
+    @Test
+    void readingsThatArriveInABurstDoNotRaiseTheMean() {
+        start();
+        MeasuredEnergy before = pollFor(2).nodeEnergy();
+
+        agent.run(1);
+        writeMeasured(30, 400);
+        writeMeasured(30, 400);
+        MeasuredEnergy after = agent.sampleAfter(0).nodeEnergy();
+
+        assertThat((after.joules() - before.joules()) / (after.seconds() - before.seconds()))
+                .isCloseTo(400, within(0.01));
     }
 }
