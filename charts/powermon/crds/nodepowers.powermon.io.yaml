@@ -107,6 +107,9 @@ spec:
                 description: The shortest report interval that keeps the whole fleet within the write budget.
                 minimum: 1
                 type: integer
+              inBudget:
+                description: "A PowerBudget selects the node, so it reports its largest pods. With accounting it does so anyway, and this is absent."
+                type: boolean
               joinTime:
                 description: When the node joined that monitor.
                 type: string
@@ -387,6 +390,14 @@ spec:
                       description: "Its measured energy, kept over restarts."
                       minimum: 0
                       type: integer
+                    holder:
+                      description: "The one that holds most of it, as NAMESPACE/NAME."
+                      maxLength: 317
+                      type: string
+                    holders:
+                      description: "How many pods hold it. Absent if that is not known, or the node reports no topPods."
+                      minimum: 0
+                      type: integer
                     id:
                       description: "NVIDIA's UUID, or else the PCI address."
                       type: string
@@ -584,6 +595,31 @@ spec:
                 - Unmeasured
                 - Unmonitored
                 type: string
+              topPods:
+                description: "The pods that draw most, largest first. A pod that is not listed draws less than the last that is. Absent unless the node is in a budget, or has accounting or pod metrics on."
+                items:
+                  properties:
+                    name:
+                      description: Its name.
+                      maxLength: 253
+                      type: string
+                    namespace:
+                      description: Its namespace.
+                      maxLength: 63
+                      type: string
+                    watts:
+                      description: "Its part of the node's watts by CPU time, idle power included, plus what its GPUs draw."
+                      minimum: 1
+                      type: integer
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                maxItems: 8
+                type: array
+              topPodsProblem:
+                description: "Why topPods may lack a pod, or some of a pod's watts."
+                type: string
               watts:
                 description: "The latest power. Absent when unknown, never 0."
                 minimum: 1
@@ -593,6 +629,7 @@ spec:
         type: object
     selectableFields:
     - jsonPath: .spec.monitor
+    - jsonPath: .status.scope
     - jsonPath: .status.state
     served: true
     storage: true

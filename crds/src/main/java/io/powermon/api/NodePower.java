@@ -40,4 +40,5 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.reason", priority = 1)
 @AdditionalSelectableField(jsonPath = ".spec.monitor")
 @AdditionalSelectableField(jsonPath = ".status.state")
+@AdditionalSelectableField(jsonPath = ".status.scope")
 public class NodePower extends PowermonResource<NodePowerSpec, NodePowerStatus> {}

@@ -40,7 +40,12 @@ public record NodePowerSpec(
         Accounting accounting,
 
         @JsonPropertyDescription("What the ledger has committed, and the agent may drop from its spool.") @Nullable
-        Receipt receipt)
+        Receipt receipt,
+
+        @JsonPropertyDescription(
+                "A PowerBudget selects the node, so it reports its largest pods. With accounting it does so anyway, and this is absent.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean inBudget)
         implements NodePowerSpecBuilder.With {
 
     public static final NodePowerSpec UNASSIGNED =

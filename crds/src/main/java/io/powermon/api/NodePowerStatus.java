@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
@@ -95,9 +96,19 @@ public record NodePowerStatus(
         @JsonPropertyDescription(
                 "What accounting takes for idle, in this scope. Absent while all energy counts as active, or accounting is off.")
         @Nullable
-        IdleBaseline idleBaseline) {
+        IdleBaseline idleBaseline,
+
+        @JsonPropertyDescription(
+                "The pods that draw most, largest first. A pod that is not listed draws less than the last that is. Absent unless the node is in a budget, or has accounting or pod metrics on.")
+        @Size(max = MAX_TOP_PODS)
+        @Nullable
+        List<Pod> topPods,
+
+        @JsonPropertyDescription("Why topPods may lack a pod, or some of a pod's watts.") @Nullable
+        String topPodsProblem) {
 
     public static final int MAX_GPUS = 32;
+    public static final int MAX_TOP_PODS = 8;
 
     public static final String PENDING_REASON =
             "no agent has reported yet; the monitor's AgentsRunning condition says why";
@@ -206,7 +217,28 @@ public record NodePowerStatus(
             Integer watts,
 
             @JsonPropertyDescription("Its measured energy, kept over restarts.") @Min(0) @Nullable
-            Long energyJoules) {}
+            Long energyJoules,
+
+            @JsonPropertyDescription(
+                    "How many pods hold it. Absent if that is not known, or the node reports no topPods.")
+            @Min(0)
+            @Nullable
+            Integer holders,
+
+            @JsonPropertyDescription("The one that holds most of it, as NAMESPACE/NAME.") @Size(max = 317) @Nullable
+            String holder) {}
+
+    public record Pod(
+            @JsonPropertyDescription("Its namespace.") @Required @Size(max = 63)
+            String namespace,
+
+            @JsonPropertyDescription("Its name.") @Required @Size(max = 253)
+            String name,
+
+            @JsonPropertyDescription(
+                    "Its part of the node's watts by CPU time, idle power included, plus what its GPUs draw.")
+            @Min(1)
+            int watts) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record IdleBaseline(

@@ -433,7 +433,7 @@ class GpuIT extends Story {
     /** The operator makes the NodePower anew, since {@code managedFields} lists this test's own writes too. */
     @Test
     @Order(19)
-    void aNodePowerWithEightGpusIsUnder4KbAsStored() throws IOException {
+    void aNodePowerWithEightGpusIsUnder4KbAsStoredBesideItsPods() throws IOException {
         kube.kubectl("delete nodepower " + agent.node);
         kube.applyMonitor("all", "{sampleIntervalSeconds: 1, reportIntervalSeconds: 1, accounting: {idleWatts: 300}}");
         try (var store = new Store(Store.Kind.SQLITE);
@@ -444,7 +444,7 @@ class GpuIT extends Story {
                 assertThat(agent.report().agent().accountingProblem()).isNull();
             });
             agent.awaitTrueWatts();
-            assertThat(stored())
+            assertThat(storedWithoutPods())
                     .as("with room for a long name and years of joules")
                     .contains("managedFields", "idleBaseline")
                     .hasSizeLessThan(4096 - 300);
@@ -453,11 +453,12 @@ class GpuIT extends Story {
                 gpu.answer(Call.ANY, gpu.minor() % 2 == 0 ? NvmlAnswer.NO_PERMISSION : NvmlAnswer.UNKNOWN);
             }
             agent.awaitNoWatts("NVML");
-            assertThat(stored()).as("with a reason for each GPU").hasSizeLessThan(4096);
+            assertThat(storedWithoutPods()).as("with a reason for each GPU").hasSizeLessThan(4096);
         }
     }
 
-    private String stored() {
-        return kube.kubectl("get --raw /apis/powermon.io/v1alpha1/nodepowers/" + agent.node);
+    private String storedWithoutPods() {
+        return kube.kubectl("get --raw /apis/powermon.io/v1alpha1/nodepowers/" + agent.node)
+                .replaceAll(",\"(f:)?(topPods|topPodsProblem|holders)\":(\\{}|\\[[^]]*]|0|\"[^\"]*\")", "");
     }
 }

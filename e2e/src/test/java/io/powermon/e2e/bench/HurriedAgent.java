@@ -10,6 +10,7 @@ import io.powermon.agent.kube.nodepower.Reporter;
 import io.powermon.agent.kube.nodepower.SpecListener;
 import io.powermon.agent.metrics.AgentMetrics;
 import io.powermon.agent.sampling.PodSnapshot;
+import io.powermon.agent.sampling.TopPods;
 import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.agent.state.StateStore;
@@ -53,6 +54,11 @@ final class HurriedAgent {
                 sending = false;
                 completed.release();
             }
+        }
+
+        @Override
+        public TopPods topPods() {
+            return null;
         }
 
         @Override

@@ -13,10 +13,12 @@ import io.powermon.agent.kube.ApiServer;
 import io.powermon.agent.kube.energyrecord.EnergyRecordPublisher;
 import io.powermon.agent.kube.nodepower.Identity;
 import io.powermon.agent.kube.nodepower.Reporter;
+import io.powermon.agent.kube.nodepower.SpecListener;
 import io.powermon.agent.sampling.MeasuredEnergy;
 import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
+import io.powermon.agent.sampling.TopPods;
 import io.powermon.agent.sampling.Totals;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
@@ -29,6 +31,8 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.MeterReading;
+import io.powermon.api.NodePowerSpec;
+import io.powermon.api.NodePowerStatus;
 import io.powermon.api.Scope;
 import io.powermon.api.Settings;
 import io.powermon.energy.Component;
@@ -89,11 +93,46 @@ final class SwarmAgent implements Sampling {
         reporter = new Reporter(
                 new Identity(node, UUID.randomUUID().toString(), Instant.now(), "bench"),
                 this,
-                publisher,
+                withPods(publisher),
                 MonotonicClock.SYSTEM,
                 InstantSource.system());
         run(reporter::run);
         run(publisher::run);
+    }
+
+    /** A full list of pods, with names of a usual length, once the operator asks for it. */
+    private SpecListener withPods(EnergyRecordPublisher publisher) {
+        return new SpecListener() {
+            @Override
+            public void onSpec(String uid, NodePowerSpec spec) {
+                publisher.onSpec(uid, spec);
+            }
+
+            @Override
+            public String problem() {
+                return publisher.problem();
+            }
+
+            @Override
+            public NodePowerStatus.IdleBaseline idleBaseline() {
+                return null;
+            }
+
+            @Override
+            public TopPods topPods() {
+                NodePowerSpec spec = publisher.spec();
+                return !spec.inBudget() && spec.accounting() == null
+                        ? null
+                        : new TopPods(
+                                IntStream.range(0, NodePowerStatus.MAX_TOP_PODS)
+                                        .mapToObj(i -> new TopPods.PodWatts(
+                                                "research-team-" + i,
+                                                "training-run-7d9f8b6c5d-" + node + "-" + i,
+                                                Math.max(1, watts >> (i + 1))))
+                                        .toList(),
+                                null);
+            }
+        };
     }
 
     private void run(Task task) {

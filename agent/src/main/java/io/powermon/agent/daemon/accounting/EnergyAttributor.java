@@ -5,10 +5,12 @@ import io.powermon.agent.attribution.AccountingConfig.Correction;
 import io.powermon.agent.attribution.AttributionState;
 import io.powermon.agent.attribution.NodeObservation;
 import io.powermon.agent.attribution.PodMeter;
+import io.powermon.agent.attribution.PodRanking;
 import io.powermon.agent.daemon.AgentState;
 import io.powermon.agent.daemon.ChangeLog;
 import io.powermon.agent.host.cgroups.Machine;
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.sampling.TopPods;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.agent.state.format.StoredAccounting;
 import io.powermon.agent.state.spool.AttributionMapper;
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Divides a node's metered energy among its pods after each sample: for the metrics, and into periods that it spools for the ledger. */
+/** Divides a node's metered energy among its pods after each sample: for the metrics and the status, and into periods that it spools for the ledger. */
 public final class EnergyAttributor {
     private static final long BASELINE_WAIT_NANOS = Duration.ofHours(1).toNanos();
     private static final Logger LOG = LoggerFactory.getLogger(EnergyAttributor.class);
@@ -43,6 +45,7 @@ public final class EnergyAttributor {
     private final NodeObserver observer;
     private final ChangeLog changes = new ChangeLog(LOG);
     private final long startedNanos;
+    private @Nullable PodRanking ranking;
     private boolean opened;
     private boolean wasCaughtUp;
     private AttributionState attribution = new AttributionState();
@@ -50,6 +53,7 @@ public final class EnergyAttributor {
     private @Nullable Machine machine;
     private volatile @Nullable String problem;
     private volatile @Nullable IdleBaseline baseline;
+    private volatile @Nullable TopPods topPods;
 
     /** {@code podMeter} is null with pod metrics off. */
     public EnergyAttributor(
@@ -66,6 +70,11 @@ public final class EnergyAttributor {
         return problem;
     }
 
+    /** Null unless the node is in a budget, or has accounting or pod metrics on. */
+    public @Nullable TopPods topPods() {
+        return topPods;
+    }
+
     /** Null while accounting is off, or the node has none. */
     public @Nullable IdleBaseline baseline() {
         return baseline;
@@ -79,6 +88,14 @@ public final class EnergyAttributor {
     public synchronized void update(AgentState state, EnergyCounter.State metered, @Nullable NodePowerSpec spec) {
         try {
             NodeObservation observed = podMeter == null ? null : updatePodMeter(podMeter, state, metered);
+            if (podMeter != null || (spec != null && (spec.inBudget() || spec.accounting() != null))) {
+                observed = observed == null ? observer.observe(state, metered) : observed;
+                ranking = ranking == null ? new PodRanking() : ranking;
+                topPods = ranking.update(observed, state.snapshot(), observer.problem(state));
+            } else {
+                ranking = null;
+                topPods = null;
+            }
             if (!opened) {
                 Optional<StoredAccounting> saved = spool.open();
                 opened = true;
@@ -112,6 +129,7 @@ public final class EnergyAttributor {
                 podMeter.skip();
             }
             problem = Printable.of("the open period is lost, and attribution started again after " + e, 200);
+            topPods = topPods == null ? null : new TopPods(List.of(), problem);
         }
         changes.problem("accounting", problem);
     }

@@ -15,7 +15,7 @@ public record PodName(String namespace, String name) {
 
     /** By UID. A pod whose sandbox is not made yet has none. */
     public static Map<String, PodName> allOn(Host host) throws SourceFault {
-        // The folder is mounted only with accounting or pod metrics on.
+        // The folder is mounted only with accounting or pod metrics on, so that a new budget restarts no agent.
         Path logs = Files.isDirectory(host.resolve(LOGS)) ? host.resolve(LOGS) : host.inRootFileSystem(LOGS);
         Map<String, PodName> names = new HashMap<>();
         for (Path folder : Host.listUnsorted(logs)) {

@@ -8,6 +8,7 @@ import io.powermon.agent.daemon.accounting.EnergyAttributor;
 import io.powermon.agent.json.Json;
 import io.powermon.agent.kube.ApiServer;
 import io.powermon.agent.kube.nodepower.SpecListener;
+import io.powermon.agent.sampling.TopPods;
 import io.powermon.agent.state.spool.Spool;
 import io.powermon.api.Api;
 import io.powermon.api.EnergyRecordSpec;
@@ -66,6 +67,11 @@ public final class EnergyRecordPublisher implements SpecListener {
     @Override
     public @Nullable IdleBaseline idleBaseline() {
         return attributor.baseline();
+    }
+
+    @Override
+    public @Nullable TopPods topPods() {
+        return attributor.topPods();
     }
 
     /** Null until the API server has been heard from. */

@@ -1,5 +1,6 @@
 package io.powermon.agent.kube.nodepower;
 
+import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -12,7 +13,9 @@ import io.powermon.agent.sampling.MeasuredEnergy;
 import io.powermon.agent.sampling.MeasuredPower;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.SourceReport;
+import io.powermon.agent.sampling.TopPods;
 import io.powermon.agent.sampling.Totals;
+import io.powermon.agent.sampling.gpu.GpuHolding;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.api.Api;
@@ -34,10 +37,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the agent's state into a whole status. Server-side apply deletes whatever is left out. */
 final class NodeStatusBuilder {
-    /** With this much text for all the sources together, a status stays under 2 KB. */
+    /** With this much text for all the sources together, a status stays under 2 KB without its pods. */
     private static final int REASON_BUDGET = 640;
 
-    /** The same for all GPUs, so that a NodePower with eight stays under 4 KB. */
+    /** The same for all GPUs, so that a NodePower with eight stays under 4 KB without its pods. */
     private static final int GPU_REASON_BUDGET = 330;
 
     private static final int LONGEST_SUMMARY = 200;
@@ -92,6 +95,7 @@ final class NodeStatusBuilder {
             NodePowerSpec spec,
             @Nullable String accountingProblem,
             NodePowerStatus.@Nullable IdleBaseline idleBaseline,
+            @Nullable TopPods topPods,
             Instant now) {
         Snapshot snapshot = state.snapshot();
         MeasuredPower power = snapshot.reported();
@@ -124,8 +128,13 @@ final class NodeStatusBuilder {
                 .reportTime(Api.timestamp(now))
                 .gpuWatts(rounded(gpus.watts()))
                 .gpusMeasured(gpus.expected() == 0 ? null : gpus.measured() + "/" + gpus.expected())
-                .gpus(gpus(gpus, snapshot.totals()))
+                .gpus(gpus(
+                        gpus,
+                        snapshot.totals(),
+                        topPods == null ? Map.of() : state.gpuHolders().byGpu()))
                 .idleBaseline(idleBaseline)
+                .topPods(topPods == null ? null : pods(topPods))
+                .topPodsProblem(topPods == null ? null : topPods.problem())
                 .build();
     }
 
@@ -169,7 +178,8 @@ final class NodeStatusBuilder {
                 .toList();
     }
 
-    private static List<NodePowerStatus.Gpu> gpus(GpuSnapshot snapshot, Totals totals) {
+    private static List<NodePowerStatus.Gpu> gpus(
+            GpuSnapshot snapshot, Totals totals, Map<String, GpuHolding> holdings) {
         List<GpuReport> gpus =
                 snapshot.gpus().stream().limit(NodePowerStatus.MAX_GPUS).toList();
         List<String> reasons = Explanation.ofGpus(gpus);
@@ -179,14 +189,30 @@ final class NodeStatusBuilder {
                     GpuReport gpu = gpus.get(i);
                     long joules = (long)
                             totals.gpus().getOrDefault(gpu.id(), Total.ZERO).joules();
+                    GpuHolding holding = holdings.get(gpu.id());
                     return new NodePowerStatus.Gpu(
                             gpu.id(),
                             NodePowerStatus.SourceState.valueOf(gpu.state().name()),
                             reasons.get(i).isEmpty() ? null : Printable.of(reasons.get(i), longest),
                             rounded(gpu.watts()),
-                            joules > 0 ? joules : null);
+                            joules > 0 ? joules : null,
+                            holding == null ? null : holding.holders().size(),
+                            holding == null ? null : largestHolder(holding));
                 })
                 .toList();
+    }
+
+    private static List<NodePowerStatus.Pod> pods(TopPods top) {
+        return top.pods().stream()
+                .map(pod -> new NodePowerStatus.Pod(pod.namespace(), pod.name(), pod.watts()))
+                .toList();
+    }
+
+    private static @Nullable String largestHolder(GpuHolding holding) {
+        return holding.holders().stream()
+                .max(comparingDouble(GpuHolding.Holder::fraction))
+                .map(holder -> holder.name().namespace() + "/" + holder.name().name())
+                .orElse(null);
     }
 
     private static @Nullable Integer rounded(@Nullable Double watts) {

@@ -133,8 +133,13 @@ public final class Reporter {
             return IDLE_NANOS;
         }
         statusBuilder.skipPast(client.listedSequence());
-        client.apply(
-                statusBuilder.next(state, spec, accounting.problem(), accounting.idleBaseline(), wallClock.instant()));
+        client.apply(statusBuilder.next(
+                state,
+                spec,
+                accounting.problem(),
+                accounting.idleBaseline(),
+                accounting.topPods(),
+                wallClock.instant()));
         schedule.sent(spec, clock.nanos());
         reported = state;
         changes.problem("API server", null);

@@ -1,5 +1,6 @@
 package io.powermon.agent.kube.nodepower;
 
+import io.powermon.agent.sampling.TopPods;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus.IdleBaseline;
 import org.jspecify.annotations.Nullable;
@@ -14,4 +15,8 @@ public interface SpecListener {
 
     @Nullable
     IdleBaseline idleBaseline();
+
+    /** Null if the node reports no pods. */
+    @Nullable
+    TopPods topPods();
 }

@@ -15,6 +15,7 @@ import io.powermon.agent.host.linux.HostTree;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.PodSnapshot;
+import io.powermon.agent.sampling.TopPods;
 import io.powermon.agent.sampling.gpu.FakeGpus;
 import io.powermon.agent.source.FakeClock;
 import io.powermon.agent.state.StateStore;
@@ -63,10 +64,10 @@ class EnergyAttributorTest {
             .fleetIntervalSeconds(1)
             .accounting(new Accounting(100, null, 1))
             .build();
+    private PodMeter podMeter = new PodMeter();
     private double joules;
     private StateStore store;
     private Spool spool;
-    private PodMeter podMeter;
     private EnergyAttributor attributor;
 
     @BeforeEach
@@ -86,7 +87,7 @@ class EnergyAttributorTest {
         store = new StateStore(root.resolve("state"), "n1");
         store.load();
         spool = new Spool(root.resolve("state"), "n1", store);
-        podMeter = new PodMeter();
+        podMeter = podMeter == null ? null : new PodMeter();
         attributor = new EnergyAttributor(
                 new Host(root),
                 spool,
@@ -552,5 +553,26 @@ class EnergyAttributorTest {
         assertThat(ledger.values().stream().flatMap(period -> period.pods().stream()))
                 .hasSize(2)
                 .allMatch(pod -> pod.share().joules() == 3000 && !pod.ended());
+    }
+
+    @Test
+    void podsAreDividedOnlyWhileTheNodeIsInABudgetOrHasAccounting() {
+        podMeter = null;
+        spec = spec.withAccounting(null);
+        restart();
+        pass(5);
+        pass(5);
+        assertThat(attributor.topPods()).isNull();
+
+        for (NodePowerSpec asking : List.of(spec.withInBudget(true), spec.withAccounting(Accounting.DEFAULTS))) {
+            spec = asking;
+            pass(5);
+            pass(5);
+            assertThat(attributor.topPods().pods()).containsExactly(new TopPods.PodWatts("lab", "train", 300));
+
+            spec = spec.withInBudget(false).withAccounting(null);
+            pass(5);
+            assertThat(attributor.topPods()).isNull();
+        }
     }
 }

@@ -50,10 +50,10 @@ class NodeStatusBuilderTest {
     void theJoinBaselineSurvivesARestartAndMovesWithTheMonitor() {
         MeterRig rig = MeterRig.ofNode(FakeSource.bmc("dcmi", 100));
         NodePowerStatus first =
-                new NodeStatusBuilder(IDENTITY, null).next(state(rig.run(3)), spec("monday", 1), null, null, NOW);
+                new NodeStatusBuilder(IDENTITY, null).next(state(rig.run(3)), spec("monday", 1), null, null, null, NOW);
         var restarted = new NodeStatusBuilder(IDENTITY, first);
-        NodePowerStatus second = restarted.next(state(rig.run(2)), spec("monday", 1), null, null, NOW);
-        NodePowerStatus moved = restarted.next(state(rig.run(2)), spec("friday", 1), null, null, NOW);
+        NodePowerStatus second = restarted.next(state(rig.run(2)), spec("monday", 1), null, null, null, NOW);
+        NodePowerStatus moved = restarted.next(state(rig.run(2)), spec("friday", 1), null, null, null, NOW);
 
         assertThat(Stream.of(first, second, moved))
                 .extracting(
@@ -71,7 +71,7 @@ class NodeStatusBuilderTest {
         AgentState state = state(rig.sampleAfter(4.5));
 
         assertThat(new NodeStatusBuilder(IDENTITY, null)
-                        .next(state, spec("monday", 1), null, null, NOW)
+                        .next(state, spec("monday", 1), null, null, null, NOW)
                         .energy())
                 .extracting("measuredJoules", "measuredMillis")
                 .containsExactly(1450L, 14_500L);
@@ -86,7 +86,13 @@ class NodeStatusBuilderTest {
                 }))
                 .toList();
         NodePowerStatus status = new NodeStatusBuilder(IDENTITY, null)
-                .next(state(new MeterRig(broken, List.of()).run(1)), spec(Api.timestamp(NOW), 1), null, null, NOW);
+                .next(
+                        state(new MeterRig(broken, List.of()).run(1)),
+                        spec(Api.timestamp(NOW), 1),
+                        null,
+                        null,
+                        null,
+                        NOW);
 
         assertThat(status.state()).isEqualTo(NodePowerStatus.State.Unmeasured);
         assertThat(status.reason()).startsWith("no source works; dcmi: dcmi is in trouble");
@@ -119,7 +125,7 @@ class NodeStatusBuilderTest {
         AgentState disputed = state(rig.run(720));
 
         NodePowerStatus.Source dcmi = new NodeStatusBuilder(IDENTITY, null)
-                .next(disputed, spec("monday", 1), null, null, NOW)
+                .next(disputed, spec("monday", 1), null, null, null, NOW)
                 .sources()
                 .get(0);
         assertThat(dcmi.flags()).containsExactly("Disputed");
