@@ -78,25 +78,39 @@ tests:
     interval: 1m
     input_series:
       - {series: 'powermon_budget_state{budget="racks",group="a",state="Warning"}', values: '0 1'}
+      - {series: 'powermon_budget_alert_watts{budget="racks",group="a"}', values: '_ 1100000'}
+      - {series: 'powermon_budget_limit_watts{budget="racks",group="a"}', values: '1200000 1200000'}
     alert_rule_test:
       - {eval_time: 0m, alertname: PowermonBudgetWarning}
       - eval_time: 1m
         alertname: PowermonBudgetWarning
         exp_alerts:
           - exp_labels: {severity: warning, budget: racks, group: a}
-            exp_annotations: {summary: "Group a of budget racks is near its limit."}
+            exp_annotations:
+              summary: "Group a of budget racks is near its limit."
+              description: >-
+                It has reached 1100000 W, and its limit is 1200000 W. Who draws it:
+                kubectl get pbud racks -o jsonpath='{.status.groups[?(@.name=="a")].topPods}'
+              runbook_url: docs/overload.md
 
   - name: PowermonBudgetOver
     interval: 1m
     input_series:
       - {series: 'powermon_budget_state{budget="racks",group="a",state="Over"}', values: '0 1'}
+      - {series: 'powermon_budget_alert_watts{budget="racks",group="a"}', values: '_ 1300000'}
+      - {series: 'powermon_budget_limit_watts{budget="racks",group="a"}', values: '1200000 1200000'}
     alert_rule_test:
       - {eval_time: 0m, alertname: PowermonBudgetOver}
       - eval_time: 1m
         alertname: PowermonBudgetOver
         exp_alerts:
           - exp_labels: {severity: critical, budget: racks, group: a}
-            exp_annotations: {summary: "Group a of budget racks is over its limit."}
+            exp_annotations:
+              summary: "Group a of budget racks is over its limit."
+              description: >-
+                It has reached 1300000 W, and its limit is 1200000 W. Who draws it:
+                kubectl get pbud racks -o jsonpath='{.status.groups[?(@.name=="a")].topPods}'
+              runbook_url: docs/overload.md
 
   - name: only a judgement ends a budget alert
     interval: 1m
@@ -109,7 +123,12 @@ tests:
         alertname: PowermonBudgetOver
         exp_alerts:
           - exp_labels: {severity: critical, budget: racks, group: a}
-            exp_annotations: {summary: "Group a of budget racks is over its limit."}
+            exp_annotations:
+              summary: "Group a of budget racks is over its limit."
+              description: >-
+                Its watts are not known, since no operator judges it now. Who draws it:
+                kubectl get pbud racks -o jsonpath='{.status.groups[?(@.name=="a")].topPods}'
+              runbook_url: docs/overload.md
       - {eval_time: 21m, alertname: PowermonBudgetOver}
       - {eval_time: 21m, alertname: PowermonBudgetWarning}
 

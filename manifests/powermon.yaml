@@ -216,6 +216,8 @@ spec:
       enableServiceLinks: false
       nodeSelector:
         kubernetes.io/os: linux
+      tolerations:
+        - {key: powermon.io/budget, operator: Exists}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}

@@ -45,6 +45,7 @@ jobs:
       - run: make images PUSH=1
       - name: Publish the chart, with those images as its default
         run: |
-          yq --inplace '.image.registry = strenv(REGISTRY)' charts/powermon/values.yaml
+          RUNBOOK=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/docs/overload.md \
+            yq --inplace '.image.registry = strenv(REGISTRY) | .runbookUrl = strenv(RUNBOOK)' charts/powermon/values.yaml
           helm package charts/powermon
           helm push "powermon-${GITHUB_REF_NAME#v}.tgz" "oci://$REGISTRY/charts"

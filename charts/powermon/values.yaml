@@ -20,6 +20,9 @@ logging:
 # API writes a second from the whole product. Reports slow down to keep a large fleet within it.
 writesPerSecond: 50
 
+# The runbook that a budget's alerts and Events link to. Empty means the manual's own, as the path docs/overload.md.
+runbookUrl: ""
+
 operator:
   # A second replica stands by, and takes over when the leader ends.
   replicas: 1

@@ -47,7 +47,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: "A power limit for some nodes, or for each rack of them. It only observes, and spans monitors."
+        description: "A power limit for some nodes, or for each rack of them. It spans monitors, and only observes unless it has a taint."
         properties:
           spec:
             description: "Which nodes, and how much they may draw. Only limitWatts is required."
@@ -188,6 +188,37 @@ spec:
                     - message: "each value must be empty, or at most 63 letters, digits, '-', '_' and '.' with a letter or digit at each end"
                       rule: "self.all(key, self[key].matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$'))"
                 type: object
+              taint:
+                description: "Holds back new work by tainting the nodes of a group that has an alert. It evicts nothing, and protects no breaker."
+                properties:
+                  dryRun:
+                    default: false
+                    description: Taints nothing. The status and Events say what would be done.
+                    type: boolean
+                  effect:
+                    default: PreferNoSchedule
+                    description: PreferNoSchedule makes the scheduler favour other nodes. NoSchedule keeps out every new pod that does not tolerate powermon.io/budget.
+                    enum:
+                    - NoSchedule
+                    - PreferNoSchedule
+                    type: string
+                  from:
+                    default: Over
+                    description: The alert from which a group is held.
+                    enum:
+                    - Over
+                    - Warning
+                    type: string
+                  maxNodesPercent:
+                    default: 25
+                    description: The largest share of the budget's nodes that is held. One group is always allowed.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                    x-kubernetes-validations:
+                    - rule: self >= 0 && self <= 100
+                      message: must be from 0 to 100
+                type: object
               warningPercent:
                 default: 90
                 description: The share of the limit at which the state becomes Warning.
@@ -212,7 +243,7 @@ spec:
                 description: The part of watts that comes from the nodes' powermon.io/assumed-watts annotations. Absent if none is in use.
                 type: integer
               conditions:
-                description: "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading that its nodes do not disprove, and names a group that exists."
+                description: "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading that its nodes do not disprove, and names a group that exists. Tainted, with a taint: some nodes are held. TaintLimited: maxNodesPercent keeps a group from being held."
                 items:
                   properties:
                     lastTransitionTime:
@@ -249,6 +280,10 @@ spec:
                 description: "The worst groups: Over, Warning, Unknown and Within, each by share of its limit. Without perLabel there is one, named all."
                 items:
                   properties:
+                    alertTime:
+                      description: When its present incident began.
+                      type: string
+                      format: date-time
                     alertWatts:
                       description: "With an alert, the watts that it rests on. An edit that puts its threshold above them ends it."
                       type: integer
@@ -333,8 +368,21 @@ spec:
                           description: The highest watts in this hour and the 24 before it.
                           type: integer
                         history:
-                          description: "For the next operator: these peaks, and the lower ones that follow when they expire."
+                          description: What version 0.1.0 wrote in place of retained. It is only read.
                           type: string
+                        retained:
+                          description: "For the next operator: these peaks, and the lower ones that follow when they expire."
+                          items:
+                            properties:
+                              time:
+                                description: When it was.
+                                type: string
+                                format: date-time
+                              watts:
+                                description: Its watts.
+                                type: integer
+                            type: object
+                          type: array
                         weekTime:
                           description: When that was.
                           type: string
@@ -351,6 +399,37 @@ spec:
                       - Warning
                       - Within
                       type: string
+                    taintedNodes:
+                      description: "Its nodes that have the taint powermon.io/budget, from any budget."
+                      type: integer
+                    topPods:
+                      description: "The largest pods that its nodes report, largest first."
+                      items:
+                        properties:
+                          lowerBound:
+                            description: "It may draw more: its node is not measured whole, or has a topPodsProblem."
+                            type: boolean
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace.
+                            type: string
+                          node:
+                            description: Its node.
+                            type: string
+                          watts:
+                            description: As in its node's topPods.
+                            type: integer
+                          workload:
+                            description: "Its topmost controller, such as Job/train. It is known only with accounting on."
+                            type: string
+                        type: object
+                      maxItems: 5
+                      type: array
+                    topPodsProblem:
+                      description: Why topPods may lack a larger pod.
+                      type: string
                     uncertainNodes:
                       description: "Nodes with neither a fresh, unflagged whole-node reading nor assumed watts. Zero while PDUs measure the group."
                       type: integer
@@ -363,6 +442,73 @@ spec:
               headroomWatts:
                 description: "The limit less the power, or less the mean if that is higher and causes an alert. Absent when only a lower bound is known, unless that is already over."
                 type: integer
+              incidents:
+                description: "The last alerts of all groups, newest first. One that goes on is kept before any that has ended."
+                items:
+                  properties:
+                    endTime:
+                      description: When the group was seen to have left that state. Absent until then.
+                      type: string
+                      format: date-time
+                    group:
+                      description: The group's name.
+                      type: string
+                    limitWatts:
+                      description: The limit at the peak.
+                      type: integer
+                    lowerBound:
+                      description: "The peak may have been higher, since some reading was missing."
+                      type: boolean
+                    peakTime:
+                      description: When the peak was.
+                      type: string
+                      format: date-time
+                    peakWatts:
+                      description: "The highest watts in that time, or the highest mean if that is more."
+                      type: integer
+                    startTime:
+                      description: When its alert began.
+                      type: string
+                      format: date-time
+                    state:
+                      description: Warning or Over.
+                      enum:
+                      - Over
+                      - Unknown
+                      - Warning
+                      - Within
+                      type: string
+                    topPods:
+                      description: The largest pods at the peak.
+                      items:
+                        properties:
+                          lowerBound:
+                            description: "It may draw more: its node is not measured whole, or has a topPodsProblem."
+                            type: boolean
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace.
+                            type: string
+                          node:
+                            description: Its node.
+                            type: string
+                          watts:
+                            description: As in its node's topPods.
+                            type: integer
+                          workload:
+                            description: "Its topmost controller, such as Job/train. It is known only with accounting on."
+                            type: string
+                        type: object
+                      maxItems: 5
+                      type: array
+                    topPodsProblem:
+                      description: Why topPods may lack a larger pod.
+                      type: string
+                  type: object
+                maxItems: 20
+                type: array
               limitWatts:
                 description: The limit that applies.
                 type: integer
@@ -406,6 +552,10 @@ spec:
                 description: "The groups beyond the list, with what a new operator needs to keep their alerts and peaks."
                 items:
                   properties:
+                    alertTime:
+                      description: As for a listed group.
+                      type: string
+                      format: date-time
                     alertWatts:
                       description: As for a listed group.
                       type: integer
@@ -422,6 +572,19 @@ spec:
                     peakWatts:
                       description: As for a listed group.
                       type: integer
+                    retainedPeaks:
+                      description: As recentPeaks.retained of a listed group.
+                      items:
+                        properties:
+                          time:
+                            description: When it was.
+                            type: string
+                            format: date-time
+                          watts:
+                            description: Its watts.
+                            type: integer
+                        type: object
+                      type: array
                     state:
                       description: As for a listed group.
                       enum:

@@ -12,3 +12,6 @@ spec:
       limitWatts: 32000
   warningPercent: 90
   holdSeconds: 10
+  taint: # holds back new work on a rack that is Over
+    effect: PreferNoSchedule
+    dryRun: true

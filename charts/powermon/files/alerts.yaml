@@ -47,6 +47,16 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Group {{ $labels.group }} of budget {{ $labels.budget }} is near its limit."
+          description: &overload >-
+            {{- $group := printf "{budget=%q,group=%q}" $labels.budget $labels.group -}}
+            {{- with printf "max(powermon_budget_alert_watts%s)" $group | query -}}
+            It has reached {{ first . | value | printf "%.0f" }} W
+            {{- with printf "max(powermon_budget_limit_watts%s)" $group | query }}, and its limit is {{ first . | value | printf "%.0f" }} W{{ end }}.
+            {{- else -}}
+            Its watts are not known, since no operator judges it now.
+            {{- end }} Who draws it:
+            kubectl get pbud {{ $labels.budget }} -o jsonpath='{.status.groups[?(@.name=="{{ $labels.group }}")].topPods}'
+          runbook_url: docs/overload.md
       - alert: PowermonBudgetOver
         expr: >-
           max by (budget, group) (powermon_budget_state{state="Over"}) == 1
@@ -55,6 +65,8 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Group {{ $labels.group }} of budget {{ $labels.budget }} is over its limit."
+          description: *overload
+          runbook_url: docs/overload.md
       - alert: PowermonBudgetUnknown
         expr: max by (budget, group) (powermon_budget_state{state="Unknown"}) == 1
         for: 15m

@@ -15,8 +15,9 @@ nodeSelector:
 {{- with $values.operator.priorityClassName }}
 priorityClassName: {{ quote . }}
 {{- end }}
-{{- with $values.operator.tolerations }}
 tolerations:
+  - {key: powermon.io/budget, operator: Exists}
+{{- with $values.operator.tolerations }}
   {{- toYaml . | nindent 2 }}
 {{- end }}
 securityContext:
@@ -69,6 +70,10 @@ containers:
       {{- if and $values.defaultMonitor.enabled (eq $values.defaultMonitor.createdBy "Operator") }}
       - name: POWERMON_FIRST_MONITOR
         value: {{ $values.defaultMonitor.name | quote }}
+      {{- end }}
+      {{- with $values.runbookUrl }}
+      - name: POWERMON_RUNBOOK_URL
+        value: {{ quote . }}
       {{- end }}
       {{- with $values.page.rackLabel }}
       - name: POWERMON_RACK_LABEL

@@ -31,8 +31,9 @@ spec:
       {{- with $meter.priorityClassName }}
       priorityClassName: {{ quote . }}
       {{- end }}
-      {{- with $meter.tolerations }}
       tolerations:
+        - {key: powermon.io/budget, operator: Exists}
+      {{- with $meter.tolerations }}
         {{- toYaml . | nindent 8 }}
       {{- end }}
       {{- with $meter.affinity }}

@@ -34,7 +34,7 @@ metadata:
   {{- include "powermon.metadata" (dict "root" . "labels" .Values.prometheusRule.labels) | nindent 2 }}
 spec:
   groups:
-    {{- (.Files.Get "files/alerts.yaml" | fromYaml).groups | toYaml | nindent 4 }}
+    {{- (.Files.Get "files/alerts.yaml" | replace "docs/overload.md" (.Values.runbookUrl | default "docs/overload.md" | quote) | fromYaml).groups | toYaml | nindent 4 }}
     {{- if .Values.prometheusRule.compatibility }}
     {{- (.Files.Get "files/compatibility.yaml" | fromYaml).groups | toYaml | nindent 4 }}
     {{- end }}

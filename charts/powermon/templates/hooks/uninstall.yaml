@@ -15,7 +15,7 @@
 rules:
   - apiGroups: [""]
     resources: [nodes]
-    verbs: [list, patch]
+    verbs: [get, list, patch]
   - apiGroups: [powermon.io]
     resources: [powermonitors, nodepowers, powerbudgets{{ if $meter }}, powermeters{{ end }}]
     verbs: [list]

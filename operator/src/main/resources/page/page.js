@@ -5,6 +5,7 @@
 const library = Reflect.get(window, "htmx");
 const RETRY_MILLIS = 5000;
 const SLOW_FIRST_ANSWER_SECONDS = 15;
+const CELLS = ".rack > div > a";
 
 /**
  * @typedef {object} Fetches How a section's requests have gone.
@@ -44,6 +45,8 @@ function patch(shown, wanted) {
   /** @type {Node | null} */
   let next = shown.firstChild;
   for (const child of children) {
+    // Moving an element drops its selection and focus, so the white space before it moves instead.
+    while (next instanceof Text && child instanceof Element) next = next.nextSibling;
     if (child === next) next = next.nextSibling;
     else shown.insertBefore(child, next);
   }
@@ -109,7 +112,10 @@ document.addEventListener("htmx:afterRequest", (event) => {
   fetches.failure = failureOf(xhr.status, xhr.getResponseHeader("Powermon-Page") !== null, xhr.responseText);
   if (!fetches.failure) {
     const reply = new DOMParser().parseFromString(xhr.responseText, "text/html");
+    const focused = /** @type {HTMLElement} */ (document.activeElement);
     patch(section, reply.getElementById(section.id) || reply.body);
+    // A row that has changed its place has lost the focus.
+    if (focused !== document.activeElement) focused.focus({ preventScroll: true });
     Object.assign(fetches, { since: Date.now(), hasFigures: true });
   } else if (section.id === "history" && xhr.status !== 400) {
     setTimeout(() => library.trigger(section, "refresh"), RETRY_MILLIS);
@@ -159,7 +165,7 @@ async function download(address, status) {
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   const query = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
-  if (event.submitter && event.submitter.hasAttribute("formaction")) {
+  if (event.submitter && event.submitter.getAttribute("formaction") === "download") {
     event.preventDefault();
     download(`download?${query}`, /** @type {HTMLOutputElement} */ (form.querySelector("output")));
   } else if (location.search === `?${query}`) {
@@ -197,6 +203,14 @@ function pickNearestBar(event) {
   pickBar([...chart.querySelectorAll("rect")].reduce((best, bar) => (distance(bar) < distance(best) ? bar : best)));
 }
 
+/** @param {Element} target */
+function zoomToPickedBar(target) {
+  const chart = target.closest(".chart");
+  const bar = chart && chart.querySelector(".picked[data-href]");
+  if (bar) location.href = String(bar.getAttribute("data-href"));
+}
+
+document.addEventListener("click", (event) => zoomToPickedBar(/** @type {Element} */ (event.target)));
 document.addEventListener("pointerdown", pickNearestBar);
 document.addEventListener("pointermove", pickNearestBar);
 
@@ -207,6 +221,7 @@ document.addEventListener("focusin", (event) => {
 
 document.addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
+  if (event.key === "Enter") zoomToPickedBar(target);
   const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
   if (!step || event.altKey) return;
   if (target.matches(".chart svg")) {
@@ -214,8 +229,9 @@ document.addEventListener("keydown", (event) => {
     const picked = bars.findIndex((bar) => bar.matches(".picked"));
     pickBar(bars[picked < 0 ? bars.length - 1 : picked + step]);
     event.preventDefault();
-  } else if (target.matches(".dense a[title]")) {
-    const cell = step < 0 ? target.previousElementSibling : target.nextElementSibling;
+  } else if (target.matches(CELLS)) {
+    const cells = [...document.querySelectorAll(CELLS)];
+    const cell = cells[cells.indexOf(target) + step];
     if (cell instanceof HTMLElement) cell.focus();
     event.preventDefault();
   }

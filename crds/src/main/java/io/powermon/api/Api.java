@@ -18,6 +18,9 @@ public final class Api {
     /** On a Node: the watts that budgets count for it while it has no reliable whole-node reading. */
     public static final String ASSUMED_WATTS_ANNOTATION = GROUP + "/assumed-watts";
 
+    /** On a Node: the key of the taint with which a budget holds back new work. */
+    public static final String BUDGET_TAINT = GROUP + "/budget";
+
     /** On each CRD. Raise {@link #SCHEMA_REVISION} in every release that changes a schema. */
     public static final String SCHEMA_REVISION_ANNOTATION = GROUP + "/schema-revision";
 

@@ -11,7 +11,8 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @Version(Api.VERSION)
 @ShortNames("pbud")
 @Categories(Api.CATEGORY)
-@JsonClassDescription("A power limit for some nodes, or for each rack of them. It only observes, and spans monitors.")
+@JsonClassDescription(
+        "A power limit for some nodes, or for each rack of them. It spans monitors, and only observes unless it has a taint.")
 @AdditionalPrinterColumn(name = "State", jsonPath = ".status.state")
 @AdditionalPrinterColumn(name = "Watts", jsonPath = ".status.watts", type = AdditionalPrinterColumn.Type.INTEGER)
 @AdditionalPrinterColumn(name = "Limit", jsonPath = ".status.limitWatts", type = AdditionalPrinterColumn.Type.INTEGER)

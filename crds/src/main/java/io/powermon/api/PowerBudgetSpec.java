@@ -74,7 +74,12 @@ public record PowerBudgetSpec(
         @Min(0)
         @Max(MAX_WATTS)
         @Nullable
-        Integer overheadWatts) {
+        Integer overheadWatts,
+
+        @JsonPropertyDescription(
+                "Holds back new work by tainting the nodes of a group that has an alert. It evicts nothing, and protects no breaker.")
+        @Nullable
+        Taint taint) {
 
     static final int MAX_WATTS = 1_000_000_000;
     static final int DEFAULT_WARNING = 90;
@@ -126,4 +131,49 @@ public record PowerBudgetSpec(
             @Max(MAX_WATTS)
             @Nullable
             Integer overheadWatts) {}
+
+    public record Taint(
+            @JsonPropertyDescription(
+                    "PreferNoSchedule makes the scheduler favour other nodes. NoSchedule keeps out every new pod that does not tolerate powermon.io/budget.")
+            @Default("PreferNoSchedule")
+            Effect effect,
+
+            @JsonPropertyDescription("The alert from which a group is held.") @Default("Over")
+            Alert from,
+
+            @JsonPropertyDescription("Taints nothing. The status and Events say what would be done.") @Default("false")
+            boolean dryRun,
+
+            @JsonPropertyDescription(
+                    "The largest share of the budget's nodes that is held. One group is always allowed.")
+            @Default("" + DEFAULT_MAX_NODES_PERCENT)
+            @Min(0)
+            @Max(100)
+            Integer maxNodesPercent) {
+
+        static final int DEFAULT_MAX_NODES_PERCENT = 25;
+
+        public Taint {
+            effect = requireNonNullElse(effect, Effect.PreferNoSchedule);
+            from = requireNonNullElse(from, Alert.Over);
+            maxNodesPercent = requireNonNullElse(maxNodesPercent, DEFAULT_MAX_NODES_PERCENT);
+        }
+
+        /** Whether a group in that state is to be held. */
+        public boolean appliesTo(PowerBudgetStatus.@Nullable State state) {
+            return state == PowerBudgetStatus.State.Over
+                    || (state == PowerBudgetStatus.State.Warning && from == Alert.Warning);
+        }
+    }
+
+    /** Weakest first. */
+    public enum Effect {
+        PreferNoSchedule,
+        NoSchedule
+    }
+
+    public enum Alert {
+        Warning,
+        Over
+    }
 }

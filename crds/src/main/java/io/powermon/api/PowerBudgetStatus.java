@@ -49,7 +49,7 @@ public record PowerBudgetStatus(
         int unlabelledNodes,
 
         @JsonPropertyDescription(
-                "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading that its nodes do not disprove, and names a group that exists.")
+                "Ready: the budget can be judged. WithinBudget: False for Warning and Over. OverridesMatch, with overrides: each names a group that exists. AssumedWattsValid, where nodes have that annotation: each is a number of watts. PdusReporting, with PDUs: each has a reading that its nodes do not disprove, and names a group that exists. Tainted, with a taint: some nodes are held. TaintLimited: maxNodesPercent keeps a group from being held.")
         List<Condition> conditions,
 
         @JsonPropertyDescription(
@@ -77,18 +77,27 @@ public record PowerBudgetStatus(
                 "For the next operator: the PDUs that are not believed, or that a group has lost to a change of labels.")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @Size(max = MAX_PDU_DOUBTS)
-        List<PduDoubt> pduDoubts)
+        List<PduDoubt> pduDoubts,
+
+        @JsonPropertyDescription(
+                "The last alerts of all groups, newest first. One that goes on is kept before any that has ended.")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @Size(max = MAX_INCIDENTS)
+        List<Incident> incidents)
         implements PowerBudgetStatusBuilder.With {
 
     public static final int LISTED_GROUPS = 50;
 
-    /** One for each node of the largest cluster. With the longest names, that is 1.3 MB of etcd's 1.5. */
+    /** One for each node of the largest cluster. With the longest names, that is 1.1 MB of etcd's 1.5. */
     public static final int MAX_UNLISTED_GROUPS = 5000;
 
     public static final int MAX_PDU_DOUBTS = 250;
+    public static final int MAX_INCIDENTS = 20;
+    public static final int MAX_TOP_PODS = 5;
 
     public PowerBudgetStatus {
         pduDoubts = requireNonNullElse(pduDoubts, List.of());
+        incidents = requireNonNullElse(incidents, List.of());
         groups = requireNonNullElse(groups, List.of());
         conditions = requireNonNullElse(conditions, List.of());
         unlistedGroups = requireNonNullElse(unlistedGroups, List.of());
@@ -165,14 +174,92 @@ public record PowerBudgetStatus(
             @JsonPropertyDescription(
                     "Its mean power over a minute, or over the hold time if that is longer. While some of that time or some reading is missing, it is absent, or a lower bound that explains an alert.")
             @Nullable
-            Long meanWatts) {
+            Long meanWatts,
+
+            @JsonPropertyDescription("When its present incident began.") @Nullable
+            String alertTime,
+
+            @JsonPropertyDescription("The largest pods that its nodes report, largest first.")
+            @JsonInclude(JsonInclude.Include.NON_EMPTY)
+            @Size(max = MAX_TOP_PODS)
+            List<TopPod> topPods,
+
+            @JsonPropertyDescription("Why topPods may lack a larger pod.") @Nullable
+            String topPodsProblem,
+
+            @JsonPropertyDescription("Its nodes that have the taint powermon.io/budget, from any budget.")
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+            int taintedNodes)
+            implements GroupBuilder.With {
 
         public Group {
+            topPods = requireNonNullElse(topPods, List.of());
             state = requireNonNullElse(state, State.Unknown);
         }
 
         public boolean hasOnlyLowerBound() {
             return uncertainNodes > 0 || (pdus != null && !pdus.hasEveryReading());
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    @Buildable
+    public record TopPod(
+            @JsonPropertyDescription("Its namespace.") String namespace,
+
+            @JsonPropertyDescription("Its name.") String name,
+
+            @JsonPropertyDescription("As in its node's topPods.")
+            int watts,
+
+            @JsonPropertyDescription("It may draw more: its node is not measured whole, or has a topPodsProblem.")
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+            boolean lowerBound,
+
+            @JsonPropertyDescription("Its node.") String node,
+
+            @JsonPropertyDescription("Its topmost controller, such as Job/train. It is known only with accounting on.")
+            @Nullable
+            String workload)
+            implements TopPodBuilder.With {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    @Buildable
+    public record Incident(
+            @JsonPropertyDescription("The group's name.") String group,
+
+            @JsonPropertyDescription("Warning or Over.") State state,
+
+            @JsonPropertyDescription("When its alert began.")
+            String startTime,
+
+            @JsonPropertyDescription("When the group was seen to have left that state. Absent until then.") @Nullable
+            String endTime,
+
+            @JsonPropertyDescription("The highest watts in that time, or the highest mean if that is more.")
+            long peakWatts,
+
+            @JsonPropertyDescription("The peak may have been higher, since some reading was missing.")
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+            boolean lowerBound,
+
+            @JsonPropertyDescription("When the peak was.") String peakTime,
+
+            @JsonPropertyDescription("The limit at the peak.")
+            int limitWatts,
+
+            @JsonPropertyDescription("The largest pods at the peak.")
+            @JsonInclude(JsonInclude.Include.NON_EMPTY)
+            @Size(max = MAX_TOP_PODS)
+            List<TopPod> topPods,
+
+            @JsonPropertyDescription("Why topPods may lack a larger pod.") @Nullable
+            String topPodsProblem)
+            implements IncidentBuilder.With {
+
+        public Incident {
+            state = requireNonNullElse(state, State.Unknown);
+            topPods = requireNonNullElse(topPods, List.of());
         }
     }
 
@@ -226,6 +313,7 @@ public record PowerBudgetStatus(
             String node) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    @Buildable
     public record RecentPeaks(
             @JsonPropertyDescription("The highest watts in this hour and the 24 before it.") @Nullable
             Long dayWatts,
@@ -241,8 +329,21 @@ public record PowerBudgetStatus(
 
             @JsonPropertyDescription(
                     "For the next operator: these peaks, and the lower ones that follow when they expire.")
-            @Nullable
-            String history) {}
+            @JsonInclude(JsonInclude.Include.NON_EMPTY)
+            List<Peak> retained,
+
+            @JsonPropertyDescription("What version 0.1.0 wrote in place of retained. It is only read.") @Nullable
+            String history) {
+
+        public RecentPeaks {
+            retained = requireNonNullElse(retained, List.of());
+        }
+    }
+
+    public record Peak(
+            @JsonPropertyDescription("When it was.") String time,
+
+            @JsonPropertyDescription("Its watts.") long watts) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     @Buildable
@@ -261,22 +362,31 @@ public record PowerBudgetStatus(
             @JsonPropertyDescription("As for a listed group.") @Nullable
             Long alertWatts,
 
+            @JsonPropertyDescription("As for a listed group.") @Nullable
+            String alertTime,
+
+            @JsonPropertyDescription("As recentPeaks.retained of a listed group.")
+            @JsonInclude(JsonInclude.Include.NON_EMPTY)
+            List<Peak> retainedPeaks,
+
             @JsonPropertyDescription("As recentPeaks.history of a listed group.") @Nullable
             String peakHistory)
             implements UnlistedGroupBuilder.With {
 
         public UnlistedGroup {
+            retainedPeaks = requireNonNullElse(retainedPeaks, List.of());
             state = requireNonNullElse(state, State.Unknown);
         }
 
-        public static UnlistedGroup of(Group group, @Nullable String peakHistory) {
+        public static UnlistedGroup of(Group group, List<Peak> retainedPeaks) {
             return UnlistedGroupBuilder.builder()
                     .name(group.name)
                     .state(group.state)
                     .peakWatts(group.peakWatts)
                     .peakTime(group.peakTime)
                     .alertWatts(group.alertWatts)
-                    .peakHistory(peakHistory)
+                    .alertTime(group.alertTime)
+                    .retainedPeaks(retainedPeaks)
                     .build();
         }
     }

@@ -13,6 +13,7 @@ import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Samples;
 import io.powermon.e2e.rig.Store;
+import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
@@ -51,7 +52,14 @@ class AccessIT {
     private static final List<String> FILES =
             List.of("/api/v1/openapi.json", "/page.css", "/page.js", "/icon.svg", "/htmx.js");
     private static final List<String> OF_A_NAMESPACE = List.of(
-            "/workloads", "/sections/workloads", "/workload", "/sections/workload", "/download", "/api/v1/report");
+            "/workloads",
+            "/sections/workloads",
+            "/workload",
+            "/sections/workload",
+            "/download",
+            "/api/v1/report",
+            "/pods",
+            "/api/v1/pods");
     private static final List<String> OF_THE_CLUSTER = List.of(
             "/",
             "/live",
@@ -62,6 +70,7 @@ class AccessIT {
             "/group",
             "/sections/group",
             "/history",
+            "/api/v1/history",
             "/sections/node",
             "/waste",
             "/sections/waste");
@@ -91,7 +100,10 @@ class AccessIT {
             kube.addNode("host-1", Map.of("rack", "a"));
             kube.applyMonitor("all", "{}");
             kube.applyBudget("racks", "{perLabel: rack, limitWatts: 900}");
-            agents.report("host-1", FakeAgents.measuring(354, Scope.Node));
+            agents.report(
+                    "host-1",
+                    FakeAgents.measuring(354, Scope.Node)
+                            + ", topPods: [{namespace: lasers, name: lasers-job, watts: 222}, {namespace: optics, name: lens, watts: 111}]");
             Daemon leader = startReplica(0, forwarded.jvmOption());
             eventually(() -> assertThat(forwarded.get("/live").body())
                     .as("with no TLS Secret yet")
@@ -103,6 +115,7 @@ class AccessIT {
                 everyRoute(replica, admin, Map.of("optics", optics, "lasers", lasers));
             }
             aTenantLearnsNothingOfTheOther(optics);
+            aTenantGetsItsOwnPodsFromEitherReplica(optics);
             repliesAreAsTheDocumentSays(admin);
             oneCallerCannotStarveAnother(optics, lasers);
             aRenewedCertificateIsTakenUp(admin);
@@ -165,6 +178,7 @@ class AccessIT {
                     Seen.namespace("optics", Map.of("team", "optics-team"), start),
                     Seen.namespace("lasers", Map.of("team", "lasers-team"), start));
             ledger.now = Instant.now();
+            ledger.addMinutes(new GroupKey("racks", "a"), start, 10, 900, minute -> 354);
             for (int quarter = 0; quarter < 2; quarter++) {
                 ledger.ingest(Periods.recordOf(
                         "host-1",
@@ -235,6 +249,11 @@ class AccessIT {
     }
 
     private static String addressOf(String route, String namespace) {
+        if (route.equals("/api/v1/history")) {
+            return route + "?budget=racks&group=a";
+        } else if (route.equals("/api/v1/pods")) {
+            return route + "?namespace=" + namespace;
+        }
         String name = route.endsWith("group") ? "a" : route.endsWith("node") ? "host-1" : "job";
         return route + "?namespace=" + namespace + "&from=2020-01-01"
                 + (route.startsWith("/api/") ? "" : "&budget=racks&kind=Pod&name=" + name);
@@ -306,6 +325,7 @@ class AccessIT {
                 "namespace=optics&by=monitor",
                 "namespace=optics&by=node-label:rack",
                 "namespace=optics&node=host-1",
+                "namespace=optics&node-label=rack=a",
                 "namespace=(system)",
                 "namespace=optics&namespace=lasers",
                 "namespace=optics;namespace=lasers",
@@ -315,6 +335,28 @@ class AccessIT {
             HttpResponse<String> reply = report.apply(query);
             assertThat(reply.statusCode()).as(query).isIn(400, 403);
             assertRefused(reply, reply.statusCode());
+        }
+    }
+
+    private void aTenantGetsItsOwnPodsFromEitherReplica(String optics) {
+        for (String replica : REPLICAS) {
+            JsonNode pods = Samples.parse(get(replica, optics, "/api/v1/pods?namespace=optics")
+                            .body())
+                    .get("pods");
+            assertThat(pods.toString().replace('"', '\''))
+                    .matches(
+                            "\\[\\{'namespace':'optics','name':'lens','watts':111,'lower_bound':false,'age_seconds':\\d+}]");
+            for (String query : List.of(
+                    "namespace=optics&namespace=lasers",
+                    "Namespace=lasers&namespace=optics",
+                    "namespace=optics&NAMESPACE=lasers")) {
+                assertThat(get(replica, optics, "/api/v1/pods?" + query).statusCode())
+                        .as(query)
+                        .isIn(400, 403);
+                assertThat(get(replica, optics, "/pods?" + query).body())
+                        .as(query)
+                        .doesNotContain("lasers-job", "222 W");
+            }
         }
     }
 
@@ -335,6 +377,15 @@ class AccessIT {
                 .toIterable()
                 .containsExactlyInAnyOrderElementsOf(ofReport);
         assertThat(schemas.at("/Row/properties").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(ofRow);
+        JsonNode history = Samples.parse(get(REPLICAS.get(0), admin, "/api/v1/history?budget=racks&group=a")
+                .body());
+        JsonNode pods =
+                Samples.parse(get(REPLICAS.get(0), admin, "/api/v1/pods").body());
+        Map.of("History", history, "HistoryRow", history.get("summary"), "Pods", pods)
+                .forEach((schema, reply) -> assertThat(
+                                schemas.get(schema).get("properties").fieldNames())
+                        .toIterable()
+                        .containsExactlyElementsOf(reply::fieldNames));
     }
 
     private void oneCallerCannotStarveAnother(String flooding, String other) throws Exception {

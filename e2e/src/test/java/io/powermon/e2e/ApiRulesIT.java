@@ -274,7 +274,7 @@ class ApiRulesIT {
         assertThat(pod.getContainers().get(0).getImage())
                 .isEqualTo("registry.example.com/team/powermon-operator@" + digest);
         assertThat(pod.getPriorityClassName()).isEqualTo("high");
-        assertThat(pod.getTolerations()).hasSize(1);
+        assertThat(pod.getTolerations()).extracting("key").containsExactly("powermon.io/budget", null);
         assertThat(pod.getImagePullSecrets()).containsExactly(new LocalObjectReference("pull"));
         assertThat(pod.getContainers().get(0).getEnv().get(0).getValue())
                 .as("what released kustomizations patch")

@@ -3,11 +3,16 @@ package io.powermon.e2e;
 import static io.powermon.e2e.rig.FakeAgents.measuring;
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudget;
@@ -20,7 +25,13 @@ import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Kube;
 import io.powermon.e2e.rig.Project;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -122,7 +133,7 @@ class BudgetIT {
                 .extracting("recentPeaks.dayWatts", "recentPeaks.weekWatts")
                 .containsOnly(tuple(990L, 990L));
         assertThat(kube.budget("racks").unlistedGroups())
-                .allMatch(group -> group.peakHistory().contains(":990"));
+                .allMatch(group -> group.retainedPeaks().stream().anyMatch(peak -> peak.watts() == 990));
         assertThat(kube.events("BudgetWithin")).noneMatch(message -> message.startsWith("rack="));
         assertThat(kube.events("UnmatchedOverride")).hasSize(1);
     }
@@ -198,5 +209,63 @@ class BudgetIT {
                         .values())
                 .as("writes in each second, by the API server's clock")
                 .allMatch(writes -> writes <= 1.3 * WRITES_PER_SECOND);
+    }
+
+    private static Map<String, List<String>> taintKeys() {
+        return kube.client.nodes().list().getItems().stream()
+                .collect(toMap(
+                        node -> node.getMetadata().getName(),
+                        node -> node.getSpec().getTaints().stream()
+                                .map(Taint::getKey)
+                                .toList()));
+    }
+
+    private static void awaitTaintedNodes(int count) {
+        eventually(() -> assertThat(taintKeys().values())
+                .filteredOn(keys -> keys.contains(Api.BUDGET_TAINT))
+                .hasSize(count));
+    }
+
+    @Test
+    void taintsComeAndGoBesideAnotherWriterAndNoneOutlivesItsBudget() throws Exception {
+        drawAndAwait(990);
+        Map<String, List<String>> expected = new HashMap<>();
+        taintKeys().forEach((node, keys) -> expected.put(node, new ArrayList<>(keys)));
+        var done = new AtomicBoolean();
+        var otherOwner = new FutureTask<>(() -> {
+            var random = new Random(1);
+            for (int write = 0; write < 5000 && !done.get(); write++) {
+                String node = "r" + random.nextInt(8);
+                String key = "example.com/t" + write;
+                kube.client
+                        .nodes()
+                        .withName(node)
+                        .patch(
+                                PatchContext.of(PatchType.JSON),
+                                "[{\"op\": \"add\", \"path\": \"/spec/taints/-\", \"value\": {\"key\": \"%s\", \"effect\": \"NoSchedule\"}}]"
+                                        .formatted(key));
+                expected.get(node).add(key);
+                Thread.sleep(100);
+            }
+            return null;
+        });
+        new Thread(otherOwner).start();
+        String spec =
+                "{perLabel: rack, limitWatts: 500, taint: {effect: NoSchedule, maxNodesPercent: 100, dryRun: %s}}";
+        try {
+            for (boolean dryRun : List.of(false, true, false)) {
+                kube.applyBudget("held", spec.formatted(dryRun));
+                awaitTaintedNodes(dryRun ? 0 : NODES);
+            }
+        } finally {
+            done.set(true);
+        }
+        otherOwner.get();
+
+        operator.kill();
+        kube.kubectl("delete pbud held");
+        operator.start();
+        awaitTaintedNodes(0);
+        assertThat(taintKeys()).isEqualTo(expected);
     }
 }

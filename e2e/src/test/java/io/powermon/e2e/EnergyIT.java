@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -45,6 +46,7 @@ class EnergyIT {
 
     private final Page page = new Page();
     private final ClusterBills bills = new ClusterBills(cluster, page);
+    private final ClusterOverload overload = new ClusterOverload(cluster, page);
     private final List<Truth> truths = new CopyOnWriteArrayList<>();
 
     @Test
@@ -70,7 +72,7 @@ class EnergyIT {
             Future<?> redfishJob = startRedfishJobAfterKills(redfish);
             cluster.applyMonitor(
                     "gpus",
-                    "{nodeSelector: {kubernetes.io/hostname: node2}, sampleIntervalSeconds: 1, accounting: {idleWatts: %d}}"
+                    "{nodeSelector: {kubernetes.io/hostname: node2}, sampleIntervalSeconds: 1, reportIntervalSeconds: 2, accounting: {idleWatts: %d}}"
                             .formatted(IDLE_WATTS_BESIDE_GPUS + 2 * GpuNode.IDLE_WATTS));
             eventually(
                     () -> assertThat(cluster.condition("default", "Accounting")).startsWith("True"));
@@ -79,6 +81,7 @@ class EnergyIT {
                 eventually(() -> assertThat(cluster.report("node3").watts()).isNotNull());
                 bills.startReservingPodsOn("node3");
                 startGpuJobs();
+                Future<?> overloaded = inBackground(overload::thePodIsNamedAndNewWorkWaitsUntilTheJobHasEnded);
                 twoPodsAtThreeToOne();
                 bills.giveNamespaceTo("lasers");
                 bills.backUp();
@@ -91,6 +94,8 @@ class EnergyIT {
                 bills.aSleepingPodPaysForWhatItReserved();
                 bills.aLoadedPriceGivesTheCostOf("alone");
                 bills.aTenantExportsThroughTheService();
+                overloaded.get();
+                overload.theHistoryIsTheSimulators();
                 bills.aRestoreGoesBackToTheBackup("three", "alone");
             }
             theLedgerOutlivesAnUninstall();
@@ -101,7 +106,7 @@ class EnergyIT {
     private SimulatedBmc bmcOf(GpuNode node) throws IOException {
         var load = new NodeLoad(cluster.folder, "node2", IDLE_WATTS_BESIDE_GPUS, 200);
         var bmc = new SimulatedBmc();
-        bmc.setPower(() -> Answer.watts((int) (load.getAsDouble() + node.gpus.watts())));
+        bmc.setPower(() -> Answer.watts(overload.noteAnswer((int) (load.getAsDouble() + node.gpus.watts()))));
         return bmc;
     }
 
@@ -215,7 +220,8 @@ class EnergyIT {
                         .getStatus()
                         .getAllocatable())
                 .containsKeys(GpuNode.WHOLE, GpuNode.SHARED));
-        startJob("train", "node2", "{limits: {%s: 1}}".formatted(GpuNode.WHOLE), "sleep 45");
+        overload.addBudget();
+        startJob("train", "node2", "{limits: {%s: 1}}".formatted(GpuNode.WHOLE), "sleep 80");
         startJob("compile", "node2", "{limits: {cpu: 250m}}", burning(4));
         startJob("long-slice", "node2", "{limits: {%s: 1}}".formatted(GpuNode.SHARED), "sleep 45");
         startJob("short-slice", "node2", "{limits: {%s: 1}}".formatted(GpuNode.SHARED), "sleep 20");
@@ -233,7 +239,7 @@ class EnergyIT {
         double joules = gpuJoulesOf("train");
         double known = node.joulesWhileHeld(node.whole());
         System.out.printf("a Job with a GPU got %.0f J of the simulator's %.0f J%n", joules, known);
-        assertThat(known).isGreaterThan(44 * GpuNode.BUSY_WATTS);
+        assertThat(known).isGreaterThan(79 * GpuNode.BUSY_WATTS);
         assertThat(joules).isCloseTo(known, withinPercentage(2));
         assertThat((double) rowOf("train", "apart").joules()).isCloseTo(known, withinPercentage(2));
 
@@ -254,16 +260,26 @@ class EnergyIT {
                 .isBetween(19.0 * GpuNode.BUSY_WATTS / 2, 30.0 * GpuNode.BUSY_WATTS / 2);
     }
 
-    /** On a thread of its own, since it mostly waits. */
+    /** For steps that mostly wait. */
+    private static Future<?> inBackground(ThrowingRunnable steps) {
+        var task = new FutureTask<>(() -> {
+            try {
+                steps.run();
+                return null;
+            } catch (Throwable failure) {
+                throw new AssertionError(failure);
+            }
+        });
+        new Thread(task).start();
+        return task;
+    }
+
     private Future<?> startRedfishJobAfterKills(RedfishNode node) {
-        var steps = new FutureTask<>(() -> {
+        return inBackground(() -> {
             node.assertKillsLoseAndDoubleNothing();
             node.followLoad();
             startJob("redfish", RedfishNode.NAME, "{limits: {cpu: 250m}}", burning(REDFISH_JOB_CPU_SECONDS));
-            return null;
         });
-        new Thread(steps).start();
-        return steps;
     }
 
     private void aJobOnANodeWithOnlyRedfish() {
@@ -284,6 +300,7 @@ class EnergyIT {
         try (Daemon forward = forwardWithOnlyThePageRole()) {
             eventually(() -> assertThat(page.report("by=workload").workloads())
                     .contains("default/Job/one", "default/Job/three"));
+            eventually(overload::theIncidentAndItsHistoryHaveSurvived);
         }
     }
 }

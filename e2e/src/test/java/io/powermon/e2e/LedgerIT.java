@@ -15,6 +15,7 @@ import io.powermon.ledger.ingest.WrongClocksTest;
 import io.powermon.ledger.maintenance.RetentionTest;
 import io.powermon.ledger.query.AllocationPropertiesTest;
 import io.powermon.ledger.query.CoverageTest;
+import io.powermon.ledger.query.GroupHistoryTest;
 import io.powermon.ledger.query.NodeLabelSumsTest;
 import io.powermon.ledger.query.ReportTest;
 import io.powermon.ledger.query.TimeSeriesTest;
@@ -98,6 +99,9 @@ class LedgerIT {
 
     @Nested
     class NodeLabelSums extends NodeLabelSumsTest {}
+
+    @Nested
+    class Histories extends GroupHistoryTest {}
 
     @Nested
     class TimeSeries extends TimeSeriesTest {}

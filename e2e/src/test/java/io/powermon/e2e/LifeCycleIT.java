@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.api.PowerBudget;
 import io.powermon.e2e.hardware.GpuNode;
 import io.powermon.e2e.rig.Kube;
 import io.powermon.e2e.rig.NodeHardware;
@@ -173,7 +174,13 @@ class LifeCycleIT extends ClusterStory {
                 assertThat(cluster.budget("racks").groups().get(0).peakWatts()).isGreaterThanOrEqualTo(400));
         node1.bmc.setWatts(NodeHardware.WATTS);
         long peak = cluster.budget("racks").groups().get(0).peakWatts();
+        cluster.patch(PowerBudget.class, "racks", "{spec: {taint: {effect: NoSchedule}}}");
+        cluster.kubectl("taint node node1 example.com/other:PreferNoSchedule");
+        eventually(() -> assertThat(cluster.kubectl("get node node1 -o yaml")).contains(Api.BUDGET_TAINT));
         helm("uninstall watts");
+        assertThat(cluster.kubectl("get nodes -o yaml"))
+                .contains("example.com/other")
+                .doesNotContain(Api.BUDGET_TAINT);
         eventually(() -> assertThat(cluster.kubectl("get pods,daemonsets,deployments,jobs,leases -n energy"))
                 .startsWith("No resources found"));
         assertThat(cluster.kubectl("get nodes --show-labels")).doesNotContain(Api.MONITOR_LABEL);

@@ -306,7 +306,8 @@ class OperatorIT {
         agents.report("f2", measuring(700, Scope.Node));
         eventually(() ->
                 assertThat(kube.kubectl("get powerbudgets")).containsPattern("racks +Over +1100 +1000 +-100 +r1 "));
-        eventually(() -> assertThat(kube.events("BudgetOver")).contains("rack=r1: 1100 W of 1000 W"));
+        eventually(() -> assertThat(kube.events("BudgetOver"))
+                .anyMatch(message -> message.startsWith("rack=r1: 1100 W of 1000 W. Who draws it: kubectl")));
         eventually(() -> assertThat(operator.metrics().sum("powermon_budget_state", "r1", "Over"))
                 .isEqualTo(1));
 

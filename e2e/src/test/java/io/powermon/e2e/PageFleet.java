@@ -6,10 +6,13 @@ import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
+import io.powermon.api.IncidentBuilder;
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.Scope;
 import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.FakeAgents;
 import io.powermon.e2e.rig.Store;
+import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.ClockOffset;
 import io.powermon.ledger.ingest.Owners;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -92,6 +96,7 @@ public record PageFleet(int size, String nameFormat) {
             noteOwners(ledger);
             ledger.members(start, weights.keySet().toArray(String[]::new));
             ledger.now = Instant.now();
+            fillHistory(ledger, start);
             int number = 0;
             for (var node : weights.entrySet()) {
                 List<Period> periods = periodsOf(number++, node.getValue(), start);
@@ -104,6 +109,35 @@ public record PageFleet(int size, String nameFormat) {
             }
         }
         return joules;
+    }
+
+    /** The first rack has an outage, a raised limit, and an overload on its second day. */
+    private static void fillHistory(LedgerRig ledger, Instant start) {
+        var rack = new GroupKey("racks", "r1");
+        IntUnaryOperator watts = minute -> minute >= 2000 && minute < 2012
+                ? 18_900
+                : (int) (13_000 + 2000 * Math.sin(minute / 230.0) + 400 * Math.sin(minute / 7.0));
+        ledger.addMinutes(rack, start, 900, 16_000, watts);
+        ledger.addMinutes(
+                rack,
+                start.plusSeconds(60 * 1000),
+                15 * QUARTERS - 1000,
+                17_500,
+                minute -> watts.applyAsInt(minute + 1000));
+        Instant overload = start.plusSeconds(60 * 2000);
+        ledger.addIncident(
+                "racks",
+                IncidentBuilder.builder()
+                        .group("r1")
+                        .state(PowerBudgetStatus.State.Over)
+                        .startTime(overload.toString())
+                        .peakTime(overload.toString())
+                        .endTime(overload.plusSeconds(750).toString())
+                        .peakWatts(18_910)
+                        .limitWatts(17_500)
+                        .topPods(List.of(new PowerBudgetStatus.TopPod(
+                                "vision", "segmenter-worker-0", 3100, false, "n0004", "PyTorchJob/segmenter")))
+                        .build());
     }
 
     private static void noteOwners(LedgerRig ledger) {

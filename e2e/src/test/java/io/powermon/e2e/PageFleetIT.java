@@ -4,6 +4,7 @@ import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Download;
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page.RouteOptions;
 import com.microsoft.playwright.Route;
 import io.powermon.e2e.rig.Browser;
@@ -116,8 +117,8 @@ class PageFleetIT {
         assertThat(browser.text("#nodes output")).matches("n0002: \\d+ W dcmi");
         browser.tab.keyboard().press("Enter");
         browser.tab.waitForURL("**name=n0002");
-        browser.awaitText("#history", "300 W");
-        browser.tabTo(".chart svg");
+        browser.awaitText("#history", "Energy");
+        browser.tabTo(".chart > svg");
         browser.tab.keyboard().press("ArrowLeft");
         assertThat(browser.text("#power output")).endsWith(" W from 1 node");
         browser.photograph("fleet-node");
@@ -128,13 +129,27 @@ class PageFleetIT {
         browser.photograph("fleet-nodes");
     }
 
-    private void aGroupAgainstItsLimit() {
+    private void aGroupAgainstItsLimit() throws IOException {
         browser.tab.click("nav a[href=budgets]");
         browser.awaitText("#budgets", "n0017 has no reliable whole-node reading");
         browser.photograph("fleet-budgets");
         browser.tab.click("#budgets a[href$='name=r1']");
-        browser.awaitText("#power", "the limit now, 17.5 kW");
+        browser.awaitText("#power", "the limit then");
+        assertThat(browser.text("#history"))
+                .contains("1,410 W over the limit of 17.5 kW", "vision/segmenter-worker-0", "there is no figure");
         browser.photograph("fleet-group");
+
+        browser.tab
+                .locator("rect:has-text('highest 18.9 kW')")
+                .first()
+                .click(new Locator.ClickOptions().setForce(true));
+        browser.awaitText("#power", "Power in each minute");
+        assertThat(browser.tab.locator("rect:has-text('highest 18.9 kW')").count())
+                .isEqualTo(12);
+        browser.photograph("fleet-group-zoomed");
+        assertThat(Table.parse(Files.readString(download().path())).rows()).hasSize(120);
+        browser.tab.getByText("Zoom out").click();
+        browser.awaitText("#power", "Power in each 15 minutes");
     }
 
     private void workloadsBySearchPageAndLabel() {

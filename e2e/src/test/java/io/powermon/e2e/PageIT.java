@@ -30,8 +30,9 @@ class PageIT {
 
     private static final String DETAILS = """
             , source: dcmi, handles: {device: 0, total: 31, baseline: 30}, gpuWatts: 120,
+            topPods: [{namespace: vision, name: notebook-0, watts: 210}, {namespace: web, name: portal-5d9c7b6f4-x2k8q, watts: 60}],
             sources: [{name: dcmi, state: Working, watts: 354}, {name: rapl, state: Denied, reason: 'run the agent as root'}],
-            gpus: [{id: GPU-1, state: Working, watts: 120}, {id: GPU-2, state: Failing, reason: 'it fell off the bus'}]""";
+            gpus: [{id: GPU-1, state: Working, watts: 120, holders: 1, holder: vision/notebook-0}, {id: GPU-2, state: Failing, reason: 'it fell off the bus'}]""";
 
     private final Page page = new Page();
 
@@ -57,10 +58,21 @@ class PageIT {
             aNodeIsReachedByKeyboard(browser);
             aGroupIsReachedFromTheBudgets(browser);
             aRefreshKeepsSelectedText(browser);
+            theFirstRefreshKeepsTheFocus(browser);
+            noShortNameBreaks(browser);
 
-            agents.report(LONG_NAME, FakeAgents.measuring(500, Scope.Node));
+            agents.report(
+                    LONG_NAME,
+                    FakeAgents.measuring(500, Scope.Node)
+                            + ", topPods: [{namespace: vision, name: train-0, watts: 420}]");
             eventually(() ->
                     assertThat(browser.text(".cards")).as("without a reload").contains("574 W", "Over"));
+            theOverloadHasACulprit(browser);
+            assertThat(kube.kubectl("get npow --field-selector status.scope=CpuAndMemory -o name"))
+                    .containsOnlyOnce("/")
+                    .contains("node2");
+            assertThat(operator.metrics().sum("powermon_budget_node_info", "group=\"b\""))
+                    .isEqualTo(2);
             assertThat(kube.monitor("all").condition("Accounting")).isEmpty();
             assertThat(kube.nodePower(LONG_NAME).getSpec().accounting()).isNull();
             assertThat(page.get("/api/v1/report").body()).contains("accounting is off");
@@ -81,6 +93,7 @@ class PageIT {
         browser.tabTo("#nodes a[href$='" + LONG_NAME + "']");
         browser.tab.keyboard().press("Enter");
         browser.awaitText("#sources", "run the agent as root");
+        assertThat(browser.text("#gpus")).contains("held by vision/notebook-0");
         browser.photograph("three-nodes-node");
 
         browser.tab.click("nav a[href=nodes]");
@@ -97,6 +110,7 @@ class PageIT {
         browser.photograph("three-nodes-budgets");
         browser.tab.getByText("rack=b").click();
         browser.awaitText("#node-list", "node2", "node3");
+        noShortNameBreaks(browser);
         browser.photograph("three-nodes-group");
         browser.tab.click("nav a[href='./']");
     }
@@ -107,10 +121,41 @@ class PageIT {
     }
 
     private static void aRefreshKeepsSelectedText(Browser browser) {
-        awaitRefresh(browser);
         browser.tab.locator("#problems tr:has-text('node3') td").selectText();
         awaitRefresh(browser);
         assertThat(browser.tab.evaluate("String(getSelection())")).asString().contains("no source works");
+    }
+
+    private void theFirstRefreshKeepsTheFocus(Browser browser) {
+        browser.tab.navigate(page.url("/"));
+        browser.tabTo("#nodes a[href$='" + LONG_NAME + "']");
+        browser.tab.keyboard().press("ArrowRight");
+        awaitRefresh(browser);
+        assertThat(browser.text(":focus")).as("the first node of the next rack").startsWith("node2");
+    }
+
+    private static void noShortNameBreaks(Browser browser) {
+        for (int width : List.of(768, 1024, 1280)) {
+            browser.tab.setViewportSize(width, 800);
+            assertThat(
+                            browser.tab.evaluate(
+                                    "[...document.querySelectorAll('.name')].filter(name => name.innerText.length < 20 && name.offsetHeight > 30).map(name => name.innerText)"))
+                    .isEqualTo(List.of());
+            assertThat(browser.tab.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+                    .isEqualTo(true);
+        }
+    }
+
+    private static void theOverloadHasACulprit(Browser browser) {
+        browser.tab.getByText("rack=a").click();
+        browser.awaitText("#workloads", "Pod/train-0", "420 W");
+        browser.awaitText("#incidents", "500 W of 410 W", "vision/train-0");
+        noShortNameBreaks(browser);
+        browser.photograph("three-nodes-incident");
+        browser.tab.click("nav a[href=pods]");
+        browser.awaitText("#pods", "vision/train-0", "420 W");
+        browser.photograph("three-nodes-pods");
+        browser.tab.click("nav a[href='./']");
     }
 
     private static void pollingOutlivesAHungRequestAndAProxysError(Browser browser) {

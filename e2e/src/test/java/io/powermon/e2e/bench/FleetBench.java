@@ -116,6 +116,9 @@ class FleetBench {
                         size / 2 / RACK + 2,
                         node -> places.get(node) < RACK / 2 ? Swarm.WATTS : 570);
             }
+            if (size >= 40 * RACK) {
+                tenRacksTainted();
+            }
             operatorRestart();
             liveHeap();
             storm();
@@ -197,7 +200,8 @@ class FleetBench {
             kube.apply(Kube.resource(
                     "PowerBudget",
                     "racks",
-                    "{perLabel: rack, limitWatts: %d, holdSeconds: %d}".formatted(RACK * 400, HOLD_SECONDS)));
+                    "{perLabel: rack, limitWatts: %d, holdSeconds: %d, taint: {effect: NoSchedule}}"
+                            .formatted(RACK * 400, HOLD_SECONDS)));
             Figures.record(
                     at("a new monitor to full coverage"),
                     "%.0f s",
@@ -245,6 +249,36 @@ class FleetBench {
                 .anyMatch(group -> group.name().equals("r" + rack) && group.state() == PowerBudgetStatus.State.Over));
         Figures.record(
                 at(subject + " step to Over"), "%.1f s plus the hold time", Figures.secondsSince(start) - HOLD_SECONDS);
+    }
+
+    /** While the taints are still being written, an eleventh rack goes over. */
+    private void tenRacksTainted() throws Exception {
+        long start = System.nanoTime();
+        IntStream.range(RACK, 11 * RACK).forEach(node -> swarm.setWatts(name(node), 450));
+        Figures.timeUntil(() -> taintedAmongTen() > 0);
+        ApiLoad before = ApiLoad.of(kube);
+        rackStep("while ten racks are being tainted, another rack's", 12, node -> 450);
+        Figures.timeUntil(() -> taintedAmongTen() == 10 * RACK);
+        Figures.record(
+                at("ten racks go over at once"),
+                "all tainted after %.0f s; %.1f writes a second from the first taint on; %d MiB RSS",
+                Figures.secondsSince(start),
+                ApiLoad.of(kube).writesPerSecondSince(before),
+                operator.status("VmRSS") / 1024);
+        Figures.record(
+                at("PowerBudget object"),
+                "%.0f KB",
+                kube.kubectl("get --raw /apis/powermon.io/v1alpha1/powerbudgets/racks")
+                                .length()
+                        / 1000.0);
+    }
+
+    private int taintedAmongTen() throws InterruptedException {
+        TimeUnit.SECONDS.sleep(1); // each read is of a large object
+        return budget().groups().stream()
+                .filter(group -> group.name().matches("r([1-9]|10)"))
+                .mapToInt(PowerBudgetStatus.Group::taintedNodes)
+                .sum();
     }
 
     private PowerBudgetStatus budget() {

@@ -30,7 +30,6 @@ class PageBench {
             "/group?budget=racks&name=r2",
             "/history?",
             "/sections/node?name=n42",
-            "/sections/group?budget=racks&name=r2",
             "/sections/workloads?",
             "/sections/workloads?q=simulation-4",
             "/sections/workloads?namespace=ns-7",

@@ -38,6 +38,9 @@ final class BackupFormat {
             "node_problems",
             "set_aside",
             "hourly_rates",
+            "budget_groups",
+            "group_power",
+            "incidents",
             "restores");
 
     static final int BUFFER_BYTES = 1 << 16;

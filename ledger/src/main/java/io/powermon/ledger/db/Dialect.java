@@ -15,6 +15,7 @@ enum Dialect {
     SQLITE(Map.of(
             "clustered", "WITHOUT ROWID",
             "hashed", "",
+            "withGroupPower", "",
             "greatest", "MAX",
             "least", "MIN",
             "position", "INSTR",
@@ -27,6 +28,8 @@ enum Dialect {
     POSTGRES(Map.of(
             "clustered", "",
             "hashed", "USING hash", // smaller than a tree, and takes texts of any length
+            // One group's rows lie a page apart in the table, so a month of them is read from the index alone.
+            "withGroupPower", "INCLUDE (mean_watts, highest_watts, limit_watts, measured_seconds, lower_bound_seconds)",
             "greatest", "GREATEST",
             "least", "LEAST",
             "position", "STRPOS",

@@ -1,6 +1,5 @@
 package io.powermon.ledger.export;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
@@ -10,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Streams a report as CSV or JSON. After a failure the output is left unfinished, so that it cannot pass for whole. */
 public final class ReportWriter {
@@ -44,9 +42,7 @@ public final class ReportWriter {
 
     private void writeJson(Writer out) throws IOException {
         ReportRequest request = report.request();
-        var json = new JsonFactory().createGenerator(out);
-        json.disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM)
-                .enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN);
+        JsonGenerator json = JsonRows.to(out);
         json.writeStartObject();
         json.writeStringField("from", report.ledger().local(report.range().starts()));
         json.writeStringField("to", report.ledger().local(report.range().ends()));
@@ -58,23 +54,11 @@ public final class ReportWriter {
         }
         json.writeArrayFieldStart("rows");
         List<String> names = columns.names();
-        forEachRow(row -> writeRow(names, columns.valuesOf(row), json));
+        forEachRow(row -> JsonRows.write(names, columns.valuesOf(row), json));
         json.writeEndArray();
         json.writeEndObject();
         json.writeRaw('\n');
         json.flush();
-    }
-
-    private static void writeRow(List<String> names, List<@Nullable Object> values, JsonGenerator json) {
-        try {
-            json.writeStartObject();
-            for (int i = 0; i < values.size(); i++) {
-                json.writeObjectField(names.get(i), values.get(i));
-            }
-            json.writeEndObject();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private void forEachRow(Consumer<ReportRow> sink) {

@@ -3,6 +3,7 @@ package io.powermon.ledger.ingest;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Names;
+import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.db.schema.Workload;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -110,5 +111,20 @@ public final class Owners {
 
     Stream<String> namespaces() {
         return byUid.values().stream().map(Ownership::namespace);
+    }
+
+    /** The workload of the pod that has that name on that node, or had it last and until after {@code since}. Empty if the operator has not seen it. */
+    public static Optional<Workload> workloadOf(Handle sql, String node, String namespace, String name, Instant since) {
+        return sql.select("""
+                SELECT uid FROM spans CROSS JOIN owners
+                WHERE node = ? AND ends > ? AND uid = SUBSTR(object, ?) AND namespace = ? AND name = ?
+                ORDER BY ends DESC LIMIT 1""", node, since.getEpochSecond(), Span.POD.length() + 1, namespace, name)
+                .mapTo(String.class)
+                .findOne()
+                .flatMap(uid -> {
+                    var owners = new Owners();
+                    owners.load(sql, Set.of(uid));
+                    return owners.workloadOf(uid);
+                });
     }
 }

@@ -73,7 +73,9 @@ public final class Retention {
         }
 
         long stale = now.minus(DETAILS_KEPT).getEpochSecond();
-        if (deleteSome(sql, "owners", "uid", "noted", stale) || deleteSome(sql, "jobs", "uid", "touched", stale)) {
+        if (deleteSome(sql, "owners", "uid", "noted", stale)
+                || deleteSome(sql, "jobs", "uid", "touched", stale)
+                || HistoryRetention.step(sql, daysSince, now, ROWS_PER_STEP)) {
             return true;
         }
         // Coverage by a node's labels needs them for as long as its energy is kept.

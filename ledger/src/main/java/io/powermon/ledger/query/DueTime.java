@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Knows when each node should have been measured, and which group it was in then. */
@@ -20,6 +21,7 @@ final class DueTime {
     private final List<Membership> memberships;
     private final Map<String, List<Span>> spansByNode = new HashMap<>();
     private final Attribute by;
+    private final Filters nodeLabels;
 
     /** {@code ends} is null while it lasts. */
     private record Membership(
@@ -30,8 +32,9 @@ final class DueTime {
             long recordedUntil,
             boolean isFirst) {}
 
-    /** {@code only} is one node's name, or null for all. */
-    DueTime(LedgerView ledger, Interval range, Attribute by, @Nullable String only) {
+    DueTime(LedgerView ledger, Interval range, Attribute by, Filters filters) {
+        String only = filters.node();
+        nodeLabels = filters.ofNodeLabels();
         this.ledger = ledger;
         this.by = by;
         memberships = ledger.sql()
@@ -49,7 +52,7 @@ final class DueTime {
                         row.getLong("starts") == row.getLong("first_starts")))
                 .filter(membership -> only == null || only.equals(membership.node))
                 .list();
-        if (by.isOfNodes() && by.isLabel()) {
+        if ((by.isOfNodes() && by.isLabel()) || !nodeLabels.values().isEmpty()) {
             Span.of(
                             ledger.sql(),
                             memberships.stream()
@@ -63,15 +66,12 @@ final class DueTime {
 
     /** Of all its nodes together. */
     long seconds(Interval range) {
-        return memberships.stream()
-                .mapToLong(each -> secondsOf(each, range, range))
-                .sum();
+        return memberships.stream().mapToLong(each -> secondsOf(each, range)).sum();
     }
 
     Map<String, Long> secondsByNode(Interval range) {
         Map<String, Long> byNode = new HashMap<>();
-        memberships.forEach(
-                membership -> byNode.merge(membership.node, secondsOf(membership, range, range), Long::sum));
+        memberships.forEach(membership -> byNode.merge(membership.node, secondsOf(membership, range), Long::sum));
         return byNode;
     }
 
@@ -79,22 +79,37 @@ final class DueTime {
     Map<String, Map<String, Long>> secondsByGroupAndNode(Interval range) {
         Map<String, Map<String, Long>> byGroup = new HashMap<>();
         for (Membership membership : memberships) {
-            BiConsumer<@Nullable String, Interval> add = (group, time) -> {
-                long seconds = secondsOf(membership, range, time);
+            BiConsumer<@Nullable String, Long> add = (group, seconds) -> {
                 if (group != null && seconds > 0) {
                     byGroup.computeIfAbsent(group, any -> new HashMap<>()).merge(membership.node, seconds, Long::sum);
                 }
             };
             if (by.isLabel()) {
-                spansByNode
-                        .getOrDefault(membership.node, List.of())
+                spansOf(membership)
                         .forEach(span -> add.accept(
-                                span.state().labels().get(by.key()), span.time().within(range)));
+                                span.state().labels().get(by.key()),
+                                secondsOf(membership, range, span.time().within(range))));
             } else {
-                add.accept(by.equals(Attribute.NODE) ? membership.node : membership.monitor, range);
+                add.accept(
+                        by.equals(Attribute.NODE) ? membership.node : membership.monitor, secondsOf(membership, range));
             }
         }
         return byGroup;
+    }
+
+    /** Those in which its node passed the filters. */
+    private Stream<Span> spansOf(Membership membership) {
+        return spansByNode.getOrDefault(membership.node, List.of()).stream()
+                .filter(span -> nodeLabels.pass(span.state().labels()));
+    }
+
+    private long secondsOf(Membership membership, Interval range) {
+        return nodeLabels.values().isEmpty()
+                ? secondsOf(membership, range, range)
+                : spansOf(membership)
+                        .mapToLong(
+                                span -> secondsOf(membership, range, span.time().within(range)))
+                        .sum();
     }
 
     /**

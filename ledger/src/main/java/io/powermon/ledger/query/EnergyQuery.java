@@ -17,7 +17,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.Query;
@@ -53,14 +52,6 @@ final class EnergyQuery {
                 }
             });
         }
-    }
-
-    /** By node, of these nodes alone. */
-    static EnergyQuery ofNodes(LedgerView ledger, Set<String> nodes) {
-        var query = new EnergyQuery(ledger, Attribute.NODE, Filters.NONE);
-        query.namesById.values().removeIf(names -> !nodes.contains(names.get(0)));
-        query.selection = query.selection.and(query.key, query.namesById.keySet().stream());
-        return query;
     }
 
     EnergyTable table() {

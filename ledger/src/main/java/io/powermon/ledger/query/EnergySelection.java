@@ -81,14 +81,10 @@ record EnergySelection(EnergyTable table, String key, List<String> conditions, M
                 parameters);
     }
 
-    EnergySelection and(String column, Stream<Long> ids) {
-        String list = ids.map(String::valueOf).collect(joining(","));
-        return and(column + " IN (" + (list.isEmpty() ? "NULL" : list) + ")");
-    }
-
     /** What follows {@code FROM}. */
     String rowsIn(List<Bucket> buckets) {
+        String ids = buckets.stream().map(bucket -> String.valueOf(bucket.id())).collect(joining(","));
         return table + " WHERE "
-                + String.join(" AND ", and("bucket", buckets.stream().map(Bucket::id)).conditions);
+                + String.join(" AND ", and("bucket IN (" + (ids.isEmpty() ? "NULL" : ids) + ")").conditions);
     }
 }

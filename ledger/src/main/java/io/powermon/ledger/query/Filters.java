@@ -1,7 +1,10 @@
 package io.powermon.ledger.query;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.powermon.ledger.db.schema.Attribute;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The value that energy must have for each of some attributes, to be in a report. */
@@ -23,7 +26,23 @@ public record Filters(Map<Attribute, String> values) {
     }
 
     Filters ofNodes() {
-        String node = node();
-        return node == null ? NONE : new Filters(Map.of(Attribute.NODE, node));
+        return only(Attribute::isOfNodes);
+    }
+
+    Filters ofNodeLabels() {
+        return only(attribute -> attribute.isOfNodes() && attribute.isLabel());
+    }
+
+    Filters only(Predicate<Attribute> kept) {
+        return new Filters(values.entrySet().stream()
+                .filter(filter -> kept.test(filter.getKey()))
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    /** Whether an object with those labels passes. All filters must be on its labels. */
+    boolean pass(Map<String, String> labels) {
+        return values.entrySet().stream()
+                .allMatch(filter ->
+                        filter.getValue().equals(labels.get(filter.getKey().key())));
     }
 }

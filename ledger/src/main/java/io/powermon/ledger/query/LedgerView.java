@@ -71,6 +71,10 @@ public record LedgerView(Handle sql, RetentionBounds bounds, Days days, Buckets 
 
     /** As reports spell a time. */
     public String local(long second) {
+        return local(second, zone);
+    }
+
+    public static String local(long second, ZoneId zone) {
         return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
                 Instant.ofEpochSecond(second).atZone(zone));
     }

@@ -5,13 +5,11 @@ import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.Map;
 
 /**
- * The mean power of some nodes together, for each quarter hour or day of a range.
+ * The mean power of one node or of all together, for each quarter hour or day of a range.
  *
  * @param points time in which nothing was measured has none
  */
@@ -27,20 +25,14 @@ public record PowerHistory(Grain grain, List<Point> points) {
     public record Point(Instant starts, double watts, int nodes) {}
 
     static PowerHistory ofAllNodes(LedgerView ledger, Interval range) {
-        // One node's time can be under two values of this attribute, so they are not told apart.
-        return read(ledger, range, new EnergyQuery(ledger, Attribute.STORED_KEYS, Filters.NONE), slice -> "");
+        return read(ledger, range, new EnergyQuery(ledger, Attribute.STORED_KEYS, Filters.NONE));
     }
 
-    public static PowerHistory ofNodes(LedgerView ledger, Interval range, Collection<String> nodes) {
-        return read(
-                ledger,
-                range,
-                EnergyQuery.ofNodes(ledger, Set.copyOf(nodes)),
-                slice -> slice.names().get(0));
+    public static PowerHistory ofNode(LedgerView ledger, Interval range, String node) {
+        return read(ledger, range, new EnergyQuery(ledger, Attribute.NODE, new Filters(Map.of(Attribute.NODE, node))));
     }
 
-    private static PowerHistory read(
-            LedgerView ledger, Interval range, EnergyQuery query, Function<Slice, String> nodesOf) {
+    private static PowerHistory read(LedgerView ledger, Interval range, EnergyQuery query) {
         var past =
                 new Interval(range.starts(), Math.min(range.ends(), ledger.now().getEpochSecond()));
         Grain grain = past.starts() >= ledger.bounds().quartersSince() && past.seconds() <= LONGEST_BY_QUARTER_SECONDS
@@ -49,9 +41,7 @@ public record PowerHistory(Grain grain, List<Point> points) {
         // A range begins within a day only where the ledger does.
         long starts = grain == Grain.DAY ? ledger.days().at(range.starts()).starts() : range.starts();
         var points = new PowerPoints();
-        query.forEachRow(
-                ledger.buckets().startingIn(grain, new Interval(starts, range.ends())),
-                slice -> points.add(nodesOf.apply(slice), slice));
+        query.forEachRow(ledger.buckets().startingIn(grain, new Interval(starts, range.ends())), points::add);
         return new PowerHistory(grain, points.finish());
     }
 }

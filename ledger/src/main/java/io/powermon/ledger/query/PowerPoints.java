@@ -4,21 +4,18 @@ import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Sums;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Adds up slices of whole nodes, which come in the order of time, to one point for each time. */
 final class PowerPoints {
     private final List<PowerHistory.Point> points = new ArrayList<>();
-    private final Map<String, Long> longestByNodes = new HashMap<>();
     private Interval time = new Interval(0, 0);
     private long joules;
     private long millis;
+    private long longestMillis;
 
-    /** Slices with the same name for their {@code nodes} may be from the same node. */
-    void add(String nodes, Slice slice) {
+    /** One node's time can be in several slices. */
+    void add(Slice slice) {
         if (!slice.time().equals(time)) {
             endPoint();
             time = slice.time();
@@ -27,18 +24,18 @@ final class PowerPoints {
         if (energy.measuredMillis() > 0) {
             joules += energy.joules();
             millis += energy.measuredMillis();
-            longestByNodes.merge(nodes, slice.longestMillis(), Long::sum);
+            longestMillis += slice.longestMillis();
         }
     }
 
     private void endPoint() {
         if (millis > 0) {
             // A node whose clock was stepped can have measured more time than there is.
-            long longest = Math.min(Collections.max(longestByNodes.values()), 1000 * time.seconds());
+            long longest = Math.min(longestMillis, 1000 * time.seconds());
             points.add(new PowerHistory.Point(Instant.ofEpochSecond(time.starts()), joules / (longest / 1e3), (int)
                     Math.round((double) millis / longest)));
         }
-        longestByNodes.clear();
+        longestMillis = 0;
         joules = 0;
         millis = 0;
     }

@@ -29,7 +29,10 @@ public final class Report {
         for (Attribute attribute : request.attributes()) {
             if (attribute.isLabel()) {
                 LabelValues.requireStored(
-                        ledger, settings.labels(), attribute, attribute.equals(request.by()) ? "by" : "label");
+                        ledger,
+                        settings.labels(),
+                        attribute,
+                        attribute.equals(request.by()) ? "by" : attribute.isOfNodes() ? "node-label" : "label");
             }
         }
         rates = new Rates(ledger, request, settings.tariffs());
@@ -86,7 +89,7 @@ public final class Report {
 
     /** In the order of time. Within a step workloads come in no particular order, and all else by name. */
     public void rows(Consumer<ReportRow> sink) {
-        var due = new DueTime(ledger, range, request.by(), request.filters().node());
+        var due = new DueTime(ledger, range, request.by(), request.filters());
         Filters nodes = request.filters().ofNodes();
         var days = new Interval(
                 ledger.days().at(range.starts()).starts(),

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the energy of one report: by group, and the totals of its nodes. It takes buckets no finer than it needs. */
 final class ReportEnergy {
@@ -19,6 +20,7 @@ final class ReportEnergy {
     private final ReportRequest request;
     private final EnergyQuery groups;
     private final EnergyQuery totals;
+    private final @Nullable EnergyQuery totalsOfAnyLabel;
     private final boolean ratesVary;
     private final boolean ratesVaryInDays;
 
@@ -39,6 +41,10 @@ final class ReportEnergy {
         groups = new EnergyQuery(ledger, request.by(), request.filters());
         totals =
                 new EnergyQuery(ledger, Attribute.STORED_KEYS, request.filters().ofNodes());
+        totalsOfAnyLabel = request.filters().ofNodeLabels().values().isEmpty()
+                ? null
+                : new EnergyQuery(
+                        ledger, Attribute.STORED_KEYS, request.filters().only(Attribute.NODE::equals));
         ratesVary = rates.vary();
         ratesVaryInDays = rates.varyWithin(ledger.days());
         request.attributes().stream().filter(Attribute::isLabel).forEach(needed::add);
@@ -72,8 +78,18 @@ final class ReportEnergy {
 
     /** In the order of time. */
     List<NodesEnergy> totals(Interval range) {
+        return read(totals, range);
+    }
+
+    /** The energy that is in no slice, and may be the report's. A filter on a node label cannot tell if that was not stored. */
+    List<NodesEnergy> notRecorded(Interval range, List<NodesEnergy> totals) {
+        return (totalsOfAnyLabel == null ? totals : read(totalsOfAnyLabel, range))
+                .stream().filter(total -> !total.isGrouped).toList();
+    }
+
+    private List<NodesEnergy> read(EnergyQuery query, Interval range) {
         List<NodesEnergy> found = new ArrayList<>();
-        totals.forEachRow(ledger.buckets().covering(range, Grain.HOUR), slice -> {
+        query.forEachRow(ledger.buckets().covering(range, Grain.HOUR), slice -> {
             Set<Attribute> stored = StoredLabels.attributesIn(slice.names().get(0));
             found.add(new NodesEnergy(
                     slice.time(), slice.usage(), stored.containsAll(needed), stored.contains(Attribute.POD)));

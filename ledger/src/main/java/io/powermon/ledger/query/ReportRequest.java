@@ -1,21 +1,13 @@
 package io.powermon.ledger.query;
 
-import static java.util.stream.Collectors.joining;
-
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.tariff.Factor;
 import java.math.BigDecimal;
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.YearMonth;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,12 +33,23 @@ public record ReportRequest(
         Filters filters,
         Map<Factor, BigDecimal> factors,
         boolean wantsWatts) {
-    public static final List<String> PARAMETERS =
-            List.of("from", "to", "by", "format", "idle", "step", "namespace", "node", "label", "pue", "price", "co2");
+    public static final List<String> PARAMETERS = List.of(
+            "from",
+            "to",
+            "by",
+            "format",
+            "idle",
+            "step",
+            "namespace",
+            "node",
+            "label",
+            "node-label",
+            "pue",
+            "price",
+            "co2");
     private static final Pattern BY = Pattern.compile("namespace|workload|node|monitor|(node-)?label:[\\w./-]{1,317}");
     private static final Pattern LABEL_FILTER = Pattern.compile("([\\w./-]{1,317})=(.*)");
     private static final Pattern NAME = Pattern.compile("[\\w.()-]{1,253}");
-    private static final Pattern MONTH = Pattern.compile("\\d{4}-\\d\\d");
     private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,9}(\\.\\d{1,9})?");
 
     public enum Format {
@@ -68,28 +71,11 @@ public record ReportRequest(
 
     /** An empty value counts as none. */
     public static ReportRequest parse(Map<String, List<String>> query, ZoneId zone, Instant now) throws BadRequest {
-        Map<String, String> given = new HashMap<>();
-        for (var parameter : query.entrySet()) {
-            if (!PARAMETERS.contains(parameter.getKey())) {
-                throw new BadRequest(
-                        parameter.getKey(), "there is no such parameter; use " + String.join(", ", PARAMETERS));
-            }
-            if (parameter.getValue().size() > 1 && !parameter.getKey().equals("label")) {
-                throw new BadRequest(parameter.getKey(), "it is given more than once");
-            }
-            present(parameter.getValue()).forEach(value -> given.put(parameter.getKey(), value));
-        }
-        Instant to = given.containsKey("to") ? time("to", given.get("to"), zone) : monthStart(now, 1, zone);
-        Instant from = given.containsKey("from")
-                ? time("from", given.get("from"), zone)
-                : monthStart(to.minusSeconds(1), 0, zone);
-        if (!from.isBefore(to)) {
-            throw new BadRequest(
-                    "from",
-                    "it must be before to (" + to.atZone(zone).toOffsetDateTime()
-                            + "), which the range does not include");
-        }
-        String by = given.getOrDefault("by", Attribute.NAMESPACE.name());
+        var given = new Parameters(query, PARAMETERS, Set.of("label", "node-label"));
+        Instant to = given.time("to", zone).orElse(monthStart(now, 1, zone));
+        Instant from = given.time("from", zone).orElse(monthStart(to.minusSeconds(1), 0, zone));
+        Parameters.requireOrder(from, to, zone);
+        String by = given.get("by").orElse(Attribute.NAMESPACE.name());
         if (!BY.matcher(by).matches()) {
             throw BadRequest.of("by", by, "one of namespace, workload, node, monitor, label:KEY, node-label:KEY");
         }
@@ -97,10 +83,10 @@ public record ReportRequest(
                 from,
                 to,
                 new Attribute(by),
-                choice("format", given, Format.json),
-                choice("idle", given, Idle.apart),
-                given.containsKey("step") ? choice("step", given, Step.day) : null,
-                filters(given, present(query.getOrDefault("label", List.of()))),
+                given.choice("format", Format.json),
+                given.choice("idle", Idle.apart),
+                given.get("step").isPresent() ? given.choice("step", Step.day) : null,
+                filters(given),
                 factors(given),
                 true);
     }
@@ -144,29 +130,27 @@ public record ReportRequest(
                 && Set.of(firstName).containsAll(filters.values().keySet());
     }
 
-    private static List<String> present(List<String> values) {
-        return values.stream()
-                .filter(value -> !value.isBlank())
-                .map(String::strip)
-                .toList();
-    }
-
-    private static Filters filters(Map<String, String> given, List<String> labels) throws BadRequest {
+    private static Filters filters(Parameters given) throws BadRequest {
         Map<Attribute, String> values = new LinkedHashMap<>();
         for (Attribute attribute : List.of(Attribute.NAMESPACE, Attribute.NODE)) {
-            String name = given.get(attribute.name());
+            String name = given.get(attribute.name()).orElse(null);
             if (name != null) {
                 values.put(attribute, filterValue(attribute.name(), name));
             }
         }
-        for (String label : labels) {
-            Matcher pair = LABEL_FILTER.matcher(label);
-            if (!pair.matches()) {
-                throw BadRequest.of("label", label, "KEY=VALUE, such as team=optics");
-            }
-            String value = pair.group(2).isEmpty() ? Attribute.EMPTY : filterValue("label", pair.group(2));
-            if (values.put(Attribute.label(pair.group(1)), value) != null) {
-                throw new BadRequest("label", "a key is given more than once");
+        for (String parameter : List.of("label", "node-label")) {
+            for (String label : given.all(parameter)) {
+                Matcher pair = LABEL_FILTER.matcher(label);
+                if (!pair.matches()) {
+                    throw BadRequest.of(
+                            parameter,
+                            label,
+                            "KEY=VALUE, such as " + (parameter.equals("label") ? "team=optics" : "rack=r07"));
+                }
+                String value = pair.group(2).isEmpty() ? Attribute.EMPTY : filterValue(parameter, pair.group(2));
+                if (values.put(new Attribute(parameter + ":" + pair.group(1)), value) != null) {
+                    throw new BadRequest(parameter, "a key is given more than once");
+                }
             }
         }
         return new Filters(values);
@@ -180,10 +164,10 @@ public record ReportRequest(
         return text;
     }
 
-    private static Map<Factor, BigDecimal> factors(Map<String, String> given) throws BadRequest {
+    private static Map<Factor, BigDecimal> factors(Parameters given) throws BadRequest {
         Map<Factor, BigDecimal> factors = new EnumMap<>(Factor.class);
         for (Factor factor : Factor.values()) {
-            String text = given.get(factor.name());
+            String text = given.get(factor.name()).orElse(null);
             if (text != null) {
                 factors.put(factor, decimal(factor, text));
             }
@@ -193,45 +177,6 @@ public record ReportRequest(
 
     private static Instant monthStart(Instant time, int monthsLater, ZoneId zone) {
         return Months.startOf(YearMonth.from(time.atZone(zone)).plusMonths(monthsLater), zone);
-    }
-
-    private static Instant time(String parameter, String text, ZoneId zone) throws BadRequest {
-        String expected =
-                "a month, date or time from 1970 to 9999, such as 2026-03, 2026-03-29 or 2026-03-29T14:00:00+02:00";
-        try {
-            Instant time;
-            if (text.contains("T")) {
-                // A plus sign that was not escaped in the URL arrives as a space.
-                var parsed = DateTimeFormatter.ISO_DATE_TIME.parseBest(
-                        text.replace(' ', '+'), ZonedDateTime::from, LocalDateTime::from);
-                time = (parsed instanceof LocalDateTime local ? local.atZone(zone) : (ZonedDateTime) parsed)
-                        .toInstant();
-            } else {
-                time = LocalDate.parse(MONTH.matcher(text).matches() ? text + "-01" : text)
-                        .atStartOfDay(zone)
-                        .toInstant();
-            }
-            int year = time.atZone(zone).getYear();
-            if (year < 1970 || year > 9999) {
-                throw BadRequest.of(parameter, text, expected);
-            }
-            return time;
-        } catch (DateTimeException e) {
-            throw BadRequest.of(parameter, text, expected);
-        }
-    }
-
-    private static <E extends Enum<E>> E choice(String parameter, Map<String, String> given, E otherwise)
-            throws BadRequest {
-        String text = given.getOrDefault(parameter, otherwise.name());
-        List<E> choices = List.of(otherwise.getDeclaringClass().getEnumConstants());
-        return choices.stream()
-                .filter(choice -> choice.name().equals(text))
-                .findFirst()
-                .orElseThrow(() -> BadRequest.of(
-                        parameter,
-                        text,
-                        "one of " + choices.stream().map(Enum::name).collect(joining(", "))));
     }
 
     private static BigDecimal decimal(Factor factor, String text) throws BadRequest {

@@ -56,7 +56,7 @@ final class StepRows {
         if (policy != ReportRequest.Idle.shared && !request.filters().isOfTenants()) {
             writeIdle(totals);
         }
-        writeNotRecorded(totals.stream().filter(total -> !total.isGrouped()).toList());
+        writeNotRecorded(source.notRecorded(range, totals));
         writeOverLimit();
         Optional<String> caveat = reservationCaveat(totals);
         if (request.by().equals(Attribute.WORKLOAD)) {
@@ -88,7 +88,7 @@ final class StepRows {
                         + ", so that idle energy stays idle");
     }
 
-    /** A filter on tenants cannot tell whether that energy is theirs, so the row then has only a note. That gives no
+    /** A filter on tenants or labels cannot tell whether that energy is theirs, so the row then has only a note. That gives no
      * figure, since the energy may be other tenants'. */
     private void writeNotRecorded(List<ReportEnergy.NodesEnergy> totals) {
         RowSum row = rowFor(Attribute.NOT_RECORDED);
@@ -103,7 +103,8 @@ final class StepRows {
                                 .max()
                                 .orElseThrow()),
                         request.attributes().stream().map(Attribute::name).collect(joining(" together with ")));
-        if (request.filters().isOfTenants()) {
+        if (request.filters().isOfTenants()
+                || !request.filters().ofNodeLabels().values().isEmpty()) {
             writeNote(Attribute.NOT_RECORDED, "some " + why + ", and the filter leaves it out");
         } else {
             row.note("this " + why);

@@ -48,7 +48,11 @@ public final class Summary {
     /** Null if no time was due. */
     public @Nullable Double coverage() {
         return Coverage.ofRange(
-                        ledger, new DueTime(ledger, range, Attribute.NODE, null), range, Grain.DAY, Filters.NONE)
+                        ledger,
+                        new DueTime(ledger, range, Attribute.NODE, Filters.NONE),
+                        range,
+                        Grain.DAY,
+                        Filters.NONE)
                 .ofAllNodes(total().energy().measuredMillis());
     }
 

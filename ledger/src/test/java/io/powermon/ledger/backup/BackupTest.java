@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.LedgerSnapshot;
+import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.Observation;
@@ -193,6 +194,18 @@ public class BackupTest extends LedgerFixture {
                             .filter(table -> !table.equals("flyway_schema_history"))
                             .list())
                     .containsExactlyInAnyOrderElementsOf(BackupFormat.TABLES);
+        }
+    }
+
+    @Test
+    void theBudgetsHistoryIsInIt() throws Exception {
+        try (var original = new LedgerRig(otherDatabase(), ledger.zone, NOON)) {
+            original.addMinutes(new GroupKey("racks", "a"), at(-10), 10, 700, minute -> 400 + minute);
+            restore(ledger, backUp(original), false);
+
+            assertThat(ledger.history("budget=racks&group=a"))
+                    .contains("409")
+                    .isEqualTo(original.history("budget=racks&group=a"));
         }
     }
 }

@@ -4,6 +4,7 @@ import static io.powermon.ledger.testing.Periods.pod;
 import static io.powermon.ledger.testing.Periods.quarter;
 import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.ledger.db.LedgerSnapshot;
@@ -12,6 +13,7 @@ import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.tariff.HourlyRates;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Seen;
+import io.powermon.ledger.testing.Table;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,10 +75,55 @@ public class NodeLabelSumsTest extends LedgerFixture {
         try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             var summary = new Summary(snapshot, NOON.minus(Duration.ofDays(1)), ledger.now, ledger.zone, ledger.now);
             var day = new PowerHistory.Point(NOON.minus(Duration.ofHours(12)), 1000, 1);
-            assertThat(PowerHistory.ofNodes(summary.ledger(), summary.range(), List.of("n1"))
+            assertThat(PowerHistory.ofNode(summary.ledger(), summary.range(), "n1")
                             .points())
                     .containsExactly(day);
             assertThat(summary.power().points()).containsExactly(day);
         }
+    }
+
+    @Test
+    void aFilterOnANodeLabelGivesTheEnergyAndTheCoverageOfTheTimeWithThatLabel() throws Exception {
+        ledger.observe(Seen.node("n1", Map.of("rack", "b"), at(15)));
+        ledger.now = at(30);
+        ledger.ingest(recordOf("n1", kilowatt(1, at(0)), kilowatt(2, at(15))), recordOf("n2", kilowatt(1, at(0))));
+        String range = "from=2026-12-25T12:00&to=2026-12-25T12:30";
+
+        for (String by : List.of("namespace", "workload", "node", "monitor", "node-label:rack")) {
+            for (String more : List.of("", "&idle=shared", "&idle=reserved", "&step=hour")) {
+                assertThat(ledger.report(range + "&node-label=rack=a&by=" + by + more)
+                                .joules())
+                        .as(by + more)
+                        .isEqualTo(1_800_000);
+                Table moved = ledger.report(range + "&node-label=rack=b&by=" + by + more);
+                assertThat(moved.joules()).as(by + more).isEqualTo(900_000);
+                assertThat(moved.column("coverage")).as(by + more).containsOnly("1.0000");
+            }
+        }
+        assertThat(ledger.report(range + "&node-label=rack=a").column("coverage"))
+                .containsOnly("0.6667");
+        assertThat(ledger.report(range + "&node-label=rack=a&by=node").column("coverage"))
+                .containsExactly("1.0000", "0.5000");
+        assertThat(ledger.report(range + "&node-label=rack=a&node=n1&namespace=lab")
+                        .joules())
+                .isEqualTo(899_970);
+        assertThatThrownBy(() -> ledger.report("node-label=row=1"))
+                .hasMessageContaining("node-label: \"row\" is not a stored key");
+    }
+
+    @Test
+    void aFilterOnANodeLabelSaysThatSomeEnergyWasStoredWithoutIt() throws Exception {
+        ledger.now = at(30);
+        ledger.ingest(recordOf("n1", kilowatt(1, at(0))));
+        ledger.labels = StoredLabels.NONE;
+        ledger.ingest(recordOf("n1", kilowatt(2, at(15))));
+
+        Table report = ledger.report(TODAY + "&node-label=rack=a");
+
+        assertThat(report.joules()).isEqualTo(900_000);
+        assertThat(report.where("namespace", "(not-recorded)").column("note"))
+                .singleElement()
+                .asString()
+                .endsWith("and the filter leaves it out");
     }
 }

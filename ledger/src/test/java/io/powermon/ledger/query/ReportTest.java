@@ -90,9 +90,10 @@ public class ReportTest extends LedgerFixture {
             var summary = new Summary(snapshot, NOON, ledger.now, ledger.zone, ledger.now);
             assertThat(summary.power().points())
                     .containsExactly(
-                            new PowerHistory.Point(NOON, 30_000, 300), new PowerHistory.Point(at(15), 60_000, 300))
-                    .isEqualTo(PowerHistory.ofNodes(summary.ledger(), summary.range(), nodes)
-                            .points());
+                            new PowerHistory.Point(NOON, 30_000, 300), new PowerHistory.Point(at(15), 60_000, 300));
+            assertThat(PowerHistory.ofNode(summary.ledger(), summary.range(), nodes.get(0))
+                            .points())
+                    .containsExactly(new PowerHistory.Point(NOON, 100, 1), new PowerHistory.Point(at(15), 200, 1));
         }
     }
 

@@ -3,12 +3,19 @@ package io.powermon.ledger.testing;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.Receipt;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.schema.GroupWatts;
+import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.StoredIncident;
 import io.powermon.ledger.db.schema.StoredLabels;
+import io.powermon.ledger.export.HistoryWriter;
 import io.powermon.ledger.export.ReportWriter;
+import io.powermon.ledger.ingest.BudgetRecords;
 import io.powermon.ledger.ingest.LedgerWriter;
 import io.powermon.ledger.ingest.Memberships;
 import io.powermon.ledger.ingest.NodeProblems;
@@ -17,6 +24,8 @@ import io.powermon.ledger.ingest.ReceivedRecord;
 import io.powermon.ledger.ingest.Spans;
 import io.powermon.ledger.maintenance.Retention;
 import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.query.GroupHistory;
+import io.powermon.ledger.query.HistoryRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportSettings;
@@ -30,7 +39,9 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
@@ -89,13 +100,49 @@ public final class LedgerRig implements AutoCloseable {
     }
 
     public String text(String query) throws BadRequest, IOException {
-        Map<String, List<String>> parameters = Stream.of(query.split("&", -1))
-                .map(pair -> pair.split("=", 2))
-                .collect(groupingBy(pair -> pair[0], Collectors.mapping(pair -> pair[1], Collectors.toList())));
-        ReportRequest request = ReportRequest.parse(parameters, zone, now);
+        ReportRequest request = ReportRequest.parse(parametersOf(query), zone, now);
         try (LedgerSnapshot snapshot = database.snapshot()) {
             var out = new StringWriter();
             new ReportWriter(new Report(snapshot, request, settings(), now)).write(out);
+            return out.toString();
+        }
+    }
+
+    private static Map<String, List<String>> parametersOf(String query) {
+        return Stream.of(query.split("&", -1))
+                .map(pair -> pair.split("=", 2))
+                .collect(groupingBy(pair -> pair[0], Collectors.mapping(pair -> pair[1], Collectors.toList())));
+    }
+
+    /** Whole minutes from {@code start} on. Each has its mean from {@code watts}, by its number, and a highest value 10 W above that. */
+    public void addMinutes(GroupKey group, Instant start, int count, int limitWatts, IntUnaryOperator watts) {
+        change(sql -> BudgetRecords.addMinutes(
+                sql,
+                IntStream.range(0, count)
+                        .mapToObj(minute -> new BudgetRecords.Minute(
+                                group,
+                                new GroupWatts(
+                                        Interval.alignedAt(start.getEpochSecond() + 60L * minute, 60),
+                                        60,
+                                        0,
+                                        watts.applyAsInt(minute),
+                                        watts.applyAsInt(minute) + 10L,
+                                        limitWatts)))
+                        .toList()));
+    }
+
+    public void addIncident(String budget, PowerBudgetStatus.Incident incident) {
+        change(sql -> BudgetRecords.addIncidents(
+                sql,
+                List.of(new BudgetRecords.Sighting(
+                        new GroupKey(budget, incident.group()), StoredIncident.of(incident, now)))));
+    }
+
+    public String history(String query) throws BadRequest, IOException {
+        HistoryRequest request = HistoryRequest.parse(parametersOf(query), zone, now);
+        try (LedgerSnapshot snapshot = database.snapshot()) {
+            var out = new StringWriter();
+            new HistoryWriter(GroupHistory.read(snapshot, request, zone, now).orElseThrow(), request).write(out);
             return out.toString();
         }
     }

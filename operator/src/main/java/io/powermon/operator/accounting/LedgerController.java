@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the ledger pass on the leader, once a second: it checks the clocks, expires old rows, and writes owners and then
+ * Runs the ledger pass on the leader, once a second: it checks the clocks, expires old rows, and writes the budgets' history, owners and then
  * energy. It reports how that goes as a {@link LedgerHealth}. It has its own thread and does not affect liveness, so a
  * database outage stops nothing else.
  */
@@ -39,6 +39,8 @@ public class LedgerController implements AccountingStatus {
     private final LedgerMaintenance maintenance;
     private final AccountingWatches watches;
     private final LedgerRecorder recorder;
+    private final BudgetHistory history;
+    private final PodWorkloads workloads;
     private boolean failing;
 
     LedgerController(
@@ -47,12 +49,16 @@ public class LedgerController implements AccountingStatus {
             Ledger ledger,
             Receipts receipts,
             MonthToDate month,
+            BudgetHistory history,
+            PodWorkloads workloads,
             LedgerHealthTracker tracker,
             OperatorConfig config,
             OperatorClock clock) {
         this.fleets = fleets;
         this.ledger = ledger;
         this.month = month;
+        this.history = history;
+        this.workloads = workloads;
         this.tracker = tracker;
         this.clock = clock;
         clusterClocks = new ClusterClocks(client, ledger.clock(), clock);
@@ -124,7 +130,9 @@ public class LedgerController implements AccountingStatus {
         if (clusterClocks.includedMostNodes()) {
             maintenance.run();
         }
+        history.flush();
         boolean hasAllObjects = watches.flush();
+        workloads.lookUp();
         Optional<Fleet> fleet = fleets.currentFleet();
         Optional<String> clockProblem = ledger.clock().problem();
         // While two clocks disagree, only the nodes can tell which is right.

@@ -38,6 +38,10 @@ public interface OperatorConfig {
     @WithDefault("node.kubernetes.io/instance-type")
     String modelLabel();
 
+    /** Where the Event of an alert sends its reader. */
+    @WithDefault("docs/overload.md")
+    String runbookUrl();
+
     PageServiceConfig service();
 
     /** Whether powermon-meter is installed. Only then are PowerMeters watched. */

@@ -3,6 +3,7 @@ package io.powermon.operator.hooks;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Listable;
@@ -19,6 +20,7 @@ import io.powermon.api.PowerMonitor;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.budget.model.BudgetStatusBuilder;
 import io.powermon.operator.controller.node.NodeWriter;
+import io.powermon.operator.controller.node.model.BudgetTaint;
 import io.powermon.operator.kube.ApiErrors;
 import io.powermon.operator.kube.write.StatusPatch;
 import jakarta.inject.Singleton;
@@ -59,6 +61,9 @@ public class Uninstaller {
         String namespace = config.namespace();
         // A running operator would put everything back.
         stop(OPERATOR);
+        var writer = new NodeWriter(client);
+        // First, because a taint that is left behind does harm.
+        forEach(client.nodes(), node -> BudgetTaint.on(node) != null, node -> removeTaint(writer, node));
         if (config.meterEnabled()) {
             stop("powermon-meter");
             clearMeterStatuses();
@@ -74,7 +79,6 @@ public class Uninstaller {
         // `helm test` leaves its pod, for the log.
         client.pods().inNamespace(namespace).withName("powermon-test").delete();
 
-        var writer = new NodeWriter(client);
         forEach(client.nodes().withLabel(Api.MONITOR_LABEL), any -> true, node -> writer.label(node, null));
         forEach(client.resources(PowerMonitor.class), any -> true, monitor -> replaceStatus(monitor, Map.of()));
         forEach(
@@ -86,7 +90,17 @@ public class Uninstaller {
                 client.resources(NodePower.class),
                 Uninstaller::looksMonitored,
                 power -> writer.clearReadings(power, NodePowerStatus.State.Unmonitored, MESSAGE));
-        LOG.info("removed the agents and the node labels");
+        LOG.info("removed the agents, and the nodes' labels and taints");
+    }
+
+    /** The kubelet or another owner of taints may write the Node in between. */
+    private void removeTaint(NodeWriter writer, Node listed) {
+        for (Node node = listed;
+                node != null && BudgetTaint.on(node) != null;
+                node = client.resource(listed).get()) {
+            Node current = node;
+            ignoringRaces(() -> writer.taint(current, null));
+        }
     }
 
     private void stop(String deployment) throws InterruptedException {

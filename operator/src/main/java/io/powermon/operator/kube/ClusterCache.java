@@ -226,6 +226,11 @@ public class ClusterCache implements ClusterView {
     }
 
     @Override
+    public boolean hasCurrentCrds() {
+        return crds.finding().filter(found -> found.outdated().isEmpty()).isPresent();
+    }
+
+    @Override
     public @Nullable Node node(String name) {
         return nodes.getStore().getByKey(name);
     }

@@ -29,6 +29,9 @@ public interface ClusterView {
     /** Until then, {@link #budgets} may lack some. */
     boolean hasListedBudgets();
 
+    /** False also until they have been checked. */
+    boolean hasCurrentCrds();
+
     @Nullable
     Node node(String name);
 

@@ -2,6 +2,7 @@ package io.powermon.operator.kube;
 
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeSpec;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.NodeSystemInfo;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -34,6 +35,10 @@ final class Trimming {
         String assumed = whole.getMetadata().getAnnotations().get(Api.ASSUMED_WATTS_ANNOTATION);
         if (assumed != null) {
             node.getMetadata().setAnnotations(Map.of(Api.ASSUMED_WATTS_ANNOTATION, shortened(assumed.strip())));
+        }
+        if (whole.getSpec() != null && !whole.getSpec().getTaints().isEmpty()) {
+            node.setSpec(new NodeSpec());
+            node.getSpec().setTaints(whole.getSpec().getTaints());
         }
         var status = new NodeStatus();
         status.setCapacity(Map.of());

@@ -240,6 +240,20 @@ class FleetMetrics {
                     "A group's nodes with neither a reliable whole-node reading nor assumed watts.",
                     tags,
                     group.uncertainNodes());
+            if (group.alertWatts() != null) {
+                add(
+                        "budget_alert_watts",
+                        "The power that a group's alert rests on: its watts, its mean, or the last before a reading was lost.",
+                        tags,
+                        group.alertWatts());
+            }
+            if (group.taintedNodes() > 0 || evaluation.budget().getSpec().taint() != null) {
+                add(
+                        "budget_tainted_nodes",
+                        "A group's nodes that have the taint " + Api.BUDGET_TAINT + ", from any budget.",
+                        tags,
+                        group.taintedNodes());
+            }
             List<Pdu> pdus = evaluation.pdusByGroup().get(group.name());
             if (pdus != null) {
                 add(

@@ -2,6 +2,7 @@ package io.powermon.operator.metrics;
 
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.powermon.operator.controller.sync.NodeSyncLoop;
 import io.prometheus.client.exporter.common.TextFormat;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
@@ -21,7 +22,9 @@ class MetricsRoute {
                 meter.getName().startsWith("powermon_") || meter.getName().equals("jvm.memory.used"));
     }
 
-    void register(@Observes Router router, PrometheusMeterRegistry registry, FleetMetrics fleet) {
+    void register(
+            @Observes Router router, PrometheusMeterRegistry registry, FleetMetrics fleet, NodeSyncLoop syncLoop) {
+        new NodeGroupMetric(syncLoop).register(registry.getPrometheusRegistry());
         router.get("/metrics")
                 .blockingHandler(request -> request.response()
                         .putHeader("Content-Type", TextFormat.CONTENT_TYPE_004)

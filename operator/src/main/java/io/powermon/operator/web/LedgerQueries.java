@@ -1,7 +1,10 @@
 package io.powermon.operator.web;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.query.HistoryRequest;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.accounting.Ledger;
@@ -10,6 +13,8 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -39,12 +44,24 @@ class LedgerQueries {
         Map<String, List<String>> get() throws BadRequest;
     }
 
-    interface BodyRenderer {
-        void write(LedgerSnapshot snapshot, ReportRequest asked, ResponseWriter body) throws IOException, BadRequest;
+    private interface Parser<R> {
+        R parse(Map<String, List<String>> parameters, ZoneId zone, Instant now) throws BadRequest;
+    }
+
+    interface BodyRenderer<R> {
+        void write(LedgerSnapshot snapshot, R asked, ResponseWriter body) throws IOException, BadRequest;
     }
 
     /** {@code explain} words a bad parameter as the sender knows it. */
     record LedgerRequest(RoutingContext http, Parameters parameters, Function<BadRequest, String> explain) {
+        static LedgerRequest ofApi(RoutingContext http) {
+            var query = http.queryParams();
+            return new LedgerRequest(
+                    http,
+                    () -> query.names().stream().collect(toMap(name -> name, query::getAll)),
+                    bad -> String.valueOf(bad.getMessage()));
+        }
+
         /** From a form of the page, which has a range picker. */
         static LedgerRequest ofForm(RoutingContext http, PickedRange range, Map<String, String> more) {
             return new LedgerRequest(http, () -> range.parametersWith(more), PickedRange::explain);
@@ -56,11 +73,20 @@ class LedgerQueries {
         probe = new DatabaseProbe(ledger, threads);
     }
 
+    void serve(LedgerRequest request, BodyRenderer<ReportRequest> renderer) {
+        ReportRequest asked = parse(request, ReportRequest::parse);
+        Viewer.of(request.http).requireAccessTo(asked);
+        start(request, asked, renderer);
+    }
+
+    /** Its route must take the right to see the cluster. */
+    void serveHistory(LedgerRequest request, BodyRenderer<HistoryRequest> renderer) {
+        start(request, parse(request, HistoryRequest::parse), renderer);
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // each outcome is answered
-    void serve(LedgerRequest request, BodyRenderer renderer) {
-        ReportRequest asked = parse(request);
+    private <R> void start(LedgerRequest request, R asked, BodyRenderer<R> renderer) {
         Viewer viewer = Viewer.of(request.http);
-        viewer.requireAccessTo(asked);
         if (!ledger.isOn()) {
             throw new HttpRefusal(404, "accounting is off; set accounting.enabled in the chart");
         }
@@ -79,9 +105,9 @@ class LedgerQueries {
         });
     }
 
-    private ReportRequest parse(LedgerRequest request) {
+    private <R> R parse(LedgerRequest request, Parser<R> parser) {
         try {
-            return ReportRequest.parse(request.parameters.get(), ledger.zone(), ledger.now());
+            return parser.parse(request.parameters.get(), ledger.zone(), ledger.now());
         } catch (BadRequest e) {
             throw new HttpRefusal(400, request.explain.apply(e));
         }
@@ -96,7 +122,7 @@ class LedgerQueries {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // cancel() does not throw
-    private void query(LedgerRequest request, ReportRequest asked, CompletableFuture<?> hungUp, BodyRenderer renderer) {
+    private <R> void query(LedgerRequest request, R asked, CompletableFuture<?> hungUp, BodyRenderer<R> renderer) {
         Viewer viewer = Viewer.of(request.http);
         var body = new ResponseWriter(request.http.response(), STALL_TIMEOUT);
         BiConsumer<Integer, String> fail = (status, message) -> {
@@ -118,6 +144,8 @@ class LedgerQueries {
             body.close();
         } catch (BadRequest e) {
             fail.accept(400, request.explain.apply(e));
+        } catch (HttpRefusal e) {
+            fail.accept(e.status(), String.valueOf(e.getMessage()));
         } catch (JdbiException e) {
             fail.accept(503, cannotRead(e, viewer));
         } catch (IOException clientWentAway) {

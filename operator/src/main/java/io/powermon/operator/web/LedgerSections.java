@@ -3,7 +3,7 @@ package io.powermon.operator.web;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.query.BadRequest;
-import io.powermon.ledger.query.LedgerView;
+import io.powermon.ledger.query.GroupHistory;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Summary;
@@ -13,8 +13,8 @@ import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.kube.ClusterCache;
 import io.powermon.operator.web.LedgerQueries.LedgerRequest;
-import io.powermon.operator.web.view.BudgetGroup;
 import io.powermon.operator.web.view.EnergyView;
+import io.powermon.operator.web.view.GroupHistoryView;
 import io.powermon.operator.web.view.HistoryView;
 import io.powermon.operator.web.view.PickedRange;
 import io.powermon.operator.web.view.Query;
@@ -33,7 +33,6 @@ import java.util.Optional;
 class LedgerSections {
     private final Ledger ledger;
     private final LedgerQueries queries;
-    private final LiveFigures live;
     private final ClusterCache cache;
     private final String modelLabel;
 
@@ -41,10 +40,9 @@ class LedgerSections {
         TemplateInstance of(LedgerSnapshot snapshot, ReportRequest asked) throws BadRequest;
     }
 
-    LedgerSections(Ledger ledger, LedgerQueries queries, LiveFigures live, ClusterCache cache, OperatorConfig config) {
+    LedgerSections(Ledger ledger, LedgerQueries queries, ClusterCache cache, OperatorConfig config) {
         this.ledger = ledger;
         this.queries = queries;
-        this.live = live;
         this.cache = cache;
         modelLabel = config.modelLabel();
     }
@@ -63,16 +61,21 @@ class LedgerSections {
                 request,
                 week(request),
                 Map.of("by", "node", "node", name),
-                (snapshot, asked) -> Templates.history(HistoryView.ofNode(report(snapshot, asked), name)));
+                (snapshot, asked) -> Templates.history(HistoryView.of(report(snapshot, asked), name)));
     }
 
     void group(RoutingContext request) {
-        BudgetGroup group = BudgetGroup.find(live.require(), Requests.query(request))
-                .orElseThrow(() -> new HttpRefusal(404, "there is no such group, so its nodes are not known"));
-        serve(request, week(request), Map.of(), (snapshot, asked) -> {
-            var view = LedgerView.of(snapshot, ledger.zone(), ledger.now());
-            return Templates.history(HistoryView.ofGroup(view, view.rangeNear(asked.from(), asked.to()), group));
-        });
+        required(request, "budget");
+        Query query = Requests.query(request);
+        queries.serveHistory(
+                new LedgerRequest(
+                        request, () -> GroupHistoryView.parameters(query, week(request)), PickedRange::explain),
+                (snapshot, asked, body) -> {
+                    body.setType("text/html");
+                    body.write(Templates.groupHistory(GroupHistory.read(snapshot, asked, ledger.zone(), ledger.now())
+                                    .map(history -> GroupHistoryView.of(history, query)))
+                            .render());
+                });
     }
 
     void workloads(RoutingContext request) {

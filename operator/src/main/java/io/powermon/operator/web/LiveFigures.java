@@ -2,10 +2,10 @@ package io.powermon.operator.web;
 
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
 import io.powermon.kube.Leadership;
-import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.accounting.LedgerController;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.controller.budget.model.Workloads;
 import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
 import io.powermon.operator.controller.monitor.model.NodeFindings;
@@ -25,6 +25,7 @@ class LiveFigures {
     private final Leadership leadership;
     private final Ledger ledger;
     private final LedgerController ledgerController;
+    private final Workloads workloads;
     private final OperatorConfig config;
 
     LiveFigures(
@@ -33,28 +34,26 @@ class LiveFigures {
             Leadership leadership,
             Ledger ledger,
             LedgerController ledgerController,
+            Workloads workloads,
             OperatorConfig config) {
         this.syncLoop = syncLoop;
         this.cache = cache;
         this.leadership = leadership;
         this.ledger = ledger;
         this.ledgerController = ledgerController;
+        this.workloads = workloads;
         this.config = config;
     }
 
     Optional<LiveData> latest() {
-        return syncLoop.latest().map(sync -> LiveData.of(sync, problemsIn(sync), config.rackLabel(), ledger.zone()));
+        return syncLoop.latest()
+                .map(sync -> LiveData.of(sync, problemsIn(sync), config.rackLabel(), ledger.zone(), workloads));
     }
 
-    /** Throws a {@link HttpRefusal} if there are none. */
-    LiveData require() {
-        return latest().orElseThrow(() -> new HttpRefusal(503, whyNone()));
-    }
-
-    /** Empty unless the ledger is failing. */
-    String ledgerFailure() {
+    /** Empty unless the ledger is failing. A database's message is not for tenants. */
+    String ledgerFailure(Viewer viewer) {
         LedgerHealth health = ledgerController.health();
-        return health.state() == LedgerHealth.Reason.LedgerFailing ? health.message() : "";
+        return viewer.seesCluster() && health.state() == LedgerHealth.Reason.LedgerFailing ? health.message() : "";
     }
 
     private List<NodeProblem> problemsIn(SyncResult sync) {
@@ -69,7 +68,10 @@ class LiveFigures {
                 .toList();
     }
 
-    String whyNone() {
+    String whyNone(Viewer viewer) {
+        if (!viewer.seesCluster()) {
+            return "There are no live figures now; the cluster's admins can see why.";
+        }
         return leadership
                 .otherLeader()
                 .map(pod ->

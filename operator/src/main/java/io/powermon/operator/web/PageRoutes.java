@@ -14,6 +14,7 @@ import io.powermon.operator.web.view.LiveView;
 import io.powermon.operator.web.view.NodeList;
 import io.powermon.operator.web.view.NodeView;
 import io.powermon.operator.web.view.PickedRange;
+import io.powermon.operator.web.view.PodList;
 import io.powermon.operator.web.view.Query;
 import io.powermon.operator.web.view.WorkloadList;
 import io.quarkus.qute.TemplateInstance;
@@ -44,20 +45,24 @@ class PageRoutes {
                 ledger.isOn());
         send(
                 request,
-                Templates.overview(frame(request, "Now"), section(LiveView::of), form, Groupings.all(ledger.labels())));
+                Templates.overview(
+                        frame(request, "Now"), section(request, LiveView::of), form, Groupings.all(ledger.labels())));
     }
 
     void live(RoutingContext request) {
-        send(request, Templates.live(section(LiveView::of)));
+        send(request, Templates.live(section(request, LiveView::of)));
     }
 
     void problems(RoutingContext request) {
-        send(request, Templates.problems(frame(request, "Problems"), section(NodeList::problems)));
+        send(request, Templates.problems(frame(request, "Problems"), section(request, NodeList::problems)));
     }
 
     void nodes(RoutingContext request) {
         Query query = Requests.query(request).only("q", "rack", "page");
-        send(request, Templates.nodes(frame(request, "Nodes"), query, section(data -> NodeList.search(data, query))));
+        send(
+                request,
+                Templates.nodes(
+                        frame(request, "Nodes"), query, section(request, data -> NodeList.search(data, query))));
     }
 
     void node(RoutingContext request) {
@@ -67,13 +72,15 @@ class PageRoutes {
                 request,
                 Templates.node(
                         frame(request, name),
-                        section(data -> NodeView.of(data, name)),
+                        section(request, data -> NodeView.of(data, name)),
                         weekForm(request, "node", query)));
     }
 
     void budgets(RoutingContext request) {
         Query query = Requests.query(request).only("page");
-        send(request, Templates.budgets(frame(request, "Budgets"), section(data -> BudgetList.of(data, query))));
+        send(
+                request,
+                Templates.budgets(frame(request, "Budgets"), section(request, data -> BudgetList.of(data, query))));
     }
 
     void group(RoutingContext request) {
@@ -82,8 +89,20 @@ class PageRoutes {
                 request,
                 Templates.group(
                         frame(request, query.get("budget") + " " + query.get("name")),
-                        section(data -> GroupView.of(data, query)),
-                        weekForm(request, "group", query.only("budget", "name"))));
+                        section(request, data -> GroupView.of(data, query, ledger.isOn())),
+                        weekForm(request, "group", query.only("budget", "name")).zoomedTo(query.get("around"))));
+    }
+
+    void pods(RoutingContext request) {
+        Viewer viewer = Viewer.of(request);
+        Query query =
+                Requests.query(request).only("page").with("namespace", viewer.namespaceIn(Requests.query(request)));
+        send(
+                request,
+                Templates.pods(
+                        frame(request, "Pods"),
+                        query,
+                        section(request, data -> PodList.of(data, query, viewer.seesCluster()))));
     }
 
     void waste(RoutingContext request) {
@@ -121,10 +140,13 @@ class PageRoutes {
         return LedgerForm.of(page, "sections/" + page, subject, range, ledger.today(), ledger.isOn());
     }
 
-    private <T> LiveSection<T> section(Function<LiveData, T> view) {
+    private <T> LiveSection<T> section(RoutingContext request, Function<LiveData, T> view) {
+        Viewer viewer = Viewer.of(request);
         return live.latest()
-                .map(data -> new LiveSection<>(Optional.of(view.apply(data)), data.time(), "", live.ledgerFailure()))
-                .orElseGet(() -> new LiveSection<>(Optional.empty(), "", live.whyNone(), live.ledgerFailure()));
+                .map(data ->
+                        new LiveSection<>(Optional.of(view.apply(data)), data.time(), "", live.ledgerFailure(viewer)))
+                .orElseGet(() ->
+                        new LiveSection<>(Optional.empty(), "", live.whyNone(viewer), live.ledgerFailure(viewer)));
     }
 
     private static Frame frame(RoutingContext request, String title) {

@@ -1,13 +1,16 @@
 package io.powermon.operator.web;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import io.powermon.ledger.db.LedgerSnapshot;
+import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.export.HistoryWriter;
 import io.powermon.ledger.export.ReportWriter;
 import io.powermon.ledger.query.BadRequest;
+import io.powermon.ledger.query.GroupHistory;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
+import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.web.LedgerQueries.LedgerRequest;
 import io.powermon.operator.web.view.PickedRange;
@@ -19,7 +22,7 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 
-/** Serves reports: from the API's parameters, or as a CSV file from a form of the page. */
+/** Serves reports and groups' histories from the API's parameters, and a report as a CSV file from a form of the page. */
 @Singleton
 class ReportRoutes {
     private static final DateTimeFormatter MINUTE = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HHmm");
@@ -33,13 +36,25 @@ class ReportRoutes {
     }
 
     void report(RoutingContext request) {
-        var query = request.queryParams();
-        queries.serve(
-                new LedgerRequest(
-                        request,
-                        () -> query.names().stream().collect(toMap(name -> name, query::getAll)),
-                        bad -> String.valueOf(bad.getMessage())),
-                this::write);
+        queries.serve(LedgerRequest.ofApi(request), this::write);
+    }
+
+    void history(RoutingContext request) {
+        queries.serveHistory(LedgerRequest.ofApi(request), (snapshot, asked, body) -> {
+            GroupKey group = asked.group();
+            GroupHistory history = GroupHistory.read(snapshot, asked, ledger.zone(), ledger.now())
+                    .orElseThrow(() -> new HttpRefusal(
+                            404,
+                            "the ledger has nothing of group \"%s\" of budget \"%s\". Check both names; a group's first minute is stored when it has ended, unless its budget has over %d groups"
+                                    .formatted(group.name(), group.budget(), GroupHistory.MOST_GROUPS)));
+            if (asked.format() == ReportRequest.Format.csv) {
+                body.setType("text/csv");
+                body.setFileName("history-" + group.budget() + "-" + group.name() + ".csv");
+            } else {
+                body.setType("application/json");
+            }
+            new HistoryWriter(history, asked).write(body);
+        });
     }
 
     void download(RoutingContext request) {

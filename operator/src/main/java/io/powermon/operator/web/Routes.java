@@ -28,7 +28,7 @@ class Routes {
     private final Vertx vertx;
     private final List<Route> all;
 
-    Routes(Vertx vertx, PageRoutes pages, LedgerSections sections, ReportRoutes reports) {
+    Routes(Vertx vertx, PageRoutes pages, LedgerSections sections, ReportRoutes reports, PodRoutes pods) {
         this.vertx = vertx;
         all = List.of(
                 live("/", pages::overview),
@@ -38,7 +38,8 @@ class Routes {
                 live("/node", pages::node),
                 live("/budgets", pages::budgets),
                 live("/group", pages::group),
-                live("/sections/group", sections::group),
+                new Route("/sections/group", CLUSTER, false, sections::group),
+                new Route("/pods", NAMESPACE, true, pages::pods),
                 new Route("/history", CLUSTER, false, sections::energy),
                 new Route("/sections/node", CLUSTER, false, sections::node),
                 new Route("/waste", CLUSTER, false, pages::waste),
@@ -49,6 +50,8 @@ class Routes {
                 new Route("/sections/workload", NAMESPACE, false, sections::workload),
                 new Route("/download", NAMESPACE, false, reports::download),
                 new Route("/api/v1/report", NAMESPACE, false, reports::report),
+                new Route("/api/v1/history", CLUSTER, false, reports::history),
+                new Route("/api/v1/pods", NAMESPACE, true, pods::pods),
                 file("/api/v1/openapi.json", "application/json", "page/openapi.json"),
                 file("/page.css", "text/css", "page/page.css"),
                 file("/page.js", "text/javascript", "page/page.js"),

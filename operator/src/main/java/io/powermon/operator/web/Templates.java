@@ -3,6 +3,7 @@ package io.powermon.operator.web;
 import io.powermon.operator.web.view.BudgetList;
 import io.powermon.operator.web.view.EnergyView;
 import io.powermon.operator.web.view.Frame;
+import io.powermon.operator.web.view.GroupHistoryView;
 import io.powermon.operator.web.view.GroupView;
 import io.powermon.operator.web.view.HistoryView;
 import io.powermon.operator.web.view.LedgerForm;
@@ -11,6 +12,7 @@ import io.powermon.operator.web.view.LiveView;
 import io.powermon.operator.web.view.NodeList;
 import io.powermon.operator.web.view.NodeRow;
 import io.powermon.operator.web.view.NodeView;
+import io.powermon.operator.web.view.PodList;
 import io.powermon.operator.web.view.Query;
 import io.powermon.operator.web.view.WasteView;
 import io.powermon.operator.web.view.WorkloadList;
@@ -18,6 +20,7 @@ import io.powermon.operator.web.view.WorkloadView;
 import io.quarkus.qute.CheckedTemplate;
 import io.quarkus.qute.TemplateInstance;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The HTML files under {@code templates/}, one for each method. The build checks their expressions against these
@@ -42,6 +45,8 @@ final class Templates {
 
     static native TemplateInstance group(Frame frame, LiveSection<GroupView> section, LedgerForm form);
 
+    static native TemplateInstance pods(Frame frame, Query query, LiveSection<PodList> section);
+
     static native TemplateInstance workloads(Frame frame, LedgerForm form, List<String> groupings);
 
     static native TemplateInstance workload(Frame frame, LedgerForm form);
@@ -53,6 +58,8 @@ final class Templates {
     static native TemplateInstance energy(EnergyView energy);
 
     static native TemplateInstance history(HistoryView history);
+
+    static native TemplateInstance groupHistory(Optional<GroupHistoryView> found);
 
     static native TemplateInstance workloadList(WorkloadList list);
 

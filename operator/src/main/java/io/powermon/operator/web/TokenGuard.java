@@ -18,7 +18,7 @@ final class TokenGuard {
     static final String CALLER = "caller";
 
     private static final Pattern BEARER = Pattern.compile("Bearer +(\\S+)", Pattern.CASE_INSENSITIVE);
-    private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
+    static final Pattern NAMESPACE = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
 
     private final Authorizer authorizer;
 
@@ -64,7 +64,7 @@ final class TokenGuard {
                 () -> new HttpRefusal(
                         403,
                         caller.name()
-                                + " may not see the whole cluster's figures, which takes the role powermon-cluster-reports; name one of your namespaces, as in namespace=NAME, to see its workloads or its report"));
+                                + " may not see the whole cluster's figures, which takes the role powermon-cluster-reports; name one of your namespaces, as in namespace=NAME, to see its pods, its workloads or its report"));
         return authorizer.allows(caller, namespace).thenApply(allowed -> {
             if (!allowed) {
                 throw new HttpRefusal(

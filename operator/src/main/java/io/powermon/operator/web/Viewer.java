@@ -1,9 +1,11 @@
 package io.powermon.operator.web;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.operator.access.HttpRefusal;
+import io.powermon.operator.web.view.Query;
 import io.vertx.ext.web.RoutingContext;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,20 @@ record Viewer(@Nullable String name, @Nullable String onlyNamespace) {
 
     static boolean seesCluster(RoutingContext request) {
         Viewer viewer = request.get(KEY);
-        return viewer != null && viewer.onlyNamespace == null;
+        return viewer != null && viewer.seesCluster();
+    }
+
+    boolean seesCluster() {
+        return onlyNamespace == null;
+    }
+
+    /** The one that it may see, or else the one that it asks for. Empty for all. */
+    String namespaceIn(Query query) {
+        String asked = requireNonNullElse(onlyNamespace, query.get("namespace"));
+        if (!asked.isEmpty() && !TokenGuard.NAMESPACE.matcher(asked).matches()) {
+            throw new HttpRefusal(400, "namespace: it must be one name in lower case, with no list or pattern");
+        }
+        return asked;
     }
 
     void admit(RoutingContext request) {

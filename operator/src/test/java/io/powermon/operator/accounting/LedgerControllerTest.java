@@ -72,7 +72,17 @@ class LedgerControllerTest {
         var tracker = new LedgerHealthTracker(clock);
         receipts = new Receipts(new FakeCluster(), config);
         month = new MonthToDate(ledger, tracker, clock);
-        controller = new LedgerController(api, fleets, ledger, receipts, month, tracker, config, clock);
+        controller = new LedgerController(
+                api,
+                fleets,
+                ledger,
+                receipts,
+                month,
+                new BudgetHistory(ledger),
+                new PodWorkloads(ledger, clock),
+                tracker,
+                config,
+                clock);
         pass();
     }
 

@@ -29,6 +29,11 @@ public record TestConfig(
     }
 
     @Override
+    public String runbookUrl() {
+        return "runbook";
+    }
+
+    @Override
     public String modelLabel() {
         return "model";
     }

@@ -24,6 +24,7 @@ import java.util.Set;
 /** Caches that a test fills. */
 public final class FakeCluster implements ClusterView {
     public boolean meterInstalled = true;
+    public boolean currentCrds = true;
     public final List<PowerMonitor> monitors = new ArrayList<>();
     public final List<PowerBudget> budgets = new ArrayList<>();
     public final Map<String, WriteTimes> writeTimes = new HashMap<>();
@@ -100,6 +101,11 @@ public final class FakeCluster implements ClusterView {
     @Override
     public boolean hasListedBudgets() {
         return true;
+    }
+
+    @Override
+    public boolean hasCurrentCrds() {
+        return currentCrds;
     }
 
     @Override

@@ -3,18 +3,23 @@ package io.powermon.operator.web;
 import static io.powermon.operator.web.Html.MARKUP;
 import static io.powermon.operator.web.LiveFleet.ZONE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.powermon.api.EnergyRecordSpec.GpuCoverage;
 import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.api.IncidentBuilder;
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerSnapshot;
+import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.Owners;
 import io.powermon.ledger.ingest.Ownership;
 import io.powermon.ledger.query.BadRequest;
-import io.powermon.ledger.query.LedgerView;
+import io.powermon.ledger.query.GroupHistory;
+import io.powermon.ledger.query.HistoryRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Summary;
@@ -22,8 +27,8 @@ import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Seen;
 import io.powermon.operator.accounting.JobRun;
-import io.powermon.operator.web.view.BudgetGroup;
 import io.powermon.operator.web.view.EnergyView;
+import io.powermon.operator.web.view.GroupHistoryView;
 import io.powermon.operator.web.view.HistoryView;
 import io.powermon.operator.web.view.PickedRange;
 import io.powermon.operator.web.view.Query;
@@ -31,7 +36,10 @@ import io.powermon.operator.web.view.WasteView;
 import io.powermon.operator.web.view.WorkloadList;
 import io.powermon.operator.web.view.WorkloadView;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -126,7 +134,7 @@ class LedgerViewsTest {
 
     private Html node(String name) throws Exception {
         return Html.render(
-                "history", Map.of("history", HistoryView.ofNode(report(Map.of("by", "node", "node", name)), name)));
+                "history", Map.of("history", HistoryView.of(report(Map.of("by", "node", "node", name)), name)));
     }
 
     private Html workloads(Map<String, String> parameters) throws Exception {
@@ -159,34 +167,69 @@ class LedgerViewsTest {
     }
 
     @Test
-    void aNodesHistoryHasItsBaselineAndCost() throws Exception {
+    void aNodesHistoryHasItsEnergyAndCost() throws Exception {
         Html section = node("hot");
 
-        assertThat(section.card("Idle baseline")).startsWith("300 W");
         assertThat(section.card("Energy")).isEqualTo("25.2 kWh | 14.4 kWh active, 10.8 kWh idle");
         assertThat(section.card("Cost")).startsWith("6.30");
         assertThat(section.texts("#power rect")).hasSize(QUARTERS).allMatch(bar -> bar.endsWith("350 W from 1 node"));
     }
 
     @Test
-    void aGroupsHistorySumsItsPresentNodesUnderItsLimit() throws Exception {
-        var fleet = new LiveFleet();
-        fleet.draw("busy", "a", 1);
-        fleet.draw("hot", "a", 1);
-        fleet.draw("gpu", "b", 1);
-        fleet.addBudget("racks", "{perLabel: rack, limitWatts: 17500, overheadWatts: 10}");
-        BudgetGroup group = BudgetGroup.find(fleet.data(), new Query(Map.of("budget", "racks", "name", "a")))
-                .orElseThrow();
-        var view = LedgerView.of(snapshot, ZONE, ledger.now);
-        ReportRequest asked = asked(Map.of());
+    void aGroupsHistoryHasItsHeadroomAndZoomsToTheMinuteOfAPeak() throws Exception {
+        var group = new GroupKey("racks", "a");
+        Instant start = ledger.now.truncatedTo(ChronoUnit.HOURS).minus(Duration.ofDays(2));
+        Instant peak = start.plusSeconds(60 * 123);
+        ledger.addMinutes(group, start, 600, 700, minute -> minute == 123 ? 890 : 400);
+        ledger.addIncident(
+                "racks",
+                IncidentBuilder.builder()
+                        .group("a")
+                        .state(PowerBudgetStatus.State.Over)
+                        .startTime(peak.toString())
+                        .peakTime(peak.toString())
+                        .endTime(peak.plusSeconds(50).toString())
+                        .peakWatts(900)
+                        .limitWatts(700)
+                        .topPods(List.of(
+                                new PowerBudgetStatus.TopPod("lab", Html.MARKUP, 500, false, "n1", "Job/train")))
+                        .build());
+        Query query = new Query(Map.of("budget", "racks", "name", "a"));
 
-        Html section = Html.render(
-                "history",
-                Map.of("history", HistoryView.ofGroup(view, view.rangeNear(asked.from(), asked.to()), group)));
+        Html week = groupHistory(query);
+        assertThat(week.card("Median")).isEqualTo("400 W | 300 W left of the limit of 700 W");
+        assertThat(week.card("Highest")).isEqualTo("900 W | 200 W over the limit of 700 W");
+        assertThat(week.texts("#power rect")).hasSize(600 / 5);
+        assertThat(week.all("rect:contains(mean 498 W, highest 900 W)").attr("data-href"))
+                .contains("around=" + peak.toString().replace(":", "%3A"));
+        assertThat(week.text("#past-incidents tbody"))
+                .contains("for 50 s", "900 W of 700 W", "lab/" + Html.MARKUP + " 500 W of Job/train, on n1");
+        assertThat(week.text(".caveats")).contains("there is no figure");
 
-        assertThat(section.text("#power .legend")).contains("the limit now, 17.5 kW");
-        assertThat(section.text("#power rect")).isEqualTo("5 Jan 00:00: 750 W from 2 nodes");
-        assertThat(section.text(".caveats")).contains("present 2 nodes", "The bars leave out overhead");
+        Html zoomed = groupHistory(query.with("around", peak.toString()));
+        assertThat(zoomed.texts("#power rect"))
+                .hasSize(120)
+                .element(60)
+                .asString()
+                .endsWith("mean 890 W, highest 900 W, limit 700 W");
+        assertThatThrownBy(() -> groupHistory(query.with("around", "+1000000000-01-01T00:00:00Z")))
+                .isInstanceOf(BadRequest.class);
+    }
+
+    private Html groupHistory(Query query) throws BadRequest {
+        var request = HistoryRequest.parse(
+                GroupHistoryView.parameters(
+                        query, PickedRange.orLastWeek(query, LocalDate.ofInstant(ledger.now, ZONE))),
+                ZONE,
+                ledger.now);
+        try (LedgerSnapshot latest = ledger.database.snapshot()) {
+            return Html.render(
+                    "group-history",
+                    Map.of(
+                            "found",
+                            GroupHistory.read(latest, request, ZONE, ledger.now)
+                                    .map(history -> GroupHistoryView.of(history, query))));
+        }
     }
 
     @Test

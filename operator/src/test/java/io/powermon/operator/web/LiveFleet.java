@@ -4,6 +4,8 @@ import static io.powermon.operator.controller.node.model.Fixtures.NOW;
 
 import io.powermon.api.PowerBudget;
 import io.powermon.operator.controller.budget.model.BudgetEvaluator;
+import io.powermon.operator.controller.budget.model.BudgetStatusBuilder;
+import io.powermon.operator.controller.budget.model.Workloads;
 import io.powermon.operator.controller.monitor.model.NodeFindings;
 import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.controller.node.model.Fleet;
@@ -23,6 +25,8 @@ final class LiveFleet {
     static final ZoneId ZONE = ZoneId.of("Asia/Kolkata");
 
     private final Map<String, NodeState> nodes = new TreeMap<>();
+    Workloads workloads = pod -> null;
+    private final BudgetEvaluator evaluator = new BudgetEvaluator(pod -> workloads.of(pod));
     private final List<PowerBudget> budgets = new ArrayList<>();
 
     /** Takes the fields of a status, in YAML. */
@@ -42,15 +46,24 @@ final class LiveFleet {
                 PowerBudget.class));
     }
 
+    void removeBudgets() {
+        budgets.clear();
+    }
+
     LiveData data() {
         List<NodeState> all = List.copyOf(nodes.values());
         var sync = new SyncResult(
                 new Fleet(all, List.of(Fixtures.monitor("all", 1, "{}")), 1),
                 Map.of(),
-                new BudgetEvaluator().evaluate(budgets, all, Map.of(), NOW, 0),
+                evaluator.evaluate(budgets, all, Map.of(), NOW, 0),
                 true,
                 NOW);
+        sync.budgets()
+                .values()
+                .forEach(evaluation -> evaluation
+                        .budget()
+                        .setStatus(BudgetStatusBuilder.status(evaluation.budget(), evaluation, NOW)));
         var findings = NodeFindings.of(all, Map.of(), Map.of(), Optional.empty());
-        return LiveData.of(sync, findings.worst(Integer.MAX_VALUE), Optional.empty(), ZONE);
+        return LiveData.of(sync, findings.worst(Integer.MAX_VALUE), Optional.empty(), ZONE, workloads);
     }
 }

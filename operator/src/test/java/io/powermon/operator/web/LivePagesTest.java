@@ -14,6 +14,7 @@ import io.powermon.operator.web.view.LiveView;
 import io.powermon.operator.web.view.NodeList;
 import io.powermon.operator.web.view.NodeView;
 import io.powermon.operator.web.view.PickedRange;
+import io.powermon.operator.web.view.PodList;
 import io.powermon.operator.web.view.Query;
 import java.time.LocalDate;
 import java.util.List;
@@ -78,7 +79,7 @@ class LivePagesTest {
 
     private Html group(String name) {
         Query query = NONE.with("budget", "racks").with("name", name);
-        return page("group", query, data -> GroupView.of(data, query));
+        return page("group", query, data -> GroupView.of(data, query, false));
     }
 
     @Test
@@ -131,7 +132,8 @@ class LivePagesTest {
 
         assertThat(page.text("#budgets")).contains("no group counts 3 nodes without the label rakc");
         assertThat(page.card("Budgets")).endsWith("1 of 2 groups");
-        assertThat(page.text("#nodes h2")).isEqualTo("Nodes by rack");
+        assertThat(page.text("#nodes h2"))
+                .isEqualTo("Nodes by rack each sum is of the nodes alone, without PDUs or overhead");
     }
 
     @Test
@@ -206,7 +208,7 @@ class LivePagesTest {
         fleet.put("node5", "a", ReadingState.UNMEASURED, "state: Unmeasured, reason: 'reset it if this lasts'");
 
         assertThat(budgets().text("tr:contains(rack=a)")).contains("node5 has no reliable whole-node reading");
-        assertThat(group("a").texts("tbody th")).containsExactly("node5", "node4", "node1");
+        assertThat(group("a").texts("#node-list tbody th")).containsExactly("node5", "node4", "node1");
         assertThat(group("a").text("#node-list tbody tr")).contains("reset it if this lasts");
         assertThat(group("a").card("Highest peak")).isEqualTo("754 W | on 1 Jan 2026 17:30");
     }
@@ -229,5 +231,90 @@ class LivePagesTest {
                 .hasSize(30)
                 .startsWith("n50")
                 .endsWith("node3");
+    }
+
+    private void runTraining() {
+        fleet.workloads = pod -> pod.name().startsWith("train") ? "Job/train" : null;
+        fleet.put("node4", "c", ReadingState.WHOLE_NODE, """
+                state: Measuring, watts: 600, scope: Node, gpus: [{id: GPU-1, state: Working, watts: 400, holders: 2, holder: vision/train-0}],
+                topPods: [{namespace: vision, name: train-0, watts: 420}, {namespace: web, name: '%s', watts: 90}]""".formatted(MARKUP));
+        fleet.put(
+                "node5",
+                "c",
+                ReadingState.WHOLE_NODE,
+                "state: Measuring, watts: 500, scope: Node, topPods: [{namespace: vision, name: train-1, watts: 410}]");
+    }
+
+    @Test
+    void aNodeListsItsPodsAndHoldersAndAGroupItsWorkloadsAndIncidents() {
+        runTraining();
+
+        assertThat(node("node4").texts("#pods tr"))
+                .containsExactly("vision/train-0 Job/train 420 W", "web/" + MARKUP + " 90 W");
+        assertThat(node("node4").text("#gpus")).contains("held by vision/train-0 and 1 more");
+        assertThat(node("node1").text("#pods")).contains("None is known: it reports none until it is in a budget");
+        assertThat(group("c").texts("#workloads tr"))
+                .containsExactly(
+                        "Job/train in vision 2 pods on 2 nodes 830 W", "Pod/" + MARKUP + " in web on node4 90 W");
+        assertThat(group("c").text("#incidents tbody"))
+                .contains(
+                        "and still going on",
+                        "Over",
+                        "1,100 W of 410 W",
+                        "vision/train-0 420 W of Job/train, on node4");
+    }
+
+    @Test
+    void aTenantSeesItsOwnPodsAndNoNode() {
+        runTraining();
+        Query query = NONE.with("namespace", "vision");
+
+        Html own = page("pods", query, data -> PodList.of(data, query, false));
+
+        assertThat(own.texts("#pods tbody tr"))
+                .containsExactly("vision/train-0 Job/train 420 W 0 s", "vision/train-1 Job/train 410 W 0 s");
+        assertThat(own.text("#live"))
+                .contains("A pod that is not listed draws less", "Some nodes do not report")
+                .doesNotContain("node1", "node4", "web");
+    }
+
+    @Test
+    void aRackThatIsOverDuringItsHoldLooksSoAndLeadsAnUnknownOne() {
+        fleet.removeBudgets();
+        fleet.addBudget("held", "{perLabel: rack, limitWatts: 429}");
+        fleet.data();
+        fleet.draw("node1", "a", 500);
+
+        assertThat(budgets().texts("#budgets tr:contains(held)").get(0))
+                .contains("rack=a", "71 W over", "Within", "Over pending");
+        assertThat(budgets().all("#budgets tr:contains(held rack=a) svg").attr("class"))
+                .isEqualTo("Over");
+        assertThat(overview().card("Budgets")).isEqualTo("Over pending | 1 of 2 groups");
+    }
+
+    @Test
+    void anAlertThatIsKeptSaysWhy() {
+        fleet.draw("node2", "b", 500);
+        fleet.data();
+        fleet.draw("node2", "b", 52);
+
+        assertThat(budgets().text("tr:contains(rack=b)"))
+                .contains("at least 52 W", "the alert is from an earlier 500 W, and stays until all have a reading");
+    }
+
+    @Test
+    void aNodeWithOnlyRaplHasARemedyAndABudgetItsConditions() {
+        fleet.addBudget("typo", "{perLabel: rack, limitWatts: 900, overrides: [{group: A, limitWatts: 1}]}");
+
+        assertThat(overview().text("#problems tr:contains(node2)"))
+                .contains("CpuAndMemoryOnly", "powermon.io/assumed-watts");
+        assertThat(overview().text("#budgets"))
+                .contains("Budget typo: the override for A has no effect", "did you mean a?");
+    }
+
+    @Test
+    void aSearchForARackFindsOnlyThatAndOneForAProblemsWordsFindsItsNodes() {
+        assertThat(nodes("q", "a").texts("#node-list tbody th")).containsExactly("node1");
+        assertThat(nodes("q", "No Source").texts("#node-list tbody th")).containsExactly("node3");
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.powermon.ledger.query.HistoryRequest;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.config.TestConfig;
@@ -26,8 +27,9 @@ class OpenApiTest {
         var routes = new Routes(
                 null,
                 new PageRoutes(null, null),
-                new LedgerSections(null, null, null, null, config),
-                new ReportRoutes(null, null));
+                new LedgerSections(null, null, null, config),
+                new ReportRoutes(null, null),
+                new PodRoutes(null));
 
         assertThat(document.get("paths").fieldNames())
                 .toIterable()
@@ -59,5 +61,14 @@ class OpenApiTest {
 
     private static List<String> names(Enum<?>[] values) {
         return Stream.of(values).map(Enum::name).toList();
+    }
+
+    @Test
+    void itHasEveryParameterOfAHistory() {
+        assertThat(document.get("paths")
+                        .get("/api/v1/history")
+                        .at("/get/parameters")
+                        .findValuesAsText("name"))
+                .isEqualTo(HistoryRequest.PARAMETERS);
     }
 }

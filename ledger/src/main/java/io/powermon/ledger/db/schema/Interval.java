@@ -17,9 +17,14 @@ public record Interval(long starts, long ends) {
         return new Interval(row.getLong("starts"), row.getLong("ends"));
     }
 
+    /** The one of that length, counted from 1970, that holds the second. */
+    public static Interval alignedAt(long second, long length) {
+        long starts = second - Math.floorMod(second, length);
+        return new Interval(starts, starts + length);
+    }
+
     public static Interval quarterAt(long second) {
-        long starts = RetentionBounds.quarterOf(second);
-        return new Interval(starts, starts + RetentionBounds.QUARTER_SECONDS);
+        return alignedAt(second, RetentionBounds.QUARTER_SECONDS);
     }
 
     /** The hour on that zone's clocks. A change of offset by half an hour cuts it short. */
@@ -54,5 +59,12 @@ public record Interval(long starts, long ends) {
 
     public boolean contains(long second) {
         return starts <= second && second < ends;
+    }
+
+    /** A length of time, rounded down. */
+    public static String inWords(long seconds) {
+        return seconds < 120
+                ? seconds + " s"
+                : seconds < 2 * HOUR_SECONDS ? seconds / 60 + " minutes" : seconds / HOUR_SECONDS + " hours";
     }
 }

@@ -200,6 +200,34 @@ CREATE TABLE hourly_rates (
   PRIMARY KEY (factor, starts)
 ) <clustered>;
 
+CREATE TABLE budget_groups (
+  id     INTEGER NOT NULL PRIMARY KEY,
+  budget TEXT    NOT NULL,
+  name   TEXT    NOT NULL,
+  UNIQUE (budget, name)
+) <clustered>;
+
+-- Each group's watts as its budget judged them: by the minute, and by the hour once those have expired.
+CREATE TABLE group_power (
+  starts              BIGINT   NOT NULL,
+  mean_watts          BIGINT   NOT NULL, -- over measured_seconds
+  highest_watts       BIGINT   NOT NULL,
+  budget_group        INTEGER  NOT NULL,
+  limit_watts         INTEGER  NOT NULL, -- the last in that time
+  seconds             SMALLINT NOT NULL, -- 60 or 3600
+  measured_seconds    SMALLINT NOT NULL,
+  lower_bound_seconds SMALLINT NOT NULL, -- the part of those in which some reading was missing
+  PRIMARY KEY (budget_group, seconds, starts) <withGroupPower>
+) <clustered>;
+
+CREATE TABLE incidents (
+  budget_group INTEGER NOT NULL,
+  starts       BIGINT  NOT NULL,
+  seen         BIGINT  NOT NULL, -- its end, or else when it was last seen to go on
+  content      TEXT    NOT NULL, -- JSON, as in a PowerBudget's status.incidents
+  PRIMARY KEY (budget_group, starts)
+) <clustered>;
+
 CREATE TABLE restores (
   id       TEXT   NOT NULL PRIMARY KEY,
   taken    BIGINT NOT NULL, -- when the backup was made

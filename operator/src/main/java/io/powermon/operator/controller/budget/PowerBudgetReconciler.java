@@ -12,6 +12,7 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.kube.Leadership;
+import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.budget.model.BudgetEvents;
 import io.powermon.operator.controller.budget.model.BudgetMessages;
@@ -45,6 +46,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
     private final StatusPublisher statuses;
     private final Events events;
     private final OperatorClock clock;
+    private final String runbookUrl;
     private final Supplier<Map<String, BudgetEvents>> announcedInTerm;
 
     PowerBudgetReconciler(
@@ -54,6 +56,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
             Leadership leadership,
             StatusPublisher statuses,
             Events events,
+            OperatorConfig config,
             OperatorClock clock) {
         this.syncLoop = syncLoop;
         this.triggers = triggers;
@@ -61,6 +64,7 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
         this.statuses = statuses;
         this.events = events;
         this.clock = clock;
+        runbookUrl = config.runbookUrl();
         announcedInTerm = new PerTerm<>(leadership::term, ConcurrentHashMap::new);
     }
 
@@ -126,12 +130,13 @@ public class PowerBudgetReconciler implements Reconciler<PowerBudget> {
                 .ifPresent(problem -> events.warning(budget, "UnmatchedOverride", problem));
         announced.changedGroups(evaluation).stream().limit(MAX_EVENTS_AT_ONCE).forEach(group -> {
             String reason = "Budget" + group.state();
-            String message = BudgetMessages.describe(group, evaluation);
+            String message = BudgetMessages.forEvent(group, evaluation, runbookUrl);
             if (group.state() == PowerBudgetStatus.State.Within) {
                 events.normal(budget, reason, message);
             } else {
                 events.warning(budget, reason, message);
             }
         });
+        announced.taintChanges(evaluation).forEach(change -> events.normal(budget, change.reason(), change.message()));
     }
 }

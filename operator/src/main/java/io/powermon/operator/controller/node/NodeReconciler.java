@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.toSet;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
+import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
 import io.powermon.operator.controller.node.model.Assignment;
+import io.powermon.operator.controller.node.model.BudgetedNodes;
 import io.powermon.operator.controller.node.model.CopiedLabels;
 import io.powermon.operator.controller.node.model.Fleet;
 import io.powermon.operator.controller.node.model.FleetInterval;
@@ -65,6 +67,7 @@ public final class NodeReconciler {
 
     private Map<String, WritePriority> priorityReporters = Map.of();
     private CopiedLabels copiedLabels = new CopiedLabels(Set.of(), false);
+    private BudgetedNodes budgeted = BudgetedNodes.of(List.of(), false);
     private int intervalSeconds;
 
     /** As {@link NodeWriter#send}. */
@@ -116,7 +119,7 @@ public final class NodeReconciler {
         }
         List<NodeState> nodes = states.all();
         updateInterval(nodes);
-        updateCopiedLabels(monitors, nodes);
+        updateSelections(monitors, nodes);
         return new Fleet(nodes, monitors, intervalSeconds);
     }
 
@@ -139,10 +142,13 @@ public final class NodeReconciler {
         }
     }
 
-    private void updateCopiedLabels(List<PowerMonitor> monitors, List<NodeState> nodes) {
+    private void updateSelections(List<PowerMonitor> monitors, List<NodeState> nodes) {
         boolean listed = cache.hasListedBudgets(); // asked first, because the list may arrive in between
-        CopiedLabels used = CopiedLabels.usedBy(monitors, cache.budgets(), listed);
-        if (!used.equals(copiedLabels)) {
+        List<PowerBudget> budgets = cache.budgets();
+        CopiedLabels used = CopiedLabels.usedBy(monitors, budgets, listed);
+        BudgetedNodes selected = BudgetedNodes.of(budgets, listed && cache.hasCurrentCrds());
+        if (!used.equals(copiedLabels) || !selected.equals(budgeted)) {
+            budgeted = selected;
             copiedLabels = used;
             nodes.forEach(node -> unchecked.add(node.name()));
         }
@@ -179,7 +185,7 @@ public final class NodeReconciler {
                 node);
         Optional<NodeUpdate> update = NodeUpdate.needed(
                 node,
-                wanted,
+                budgeted.addTo(wanted, node),
                 priorityReporters.getOrDefault(node.name(), WritePriority.BULK),
                 copiedLabels,
                 cache.isMeterInstalled());

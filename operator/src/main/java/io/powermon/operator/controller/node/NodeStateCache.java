@@ -36,7 +36,7 @@ final class NodeStateCache {
     private static final long LONGEST_REUSE_NANOS = Duration.ofSeconds(60).toNanos();
 
     private static final Freshness.Assessment NO_METER =
-            new Freshness.Assessment(Freshness.ReportAge.OVERDUE, Long.MAX_VALUE);
+            new Freshness.Assessment(Freshness.ReportAge.OVERDUE, Long.MAX_VALUE, Duration.ZERO);
 
     private final ClusterView cache;
 
@@ -120,7 +120,8 @@ final class NodeStateCache {
                 ofMeter.age(),
                 writeProblems.apply(name),
                 hostCountedAt,
-                clock.instant());
+                clock.instant(),
+                assessment.sinceArrival());
         long validNanos = Math.min(assessment.validNanos(), ofMeter.validNanos());
         entries.put(name, new CachedState(state, nowNanos + Math.min(LONGEST_REUSE_NANOS, validNanos)));
     }

@@ -15,9 +15,11 @@ import io.powermon.api.MeterReading;
 import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
+import io.powermon.operator.controller.node.model.BudgetTaint;
 import io.powermon.operator.controller.node.model.NodeRequest;
 import io.powermon.operator.controller.node.model.NodeState;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +39,9 @@ public final class NodeWriter {
             "handles",
             "gpuWatts",
             "gpusMeasured",
-            "gpus");
+            "gpus",
+            "topPods",
+            "topPodsProblem");
 
     private final KubernetesClient client;
 
@@ -126,5 +130,13 @@ public final class NodeWriter {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.putObject("metadata").putObject("labels").put(Api.MONITOR_LABEL, monitor);
         client.resource(node).patch(MERGE, patch.toString());
+    }
+
+    /** With no taint, removes ours. The list of taints can only be written whole, so this fails if the Node has changed since it was read. */
+    public void taint(Node node, @Nullable BudgetTaint taint) {
+        var patch = Map.of(
+                "metadata", Map.of("resourceVersion", node.getMetadata().getResourceVersion()),
+                "spec", Map.of("taints", BudgetTaint.replacedOn(node, taint)));
+        client.resource(node).patch(MERGE, client.getKubernetesSerialization().asJson(patch));
     }
 }

@@ -11,12 +11,14 @@ import io.powermon.operator.controller.budget.model.BudgetStatusBuilder;
 import io.powermon.operator.controller.budget.model.Pdu;
 import io.powermon.operator.controller.budget.model.PduReadings;
 import io.powermon.operator.controller.budget.model.PriorityReporters;
+import io.powermon.operator.controller.budget.model.Workloads;
 import io.powermon.operator.controller.drift.AgentRestarter;
 import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.node.NodeReconciler;
 import io.powermon.operator.controller.node.NodeWriter;
 import io.powermon.operator.controller.node.Receipts;
 import io.powermon.operator.controller.node.model.Fleet;
+import io.powermon.operator.controller.taint.NodeTainter;
 import io.powermon.operator.kube.ApiServerHealth;
 import io.powermon.operator.kube.ClusterView;
 import io.powermon.operator.kube.PerTerm;
@@ -34,7 +36,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the node pass: it updates every node's state from the caches, decides drift restarts, evaluates the budgets, and
+ * Runs the node pass: it updates every node's state from the caches, decides drift restarts, evaluates the budgets, decides taints, and
  * publishes the {@link SyncResult}. It only queues its writes, so a slow API server does not delay it.
  *
  * <p>One pass covers all nodes, because a reconciler for each node would not hold 5,000.
@@ -54,6 +56,8 @@ public class NodeSyncLoop implements FleetSource {
     private final OperatorClock clock;
     private final NodeReconciler nodeReconciler;
     private final AgentRestarter restarter;
+    private final NodeTainter tainter;
+    private final BudgetRecorder recorder;
     private final PriorityReporters priorityReporters;
     private final PduReadings pduReadings = new PduReadings();
     private final Supplier<BudgetEvaluator> budgetEvaluator;
@@ -70,6 +74,8 @@ public class NodeSyncLoop implements FleetSource {
             WriteQueue queue,
             Receipts receipts,
             ReconcileTriggers triggers,
+            Workloads workloads,
+            BudgetRecorder recorder,
             OperatorConfig config,
             OperatorClock clock) {
         this.cluster = cluster;
@@ -78,12 +84,14 @@ public class NodeSyncLoop implements FleetSource {
         this.queue = queue;
         this.receipts = receipts;
         this.triggers = triggers;
+        this.recorder = recorder;
         this.clock = clock;
         var writer = new NodeWriter(client);
         nodeReconciler = new NodeReconciler(cluster, writer::send, queue, receipts, config.writesPerSecond(), clock);
         restarter = new AgentRestarter(client, cluster, writer, events, queue);
+        tainter = new NodeTainter(writer, queue, events, clock);
         priorityReporters = new PriorityReporters(config.writesPerSecond());
-        budgetEvaluator = new PerTerm<>(leadership::term, BudgetEvaluator::new);
+        budgetEvaluator = new PerTerm<>(leadership::term, () -> new BudgetEvaluator(workloads));
     }
 
     /** Empty unless this replica leads, its caches are current, and the last pass began within 10 s. */
@@ -145,6 +153,7 @@ public class NodeSyncLoop implements FleetSource {
         queue.leaveForAgents(fleet.reportsPerSecond() + receipts.recordsPerSecond(fleet) + statusesPerSecond(meters));
         Map<String, RestartDecision> restarts = restarter.reconcile(fleet, now, nowNanos);
 
+        boolean budgetsAreListed = cluster.hasListedBudgets();
         List<PowerBudget> budgets = cluster.budgets();
         boolean budgetsAreCurrent = (apiServer.isWatchingBudgets() || budgets.isEmpty())
                 && (metersAreListed || budgets.stream().noneMatch(BudgetStatusBuilder::hasHadPdus));
@@ -155,6 +164,10 @@ public class NodeSyncLoop implements FleetSource {
         latest = new TimedResult(new SyncResult(fleet, restarts, evaluations, budgetsAreCurrent, now), nowNanos);
         nodeReconciler.reconcile(
                 priorityReporters.choose(evaluations.values(), fleet.intervalSeconds(), nowNanos), now, nowNanos);
+        if (budgetsAreCurrent && budgetsAreListed) {
+            tainter.reconcile(fleet, evaluations.values(), nowNanos);
+        }
+        recorder.record(evaluations.values(), nowNanos);
     }
 
     private static double statusesPerSecond(List<PowerMeter> meters) {

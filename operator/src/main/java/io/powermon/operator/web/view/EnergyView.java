@@ -36,7 +36,7 @@ public record EnergyView(
         return new EnergyView(
                 TimeFormats.range(ledger, summary.range()),
                 cards,
-                PowerChart.of(summary.power(), null, ledger.zone(), ledger.now()),
+                PowerChart.of(summary.power(), ledger.zone(), ledger.now()),
                 List.of(ranking(summary, Attribute.NAMESPACE, range), ranking(summary, Attribute.WORKLOAD, range)),
                 total.has(Sums.GPUS_UNMEASURED));
     }

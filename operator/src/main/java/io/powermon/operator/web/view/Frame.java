@@ -9,4 +9,8 @@ public record Frame(String title, boolean seesCluster, String namespace) {
     public String workloadsHref() {
         return Query.EMPTY.with("namespace", namespace).href("workloads");
     }
+
+    public String podsHref() {
+        return Query.EMPTY.with("namespace", namespace).href("pods");
+    }
 }

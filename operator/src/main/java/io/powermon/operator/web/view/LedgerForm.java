@@ -31,4 +31,19 @@ public record LedgerForm(
                         preset.apply("Last month", PickedRange.of(last.atDay(1), last.atEndOfMonth()))),
                 accounting);
     }
+
+    /** The section then shows the time around that one, and the picker leads back to whole days. */
+    public LedgerForm zoomedTo(String around) {
+        return around.isEmpty()
+                ? this
+                : new LedgerForm(
+                        page,
+                        range.addTo(subject).with("around", around).href("sections/" + page),
+                        subject,
+                        range,
+                        presets.stream()
+                                .map(preset -> new Preset(preset.label, preset.href, false))
+                                .toList(),
+                        accounting);
+    }
 }

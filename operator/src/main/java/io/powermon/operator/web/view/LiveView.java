@@ -28,7 +28,7 @@ public record LiveView(
                 List.of(
                         power(totals),
                         nodes(totals),
-                        worstOf(data.sync().budgets().values()),
+                        worstOf(data),
                         new Card(
                                 "Nodes with problems",
                                 Units.count(problems.size()),
@@ -91,7 +91,8 @@ public record LiveView(
                 "");
     }
 
-    private static Card worstOf(Collection<BudgetEvaluation> budgets) {
+    private static Card worstOf(LiveData data) {
+        Collection<BudgetEvaluation> budgets = data.sync().budgets().values();
         if (budgets.isEmpty()) {
             return new Card("Budgets", "None", "there is no PowerBudget", "Unknown");
         }
@@ -103,11 +104,15 @@ public record LiveView(
                 && states.stream().allMatch(state -> state == PowerBudgetStatus.State.Within)) {
             return new Card("Budgets", "Unknown", "a budget has no group", "Unknown");
         }
-        PowerBudgetStatus.State worst = Collections.min(states);
+        List<PowerBudgetStatus.State> coming =
+                BudgetGroup.all(data).map(BudgetGroup::worseOfStateAndPending).toList();
+        PowerBudgetStatus.State worst = Collections.min(coming);
+        boolean isPending = !states.contains(worst);
         return new Card(
                 "Budgets",
-                worst.name(),
-                Collections.frequency(states, worst) + " of " + Units.count(states.size(), "group"),
+                worst + (isPending ? " pending" : ""),
+                Collections.frequency(isPending ? coming : states, worst) + " of "
+                        + Units.count(states.size(), "group"),
                 worst.name());
     }
 }

@@ -11,13 +11,17 @@ public record NodeList(List<NodeRow> rows, Pager pager) {
         return new NodeList(pager.cut(nodes).map(node -> NodeRow.of(node, data)).toList(), pager);
     }
 
-    /** {@code q} is a part of a node's name, rack, source or problem, and {@code rack} is a whole rack's name. */
+    /** {@code q} is a part of a node's name, rack, source or problem, unless it is a whole rack's name. {@code rack} always is. */
     public static NodeList search(LiveData data, Query query) {
         String rack = query.get("rack");
+        String typed = query.get("q");
+        boolean namesRack = data.nodes().stream().map(data::rackOf).anyMatch(typed::equalsIgnoreCase);
         return of(
                 data.nodes().stream()
                         .filter(node -> rack.isEmpty() || rack.equals(data.rackOf(node)))
-                        .filter(node -> matches(NodeRow.of(node, data), query))
+                        .filter(node -> namesRack
+                                ? typed.equalsIgnoreCase(data.rackOf(node)) || typed.equals(node.name())
+                                : matches(NodeRow.of(node, data), query))
                         .toList(),
                 data,
                 query,
@@ -25,7 +29,8 @@ public record NodeList(List<NodeRow> rows, Pager pager) {
     }
 
     private static boolean matches(NodeRow row, Query query) {
-        return Stream.of(row.name(), row.rack(), row.source(), row.problem()).anyMatch(query::finds);
+        return Stream.of(row.name(), row.rack(), row.source(), row.problem(), row.remedy())
+                .anyMatch(query::finds);
     }
 
     public static List<NodeRow> problems(LiveData data) {

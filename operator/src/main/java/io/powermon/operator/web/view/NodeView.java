@@ -1,27 +1,39 @@
 package io.powermon.operator.web.view;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.MeterReading;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.NodePowerStatus.SourceState;
 import io.powermon.api.PowerMonitor;
+import io.powermon.ledger.db.schema.Interval;
+import io.powermon.operator.controller.budget.model.LargestPods;
 import io.powermon.operator.controller.node.model.NodeGpus;
+import io.powermon.operator.controller.node.model.NodePods;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One node as it is now. Its agent's sources, GPUs and handles are shown only while it reports.
+ * One node as it is now. Its agent's sources, pods, GPUs and handles are shown only while it reports.
  *
  * @param row null if the cluster has no such node
+ * @param podsNote how old its pods' figures are, and what they leave out
  */
 public record NodeView(
-        @Nullable NodeRow row, List<Card> cards, List<Device> sources, List<Device> gpus, List<GroupRow> groups) {
+        @Nullable NodeRow row,
+        List<Card> cards,
+        List<Device> sources,
+        List<PodRow> pods,
+        String podsNote,
+        List<Device> gpus,
+        List<GroupRow> groups) {
     /** A source or a GPU. {@code tone} is a CSS class. */
     public record Device(String name, String state, String tone, String watts, String reason) {
         static Device of(String name, @Nullable SourceState state, @Nullable Integer watts, String reason) {
@@ -40,7 +52,7 @@ public record NodeView(
                 .filter(node -> node.name().equals(name))
                 .findFirst()
                 .map(node -> of(data, node))
-                .orElseGet(() -> new NodeView(null, List.of(), List.of(), List.of(), List.of()));
+                .orElseGet(() -> new NodeView(null, List.of(), List.of(), List.of(), "", List.of(), List.of()));
     }
 
     private static NodeView of(LiveData data, NodeState node) {
@@ -52,6 +64,9 @@ public record NodeView(
             cards.add(gpus(node.gpus()));
         }
         node.handles().counts().map(held -> handles(held, node)).ifPresent(cards::add);
+        report.filter(any -> node.spec().accounting() != null)
+                .map(NodeView::baseline)
+                .ifPresent(cards::add);
         return new NodeView(
                 row,
                 cards,
@@ -61,15 +76,57 @@ public record NodeView(
                                         .map(NodeView::source),
                                 meter(node).stream())
                         .toList(),
+                LargestPods.of(List.of(node), NodePowerStatus.MAX_TOP_PODS, data.workloads()).pods().stream()
+                        .map(pod -> PodRow.of(pod, false))
+                        .toList(),
+                podsNote(node, data),
                 report.stream()
-                        .flatMap(own -> own.gpus().stream())
-                        .map(gpu -> Device.of(gpu.id(), gpu.state(), gpu.watts(), requireNonNullElse(gpu.reason(), "")))
+                        .flatMap(own -> own.gpus().stream().map(gpu -> gpu(gpu, own.topPods() != null)))
                         .toList(),
                 BudgetGroup.all(data)
                         .filter(group -> group.nodes().contains(node))
                         .sorted(BudgetGroup.WORST_FIRST)
                         .map(GroupRow::of)
                         .toList());
+    }
+
+    private static String podsNote(NodeState node, LiveData data) {
+        NodePods pods = node.pods();
+        String problem = pods.problem();
+        if (pods.largestFirst().isEmpty()) {
+            return problem == null ? "No pod draws a watt or more." : "None is known: " + problem + ".";
+        }
+        return "As reported %s ago, each with its share of the node's idle power. Any other pod draws less%s."
+                .formatted(
+                        Interval.inWords(data.secondsSinceReportOf(node)),
+                        problem == null ? "" : ", as far as is known: " + problem);
+    }
+
+    private static Device gpu(NodePowerStatus.Gpu gpu, boolean reportsPods) {
+        return Device.of(
+                gpu.id(),
+                gpu.state(),
+                gpu.watts(),
+                Stream.of(gpu.reason(), reportsPods ? holderOf(gpu) : null)
+                        .filter(Objects::nonNull)
+                        .collect(joining("; ")));
+    }
+
+    private static String holderOf(NodePowerStatus.Gpu gpu) {
+        Integer holders = gpu.holders();
+        if (holders == null) {
+            return "its holder is not known";
+        }
+        return holders == 0
+                ? "held by no pod"
+                : "held by " + gpu.holder() + (holders > 1 ? " and " + (holders - 1) + " more" : "");
+    }
+
+    private static Card baseline(NodePowerStatus report) {
+        NodePowerStatus.IdleBaseline idle = report.idleBaseline();
+        return idle == null
+                ? new Card("Idle baseline", "None", "none is learned or set, so all energy counts as active", "Unknown")
+                : new Card("Idle baseline", Units.power(idle.watts()), "now, without GPUs");
     }
 
     private static Card power(NodeState node, NodeRow row) {

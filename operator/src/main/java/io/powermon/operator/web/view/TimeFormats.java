@@ -14,6 +14,9 @@ final class TimeFormats {
     private static final DateTimeFormatter MINUTE = DateTimeFormatter.ofPattern("d MMM uuuu HH:mm", Locale.ENGLISH);
     private static final DateTimeFormatter SECOND = DateTimeFormatter.ofPattern("d MMM HH:mm:ss, VV", Locale.ENGLISH);
 
+    private static final DateTimeFormatter DATE_AND_SECOND =
+            DateTimeFormatter.ofPattern("d MMM uuuu HH:mm:ss", Locale.ENGLISH);
+
     private TimeFormats() {}
 
     static String second(Instant time, ZoneId zone) {
@@ -22,17 +25,29 @@ final class TimeFormats {
 
     /** Takes a timestamp of a status. */
     static String minute(@Nullable String timestamp, ZoneId zone) {
+        return format(MINUTE, timestamp, zone);
+    }
+
+    static String dateAndSecond(String timestamp, ZoneId zone) {
+        return format(DATE_AND_SECOND, timestamp, zone);
+    }
+
+    private static String format(DateTimeFormatter format, @Nullable String timestamp, ZoneId zone) {
         return Api.instant(timestamp)
-                .map(time -> MINUTE.format(time.atZone(zone)))
+                .map(time -> format.format(time.atZone(zone)))
                 .orElse("an unknown time");
     }
 
     /** The range that the ledger answered for, and when it was read. */
     static String range(LedgerView ledger, Interval range) {
+        return range(range, ledger.zone(), ledger.now());
+    }
+
+    static String range(Interval range, ZoneId zone, Instant now) {
         return "%s to %s, as read on %s"
                 .formatted(
-                        MINUTE.format(Instant.ofEpochSecond(range.starts()).atZone(ledger.zone())),
-                        MINUTE.format(Instant.ofEpochSecond(range.ends()).atZone(ledger.zone())),
-                        second(ledger.now(), ledger.zone()));
+                        MINUTE.format(Instant.ofEpochSecond(range.starts()).atZone(zone)),
+                        MINUTE.format(Instant.ofEpochSecond(range.ends()).atZone(zone)),
+                        second(now, zone));
     }
 }

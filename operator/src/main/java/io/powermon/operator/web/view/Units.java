@@ -36,6 +36,15 @@ final class Units {
                 : watts < 1e6 ? scaled(watts / 1e3, "kW") : scaled(watts / 1e6, "MW");
     }
 
+    static String power(long watts, boolean lowerBound) {
+        return (lowerBound ? "≥ " : "") + power((double) watts);
+    }
+
+    /** Takes a message as conditions word them, and gives it a capital. */
+    static String sentence(String message) {
+        return message.substring(0, 1).toUpperCase(Locale.ROOT) + message.substring(1);
+    }
+
     static String energy(long joules) {
         double wattHours = joules / 3600.0;
         return wattHours < 1e3

@@ -28,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -211,6 +212,7 @@ class NodeReconcilerTest {
 
     @Test
     void aLabelThatANewBudgetUsesIsCopiedLast() {
+        cluster.budgets.add(Fixtures.parse("{spec: {}}", PowerBudget.class));
         startWithReportingNodes("n1");
         cluster.budgets.add(Fixtures.parse("{spec: {perLabel: rack}}", PowerBudget.class));
 
@@ -420,5 +422,26 @@ class NodeReconcilerTest {
         Fleet fleet = passAfter(1);
         assertThat(fleet.intervalSeconds()).isEqualTo(20);
         assertThat(fleet.reportsPerSecond()).isBetween(26.6, 26.7);
+    }
+
+    @Test
+    void aNodeIsToldThatItIsInABudgetOnceTheCrdCanHoldThat() {
+        startWithReportingNodes("n1");
+        cluster.currentCrds = false;
+        cluster.budgets.add(
+                Fixtures.parse("{metadata: {name: racks}, spec: {limitWatts: 1, perLabel: rack}}", PowerBudget.class));
+        Supplier<Boolean> inBudget = () -> {
+            passAfter(1);
+            sendQueued();
+            return cluster.nodePower("n1").getSpec().inBudget();
+        };
+        assertThat(inBudget.get()).isFalse();
+
+        cluster.currentCrds = true;
+        assertThat(inBudget.get()).isTrue();
+
+        cluster.budgets.set(
+                0, Fixtures.parse("{metadata: {name: rows}, spec: {limitWatts: 1, perLabel: row}}", PowerBudget.class));
+        assertThat(inBudget.get()).isFalse();
     }
 }

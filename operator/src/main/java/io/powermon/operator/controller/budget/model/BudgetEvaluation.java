@@ -20,6 +20,8 @@ import java.util.stream.Stream;
  * @param nodesByGroup by group
  * @param pdusByGroup those that count in each group, and those that name a group which does not exist
  * @param unconfirmedGroups see {@link #isConfirmed}
+ * @param uncertainNodes the names of those that keep some group from being known
+ * @param incidents those that go on, and then the last that ended
  * @param confirmed when the oldest of the groups' figures were worked out
  */
 public record BudgetEvaluation(
@@ -30,7 +32,34 @@ public record BudgetEvaluation(
         Set<String> unconfirmedGroups,
         List<PowerBudgetStatus.PduDoubt> pduDoubts,
         int unlabelledNodes,
+        Set<String> uncertainNodes,
+        List<PowerBudgetStatus.Incident> incidents,
+        HeldGroups heldGroups,
         Instant confirmed) {
+
+    /** Of a budget whose spec cannot be read. */
+    static BudgetEvaluation withoutGroups(PowerBudget budget, Instant now) {
+        return new BudgetEvaluation(
+                budget,
+                List.of(),
+                Map.of(),
+                Map.of(),
+                Set.of(),
+                List.of(),
+                0,
+                Set.of(),
+                List.of(),
+                HeldGroups.NONE,
+                now);
+    }
+
+    public String name() {
+        return budget.getMetadata().getName();
+    }
+
+    public List<NodeState> nodesOf(PowerBudgetStatus.Group group) {
+        return nodesByGroup.getOrDefault(group.name(), List.of());
+    }
     /** False until the operator has heard from every node or PDU that the group's figures rest on. */
     public boolean isConfirmed(PowerBudgetStatus.Group group) {
         return !unconfirmedGroups.contains(group.name());

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.powermon.api.Api;
+import io.powermon.api.GroupBuilder;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the nodes' power with each budget, and returns a {@link BudgetEvaluation} for each. Between passes it
- * remembers the alerts, the running hold times, the peaks and the recent power. A new one starts from the budgets' statuses.
+ * remembers the alerts, the running hold times, the peaks, the incidents and the recent power. A new one starts from the budgets' statuses.
  */
 public final class BudgetEvaluator {
 
@@ -39,9 +40,19 @@ public final class BudgetEvaluator {
             .thenComparing(Group::name);
 
     private final Map<String, PreviousPass> byBudgetUid = new HashMap<>();
+    private final Workloads workloads;
     private @Nullable PowerSums sums;
 
-    private record PreviousPass(NodeGrouping grouping, Map<String, GroupEvaluation> groups, LostFeeds lost) {}
+    private record PreviousPass(
+            NodeGrouping grouping,
+            Map<String, GroupEvaluation> groups,
+            LostFeeds lost,
+            Incidents incidents,
+            HeldGroups held) {}
+
+    public BudgetEvaluator(Workloads workloads) {
+        this.workloads = workloads;
+    }
 
     /** Returns the evaluations by the budget's name. A budget whose spec cannot be read has no groups. {@code pdus} are by budget and group. */
     public Map<String, BudgetEvaluation> evaluate(
@@ -89,7 +100,7 @@ public final class BudgetEvaluator {
             evaluations.put(
                     name,
                     grouping == null
-                            ? new BudgetEvaluation(budget, List.of(), Map.of(), Map.of(), Set.of(), List.of(), 0, now)
+                            ? BudgetEvaluation.withoutGroups(budget, now)
                             : evaluate(
                                     budget,
                                     grouping,
@@ -150,6 +161,7 @@ public final class BudgetEvaluator {
         Map<String, List<Pdu>> pdusByGroup = new TreeMap<>(ownPdus);
         Map<String, GroupEvaluation> after = new HashMap<>();
         Set<String> unconfirmed = new HashSet<>();
+        Set<String> uncertain = new HashSet<>();
         List<PduDoubt> doubts = new ArrayList<>(lost.doubts());
         grouping.groups().forEach((name, nodes) -> {
             String feedName = Feed.nameOf(budget.getMetadata().getName(), name);
@@ -162,20 +174,29 @@ public final class BudgetEvaluator {
             if (power.sum().unconfirmed() > 0) {
                 unconfirmed.add(name);
             }
+            power.sum().uncertain().forEach(node -> uncertain.add(node.name()));
             GroupEvaluation last = before.get(name);
             after.put(name, last == null ? GroupEvaluation.first(name, power, spec, now) : last.next(power, spec, now));
         });
+        List<Group> judged = after.values().stream()
+                .map(GroupEvaluation::group)
+                .sorted(WORST_FIRST)
+                .toList();
+        Incidents incidents = known == null ? new Incidents(budget.getStatus(), workloads) : known.incidents;
+        incidents.update(judged, grouping, now.time());
+        List<Group> groups = withPodsAndTaints(judged, grouping, incidents);
+        HeldGroups held = (known == null ? HeldGroups.NONE : known.held).next(budget, groups, grouping.groups());
         var evaluation = new BudgetEvaluation(
                 budget,
-                after.values().stream()
-                        .map(GroupEvaluation::group)
-                        .sorted(WORST_FIRST)
-                        .toList(),
+                groups,
                 grouping.groups(),
                 pdusByGroup,
                 unconfirmed,
                 doubts,
                 grouping.unlabelled().size(),
+                uncertain,
+                incidents.all(),
+                held,
                 after.values().stream()
                         .map(group -> requireNonNull(group.confirmed()))
                         .min(Comparator.naturalOrder())
@@ -185,8 +206,28 @@ public final class BudgetEvaluator {
                 last.whileEmpty(now.time()).ifPresent(kept -> after.put(name, kept));
             }
         });
-        byBudgetUid.put(budget.getMetadata().getUid(), new PreviousPass(grouping, after, lost));
+        byBudgetUid.put(budget.getMetadata().getUid(), new PreviousPass(grouping, after, lost, incidents, held));
         return evaluation;
+    }
+
+    /** Only the groups that the status lists get their pods. */
+    private List<Group> withPodsAndTaints(List<Group> worstFirst, NodeGrouping grouping, Incidents incidents) {
+        List<Group> groups = new ArrayList<>(worstFirst.size());
+        for (Group group : worstFirst) {
+            List<NodeState> nodes = requireNonNull(grouping.groups().get(group.name()));
+            LargestPods largest = LargestPods.of(
+                    groups.size() < PowerBudgetStatus.LISTED_GROUPS ? nodes : List.of(),
+                    PowerBudgetStatus.MAX_TOP_PODS,
+                    workloads);
+            groups.add(GroupBuilder.builder(group)
+                    .alertTime(incidents.startOf(group.name()))
+                    .topPods(largest.pods())
+                    .topPodsProblem(largest.problem())
+                    .taintedNodes((int)
+                            nodes.stream().filter(node -> node.taint() != null).count())
+                    .build());
+        }
+        return groups;
     }
 
     private static Map<String, GroupEvaluation> fromStatus(PowerBudget budget) {

@@ -3,6 +3,7 @@ package io.powermon.operator.controller.budget.model;
 import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.api.Condition;
+import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.State;
@@ -11,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,14 @@ public final class BudgetEvents {
 
     private Optional<String> unmatched = Optional.empty();
 
+    /** Null until the first pass, if the last operator held some. */
+    private @Nullable Set<String> held = Set.of();
+
+    private boolean dryRun;
+
+    /** The reason and the message of an Event. */
+    public record TaintChange(String reason, String message) {}
+
     public BudgetEvents(@Nullable PowerBudgetStatus status) {
         if (status != null) {
             announced.putAll(BudgetStatusDiff.statesOf(status));
@@ -34,6 +45,11 @@ public final class BudgetEvents {
                             && condition.status().equals("False"))
                     .map(Condition::message)
                     .findFirst();
+            if (status.conditions().stream()
+                    .anyMatch(condition -> condition.type().equals(TaintConditions.TAINTED)
+                            && !condition.reason().equals(TaintConditions.NOTHING_HELD))) {
+                held = null;
+            }
         }
     }
 
@@ -58,5 +74,38 @@ public final class BudgetEvents {
         Optional<String> before = unmatched;
         unmatched = BudgetMessages.unmatchedOverrides(evaluation);
         return unmatched.equals(before) ? Optional.empty() : unmatched;
+    }
+
+    public List<TaintChange> taintChanges(BudgetEvaluation evaluation) {
+        PowerBudgetSpec.Taint taint = evaluation.budget().getSpec().taint();
+        Set<String> before = held;
+        boolean wasDryRun = dryRun;
+        Set<String> now = new TreeSet<>(evaluation.heldGroups().held());
+        held = now;
+        dryRun = taint != null && taint.dryRun();
+        if (before == null) {
+            return List.of();
+        }
+        List<String> released = before.stream()
+                .filter(group -> dryRun != wasDryRun || !now.contains(group))
+                .toList();
+        List<String> added = now.stream()
+                .filter(group -> dryRun != wasDryRun || !before.contains(group))
+                .toList();
+        List<TaintChange> changes = new ArrayList<>();
+        if (!released.isEmpty() && !wasDryRun) {
+            changes.add(new TaintChange(
+                    "GroupReleased", "releasing the nodes of " + TaintConditions.names(evaluation, released)));
+        }
+        if (!added.isEmpty() && taint != null) {
+            changes.add(new TaintChange(
+                    dryRun ? "GroupWouldBeHeld" : "GroupHeld",
+                    "%s the nodes of %s with %s"
+                            .formatted(
+                                    dryRun ? "dry run: would taint" : "tainting",
+                                    TaintConditions.names(evaluation, added),
+                                    TaintConditions.textOf(taint))));
+        }
+        return changes;
     }
 }

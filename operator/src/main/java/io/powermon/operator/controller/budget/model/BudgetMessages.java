@@ -2,6 +2,7 @@ package io.powermon.operator.controller.budget.model;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.Api;
 import io.powermon.api.PowerBudgetSpec;
@@ -18,12 +19,15 @@ import java.util.Set;
 
 /** Describes a {@link BudgetEvaluation} in words, for conditions and Events. */
 public final class BudgetMessages {
+    private static final int NAMED_PODS = 3;
+
     private BudgetMessages() {}
 
     /** The worst group, and what its row does not show. */
     static String summary(BudgetEvaluation evaluation) {
         List<String> parts =
                 new ArrayList<>(List.of(describe(evaluation.groups().get(0), evaluation)));
+        largestPods(evaluation.groups().get(0)).ifPresent(parts::add);
         evaluation.groups().stream()
                 .skip(1)
                 .filter(group -> group.pendingState() != null)
@@ -38,6 +42,34 @@ public final class BudgetMessages {
         return String.join("; ", parts);
     }
 
+    private static Optional<String> largestPods(Group group) {
+        if (group.topPods().isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(group.topPods().stream()
+                .limit(NAMED_PODS)
+                .map(pod -> "%s/%s%s with %s%d W on %s"
+                        .formatted(
+                                pod.namespace(),
+                                pod.name(),
+                                pod.workload() == null ? "" : " (" + pod.workload() + ")",
+                                pod.lowerBound() ? "at least " : "",
+                                pod.watts(),
+                                pod.node()))
+                .collect(
+                        joining(", ", group.topPodsProblem() == null ? "largest pods: " : "largest known pods: ", "")));
+    }
+
+    /** More people see an Event than the status, so it names no pod, and says where they are named. */
+    public static String forEvent(Group group, BudgetEvaluation evaluation, String runbookUrl) {
+        return describe(group, evaluation)
+                + (group.state().isAlert()
+                        ? ". Who draws it: kubectl get pbud %s -o jsonpath='{.status.groups[?(@.name==\"%s\")].topPods}'. Runbook: %s"
+                                .formatted(evaluation.name(), group.name(), runbookUrl)
+                        : "");
+    }
+
+    /** It names no tenant. */
     public static String describe(Group group, BudgetEvaluation evaluation) {
         String label = evaluation.budget().getSpec().perLabel();
         String subject = label == null ? "" : label + "=" + group.name() + ": ";
@@ -56,30 +88,33 @@ public final class BudgetMessages {
                         pending,
                         uncertainNodes(group, evaluation),
                         pdus(group, evaluation),
-                        causeOfAlert(group, evaluation));
+                        causeOfAlert(group, evaluation).map("; "::concat).orElse(""));
     }
 
     /** For an alert that the present watts do not explain. */
-    private static String causeOfAlert(Group group, BudgetEvaluation evaluation) {
+    public static Optional<String> causeOfAlert(Group group, BudgetEvaluation evaluation) {
         long watts = requireNonNullElse(group.watts(), 0L);
         long alertWatts = requireNonNullElse(group.alertWatts(), 0L);
         long mean = requireNonNullElse(group.meanWatts(), 0L);
         long seconds = Thresholds.meanWindow(evaluation.budget().getSpec()).toSeconds();
         if (alertWatts <= watts) {
-            return "";
+            return Optional.empty();
         } else if (group.hasOnlyLowerBound() && alertWatts > mean) {
-            return "; the alert is from an earlier %d W, and stays until all have a reading".formatted(alertWatts);
+            return Optional.of(
+                    "the alert is from an earlier %d W, and stays until all have a reading".formatted(alertWatts));
         } else if (group.meanWatts() == null) {
-            return "; the alert stays until its mean over %d s is known".formatted(seconds);
+            return Optional.of("the alert stays until its mean over %d s is known".formatted(seconds));
         }
-        return mean > watts ? "; its mean over %d s has reached %d W".formatted(seconds, mean) : "";
+        return mean > watts
+                ? Optional.of("its mean over %d s has reached %d W".formatted(seconds, mean))
+                : Optional.empty();
     }
 
     private static String uncertainNodes(Group group, BudgetEvaluation evaluation) {
         if (group.uncertainNodes() == 0) {
             return "";
         }
-        String note = evaluation.nodesByGroup().getOrDefault(group.name(), List.of()).stream()
+        String note = evaluation.nodesOf(group).stream()
                 .filter(node -> node.name().equals(group.firstUncertainNode()))
                 .findFirst()
                 .map(BudgetMessages::noteOn)

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.Api;
+import io.powermon.api.Condition;
 import io.powermon.api.Conditions;
 import io.powermon.api.GroupBuilder;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
-import io.powermon.api.PowerBudgetStatus.RecentPeaks;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
 import io.powermon.api.PowerBudgetStatusBuilder;
@@ -18,7 +18,6 @@ import io.powermon.operator.controller.node.model.NodeSelection;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +31,13 @@ public final class BudgetStatusBuilder {
 
     private static final String ASSUMED_WATTS_VALID = "AssumedWattsValid";
 
-    /** With more than this many characters in the unlisted groups' peak histories, the status could outgrow etcd's limit. */
-    private static final int LONGEST_HISTORIES = 200_000;
+    // The unlisted groups' peaks get the room that their other fields leave, so that the status stays within etcd's
+    // limit.
+    private static final int UNLISTED_BYTES = 1_100_000;
+    private static final int BYTES_OF_GROUP = 100;
+    private static final int BYTES_OF_ALERT = 60;
+    private static final int BYTES_OF_PEAK = 48;
+    private static final int MOST_UNLISTED_PEAKS = 10_500;
 
     private BudgetStatusBuilder() {}
 
@@ -85,6 +89,7 @@ public final class BudgetStatusBuilder {
         if (!evaluation.pdusByGroup().isEmpty()) {
             addPdusReporting(conditions, evaluation, unmatchedPdu);
         }
+        TaintConditions.add(conditions, evaluation);
         Optional<Group> worst = groups.stream().findFirst();
         return PowerBudgetStatusBuilder.builder()
                 .observedGeneration(budget.getMetadata().getGeneration())
@@ -106,6 +111,7 @@ public final class BudgetStatusBuilder {
                 .pduDoubts(evaluation.pduDoubts().stream()
                         .limit(PowerBudgetStatus.MAX_PDU_DOUBTS)
                         .toList())
+                .incidents(Incidents.forStatus(evaluation.incidents()))
                 .build();
     }
 
@@ -114,15 +120,31 @@ public final class BudgetStatusBuilder {
                 .skip(PowerBudgetStatus.LISTED_GROUPS)
                 .limit(PowerBudgetStatus.MAX_UNLISTED_GROUPS)
                 .toList();
-        int length = groups.stream()
-                .flatMap(group -> Optional.ofNullable(group.recentPeaks()).map(RecentPeaks::history).stream())
-                .mapToInt(String::length)
-                .sum();
-        Function<RecentPeaks, @Nullable String> history =
-                length <= LONGEST_HISTORIES ? RecentPeaks::history : PeakHistory::shortestText;
+        int room = UNLISTED_BYTES
+                - groups.stream()
+                        .mapToInt(group -> BYTES_OF_GROUP
+                                + group.name().length()
+                                + (group.state().isAlert() ? BYTES_OF_ALERT : 0))
+                        .sum();
+        int peaksOfEach = Math.min(MOST_UNLISTED_PEAKS, Math.max(0, room) / BYTES_OF_PEAK) / Math.max(1, groups.size());
         return groups.stream()
                 .map(group -> UnlistedGroup.of(
-                        group, group.recentPeaks() == null ? null : history.apply(group.recentPeaks())))
+                        group,
+                        group.recentPeaks() == null ? List.of() : PeakHistory.atMost(peaksOfEach, group.recentPeaks())))
+                .toList();
+    }
+
+    /** The messages of the conditions that say more than the groups' rows do. */
+    public static List<String> notesIn(PowerBudgetStatus status) {
+        return status.conditions().stream()
+                .filter(condition -> switch (condition.type()) {
+                    case OVERRIDES_MATCH, ASSUMED_WATTS_VALID, PDUS_REPORTING ->
+                        condition.status().equals("False");
+                    case TaintConditions.TAINT_LIMITED -> condition.status().equals("True");
+                    case TaintConditions.TAINTED -> !condition.reason().equals(TaintConditions.NOTHING_HELD);
+                    default -> false;
+                })
+                .map(Condition::message)
                 .toList();
     }
 
@@ -173,6 +195,7 @@ public final class BudgetStatusBuilder {
                         .toList())
                 .selection(last.selection())
                 .pduDoubts(last.pduDoubts())
+                .incidents(last.incidents())
                 .build();
     }
 
@@ -186,6 +209,7 @@ public final class BudgetStatusBuilder {
                 .nodes(group.nodes())
                 .uncertainNodes(group.nodes())
                 .alertWatts(group.alertWatts())
+                .alertTime(group.alertTime())
                 .overheadWatts(group.overheadWatts())
                 .recentPeaks(group.recentPeaks())
                 .build();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.powermon.api.Api;
 import io.powermon.api.GroupBuilder;
 import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.Group;
 import io.powermon.api.PowerBudgetStatus.State;
 import io.powermon.api.PowerBudgetStatus.UnlistedGroup;
@@ -14,6 +15,7 @@ import io.powermon.operator.kube.model.Confirmation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -36,15 +38,18 @@ record GroupEvaluation(
     /** Goes on from a status, after a restart or a failover. */
     static GroupEvaluation resumed(Group group, @Nullable Instant confirmed) {
         return resumed(
-                group, group.recentPeaks() == null ? null : group.recentPeaks().history(), confirmed);
+                group,
+                group.recentPeaks() == null ? List.of() : PeakHistory.retainedIn(group.recentPeaks()),
+                confirmed);
     }
 
-    private static GroupEvaluation resumed(Group group, @Nullable String peakHistory, @Nullable Instant confirmed) {
+    private static GroupEvaluation resumed(
+            Group group, List<PowerBudgetStatus.Peak> retained, @Nullable Instant confirmed) {
         return new GroupEvaluation(
                 group,
                 DebouncedAlert.of(group.state().isAlert()),
                 DebouncedAlert.of(group.state() == State.Over),
-                PeakHistory.resumed(peakHistory, group.peakWatts(), group.peakTime()),
+                PeakHistory.resumed(retained, group.peakWatts(), group.peakTime()),
                 confirmed);
     }
 
@@ -57,7 +62,7 @@ record GroupEvaluation(
                         .peakTime(kept.peakTime())
                         .alertWatts(kept.alertWatts())
                         .build(),
-                kept.peakHistory(),
+                PeakHistory.retainedIn(kept),
                 null);
     }
 

@@ -3,9 +3,9 @@ package io.powermon.operator.controller.budget.model;
 import static java.time.temporal.ChronoUnit.DAYS;
 import static java.time.temporal.ChronoUnit.HOURS;
 import static java.util.Comparator.comparingLong;
-import static java.util.stream.Collectors.joining;
 
 import io.powermon.api.Api;
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.RecentPeaks;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,10 +23,8 @@ import org.jspecify.annotations.Nullable;
  * it. The clock says which of them are shown, but only their number ends an old one, so a wrong clock erases none.
  */
 final class PeakHistory {
-    /** The text is this word, then {@code SECONDS:WATTS} for each peak, with seconds since 1970. */
-    private static final String VERSION = "v1";
-
-    private static final Pattern PEAK = Pattern.compile(" ([0-9]{1,11}):([0-9]{1,18})");
+    /** Version 0.1.0 wrote {@code v1}, then {@code SECONDS:WATTS} for each peak, with seconds since 1970. */
+    private static final Pattern PEAK_AS_TEXT = Pattern.compile(" ([0-9]{1,11}):([0-9]{1,18})");
 
     /** A day needs 25 and a week 8 more. The rest is room for the time that a clock is wrong. */
     private static final int MOST_HOURS = 32;
@@ -48,6 +46,10 @@ final class PeakHistory {
     private final @Nullable RecentPeaks status;
 
     private record Peak(Instant time, long watts) {
+        PowerBudgetStatus.Peak inStatus() {
+            return new PowerBudgetStatus.Peak(Api.timestamp(time), watts);
+        }
+
         boolean reaches(Peak other, ChronoUnit period) {
             return watts >= other.watts && time.truncatedTo(period).equals(other.time.truncatedTo(period));
         }
@@ -60,16 +62,37 @@ final class PeakHistory {
         status = peaks.isEmpty() ? null : statusAt(lastTime());
     }
 
-    /** Without a history that this version can read, it starts from the all-time peak, which may be recent. */
-    static PeakHistory resumed(@Nullable String text, @Nullable Long peakWatts, @Nullable String peakTime) {
-        Stream<Peak> peaks = text != null && text.startsWith(VERSION + " ")
-                ? PEAK.matcher(text)
-                        .results()
-                        .map(peak -> new Peak(
-                                Instant.ofEpochSecond(Long.parseLong(peak.group(1))), Long.parseLong(peak.group(2))))
-                : Api.instant(peakTime).stream()
-                        .flatMap(time -> Stream.ofNullable(peakWatts).map(watts -> new Peak(time, watts)));
-        return new PeakHistory(peaks.toList(), null, Duration.ZERO);
+    /** With none retained, it starts from the all-time peak, which may be recent. */
+    static PeakHistory resumed(
+            List<PowerBudgetStatus.Peak> retained, @Nullable Long peakWatts, @Nullable String peakTime) {
+        return new PeakHistory(
+                (retained.isEmpty() ? ifKnown(peakTime, peakWatts) : retained.stream())
+                        .flatMap(peak -> Api.instant(peak.time()).map(time -> new Peak(time, peak.watts())).stream())
+                        .toList(),
+                null,
+                Duration.ZERO);
+    }
+
+    private static Stream<PowerBudgetStatus.Peak> ifKnown(@Nullable String time, @Nullable Long watts) {
+        return time == null || watts == null ? Stream.empty() : Stream.of(new PowerBudgetStatus.Peak(time, watts));
+    }
+
+    static List<PowerBudgetStatus.Peak> retainedIn(RecentPeaks recent) {
+        return recent.history() == null ? recent.retained() : fromText(recent.history());
+    }
+
+    static List<PowerBudgetStatus.Peak> retainedIn(PowerBudgetStatus.UnlistedGroup group) {
+        return group.peakHistory() == null ? group.retainedPeaks() : fromText(group.peakHistory());
+    }
+
+    private static List<PowerBudgetStatus.Peak> fromText(String text) {
+        return PEAK_AS_TEXT
+                .matcher(text)
+                .results()
+                .map(peak -> new Peak(
+                                Instant.ofEpochSecond(Long.parseLong(peak.group(1))), Long.parseLong(peak.group(2)))
+                        .inStatus())
+                .toList();
     }
 
     /** With null watts, it only lets old peaks expire. */
@@ -165,7 +188,8 @@ final class PeakHistory {
                 day.map(peak -> Api.timestamp(peak.time)).orElse(null),
                 week.map(Peak::watts).orElse(null),
                 week.map(peak -> Api.timestamp(peak.time)).orElse(null),
-                text(peaks.stream()));
+                peaks.stream().map(Peak::inStatus).toList(),
+                null);
     }
 
     /** When the week's peak was, if it has these watts. */
@@ -181,17 +205,16 @@ final class PeakHistory {
         return status;
     }
 
-    /** The history of just the two present peaks, for a status that has no room for more. */
-    static String shortestText(RecentPeaks recent) {
-        return text(Stream.of(
-                        resumed(null, recent.weekWatts(), recent.weekTime()),
-                        resumed(null, recent.dayWatts(), recent.dayTime()))
-                .flatMap(history -> history.peaks.stream())
-                .distinct());
-    }
-
-    private static String text(Stream<Peak> peaks) {
-        return peaks.map(peak -> " " + peak.time.getEpochSecond() + ":" + peak.watts)
-                .collect(joining("", VERSION, ""));
+    /** If there is no room for all that are retained, the week's and the day's peak come first. */
+    static List<PowerBudgetStatus.Peak> atMost(long count, RecentPeaks recent) {
+        List<PowerBudgetStatus.Peak> all = retainedIn(recent);
+        return all.size() <= count
+                ? all
+                : Stream.concat(
+                                ifKnown(recent.weekTime(), recent.weekWatts()),
+                                ifKnown(recent.dayTime(), recent.dayWatts()))
+                        .distinct()
+                        .limit(count)
+                        .toList();
     }
 }

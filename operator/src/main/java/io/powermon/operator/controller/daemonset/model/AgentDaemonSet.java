@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the DaemonSet that a monitor should have. */
@@ -196,14 +197,20 @@ public final class AgentDaemonSet {
         if (given == null) {
             return List.of(new TolerationBuilder().withOperator("Exists").build());
         }
-        return given.stream()
-                .map(one -> new TolerationBuilder()
-                        .withKey(one.key())
-                        .withOperator(one.operator())
-                        .withValue(one.value())
-                        .withEffect(one.effect())
-                        .withTolerationSeconds(one.tolerationSeconds())
-                        .build())
+        var ofBudgets = new TolerationBuilder()
+                .withKey(Api.BUDGET_TAINT)
+                .withOperator("Exists")
+                .build();
+        return Stream.concat(
+                        given.stream()
+                                .map(one -> new TolerationBuilder()
+                                        .withKey(one.key())
+                                        .withOperator(one.operator())
+                                        .withValue(one.value())
+                                        .withEffect(one.effect())
+                                        .withTolerationSeconds(one.tolerationSeconds())
+                                        .build()),
+                        Stream.of(ofBudgets))
                 .toList();
     }
 

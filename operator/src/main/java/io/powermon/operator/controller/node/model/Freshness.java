@@ -32,8 +32,8 @@ public final class Freshness {
         OVERDUE
     }
 
-    /** {@code validNanos} is how long the age stays true if no report comes. */
-    public record Assessment(ReportAge age, long validNanos) {}
+    /** {@code validNanos} is how long the age stays true if no report comes. {@code sinceArrival} is exact only for a fresh report. */
+    public record Assessment(ReportAge age, long validNanos, Duration sinceArrival) {}
 
     /** {@code identity} differs from one report to the next. */
     private record LastReport(Object identity, long atNanos, boolean seenArriving) {}
@@ -78,14 +78,14 @@ public final class Freshness {
             }
         }
         if (last.atNanos - watchingSinceNanos < 0) {
-            return until(watchingSinceNanos + timeout.toNanos(), ReportAge.UNCONFIRMED, nowNanos);
+            return assessed(ReportAge.UNCONFIRMED, Duration.ofNanos(nowNanos - watchingSinceNanos), timeout);
         }
         Optional<Duration> ageWhenSeen =
                 last.seenArriving ? Optional.of(Duration.ZERO) : ageIfOnSchedule(written, last.atNanos, timeout);
-        return until(
-                last.atNanos + timeout.minus(ageWhenSeen.orElse(Duration.ZERO)).toNanos(),
+        return assessed(
                 ageWhenSeen.isPresent() ? ReportAge.FRESH : ReportAge.UNCONFIRMED,
-                nowNanos);
+                ageWhenSeen.orElse(Duration.ZERO).plusNanos(nowNanos - last.atNanos),
+                timeout);
     }
 
     /** Half of the timeout is an interval and a half. A writer that is later than that may be dead. */
@@ -95,9 +95,11 @@ public final class Freshness {
                 .filter(age -> age.compareTo(EARLIEST_AGE) >= 0 && age.compareTo(timeout.dividedBy(2)) <= 0);
     }
 
-    private static Assessment until(long overdueNanos, ReportAge age, long nowNanos) {
-        long left = overdueNanos - nowNanos;
-        return left < 0 ? new Assessment(ReportAge.OVERDUE, Long.MAX_VALUE) : new Assessment(age, left);
+    private static Assessment assessed(ReportAge age, Duration sinceArrival, Duration timeout) {
+        long left = timeout.minus(sinceArrival).toNanos();
+        return left < 0
+                ? new Assessment(ReportAge.OVERDUE, Long.MAX_VALUE, sinceArrival)
+                : new Assessment(age, left, sinceArrival);
     }
 
     /** An agent may still be on the longer interval that it had before a change. */

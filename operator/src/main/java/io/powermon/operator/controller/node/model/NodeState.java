@@ -8,7 +8,9 @@ import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerMonitor;
 import io.powermon.operator.controller.daemonset.model.PodProblem;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,9 @@ public final class NodeState {
     private final NodeDraw draw;
     private final NodeHandles handles;
     private final NodeEnergy energy;
+    private final NodePods pods;
+    private final @Nullable BudgetTaint taint;
+    private final Instant reportTime;
     private final Optional<AssumedWatts> assumedWatts;
     private final Optional<String> impossibleFigure;
     private final boolean healthy;
@@ -50,7 +55,8 @@ public final class NodeState {
             Freshness.ReportAge meterAge,
             @Nullable String writeProblem,
             @Nullable String hostCountedAt,
-            Instant now) {
+            Instant now,
+            Duration reportAge) {
         this.node = node;
         this.monitor = monitor;
         this.power = power;
@@ -63,6 +69,8 @@ public final class NodeState {
         reportIntervalSeconds = spec.reportIntervalSeconds();
         restarts = spec.restarts() == null ? 0 : spec.restarts().count();
         assumedWatts = AssumedWatts.of(node);
+        taint = BudgetTaint.on(node);
+        reportTime = now.minus(reportAge);
         meter = NodeMeter.of(power, meterAge);
         MeterReading reading = meter.reading();
         readingState = reading == null || monitor == null ? agentState : agentState.withMeter(reading, meterAge);
@@ -85,6 +93,9 @@ public final class NodeState {
                     : NodeDraw.UNKNOWN;
             healthy = false;
         }
+        pods = hostCountedAt == null
+                ? NodePods.of(readingState, report, spec, draw)
+                : new NodePods(List.of(), "it shares its host with node " + hostCountedAt);
     }
 
     private boolean hasProblem() {
@@ -177,6 +188,19 @@ public final class NodeState {
 
     public NodeGpus gpus() {
         return gpus;
+    }
+
+    public NodePods pods() {
+        return pods;
+    }
+
+    /** When its agent's last report arrived, on the operator's clock. */
+    public Instant reportTime() {
+        return reportTime;
+    }
+
+    public @Nullable BudgetTaint taint() {
+        return taint;
     }
 
     /** The least that it is known to draw. Zero if nothing tells. */

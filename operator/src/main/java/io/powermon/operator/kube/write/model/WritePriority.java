@@ -9,6 +9,8 @@ public enum WritePriority {
     /** Other statuses, DaemonSets and drift restarts. */
     PROMPT,
     EVENT,
+    /** A budget's taint, put on a node or taken off. */
+    TAINT,
     STALE_MARK,
     /** The nodes' specs and labels, of which thousands can wait. */
     BULK,

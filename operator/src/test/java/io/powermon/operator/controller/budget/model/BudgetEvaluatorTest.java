@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BudgetEvaluatorTest {
-    private BudgetEvaluator evaluator = new BudgetEvaluator();
+    private BudgetEvaluator evaluator = new BudgetEvaluator(pod -> null);
     private PowerBudget budget = budget("{limitWatts: 1000}");
     private BudgetEvaluation evaluation;
     private long second;
@@ -241,7 +241,7 @@ class BudgetEvaluatorTest {
         assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
         assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(peak);
 
-        evaluator = new BudgetEvaluator();
+        evaluator = new BudgetEvaluator(pod -> null);
         budget.setStatus(status);
         assertThat(after(1, inRack("a", 980))).isEqualTo(Over);
         assertThat(evaluation.groups().get(0).peakWatts()).isEqualTo(peak);
@@ -388,7 +388,7 @@ class BudgetEvaluatorTest {
             second = 3600L * step[0];
             after(1, racks(60, step[1]));
             budget.setStatus(status());
-            evaluator = new BudgetEvaluator();
+            evaluator = new BudgetEvaluator(pod -> null);
             evaluation.groups().stream()
                     .map(group -> tuple(
                             group.recentPeaks().dayWatts(), group.recentPeaks().weekWatts(), group.peakWatts()))
@@ -414,7 +414,7 @@ class BudgetEvaluatorTest {
         for (int days : new int[] {daysAhead, 0}) {
             if (onAnotherReplica) {
                 budget.setStatus(status());
-                evaluator = new BudgetEvaluator();
+                evaluator = new BudgetEvaluator(pod -> null);
             }
             clockError = Duration.ofDays(days);
             after(3 * 3600, whole(100));

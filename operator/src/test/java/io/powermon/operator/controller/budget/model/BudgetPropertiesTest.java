@@ -18,6 +18,7 @@ import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.controller.node.model.Freshness;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,7 +87,8 @@ class BudgetPropertiesTest {
                     Freshness.ReportAge.FRESH,
                     null,
                     null,
-                    Fixtures.NOW);
+                    Fixtures.NOW,
+                    Duration.ZERO);
         }
     }
 
@@ -114,7 +116,7 @@ class BudgetPropertiesTest {
         final PowerBudget budget = Fixtures.parse(
                 "{metadata: {name: b, uid: b, generation: 1}, spec: {perLabel: rack, limitWatts: 1000}}",
                 PowerBudget.class);
-        BudgetEvaluator evaluator = new BudgetEvaluator();
+        BudgetEvaluator evaluator = new BudgetEvaluator(pod -> null);
         long second;
 
         Run(long seed) {
@@ -166,7 +168,7 @@ class BudgetPropertiesTest {
         }
 
         void failOver() {
-            evaluator = new BudgetEvaluator();
+            evaluator = new BudgetEvaluator(pod -> null);
             budget.setStatus(budget.getStatus() == null ? null : JSON.clone(budget.getStatus()));
         }
 

@@ -43,7 +43,18 @@ class BudgetStatusBuilderTest {
         List<NodeState> nodes = List.of(Fixtures.nodeState("n", readingState, "{}"));
         Map<String, List<NodeState>> byGroup = groups.stream().collect(toMap(Group::name, group -> nodes));
         Set<String> unconfirmed = readingState == ReadingState.UNCONFIRMED ? byGroup.keySet() : Set.of();
-        return new BudgetEvaluation(budget, groups, byGroup, Map.of(), unconfirmed, List.of(), 0, Fixtures.NOW);
+        return new BudgetEvaluation(
+                budget,
+                groups,
+                byGroup,
+                Map.of(),
+                unconfirmed,
+                List.of(),
+                0,
+                Set.of(),
+                List.of(),
+                HeldGroups.NONE,
+                Fixtures.NOW);
     }
 
     private PowerBudgetStatus build(BudgetEvaluation evaluation) {
@@ -63,7 +74,7 @@ class BudgetStatusBuilderTest {
 
     @Test
     void theLargestStatusFitsInEtcd() {
-        PeakHistory falling = PeakHistory.resumed(null, null, null);
+        PeakHistory falling = PeakHistory.resumed(List.of(), null, null);
         for (int hour = 0; hour < 200; hour++) {
             falling = falling.with(300_000_000L - hour, PeakHistoryTest.at(Fixtures.NOW.plusSeconds(3600L * hour)));
         }
@@ -81,6 +92,7 @@ class BudgetStatusBuilderTest {
                         .uncertainNodes(1)
                         .firstUncertainNode("n".repeat(253))
                         .alertWatts(300_000_000L)
+                        .alertTime(Fixtures.NOW.toString())
                         .recentPeaks(longest)
                         .build())
                 .toList();

@@ -15,42 +15,50 @@ import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.controller.node.model.Freshness;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
 
 /** Servers with agents, PDUs with a meter, and an operator that judges budgets, second by second. */
-final class Hall {
+public final class Hall {
     static final int POLL_SECONDS = 5;
 
     private static final KubernetesSerialization JSON = TolerantReading.serialization();
 
-    final List<Server> servers = new ArrayList<>();
-    final Map<String, PowerBudget> budgets = new LinkedHashMap<>();
+    public final List<Server> servers = new ArrayList<>();
+    public final Map<String, PowerBudget> budgets = new LinkedHashMap<>();
 
     /** What the meter reads from each PDU, by the second. Null if it fails. */
     final Map<String, LongUnaryOperator> pdus = new LinkedHashMap<>();
 
-    int reportSeconds = 1;
+    public int reportSeconds = 1;
     boolean meterCountsEnergy;
     boolean meterRuns = true;
-    long second;
-    Map<String, BudgetEvaluation> evaluations;
+    public long second;
+    public Map<String, BudgetEvaluation> evaluations;
+    public List<NodeState> nodes;
+    Workloads workloads = pod -> null;
 
     private final List<String> listedPdus = new ArrayList<>();
     private final PowerMeter meter = Fixtures.parse("{metadata: {name: hall, uid: m}}", PowerMeter.class);
     private final Map<String, Long> pduJoules = new LinkedHashMap<>();
-    private BudgetEvaluator evaluator = new BudgetEvaluator();
+    private BudgetEvaluator evaluator = new BudgetEvaluator(pod -> workloads.of(pod));
     private PduReadings readings = new PduReadings();
 
-    final class Server {
-        LongUnaryOperator watts;
-        boolean reports = true;
+    public final class Server {
+        public LongUnaryOperator watts;
+        public boolean reports = true;
 
-        final Node node;
+        public Node node;
+
+        /** The pod that draws all but 100 W. Null if its agent reports none. */
+        String pod;
+
         private long started;
         private long joules;
         private NodeState state;
@@ -86,29 +94,45 @@ final class Hall {
             return state;
         }
 
-        private NodeState stateOf(ReadingState reading, Map<String, Object> status) {
+        private NodeState stateOf(ReadingState reading, Map<String, Object> fields) {
+            Map<String, Object> status = new HashMap<>(fields);
+            if (pod != null) {
+                status.put(
+                        "topPods",
+                        List.of(Map.of("namespace", "lab", "name", pod, "watts", watts.applyAsLong(second) - 100)));
+            }
             NodePower power = JSON.convertValue(Map.of("metadata", Map.of(), "status", status), NodePower.class);
-            return new NodeState(node, null, power, null, reading, Freshness.ReportAge.FRESH, null, null, Fixtures.NOW);
+            return new NodeState(
+                    node,
+                    null,
+                    power,
+                    null,
+                    reading,
+                    Freshness.ReportAge.FRESH,
+                    null,
+                    null,
+                    Fixtures.NOW,
+                    Duration.ZERO);
         }
     }
 
-    static LongUnaryOperator steady(long watts) {
+    public static LongUnaryOperator steady(long watts) {
         return second -> watts;
     }
 
     /** Low at each multiple of its period. */
-    static LongUnaryOperator pulsing(long low, long high, int secondsOfEach) {
+    public static LongUnaryOperator pulsing(long low, long high, int secondsOfEach) {
         return second -> second / secondsOfEach % 2 == 0 ? low : high;
     }
 
-    Server addServer(String rack, LongUnaryOperator watts) {
+    public Server addServer(String rack, LongUnaryOperator watts) {
         var server = new Server(rack, watts);
         servers.add(server);
         return server;
     }
 
     /** Takes the spec's fields in YAML. */
-    void putBudget(String name, String fields) {
+    public void putBudget(String name, String fields) {
         PowerBudget edited = Fixtures.parse(
                 "{metadata: {name: %1$s, uid: %1$s, generation: 1}, spec: {%2$s}}".formatted(name, fields),
                 PowerBudget.class);
@@ -131,12 +155,12 @@ final class Hall {
                 .getSpec());
     }
 
-    void restartOperator() {
-        evaluator = new BudgetEvaluator();
+    public void restartOperator() {
+        evaluator = new BudgetEvaluator(pod -> workloads.of(pod));
         readings = new PduReadings();
     }
 
-    void run(int seconds) {
+    public void run(int seconds) {
         for (int i = 0; i < seconds; i++) {
             second++;
             pdus.forEach(
@@ -146,12 +170,9 @@ final class Hall {
             }
             long nanos = second * 1_000_000_000;
             Instant now = Fixtures.NOW.plusSeconds(second);
+            nodes = servers.stream().map(Server::next).toList();
             evaluations = evaluator.evaluate(
-                    List.copyOf(budgets.values()),
-                    servers.stream().map(Server::next).toList(),
-                    readings.update(List.of(meter), 0, nanos),
-                    now,
-                    nanos);
+                    List.copyOf(budgets.values()), nodes, readings.update(List.of(meter), 0, nanos), now, nanos);
             evaluations
                     .values()
                     .forEach(evaluation -> evaluation
@@ -189,7 +210,7 @@ final class Hall {
                 .orElseThrow();
     }
 
-    String conditions(String budget) {
+    public String conditions(String budget) {
         return budgets.get(budget).getStatus().conditions().stream()
                 .map(c -> c.type() + " " + c.status() + " " + c.reason() + ": " + c.message())
                 .collect(joining("\n"));

@@ -28,7 +28,7 @@ class PduBudgetTest {
             "{metadata: {name: racks, uid: b, generation: 1}, spec: {perLabel: rack, limitWatts: 1000, overheadWatts: 100, holdSeconds: 0}}",
             PowerBudget.class);
     private PowerMeter meter = meter("{name: racks, group: r1}");
-    private BudgetEvaluator evaluator = new BudgetEvaluator();
+    private BudgetEvaluator evaluator = new BudgetEvaluator(pod -> null);
     private PduReadings readings = new PduReadings();
     private ReadingState node = ReadingState.WHOLE_NODE;
     private long second;
@@ -142,7 +142,7 @@ class PduBudgetTest {
     @Test
     void aRestartedOperatorNeitherClearsAnAlertByTheNodesNorTrustsTheOldReading() {
         read(watts(600), watts(600));
-        evaluator = new BudgetEvaluator();
+        evaluator = new BudgetEvaluator(pod -> null);
         readings = new PduReadings();
 
         assertThat(after(1)).extracting("state", "watts").containsExactly(Over, 1200L);
@@ -157,7 +157,7 @@ class PduBudgetTest {
     void aReadingOfUnknownAgeNeverMakesAGroupWithin() {
         read(watts(400), watts(400));
         budget.setStatus(null);
-        evaluator = new BudgetEvaluator();
+        evaluator = new BudgetEvaluator(pod -> null);
         readings = new PduReadings();
 
         assertThat(after(1)).extracting("state", "watts").containsExactly(Unknown, 500L);

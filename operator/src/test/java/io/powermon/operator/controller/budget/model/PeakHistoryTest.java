@@ -5,9 +5,12 @@ import static java.time.temporal.ChronoUnit.DAYS;
 import static java.time.temporal.ChronoUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerBudgetStatus.RecentPeaks;
+import io.powermon.operator.controller.node.model.Fixtures;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
@@ -16,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PeakHistoryTest {
-    private static final PeakHistory EMPTY = PeakHistory.resumed(null, null, null);
+    private static final PeakHistory EMPTY = PeakHistory.resumed(List.of(), null, null);
 
     /** On a clock that nobody has set. */
     static Moment at(Instant time) {
@@ -43,8 +46,8 @@ class PeakHistoryTest {
             assertThat(peaks.weekWatts())
                     .isEqualTo(highestSince(all, now.truncatedTo(DAYS).minus(7, DAYS)))
                     .isEqualTo(all.get(Instant.parse(peaks.weekTime())));
-            assertThat(peaks.history().chars().filter(c -> c == ':').count()).isLessThanOrEqualTo(42);
-            history = random.nextInt(20) == 0 ? PeakHistory.resumed(peaks.history(), null, null) : history;
+            assertThat(peaks.retained()).hasSizeLessThanOrEqualTo(42);
+            history = random.nextInt(20) == 0 ? PeakHistory.resumed(peaks.retained(), null, null) : history;
         }
     }
 
@@ -74,8 +77,8 @@ class PeakHistoryTest {
     }
 
     @Test
-    void withoutAReadableHistoryARecentAllTimePeakCounts() {
-        PeakHistory history = PeakHistory.resumed("v2 1767268800:9", 700L, NOW.toString());
+    void withNoneRetainedARecentAllTimePeakCounts() {
+        PeakHistory history = PeakHistory.resumed(List.of(), 700L, NOW.toString());
 
         assertThat(history.with(100L, at(NOW.plus(2, DAYS))).status())
                 .extracting("dayWatts", "weekWatts")
@@ -83,16 +86,28 @@ class PeakHistoryTest {
     }
 
     @Test
-    void theShortestTextKeepsBothPeaks() {
+    void withRoomForTwoBothPeaksAreKept() {
         Instant later = NOW.plus(50, HOURS);
         RecentPeaks peaks = EMPTY.with(900L, at(NOW))
                 .with(800L, at(NOW.plus(48, HOURS)))
                 .with(100L, at(later))
                 .status();
 
-        assertThat(PeakHistory.resumed(PeakHistory.shortestText(peaks), null, null)
+        assertThat(PeakHistory.resumed(PeakHistory.atMost(2, peaks), null, null)
                         .with(100L, at(later))
                         .status())
                 .isEqualTo(peaks);
+    }
+
+    @Test
+    void theTextOfTheLastReleaseIsReadAndNotWrittenAgain() {
+        RecentPeaks old = Fixtures.parse("{history: 'v1 1767182400:900 1767268800:757'}", RecentPeaks.class);
+
+        RecentPeaks peaks = PeakHistory.resumed(PeakHistory.retainedIn(old), null, null)
+                .with(100L, at(NOW.plus(2, HOURS)))
+                .status();
+
+        assertThat(peaks).extracting("dayWatts", "weekWatts", "history").containsExactly(757L, 900L, null);
+        assertThat(peaks.retained()).startsWith(new PowerBudgetStatus.Peak("2025-12-31T12:00:00Z", 900));
     }
 }

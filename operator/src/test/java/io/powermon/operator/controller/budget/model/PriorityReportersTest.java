@@ -9,6 +9,7 @@ import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.controller.node.model.Freshness;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ class PriorityReportersTest {
     private final PowerBudget budget = Fixtures.parse(
             "{metadata: {name: b, uid: b}, spec: {perLabel: rack, limitWatts: 16000}}", PowerBudget.class);
     private final Map<Integer, NodeState> templates = new HashMap<>();
-    private final BudgetEvaluator evaluator = new BudgetEvaluator();
+    private final BudgetEvaluator evaluator = new BudgetEvaluator(pod -> null);
     private final PriorityReporters reporters = new PriorityReporters(50);
 
     private Set<String> choose(long second, int fleetInterval, IntUnaryOperator wattsOfNode) {
@@ -48,7 +49,8 @@ class PriorityReportersTest {
                             Freshness.ReportAge.FRESH,
                             null,
                             null,
-                            Fixtures.NOW);
+                            Fixtures.NOW,
+                            Duration.ZERO);
                 })
                 .toList();
         return reporters

@@ -16,6 +16,7 @@ import io.powermon.operator.controller.node.model.Freshness;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.node.model.ReadingState;
 import io.powermon.operator.kube.model.StatusChange;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -175,7 +176,8 @@ class MonitorStatusBuilderTest {
                             Freshness.ReportAge.FRESH,
                             null,
                             null,
-                            NOW);
+                            NOW,
+                            Duration.ZERO);
                 })
                 .toList();
 

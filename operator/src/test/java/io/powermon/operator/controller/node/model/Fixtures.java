@@ -8,6 +8,7 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePower;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.TolerantReading;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 
@@ -50,7 +51,8 @@ public final class Fixtures {
                 Freshness.ReportAge.FRESH,
                 null,
                 null,
-                NOW);
+                NOW,
+                Duration.ZERO);
     }
 
     public static NodeState nodeState(String name, ReadingState readingState, String status) {
@@ -72,6 +74,7 @@ public final class Fixtures {
                 Freshness.ReportAge.FRESH,
                 null,
                 null,
-                NOW);
+                NOW,
+                Duration.ZERO);
     }
 }
