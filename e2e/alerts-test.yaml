@@ -87,9 +87,9 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, budget: racks, group: a}
             exp_annotations:
-              summary: "Group a of budget racks is near its limit."
+              summary: "Group a of budget racks is near its limit of 1200000 W, with 1100000 W."
               description: >-
-                It has reached 1100000 W, and its limit is 1200000 W. Who draws it:
+                Who draws it:
                 kubectl get pbud racks -o jsonpath='{.status.groups[?(@.name=="a")].topPods}'
               runbook_url: docs/overload.md
 
@@ -106,9 +106,9 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, budget: racks, group: a}
             exp_annotations:
-              summary: "Group a of budget racks is over its limit."
+              summary: "Group a of budget racks is over its limit of 1200000 W, with 1300000 W."
               description: >-
-                It has reached 1300000 W, and its limit is 1200000 W. Who draws it:
+                Who draws it:
                 kubectl get pbud racks -o jsonpath='{.status.groups[?(@.name=="a")].topPods}'
               runbook_url: docs/overload.md
 
@@ -124,9 +124,9 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, budget: racks, group: a}
             exp_annotations:
-              summary: "Group a of budget racks is over its limit."
+              summary: "Group a of budget racks is over its limit. Its watts are not known, since no operator judges it now."
               description: >-
-                Its watts are not known, since no operator judges it now. Who draws it:
+                Who draws it:
                 kubectl get pbud racks -o jsonpath='{.status.groups[?(@.name=="a")].topPods}'
               runbook_url: docs/overload.md
       - {eval_time: 21m, alertname: PowermonBudgetOver}

@@ -46,15 +46,14 @@ groups:
             unless on () (powermon_operator_judging == 1 or powermon_budget_state))
         labels: {severity: warning}
         annotations:
-          summary: "Group {{ $labels.group }} of budget {{ $labels.budget }} is near its limit."
-          description: &overload >-
+          summary: >-
             {{- $group := printf "{budget=%q,group=%q}" $labels.budget $labels.group -}}
-            {{- with printf "max(powermon_budget_alert_watts%s)" $group | query -}}
-            It has reached {{ first . | value | printf "%.0f" }} W
-            {{- with printf "max(powermon_budget_limit_watts%s)" $group | query }}, and its limit is {{ first . | value | printf "%.0f" }} W{{ end }}.
-            {{- else -}}
-            Its watts are not known, since no operator judges it now.
-            {{- end }} Who draws it:
+            Group {{ $labels.group }} of budget {{ $labels.budget }} is near its limit
+            {{- with printf "max(powermon_budget_limit_watts%s)" $group | query }} of {{ first . | value | printf "%.0f" }} W{{ end }}
+            {{- with printf "max(powermon_budget_alert_watts%s)" $group | query }}, with {{ first . | value | printf "%.0f" }} W.
+            {{- else }}. Its watts are not known, since no operator judges it now.{{ end }}
+          description: &who >-
+            Who draws it:
             kubectl get pbud {{ $labels.budget }} -o jsonpath='{.status.groups[?(@.name=="{{ $labels.group }}")].topPods}'
           runbook_url: docs/overload.md
       - alert: PowermonBudgetOver
@@ -64,8 +63,13 @@ groups:
             unless on () (powermon_operator_judging == 1 or powermon_budget_state))
         labels: {severity: critical}
         annotations:
-          summary: "Group {{ $labels.group }} of budget {{ $labels.budget }} is over its limit."
-          description: *overload
+          summary: >-
+            {{- $group := printf "{budget=%q,group=%q}" $labels.budget $labels.group -}}
+            Group {{ $labels.group }} of budget {{ $labels.budget }} is over its limit
+            {{- with printf "max(powermon_budget_limit_watts%s)" $group | query }} of {{ first . | value | printf "%.0f" }} W{{ end }}
+            {{- with printf "max(powermon_budget_alert_watts%s)" $group | query }}, with {{ first . | value | printf "%.0f" }} W.
+            {{- else }}. Its watts are not known, since no operator judges it now.{{ end }}
+          description: *who
           runbook_url: docs/overload.md
       - alert: PowermonBudgetUnknown
         expr: max by (budget, group) (powermon_budget_state{state="Unknown"}) == 1
