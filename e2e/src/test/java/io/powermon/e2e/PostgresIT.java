@@ -22,6 +22,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** PostgreSQL as platform teams offer it: behind PgBouncer, or with a CA of its own. */
 @Tag("ledger")
@@ -75,11 +77,14 @@ class PostgresIT {
         }
     }
 
-    @Test
-    void aFrozenServerIsUnreachableThoughThePoolStillAnswers() {
+    /** Our own pool first validates a connection that has been idle for half a second. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 600})
+    void aFrozenServerIsUnreachableThoughThePoolStillAnswers(int idleMillis) throws InterruptedException {
         try (Database database = open(store.read("pooled-url"))) {
             database.ping();
             store.postgres("freeze");
+            Thread.sleep(idleMillis);
 
             assertThatThrownBy(database::ping)
                     .isInstanceOfSatisfying(

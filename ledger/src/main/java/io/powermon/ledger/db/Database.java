@@ -177,8 +177,8 @@ public final class Database implements AutoCloseable {
 
     /** Whether a failed {@link #ping} got no answer. A server that refuses one more client still serves the others. */
     public static boolean isUnreachable(JdbiException failure) {
-        // The pool gives no state if its connections have stopped answering.
-        return Set.of("08001", "08006", "").contains(LedgerException.sqlStateOf(failure));
+        // If its connections have stopped answering, the pool gives no state, or that of one which it has closed.
+        return Set.of("08001", "08003", "08006", "").contains(LedgerException.sqlStateOf(failure));
     }
 
     private static void executePromptly(Handle sql, String statements) {
