@@ -86,6 +86,9 @@ public record PowerBudgetStatus(
         List<Incident> incidents)
         implements PowerBudgetStatusBuilder.With {
 
+    /** The name of the one group of a budget that has no {@code perLabel}. */
+    public static final String ONLY_GROUP = "all";
+
     public static final int LISTED_GROUPS = 50;
 
     /** One for each node of the largest cluster. With the longest names, that is 1.1 MB of etcd's 1.5. */

@@ -1,5 +1,6 @@
 package io.powermon.ledger.query;
 
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.ledger.db.schema.GroupKey;
 import io.powermon.ledger.db.schema.Names;
 import java.time.Duration;
@@ -16,9 +17,6 @@ public record HistoryRequest(
 
     public static final List<String> PARAMETERS = List.of("budget", "group", "from", "to", "step", "format");
 
-    /** The group of a budget that has no {@code perLabel}. */
-    private static final String ONLY_GROUP = "all";
-
     private static final Duration DEFAULT_RANGE = Duration.ofDays(7);
 
     public enum Step {
@@ -33,7 +31,7 @@ public record HistoryRequest(
         String budget = given.get("budget")
                 .orElseThrow(() -> new BadRequest("budget", "name a PowerBudget, as in budget=racks"));
         // A label's value can be empty.
-        String group = given.get("group").orElse(query.containsKey("group") ? "" : ONLY_GROUP);
+        String group = given.get("group").orElse(query.containsKey("group") ? "" : PowerBudgetStatus.ONLY_GROUP);
         Instant to = given.time("to", zone).orElse(now);
         Instant from = given.time("from", zone).orElse(to.minus(DEFAULT_RANGE));
         Parameters.requireOrder(from, to, zone);

@@ -55,6 +55,7 @@ class PodWorkloads implements Workloads {
         Answer answer = answers.getIfPresent(key);
         if (answer == null
                 || clock.since(answer.atNanos).compareTo(answer.workload == null ? MISSING_HOLDS : FOUND_HOLDS) > 0) {
+            // Without its watts, a pod that is asked for again during its lookup is not queued twice.
             asked.offer(key, pod.withWatts(0));
         }
         return answer == null ? null : answer.workload;

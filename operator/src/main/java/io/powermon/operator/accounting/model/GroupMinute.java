@@ -12,7 +12,7 @@ import java.util.Optional;
 /** Adds up one group's watts, pass by pass, to a mean and a highest value for each minute. */
 public final class GroupMinute {
 
-    /** Longer than a mean's own window by this, which covers the reports that it lags by. */
+    /** A group's mean can reflect reports that are this much older than its hold. */
     private static final Duration LONGEST_LAG = Duration.ofMinutes(10);
 
     private double seconds;

@@ -2,11 +2,16 @@ package io.powermon.operator.web.view;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.function.LongFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** The axis of watts of a chart. Positions are percentages from its top. */
+/** A chart's axis of watts, and its ticks of time. Positions are percentages from its top or left. */
 record ChartAxis(double stepWatts, int steps) {
+
+    static final int FEWEST_SLOTS = 12;
+    private static final int TIME_TICKS = 6;
 
     /** Its steps are 1, 2 or 5 times a power of ten, for up to five grid lines. */
     static ChartAxis upTo(double mostWatts) {
@@ -29,6 +34,13 @@ record ChartAxis(double stepWatts, int steps) {
         return IntStream.rangeClosed(0, steps)
                 .mapToObj(level -> new Tick(
                         percent(1 - (double) level / steps), level == 0 ? "0" : Units.power(level * stepWatts)))
+                .toList();
+    }
+
+    static List<Tick> times(long slots, LongFunction<String> labelOfSlot) {
+        long every = (slots + TIME_TICKS - 1) / TIME_TICKS;
+        return LongStream.iterate(0, at -> at + every / 2 < slots, at -> at + every)
+                .mapToObj(at -> new Tick(percent((double) at / slots), labelOfSlot.apply(at)))
                 .toList();
     }
 

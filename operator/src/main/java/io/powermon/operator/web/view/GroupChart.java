@@ -14,7 +14,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.LongToDoubleFunction;
-import java.util.stream.LongStream;
 
 /**
  * Lays out a group's history: a bar for the highest watts of each step, with the mean within it, the limit of that time,
@@ -34,8 +33,6 @@ public record GroupChart(
 
     private static final List<Long> STEP_MINUTES = List.of(1L, 5L, 15L, 60L, 360L, 1440L, 7 * 1440L);
     private static final int MOST_BARS = 750;
-    private static final int FEWEST_SLOTS = 12;
-    private static final int TIME_TICKS = 6;
 
     /** So that an incident of seconds shows in a month. */
     private static final double NARROWEST_BAND = 0.003;
@@ -57,7 +54,7 @@ public record GroupChart(
                 .findFirst()
                 .orElse(60 * Collections.max(STEP_MINUTES));
         long first = Interval.alignedAt(history.range().starts(), step).starts();
-        long slots = Math.max(FEWEST_SLOTS, (history.range().ends() - first + step - 1) / step);
+        long slots = Math.max(ChartAxis.FEWEST_SLOTS, (history.range().ends() - first + step - 1) / step);
         LongToDoubleFunction x = second -> Math.max(0, Math.min(1, (double) (second - first) / (slots * step)));
         ChartAxis axis = ChartAxis.upTo((double) history.rows().stream()
                 .mapToLong(row -> Math.max(row.highestWatts(), row.limitWatts()))
@@ -84,14 +81,10 @@ public record GroupChart(
                             watts.isLowerBound(),
                             history.range().seconds() <= 2 * Interval.HOUR_SECONDS
                                     ? ""
-                                    : group.with(
-                                                            "around",
-                                                            Instant.ofEpochSecond(peak)
-                                                                    .toString())
-                                                    .href("group") + "#past"));
+                                    : GroupHistoryView.zoomHref(
+                                            group, Instant.ofEpochSecond(peak).toString())));
                     mean.append(box(left, x.applyAsDouble(time.ends()), axis.heightOf((double) watts.meanWatts())));
                 });
-        long every = (slots + TIME_TICKS - 1) / TIME_TICKS;
         return new GroupChart(
                 step == 60 ? "minute" : step == Interval.HOUR_SECONDS ? "hour" : Interval.inWords(step),
                 bars,
@@ -101,10 +94,7 @@ public record GroupChart(
                         .map(incident -> band(incident, x, history.now()))
                         .toList(),
                 axis.levels(),
-                LongStream.iterate(0, at -> at + every / 2 < slots, at -> at + every)
-                        .mapToObj(at -> new Tick(
-                                percent((double) at / slots), format.format(Instant.ofEpochSecond(first + at * step))))
-                        .toList(),
+                ChartAxis.times(slots, at -> format.format(Instant.ofEpochSecond(first + at * step))),
                 bars.stream().anyMatch(Bar::lowerBound));
     }
 

@@ -50,6 +50,10 @@ public record GroupHistoryView(
         return parameters;
     }
 
+    static String zoomHref(Query group, String time) {
+        return group.with("around", time).href("group") + "#past";
+    }
+
     private static Optional<Instant> aroundIn(Query query) {
         return Optional.of(query.get("around"))
                 .filter(text -> text.matches("2\\d{3}-.*"))
@@ -60,7 +64,7 @@ public record GroupHistoryView(
     public static GroupHistoryView of(GroupHistory history, Query query) {
         Query group = query.only("budget", "name", "from", "through");
         Function<Duration, String> moved = by -> aroundIn(query)
-                .map(around -> group.with("around", around.plus(by).toString()).href("group") + "#past")
+                .map(around -> zoomHref(group, around.plus(by).toString()))
                 .orElse("");
         return new GroupHistoryView(
                 TimeFormats.range(history.range(), history.zone(), history.now()),

@@ -85,10 +85,7 @@ public record HeatMap(String label, boolean roomy, List<Rack> racks, List<Scale>
 
     private static String power(List<NodeState> rack) {
         long watts = rack.stream().mapToLong(NodeState::leastWatts).sum();
-        return watts == 0
-                ? ""
-                : (rack.stream().allMatch(NodeState::hasReliableWholeNodeReading) ? "" : "≥ ")
-                        + Units.power((double) watts);
+        return watts == 0 ? "" : Units.power(watts, !rack.stream().allMatch(NodeState::hasReliableWholeNodeReading));
     }
 
     private static Cell cell(NodeState node, LiveData data, @Nullable Scale scale) {

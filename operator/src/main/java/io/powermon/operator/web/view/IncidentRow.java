@@ -35,7 +35,7 @@ public record IncidentRow(
                         : stored.goesOnAt(now)
                                 ? "and still going on"
                                 : "for at least " + length + "; its end was not seen",
-                group.with("around", incident.peakTime()).href("group") + "#past",
+                GroupHistoryView.zoomHref(group, incident.peakTime()),
                 Units.power(incident.peakWatts(), incident.lowerBound()) + " of " + Units.power(incident.limitWatts()),
                 TimeFormats.dateAndSecond(incident.peakTime(), zone),
                 incident.topPods().stream().map(pod -> PodRow.of(pod, true)).toList(),

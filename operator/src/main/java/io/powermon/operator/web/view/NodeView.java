@@ -157,7 +157,7 @@ public record NodeView(
         boolean all = gpus.measured() == gpus.expected();
         return new Card(
                 "GPUs",
-                gpus.measured() == 0 ? "Unknown" : (all ? "" : "≥ ") + Units.power(gpus.watts()),
+                gpus.measured() == 0 ? "Unknown" : Units.power(gpus.watts(), !all),
                 gpus.measured() + " of " + gpus.expected() + " measured",
                 all ? "" : "Warning");
     }

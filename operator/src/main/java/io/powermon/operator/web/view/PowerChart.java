@@ -13,7 +13,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * Positions and lengths are percentages.
  */
 public record PowerChart(String grain, List<Bar> bars, List<Tick> levels, List<Tick> times, boolean anyArriving) {
-    private static final int FEWEST_SLOTS = 12;
-    private static final int TIME_TICKS = 6;
 
     /** {@code arriving} says that some nodes' periods may not be in yet. */
     public record Bar(String x, String width, String y, String height, String label, boolean arriving) {}
@@ -39,7 +36,8 @@ public record PowerChart(String grain, List<Bar> bars, List<Tick> levels, List<T
         Function<Instant, Long> slotOf =
                 time -> Math.round((double) Duration.between(first, time).toSeconds() / slot.toSeconds());
         long slots = Math.max(
-                FEWEST_SLOTS, slotOf.apply(points.get(points.size() - 1).starts()) + 1);
+                ChartAxis.FEWEST_SLOTS,
+                slotOf.apply(points.get(points.size() - 1).starts()) + 1);
         ChartAxis axis = ChartAxis.upTo(
                 points.stream().mapToDouble(PowerHistory.Point::watts).max().orElseThrow());
         DateTimeFormatter format = DateTimeFormatter.ofPattern(byQuarter ? "d MMM HH:mm" : "d MMM", Locale.ENGLISH)
@@ -63,13 +61,9 @@ public record PowerChart(String grain, List<Bar> bars, List<Tick> levels, List<T
                                     .isAfter(now));
                 })
                 .toList();
-        long every = (slots + TIME_TICKS - 1) / TIME_TICKS;
         // The middle of a day is on the right date, whatever daylight saving has done since the first.
         Instant firstLabel = byQuarter ? first : first.plus(slot.dividedBy(2));
-        List<Tick> times = LongStream.iterate(0, at -> at + every / 2 < slots, at -> at + every)
-                .mapToObj(at ->
-                        new Tick(percent((double) at / slots), format.format(firstLabel.plus(slot.multipliedBy(at)))))
-                .toList();
+        List<Tick> times = ChartAxis.times(slots, at -> format.format(firstLabel.plus(slot.multipliedBy(at))));
         return new PowerChart(
                 byQuarter ? "quarter hour" : "day",
                 bars,

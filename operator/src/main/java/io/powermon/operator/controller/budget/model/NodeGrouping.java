@@ -1,6 +1,7 @@
 package io.powermon.operator.controller.budget.model;
 
 import io.powermon.api.PowerBudgetSpec;
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.operator.controller.node.model.NodeSelection;
 import io.powermon.operator.controller.node.model.NodeState;
 import java.util.ArrayList;
@@ -24,7 +25,6 @@ record NodeGrouping(
         List<Optional<String>> labels,
         Map<String, List<NodeState>> groups,
         Set<NodeState> unlabelled) {
-    static final String ONLY_GROUP = "all";
 
     /** No label can have this value. */
     private static final String UNLABELLED = "?";
@@ -54,7 +54,8 @@ record NodeGrouping(
         if (!selection.matches(node.labels())) {
             return Optional.empty();
         }
-        return Optional.of(perLabel == null ? ONLY_GROUP : node.labels().getOrDefault(perLabel, UNLABELLED));
+        return Optional.of(
+                perLabel == null ? PowerBudgetStatus.ONLY_GROUP : node.labels().getOrDefault(perLabel, UNLABELLED));
     }
 
     /** Takes the PDUs by the group that they name. */

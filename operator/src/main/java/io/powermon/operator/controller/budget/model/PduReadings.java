@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.PowerMeter;
 import io.powermon.api.PowerMeterSpec;
 import io.powermon.api.PowerMeterStatus;
@@ -67,7 +68,8 @@ public final class PduReadings {
             for (PowerMeterSpec.BudgetGroup fed : listed.budgets()) {
                 List<Pdu> ofGroup = byBudget.computeIfAbsent(fed.name(), name -> new TreeMap<>())
                         .computeIfAbsent(
-                                requireNonNullElse(fed.group(), NodeGrouping.ONLY_GROUP), name -> new ArrayList<>());
+                                requireNonNullElse(fed.group(), PowerBudgetStatus.ONLY_GROUP),
+                                name -> new ArrayList<>());
                 if (!ofGroup.contains(pdu)) {
                     ofGroup.add(pdu);
                 }
