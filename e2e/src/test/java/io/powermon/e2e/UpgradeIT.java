@@ -151,15 +151,9 @@ class UpgradeIT extends ClusterStory {
         assertThat(cluster.report("node2").energy().cpuAndMemoryGapSeconds())
                 .as("RAPL is bridged")
                 .isLessThanOrEqualTo(raplGapSeconds + 2);
-        eventually(() -> {
-            // A stall of the simulated RAPL looks like a swing. The constant BMC is then flagged until it moves.
-            boolean frozen = cluster.report("node1").sources().stream()
-                    .anyMatch(source -> source.flags() != null && source.flags().contains("Frozen"));
-            node1.bmc.setWatts(frozen ? 401 : 400);
-            assertThat(cluster.budget("node1").groups().get(0))
-                    .extracting("state", "meanWatts", "peakWatts", "recentPeaks.dayWatts")
-                    .containsExactly(State.Over, 400L, 500L, 500L);
-        });
+        eventually(() -> assertThat(cluster.budget("node1").groups().get(0))
+                .extracting("state", "meanWatts", "peakWatts", "recentPeaks.dayWatts")
+                .containsExactly(State.Over, 400L, 500L, 500L));
     }
 
     @Test

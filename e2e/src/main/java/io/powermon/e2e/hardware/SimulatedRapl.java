@@ -2,9 +2,11 @@ package io.powermon.e2e.hardware;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -26,7 +28,7 @@ public final class SimulatedRapl implements AutoCloseable {
     private long tickNanos = System.nanoTime();
 
     /** {@code share} is its part of the power of CPU and memory. */
-    private record Zone(Path folder, long range, double share) {}
+    private record Zone(FileChannel counter, long range, double share) {}
 
     @SuppressWarnings("FutureReturnValueIgnored") // a test sees the counters stop
     public SimulatedRapl(Path hostRoot, double watts) throws IOException {
@@ -65,7 +67,9 @@ public final class SimulatedRapl implements AutoCloseable {
         Path link = Files.createDirectories(sys.resolve("class/powercap")).resolve(folder.getFileName());
         Files.deleteIfExists(link);
         Files.createSymbolicLink(link, Path.of("../../devices/virtual/powercap", path));
-        zones.add(new Zone(folder, range, share));
+        var counter =
+                FileChannel.open(folder.resolve("energy_uj"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        zones.add(new Zone(counter, range, share));
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // one thread at a time writes it
@@ -77,10 +81,8 @@ public final class SimulatedRapl implements AutoCloseable {
             for (Zone zone : zones) {
                 // Each counter starts 500 J short of its wrap, so that every run crosses one.
                 long microjoules = (zone.range - 500_000_000 + (long) (joules * zone.share * 1e6)) % zone.range;
-                Path draft = zone.folder.resolve("energy_uj.new");
-                Files.deleteIfExists(draft);
-                Files.writeString(draft, microjoules + "\n");
-                Files.move(draft, zone.folder.resolve("energy_uj"), StandardCopyOption.ATOMIC_MOVE);
+                // In place, at a fixed width. A rename waits for a busy disk, which the agent sees as a swing in power.
+                zone.counter.write(StandardCharsets.US_ASCII.encode("%012d\n".formatted(microjoules)), 0);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -94,6 +96,9 @@ public final class SimulatedRapl implements AutoCloseable {
             ticker.awaitTermination(10, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+        for (Zone zone : zones) {
+            zone.counter.close();
         }
     }
 }
