@@ -64,8 +64,8 @@ class RackIT extends Story {
     void stop() throws IOException {
         meter.kill();
         listener.close();
-        kube.close();
         hardware.close();
+        kube.close();
     }
 
     private void assertOverBecause(String... words) {

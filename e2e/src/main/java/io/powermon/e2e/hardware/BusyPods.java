@@ -55,6 +55,10 @@ public final class BusyPods implements AutoCloseable {
     }
 
     private synchronized void tick() {
+        // A tick that waited for close() must not write into a folder that is being removed.
+        if (ticker.isShutdown()) {
+            return;
+        }
         cpusByUid.forEach((uid, cpus) -> {
             long micros = Math.round(500_000 * cpus);
             allMicros += micros;
