@@ -95,12 +95,18 @@ class OperatorIT {
                 () -> assertThat(kube.monitor("a")).extracting("watts", "scope").containsExactly(370L, Scope.Mixed));
         eventually(() -> assertThat(label("a1")).isEqualTo("a"));
 
-        kube.patch(PowerMonitor.class, "a", "{spec: {sampleIntervalSeconds: 7, agent: {priorityClassName: high}}}");
+        kube.patch(
+                PowerMonitor.class,
+                "a",
+                "{spec: {sampleIntervalSeconds: 7, agent: {priorityClassName: high, tolerations: [{key: gpu, operator: Exists}]}}}");
         eventually(() -> assertThat(kube.nodePower("a1").getSpec().settings().sampleIntervalSeconds())
                 .isEqualTo(7));
         eventually(() -> assertThat(
                         daemonSet("a").getSpec().getTemplate().getSpec().getPriorityClassName())
                 .isEqualTo("high"));
+        assertThat(daemonSet("a").getSpec().getTemplate().getSpec().getTolerations())
+                .extracting("key")
+                .containsExactly("gpu", Api.BUDGET_TAINT);
 
         kube.applyMonitor("gpu", "{nodeSelector: {pool: a, gpu: 'yes'}}");
         kube.kubectl("label node a2 gpu=yes");

@@ -38,6 +38,10 @@ final class LiveFleet {
         put(name, rack, ReadingState.WHOLE_NODE, "state: Measuring, source: dcmi, scope: Node, watts: " + watts);
     }
 
+    void turnOnAccounting(String name) {
+        nodes.put(name, Fixtures.withAccounting(nodes.get(name)));
+    }
+
     /** Each is newer than the last. */
     void addBudget(String name, String spec) {
         budgets.add(Fixtures.parse(

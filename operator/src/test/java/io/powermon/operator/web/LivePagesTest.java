@@ -149,6 +149,22 @@ class LivePagesTest {
     }
 
     @Test
+    void aNodeShowsThePresentBaselineWhereEnergyIsAccounted() {
+        fleet.put(
+                "node1",
+                "a",
+                ReadingState.WHOLE_NODE,
+                "state: Measuring, watts: 354, scope: Node, source: dcmi, idleBaseline: {watts: 180}");
+        assertThat(node("node1").text("main")).doesNotContain("Idle baseline");
+
+        fleet.turnOnAccounting("node1");
+        fleet.turnOnAccounting("node2");
+
+        assertThat(node("node1").card("Idle baseline")).isEqualTo("180 W | now, without GPUs");
+        assertThat(node("node2").card("Idle baseline")).startsWith("None | none is learned or set");
+    }
+
+    @Test
     void aStaleNodeShowsNoOldWatts() {
         fleet.put(
                 "node1",

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.powermon.api.Api;
 import io.powermon.api.NodePower;
+import io.powermon.api.NodePowerSpec;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.TolerantReading;
 import java.time.Duration;
@@ -65,6 +66,16 @@ public final class Fixtures {
                 .addToAnnotations(Api.ASSUMED_WATTS_ANNOTATION, annotation)
                 .endMetadata()
                 .build();
+        return copy(state, node);
+    }
+
+    public static NodeState withAccounting(NodeState state) {
+        state.nodePower()
+                .setSpec(parse("{monitor: all, joinTime: today, settings: {}, accounting: {}}", NodePowerSpec.class));
+        return copy(state, state.resource());
+    }
+
+    private static NodeState copy(NodeState state, Node node) {
         return new NodeState(
                 node,
                 state.monitor(),
