@@ -81,6 +81,9 @@ class PodMetricsIT extends Story {
             Metrics metrics = agent.metrics();
             assertThat(metrics.sum(WATTS, "component=\"node\"")).isCloseTo(NodeHardware.WATTS, within(0.01));
             assertThat(metrics.sum(WATTS, BIG) / metrics.sum(WATTS, SMALL)).isCloseTo(3, withinPercentage(1));
+            assertThat(metrics.sum("powermon_node_energy_joules_total"))
+                    .as("it is absent until the agent has read its NodePower")
+                    .isNotNull();
         });
         double uncounted = uncountedIn(agent.metrics());
         kube.awaitReports("n1", 8);
