@@ -15,6 +15,8 @@ import org.jdbi.v3.core.statement.Query;
 /** What Jdbi takes several steps for. */
 public final class Sql {
     private static final int KEYS_PER_QUERY = 250;
+    /** A batch holds its rows on the heap until it is run. */
+    private static final int ROWS_PER_BATCH = 10_000;
 
     private Sql() {}
 
@@ -40,6 +42,9 @@ public final class Sql {
             for (T item : items) {
                 bind.accept(batch, item);
                 batch.add();
+                if (batch.size() == ROWS_PER_BATCH) {
+                    batch.execute();
+                }
             }
             batch.execute();
         }
