@@ -19,6 +19,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
@@ -37,13 +38,13 @@ import picocli.CommandLine.ScopeType;
         name = "powermon-ledger",
         description =
                 "Backs up and restores the ledger, and loads hourly tariffs into it. The operator may be running.",
-        subcommands = {TariffCommands.Load.class, TariffCommands.Unload.class},
+        subcommands = {TariffCommands.Load.class, TariffCommands.Show.class, TariffCommands.Unload.class},
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {"0:done", "1:refused or failed, and nothing has changed", "2:wrong arguments"})
 public final class LedgerCommand {
     private final Map<String, String> environment;
     private final InstantSource clock;
-    private final OutputStream out;
+    final OutputStream out;
     final InputStream in;
 
     /** For all messages, since the output may be a backup. */
@@ -120,6 +121,17 @@ public final class LedgerCommand {
         try (Database database = open()) {
             return database.write(clock.instant(), work);
         }
+    }
+
+    <T> T read(Function<Handle, T> work) {
+        try (Database database = open();
+                LedgerSnapshot snapshot = database.snapshot()) {
+            return work.apply(snapshot.sql());
+        }
+    }
+
+    OffsetDateTime local(long second) {
+        return OffsetDateTime.ofInstant(Instant.ofEpochSecond(second), zone());
     }
 
     ZoneId zone() {

@@ -1,5 +1,8 @@
 package io.powermon.ledger.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME;
+
 import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.tariff.Factor;
@@ -7,32 +10,27 @@ import io.powermon.ledger.tariff.HourlyRates;
 import io.powermon.ledger.tariff.csv.BadFile;
 import io.powermon.ledger.tariff.csv.FileOptions;
 import io.powermon.ledger.tariff.csv.HourlyFile;
+import io.powermon.ledger.tariff.csv.PriceUnit;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.time.LocalDate;
-import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.util.Collections;
 import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** The subcommands that change the hourly tariffs. */
+/** The subcommands that change and show the hourly tariffs. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class TariffCommands {
-    private static final Pattern NOT_GRAMS_OR_PUE =
-            Pattern.compile("(?iu)\\p{Sc}|\\b(EUR|USD|GBP|lbs?|tonnes?|t)(\\b|CO)|\\bkg[^/]*(/|per) ?kWh");
-
     private TariffCommands() {}
 
-    @Command(name = "load", description = "Loads hourly figures from the CSV file on standard input.")
+    @Command(
+            name = "load",
+            description = "Loads figures for hours, half hours or quarter hours from the CSV file on standard input.")
     static final class Load implements Callable<Integer> {
         @ParentCommand
         LedgerCommand ledger;
@@ -63,87 +61,45 @@ final class TariffCommands {
 
         @Override
         public Integer call() throws IOException, BadFile {
-            NavigableMap<Long, BigDecimal> hours =
-                    perKwh(HourlyFile.read(ledger.in, new FileOptions(column, dates, decimal, zone), ledger.zone()));
+            HourlyFile file = HourlyFile.read(
+                    ledger.in, factor, new FileOptions(unit, column, dates, decimal, zone), ledger.zone());
+            NavigableMap<Long, BigDecimal> hours = file.hours();
             int changed = ledger.write(sql -> {
                 NavigableMap<Long, BigDecimal> others = HourlyRates.changedBy(sql, factor, hours);
                 if (!others.isEmpty() && !replace) {
                     throw new LedgerException(
                             "%d hours have another %s already, the first at %s. If their bills should change, give --replace"
-                                    .formatted(others.size(), factor, local(others.firstKey())));
+                                    .formatted(others.size(), factor, ledger.local(others.firstKey())));
                 }
                 HourlyRates.store(sql, factor, hours);
                 return others.size();
             });
-            describe(hours, changed);
-            return 0;
-        }
-
-        private NavigableMap<Long, BigDecimal> perKwh(HourlyFile file) {
-            PriceUnit given = unitOf(file);
-            NavigableMap<Long, BigDecimal> hours = new TreeMap<>();
-            file.figures().forEach((starts, figure) -> {
-                BigDecimal value = given.perKwh(figure.value());
-                if (!factor.allows(value)) {
-                    throw new LedgerException("line %d: %s is not a %s, which is %s"
-                            .formatted(figure.line(), figure.value(), factor, factor.range()));
-                }
-                hours.put(starts, value);
-            });
-            return hours;
-        }
-
-        private PriceUnit unitOf(HourlyFile file) {
-            if (factor != Factor.price) {
-                if (unit != null) {
-                    throw new LedgerException("--unit is only for prices");
-                }
-                if (NOT_GRAMS_OR_PUE.matcher(file.heading()).find()) {
-                    throw new LedgerException(
-                            "the file's heading names a unit that does not fit. co2 is in grams for a kWh, which equals kg for a MWh, and pue has none");
-                }
-                return PriceUnit.kWh;
-            }
-            if (unit == null) {
-                throw new LedgerException("say what the prices are for: --unit kWh, --unit MWh or --unit cents");
-            }
-            PriceUnit named = PriceUnit.namedIn(file.heading()).orElse(unit);
-            if (named != unit) {
-                throw new LedgerException("the file's heading says --unit %s, and not %s".formatted(named, unit));
-            }
-            return unit;
-        }
-
-        /** So that a wrong unit, column or zone shows at once. */
-        private void describe(NavigableMap<Long, BigDecimal> hours, int changed) {
-            long ends = hours.lastKey() + Interval.HOUR_SECONDS;
-            ledger.err.printf(
-                    "loaded %d hours from %s to %s, with a %s from %s to %s%s%n",
-                    hours.size(),
-                    local(hours.firstKey()),
-                    local(ends),
-                    factor,
-                    Collections.min(hours.values()).stripTrailingZeros().toPlainString(),
-                    Collections.max(hours.values()).stripTrailingZeros().toPlainString(),
-                    switch (factor) {
-                        case pue -> "";
-                        case price -> " for a kWh";
-                        case co2 -> " grams for a kWh";
-                    });
-            hours.headMap(hours.lastKey()).keySet().stream()
-                    .map(starts -> starts + Interval.HOUR_SECONDS)
-                    .filter(next -> !hours.containsKey(next))
-                    .findFirst()
-                    .ifPresent(gap -> ledger.err.printf(
-                            "the file has no figure for %d hours in between, the first at %s%n",
-                            (ends - hours.firstKey()) / Interval.HOUR_SECONDS - hours.size(), local(gap)));
+            file.describe(factor, ledger.zone()).forEach(ledger.err::println);
             if (changed > 0) {
                 ledger.err.printf("%d hours had another figure before%n", changed);
             }
+            return 0;
         }
+    }
 
-        private OffsetDateTime local(long second) {
-            return Instant.ofEpochSecond(second).atZone(ledger.zone()).toOffsetDateTime();
+    @Command(name = "show", description = "Prints the loaded hours as CSV. Prices are for a kWh.")
+    static final class Show implements Callable<Integer> {
+        @ParentCommand
+        LedgerCommand ledger;
+
+        @Parameters(paramLabel = "FACTOR", description = "price, co2 or pue.")
+        Factor factor;
+
+        @Override
+        public Integer call() throws IOException {
+            var csv = new StringBuilder("from,value\n");
+            ledger.read(sql -> HourlyRates.around(sql, factor, Interval.ALWAYS))
+                    .forEach((starts, value) -> csv.append(ISO_OFFSET_DATE_TIME.format(ledger.local(starts)))
+                            .append(',')
+                            .append(value.stripTrailingZeros().toPlainString())
+                            .append('\n'));
+            ledger.out.write(csv.toString().getBytes(UTF_8));
+            return 0;
         }
     }
 

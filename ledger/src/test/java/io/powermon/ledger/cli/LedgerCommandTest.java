@@ -78,13 +78,28 @@ class LedgerCommandTest extends LedgerFixture {
     }
 
     @Test
+    void quarterHoursEnterAsTheMeanOfEachCompleteHourAndAreShown() throws Exception {
+        String quarters =
+                "2026-12-25 12:00,10\n2026-12-25 12:15,20\n2026-12-25 12:30,30\n2026-12-25 12:45,41\n2026-12-25 13:00,99";
+
+        assertThat(run(quarters, "load price --unit cents").lines().skip(1))
+                .containsExactly(
+                        "1 hours are the mean of their quarters or halves",
+                        "1 hours lack a quarter or a half and are left out, the first at 2026-12-25T13:00Z");
+        assertThat(cost()).isEqualTo("0.252500000");
+        run("", "show price");
+        assertThat(out.toString(UTF_8)).isEqualTo("from,value\n2026-12-25T12:00:00Z,0.2525\n");
+        assertThat(run(out.toByteArray(), "load price --unit kWh")).startsWith("0 loaded 1 hours");
+    }
+
+    @Test
     void aUnitIsNeverGuessedAndAnImpossibleFigureIsNamed() throws Exception {
         assertThat(run(PRICES, "load price")).startsWith("1 ").contains("--unit MWh");
         assertThat(run(PRICES, "load price --unit kWh"))
                 .startsWith("1 ")
                 .contains("the file's heading says --unit MWh");
         assertThat(run("t;g/kWh\n2026-12-25 12:00;-20", "load co2"))
-                .startsWith("1 powermon-ledger: line 2: -20 is not a co2");
+                .startsWith("1 powermon-ledger: line 2: \"-20\" is not a co2");
         for (String unit : List.of("EUR/MWh", "kgCO2/kWh", "lbs/MWh", "tCO2/MWh")) {
             assertThat(run("t;" + unit + "\n2026-12-25 12:00;20", "load co2")).contains("a unit that does not fit");
         }

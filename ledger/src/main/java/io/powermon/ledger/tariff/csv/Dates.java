@@ -3,16 +3,12 @@ package io.powermon.ledger.tariff.csv;
 import io.powermon.ledger.tariff.csv.FileOptions.DateOrder;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.time.Month;
-import java.time.format.TextStyle;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a column of dates, such as 2026-03-29, 29.03.2026, 3/29/26 and 29 Mar 2026. */
 final class Dates {
@@ -21,9 +17,20 @@ final class Dates {
     private static final Pattern DAY_AND_NAME = Pattern.compile("(\\d\\d?)[-. ]+(\\p{L}{3,})[-., ]+(\\d{4}|\\d\\d)");
     private static final Pattern NAME_AND_DAY = Pattern.compile("(\\p{L}{3,})\\.? (\\d\\d?),? (\\d{4})");
 
-    private static final List<Locale> LANGUAGES = Stream.of("en", "de", "fr", "es", "it", "nl")
-            .map(Locale::forLanguageTag)
-            .toList();
+    /** In English, German, French, Spanish, Italian and Dutch. The image has no locale data. */
+    private static final List<String> MONTHS = List.of(
+            " january januar janvier enero gennaio januari",
+            " february februar février febrero febbraio februari",
+            " march märz mrz mars marzo maart mrt",
+            " april avril abril aprile",
+            " may mai mayo maggio mei",
+            " june juni juin junio giugno",
+            " july juli juillet julio luglio",
+            " august août agosto augustus",
+            " september septembre septiembre settembre",
+            " october oktober octobre octubre ottobre",
+            " november novembre noviembre",
+            " december dezember décembre diciembre dicembre");
 
     private Dates() {}
 
@@ -32,21 +39,15 @@ final class Dates {
                 .anyMatch(pattern -> pattern.matcher(text).matches());
     }
 
-    /** Unless the order is given, it is the one that some cell needs: 29/03 has the day first, but 01/02 could have either. */
-    static List<LocalDate> read(List<Cell> cells, @Nullable DateOrder given) throws BadFile {
-        DateOrder order = given == null ? orderOf(cells) : given;
-        List<LocalDate> dates = new ArrayList<>();
-        for (Cell cell : cells) {
-            dates.add(read(cell.text(), order)
-                    .orElseThrow(() -> new BadFile(
-                            cell,
-                            "is not a date"
-                                    + (YEAR_LAST.matcher(cell.text()).matches() ? " in the order " + order : ""))));
-        }
-        return dates;
+    static LocalDate read(Cell cell, DateOrder order) throws BadFile {
+        return read(cell.text(), order)
+                .orElseThrow(() -> new BadFile(
+                        cell,
+                        "is not a date" + (YEAR_LAST.matcher(cell.text()).matches() ? " in the order " + order : "")));
     }
 
-    private static DateOrder orderOf(List<Cell> cells) throws BadFile {
+    /** The one that some cell needs: 29/03 has the day first, but 01/02 could have either. */
+    static DateOrder orderOf(List<Cell> cells) throws BadFile {
         Cell ambiguous = null;
         for (Cell cell : cells) {
             Matcher date = YEAR_LAST.matcher(cell.text());
@@ -107,11 +108,9 @@ final class Dates {
 
     /** Takes a name or its start. 0 unless that fits exactly one month. */
     private static int monthNamed(String name) {
-        List<Month> months = Stream.of(Month.values())
-                .filter(month -> LANGUAGES.stream()
-                        .anyMatch(language -> month.getDisplayName(TextStyle.FULL, language)
-                                .regionMatches(true, 0, name, 0, name.length())))
+        List<String> fitting = MONTHS.stream()
+                .filter(names -> names.contains(" " + name.toLowerCase(Locale.ROOT)))
                 .toList();
-        return months.size() == 1 ? months.get(0).getValue() : 0;
+        return fitting.size() == 1 ? MONTHS.indexOf(fitting.get(0)) + 1 : 0;
     }
 }

@@ -2,11 +2,9 @@ package io.powermon.ledger.tariff.csv;
 
 import io.powermon.ledger.tariff.csv.FileOptions.DecimalMark;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a column of numbers, in which one mark is the decimal mark and the other may group thousands. */
 final class Decimals {
@@ -32,24 +30,14 @@ final class Decimals {
                 || read(text, DecimalMark.comma).isPresent();
     }
 
-    /** Unless the mark is given, it is the one that some cell needs: 0,25 has a comma, but 1,250 could have either. */
-    static List<BigDecimal> read(List<Cell> cells, @Nullable DecimalMark given) throws BadFile {
-        DecimalMark mark = given == null ? markOf(cells) : given;
-        List<BigDecimal> numbers = new ArrayList<>();
-        for (Cell cell : cells) {
-            numbers.add(read(cell.text(), mark)
-                    .orElseThrow(() -> new BadFile(
-                            cell,
-                            "is not a number"
-                                    + (isNumber(cell.text())
-                                            ? " with a decimal " + mark
-                                                    + (given == null ? ", like those before it" : "")
-                                            : ""))));
-        }
-        return numbers;
+    static BigDecimal read(Cell cell, DecimalMark mark) throws BadFile {
+        return read(cell.text(), mark)
+                .orElseThrow(() -> new BadFile(
+                        cell, "is not a number" + (isNumber(cell.text()) ? " with a decimal " + mark : "")));
     }
 
-    private static DecimalMark markOf(List<Cell> cells) throws BadFile {
+    /** The one that some cell needs: 0,25 has a comma, but 1,250 could have either. */
+    static DecimalMark markOf(List<Cell> cells) throws BadFile {
         Cell ambiguous = null;
         for (Cell cell : cells) {
             Optional<BigDecimal> withPoint = read(cell.text(), DecimalMark.point);

@@ -6,15 +6,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a user says about a file, where the file itself leaves it open. Each may be null.
  *
+ * @param unit of prices
  * @param column of the figures: a part of its heading, or its number from 1
  * @param zone of times that have no offset
  */
 public record FileOptions(
+        @Nullable PriceUnit unit,
         @Nullable String column,
         @Nullable DateOrder dates,
         @Nullable DecimalMark decimal,
         @Nullable ZoneId zone) {
-    public static final FileOptions NONE = new FileOptions(null, null, null, null);
 
     public enum DateOrder {
         dmy,

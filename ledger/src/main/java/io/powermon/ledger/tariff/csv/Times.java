@@ -1,123 +1,98 @@
 package io.powermon.ledger.tariff.csv;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.powermon.ledger.tariff.csv.FileOptions.DateOrder;
-import java.time.DateTimeException;
-import java.time.LocalDate;
+import io.powermon.ledger.db.schema.Interval;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
-/** Reads a column of dates with times. A cell that holds a range, as in "29.03.2026 01:00 - 02:00", gives its start. */
+/** Finds the period that each row of a file is for. */
 final class Times {
-    private static final Pattern TIME = Pattern.compile("""
-            (?<date>.{6,30}?)(?:T|,?\\ )(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,]0+)?)?
-            (?:\\ ?(?<half>[AP])M)?
-            (?:\\ ?(?<offset>Z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?))?
-            (?:\\ \\(CES?T\\))?(?:\\ [-–]\\ .*?(?<endHour>\\d\\d?):(?<endMinute>\\d\\d).*)?""", Pattern.COMMENTS | Pattern.CASE_INSENSITIVE);
+    private static final Set<Long> MINUTES = Set.of(15L, 30L, 60L);
 
-    private Times() {}
+    private final List<WrittenTime> times;
+    private final FileZone fileZone;
+    private final NavigableSet<LocalDateTime> clocks = new TreeSet<>();
+    private final Map<LocalDateTime, List<Integer>> rowsAtClockChanges = new HashMap<>();
 
-    /** A time as a file has it. */
-    record Written(Cell cell, LocalDateTime local, @Nullable ZoneOffset offset) {}
-
-    static boolean looksLikeTime(String text) {
-        Matcher time = TIME.matcher(text);
-        return time.matches() && Dates.looksLikeDate(time.group("date"));
-    }
-
-    static List<Written> read(List<Cell> cells, @Nullable DateOrder order) throws BadFile {
-        List<Cell> dateCells = new ArrayList<>();
-        for (Cell cell : cells) {
-            dateCells.add(new Cell(cell.line(), match(cell).group("date")));
-        }
-        List<LocalDate> dates = Dates.read(dateCells, order);
-        List<Written> times = new ArrayList<>();
-        for (int i = 0; i < cells.size(); i++) {
-            times.add(read(cells.get(i), dates.get(i)));
-        }
-        return times;
-    }
-
-    private static Matcher match(Cell cell) throws BadFile {
-        Matcher time = TIME.matcher(cell.text());
-        if (!time.matches()) {
-            throw new BadFile(cell, "is not a date with a time, such as 2026-03-29 14:00");
-        }
-        return time;
-    }
-
-    private static Written read(Cell cell, LocalDate date) throws BadFile {
-        Matcher time = match(cell);
-        int hour = Integer.parseInt(time.group("hour"));
-        if (hour == 24) {
-            throw new BadFile(cell, "is the end of an hour. Each row needs the time at which its hour starts");
-        }
-        if (time.group("endHour") != null && !isAnHourLong(time)) {
-            throw new BadFile(cell, "is not one hour. The ledger takes one figure for each hour");
-        }
-        if (time.group("half") != null && hour <= 12) {
-            hour = hour % 12 + (time.group("half").equalsIgnoreCase("P") ? 12 : 0);
-        }
-        try {
-            return new Written(
-                    cell,
-                    date.atTime(
-                            hour,
-                            Integer.parseInt(time.group("minute")),
-                            Integer.parseInt(requireNonNullElse(time.group("second"), "0"))),
-                    Optional.ofNullable(time.group("offset"))
-                            .map(offset ->
-                                    Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset))
-                            .orElse(null));
-        } catch (DateTimeException e) {
-            throw new BadFile(cell, "is not a time");
+    /** {@code times} has every row's, in the order of the file, also of those with no figure. */
+    Times(List<WrittenTime> times, FileZone fileZone) {
+        this.times = times;
+        this.fileZone = fileZone;
+        for (int row = 0; row < times.size(); row++) {
+            LocalDateTime local = times.get(row).local();
+            clocks.add(local);
+            if (fileZone.zone().getRules().getTransition(local) != null) {
+                rowsAtClockChanges
+                        .computeIfAbsent(local, any -> new ArrayList<>())
+                        .add(row);
+            }
         }
     }
 
-    /** When the clocks change, an hour ends at the time that it began, or two hours later. */
-    private static boolean isAnHourLong(Matcher range) {
-        int hours = Integer.parseInt(range.group("endHour")) - Integer.parseInt(range.group("hour"));
-        return Math.floorMod(hours, 12) <= 2
-                && List.of(range.group("minute"), "59").contains(range.group("endMinute"));
+    Interval periodOf(int row, Cell cell) throws BadFile {
+        WrittenTime time = times.get(row);
+        Instant starts = time.local().toInstant(time.offset() != null ? time.offset() : offsetOf(row, cell));
+        if (time.offset() == null) {
+            fileZone.check(cell, starts);
+        }
+        long minutes = time.rangeMinutes() == null
+                ? minutesToNearest(time.local())
+                : minutesOf(time.rangeMinutes(), starts, time.offset() != null);
+        if (!MINUTES.contains(minutes)) {
+            throw new BadFile(cell, "is not for an hour, a half hour or a quarter hour");
+        }
+        return new Interval(starts.getEpochSecond(), starts.getEpochSecond() + minutes * 60);
     }
 
-    /**
-     * In seconds since 1970. When clocks go back, a file has one hour twice, and their order tells which is which.
-     *
-     * @param all every row's time, in the order of the file
-     */
-    static long secondOf(int index, List<Written> all, ZoneId zone) throws BadFile {
-        Written time = all.get(index);
-        List<ZoneOffset> offsets =
-                time.offset == null ? zone.getRules().getValidOffsets(time.local) : List.of(time.offset);
-        if (offsets.isEmpty()) {
-            throw new BadFile(
-                    time.cell,
-                    "does not exist in " + zone
-                            + ", whose clocks skip that hour. Give the file's --zone, such as UTC or +01:00");
-        }
+    /** So a file may change from hours to quarter hours, and a quarter hour beside a gap is not taken for an hour. */
+    private long minutesToNearest(LocalDateTime local) {
+        long nearest = Stream.of(clocks.lower(local), clocks.higher(local))
+                .filter(Objects::nonNull)
+                .mapToLong(other -> Duration.between(local, other).abs().toMinutes())
+                .reduce(60, Math::min);
+        return nearest == 45 ? 15 : nearest;
+    }
+
+    /** A range in which clocks change may read an hour longer or shorter than it is. With an offset, any zone's may have. */
+    private long minutesOf(int rangeMinutes, Instant starts, boolean hasOffset) {
+        long minutes = Math.floorMod(rangeMinutes - 1, 60) + 1L;
+        ZoneRules rules = fileZone.zone().getRules();
+        boolean mayChange =
+                hasOffset || !rules.getOffset(starts).equals(rules.getOffset(starts.plusSeconds(minutes * 60)));
+        return mayChange && Math.floorMod(rangeMinutes - minutes + 60, 12 * 60) <= 120 ? minutes : rangeMinutes;
+    }
+
+    /** When clocks go back, a file has some times twice, and their order tells which is which. */
+    private ZoneOffset offsetOf(int row, Cell cell) throws BadFile {
+        WrittenTime time = times.get(row);
+        ZoneId zone = fileZone.zone();
+        List<ZoneOffset> offsets = zone.getRules().getValidOffsets(time.local());
         if (offsets.size() == 1) {
-            return time.local.toEpochSecond(offsets.get(0));
+            return offsets.get(0);
         }
-        int[] twins = IntStream.range(0, all.size())
-                .filter(other -> all.get(other).local.equals(time.local))
-                .toArray();
-        if (twins.length != 2) {
-            throw new BadFile(
-                    time.cell,
-                    "is ambiguous: the clocks of " + zone
-                            + " show it twice, and the file does not. Add its offset, or give the file's --zone");
+        List<Integer> twins = rowsAtClockChanges.getOrDefault(time.local(), List.of());
+        if (offsets.size() == 2 && twins.size() == 2) {
+            boolean newestFirst =
+                    times.get(0).local().isAfter(times.get(times.size() - 1).local());
+            return offsets.get((row == twins.get(0)) == newestFirst ? 1 : 0);
         }
-        boolean newestFirst = all.get(0).local.isAfter(all.get(all.size() - 1).local);
-        return time.local.toEpochSecond(offsets.get((index == twins[0]) == newestFirst ? 1 : 0));
+        throw new BadFile(
+                cell,
+                (offsets.isEmpty()
+                                ? "does not exist in " + zone + ", whose clocks skip that hour. "
+                                : "is ambiguous: the clocks of " + zone + " show it twice, and the file does not. ")
+                        + "If the file has 24 hours on that day too, give its fixed offset as --zone. Otherwise give each row a time with an offset");
     }
 }
