@@ -129,14 +129,35 @@ final class EnergyQuery {
 
     private void read(String text, Sql.Reader<Interval> time, Consumer<Slice> sink) {
         boolean hasTime = by.isOfNodes() && table != EnergyTable.pod_energy;
+        var ofNodes = new LongestTimes();
         Sql.forEachRow(query(text), row -> {
             List<String> names = namesIn(row);
             if (names != null) {
                 long millis = hasTime ? row.getLong("measured_ms") : 0;
-                long longest = hasTime && table == EnergyTable.label_energy ? row.getLong("longest_ms") : millis;
-                sink.accept(new Slice(names, time.in(row), Usage.in(row, millis), longest));
+                Interval when = time.in(row);
+                long longest = !hasTime || by.equals(Attribute.NODE)
+                        ? millis
+                        : table == EnergyTable.label_energy
+                                ? row.getLong("longest_ms")
+                                : ofNodes.growth(names, when, millis);
+                sink.accept(new Slice(names, when, Usage.in(row, millis), longest));
             }
         });
+    }
+
+    /** A group's nodes measure at the same time, so their slices must add up to the longest of their times. */
+    private static final class LongestTimes {
+        private final Map<List<String>, Long> millisByGroup = new HashMap<>();
+        private Interval time = Interval.ALWAYS;
+
+        long growth(List<String> group, Interval next, long millis) {
+            if (!next.equals(time)) {
+                time = next;
+                millisByGroup.clear();
+            }
+            long before = millisByGroup.getOrDefault(group, 0L);
+            return millisByGroup.merge(group, millis, Math::max) - before;
+        }
     }
 
     private @Nullable List<String> namesIn(ResultSet row) throws SQLException {

@@ -5,6 +5,7 @@ import static io.powermon.ledger.testing.Periods.quarter;
 import static io.powermon.ledger.testing.Periods.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.ledger.db.LedgerSnapshot;
@@ -12,6 +13,7 @@ import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.tariff.HourlyRates;
 import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Seen;
 import io.powermon.ledger.testing.Table;
 import java.math.BigDecimal;
@@ -20,6 +22,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -125,5 +128,25 @@ public class NodeLabelSumsTest extends LedgerFixture {
                 .singleElement()
                 .asString()
                 .endsWith("and the filter leaves it out");
+    }
+
+    @Test
+    protected void aFilterOnAnotherLabelKeepsAGroupsWattsTheSumOfItsNodes() throws Exception {
+        ledger.labels = new StoredLabels(List.of(), List.of("rack", "row"), 10);
+        ledger.now = at(120);
+        for (String node : List.of("first", "second")) {
+            ledger.observe(Seen.node(node, Map.of("rack", "own", "row", "own"), NOON));
+            ledger.ingest(Periods.recordOf(
+                    node,
+                    IntStream.range(0, 4)
+                            .mapToObj(i -> Periods.quarter(i + 1, at(15 * i), Periods.pod("lab", "a", 89_970, 0)))
+                            .toArray(Period[]::new)));
+        }
+
+        assertThat(ledger.report(TODAY + "&by=node-label:rack&node-label=row=own")
+                        .where("node-label:rack", "own")
+                        .rows())
+                .extracting("mean_watts", "peak_watts")
+                .containsExactly(tuple("200.0", "200.0"));
     }
 }
