@@ -41,7 +41,7 @@ public record HourlyFile(NavigableMap<Long, BigDecimal> hours, int means, List<L
         String timeName = layout.timeName();
         if (END.matcher(timeName).find()
                 && !START.matcher(timeName).find()
-                && !written.get(0).isNumbered()) {
+                && !written.get(0).isNumberedFromOne()) {
             throw new BadFile("the heading " + BadFile.quote(timeName)
                     + " says that hours are named by their end. Each row's first time must be its start");
         }

@@ -24,7 +24,7 @@ record WrittenTime(
         LocalDateTime local,
         @Nullable ZoneOffset offset,
         @Nullable Integer rangeMinutes,
-        boolean isNumbered) {
+        boolean isNumberedFromOne) {
     private static final Pattern TIME = Pattern.compile("""
             ^(?<date>.{6,30}?)(?:\\ hour\\ (?<number>\\d\\d?)|
             (?:T|,?\\ )(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,]0+)?)?
@@ -76,7 +76,7 @@ record WrittenTime(
                         cell,
                         "is past a day's 24 hours. Markets number those in different ways, so give each row its time");
             }
-            return new WrittenTime(date.atTime(hour, 0), null, null, true);
+            return new WrittenTime(date.atTime(hour, 0), null, null, firstNumber == 1);
         }
         int hour = number(time, "hour");
         if (hour == 24) {

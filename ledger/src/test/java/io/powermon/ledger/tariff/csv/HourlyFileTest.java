@@ -146,6 +146,7 @@ class HourlyFileTest {
             t;p~2026-03-14 13:00;5~2026-03-14 14:00;20,5 ¢        | line 3: "20,5 ¢" is not a number
             2026-03-14;00:00-06:00;5                              | line 1: "2026-03-14 00:00 - 06:00" is not for an hour
             2026-03-14 00:00 - 23:59;5                            | line 1: "2026-03-14 00:00 - 23:59" is not for an hour
+            d;Hour ending;p~2026-03-14;0;5~2026-03-14;1;5         | the heading "d Hour ending" says
             Hour ending;p~2026-03-14 13:00;5                      | the heading "Hour ending" says
             t;p~2026-03-14;5                                      | line 2: "2026-03-14" has no time beside it
             """)
