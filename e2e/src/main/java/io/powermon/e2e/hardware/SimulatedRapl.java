@@ -1,12 +1,15 @@
 package io.powermon.e2e.hardware;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -18,6 +21,7 @@ import java.util.function.DoubleSupplier;
 public final class SimulatedRapl implements AutoCloseable {
     private static final long PACKAGE_RANGE = 262_143_328_850L;
     private static final long DRAM_RANGE = 65_712_999_613L;
+    private static final int COUNTER_BYTES = 13;
 
     private final Path sys;
     private final List<Zone> zones = new ArrayList<>();
@@ -28,7 +32,7 @@ public final class SimulatedRapl implements AutoCloseable {
     private long tickNanos = System.nanoTime();
 
     /** {@code share} is its part of the power of CPU and memory. */
-    private record Zone(FileChannel counter, long range, double share) {}
+    private record Zone(MappedByteBuffer counter, long range, double share) {}
 
     @SuppressWarnings("FutureReturnValueIgnored") // a test sees the counters stop
     public SimulatedRapl(Path hostRoot, double watts) throws IOException {
@@ -67,9 +71,10 @@ public final class SimulatedRapl implements AutoCloseable {
         Path link = Files.createDirectories(sys.resolve("class/powercap")).resolve(folder.getFileName());
         Files.deleteIfExists(link);
         Files.createSymbolicLink(link, Path.of("../../devices/virtual/powercap", path));
-        var counter =
-                FileChannel.open(folder.resolve("energy_uj"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        zones.add(new Zone(counter, range, share));
+        try (var file = FileChannel.open(folder.resolve("energy_uj"), CREATE, READ, WRITE)) {
+            // A write call waits for a busy disk, which the agent sees as a swing in power.
+            zones.add(new Zone(file.map(FileChannel.MapMode.READ_WRITE, 0, COUNTER_BYTES), range, share));
+        }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // one thread at a time writes it
@@ -77,28 +82,20 @@ public final class SimulatedRapl implements AutoCloseable {
         long now = System.nanoTime();
         joules += watts.getAsDouble() * (now - tickNanos) / 1e9;
         tickNanos = now;
-        try {
-            for (Zone zone : zones) {
-                // Each counter starts 500 J short of its wrap, so that every run crosses one.
-                long microjoules = (zone.range - 500_000_000 + (long) (joules * zone.share * 1e6)) % zone.range;
-                // In place, at a fixed width. A rename waits for a busy disk, which the agent sees as a swing in power.
-                zone.counter.write(StandardCharsets.US_ASCII.encode("%012d\n".formatted(microjoules)), 0);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        for (Zone zone : zones) {
+            // Each counter starts 500 J short of its wrap, so that every run crosses one.
+            long microjoules = (zone.range - 500_000_000 + (long) (joules * zone.share * 1e6)) % zone.range;
+            zone.counter.put(0, "%012d\n".formatted(microjoules).getBytes(StandardCharsets.US_ASCII));
         }
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         ticker.shutdown();
         try {
             ticker.awaitTermination(10, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        }
-        for (Zone zone : zones) {
-            zone.counter.close();
         }
     }
 }
