@@ -82,10 +82,30 @@ class DoubtTest {
         assertThat(rig.run(50).sources().get(0).flags()).isEmpty();
 
         cpu.reads(220);
+        rig.run(1);
         assertThat(rig.report().flags()).containsExactly(Flag.Frozen);
         assertThat(Explanation.of(rig.run(1))).contains("the sensor may be dead");
 
         dcmi.reads(420);
         assertThat(rig.report().flags()).isEmpty();
+    }
+
+    @Test
+    void oneSampleOfCpuPowerDoesNotMakeASteadyReadingFrozen() {
+        rig.run(20);
+        for (int watts : new int[] {20, 220, 120, 120, 300, 120, 120}) {
+            cpu.reads(watts);
+            assertThat(rig.report().flags()).as("at %d W", watts).isEmpty();
+        }
+    }
+
+    @Test
+    void aPulsingLoadShowsThatAReadingIsFrozen() {
+        for (int i = 0; i < 20; i++) {
+            cpu.reads(i % 2 == 0 ? 120 : 220);
+            rig.run(1);
+        }
+
+        assertThat(rig.report().flags()).containsExactly(Flag.Frozen);
     }
 }

@@ -1,6 +1,7 @@
 package io.powermon.energy.plausibility;
 
 import io.powermon.energy.reading.Flag;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -17,6 +18,7 @@ public final class CrossCheck {
     private int samplesBelow;
     private int samplesBelowGpus;
     private int samplesUnchanged;
+    private final double[] lastCpuWatts = new double[3];
     private double lowestCpuWatts;
     private double highestCpuWatts;
     private Disproof disproof = new Disproof();
@@ -33,16 +35,15 @@ public final class CrossCheck {
         if (nodeWatts != lastWatts) {
             lastWatts = nodeWatts;
             samplesUnchanged = 0;
-            lowestCpuWatts = cpuWatts;
-            highestCpuWatts = cpuWatts;
+            lowestCpuWatts = Double.POSITIVE_INFINITY;
+            highestCpuWatts = Double.NEGATIVE_INFINITY;
         }
         samplesBelow = nodeWatts < cpuWatts ? Math.min(samplesBelow + 1, BELOW_SAMPLES) : 0;
         samplesBelowGpus =
                 gpuWatts > 0 && nodeWatts < cpuWatts + gpuWatts ? Math.min(samplesBelowGpus + 1, BELOW_SAMPLES) : 0;
         disproof.observe(nodeWatts, cpuWatts + gpuWatts, nowNanos);
         samplesUnchanged = Math.min(samplesUnchanged + 1, FROZEN_SAMPLES);
-        lowestCpuWatts = Math.min(lowestCpuWatts, cpuWatts);
-        highestCpuWatts = Math.max(highestCpuWatts, cpuWatts);
+        observeSwing(cpuWatts);
 
         Set<Flag> flags = EnumSet.noneOf(Flag.class);
         if (samplesBelow == BELOW_SAMPLES || (isDisproved() && gpuWatts == 0)) {
@@ -55,6 +56,18 @@ public final class CrossCheck {
             flags.add(Flag.Frozen);
         }
         return flags;
+    }
+
+    /** By the median of three samples, since a healthy BMC can miss a spike that shows in only one. */
+    private void observeSwing(double cpuWatts) {
+        System.arraycopy(lastCpuWatts, 1, lastCpuWatts, 0, 2);
+        lastCpuWatts[2] = cpuWatts;
+        if (samplesUnchanged >= lastCpuWatts.length) {
+            double[] sorted = lastCpuWatts.clone();
+            Arrays.sort(sorted);
+            lowestCpuWatts = Math.min(lowestCpuWatts, sorted[1]);
+            highestCpuWatts = Math.max(highestCpuWatts, sorted[1]);
+        }
     }
 
     /** Whether its GPUs and CPUs disprove the reading, so that it must not be used. */
