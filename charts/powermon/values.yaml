@@ -123,8 +123,20 @@ accounting:
     caKey: ca.crt
   # Where days and months begin, such as Europe/Berlin.
   timeZone: UTC
-  # Whole months that are kept, beside the present one.
-  retentionMonths: 13
+  # Whole months that are kept, beside the present one. 15 hold a calendar year until the end of the next March.
+  retentionMonths: 15
+  # A month closes this many days after its end, and its reports then never change.
+  closeAfterDays: 7
+  # Who pays for idle energy in reports, on the page and in annotations: apart, shared or reserved.
+  # Empty means apart in reports, and shared elsewhere.
+  idle: ""
+  # Their energy is spread over the tenants with overhead=shared, such as [kube-system, monitoring].
+  sharedNamespaces: []
+  # Each of these that is set adds a column to reports. The currency is a code such as EUR.
+  currency: ""
+  clusterName: ""
+  # The ledger takes no energy, and the agents keep theirs. For a move to another database.
+  paused: false
   # Gives each finished Job its joules as an annotation. The operator may then patch every Job.
   annotateJobs: false
   # Label keys that reports can group by, from a pod's namespace or else the pod. The operator then watches namespaces.

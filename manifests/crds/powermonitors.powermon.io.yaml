@@ -421,7 +421,7 @@ spec:
             description: Totals over the monitor's nodes. Its size does not grow with the fleet.
             properties:
               conditions:
-                description: "Ready, AgentsRunning, AllNodesMeasured, HandleDrift and IpmiHandlePressure. Accounting is there with accounting on, LedgerComplete while the ledger has lost something, and CrdsInstalled while a CRD is missing."
+                description: "Ready, AgentsRunning, AllNodesMeasured, HandleDrift and IpmiHandlePressure. Accounting is there with accounting on, LedgerComplete while the ledger has lost something, MonthsClosed while a month waits or was reopened, and CrdsInstalled while a CRD is missing."
                 items:
                   properties:
                     lastTransitionTime:

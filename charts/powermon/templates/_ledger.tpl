@@ -29,7 +29,11 @@
   value: /var/lib/powermon-ledger
 {{- end }}
 {{- $settings := dict "TIME_ZONE" .timeZone "RETENTION_MONTHS" .retentionMonths "ANNOTATE_JOBS" .annotateJobs
-  "PUE" .pue "PRICE_PER_KWH" .pricePerKwh "CO2_GRAMS_PER_KWH" .co2GramsPerKwh }}
+  "PUE" .pue "PRICE_PER_KWH" .pricePerKwh "CO2_GRAMS_PER_KWH" .co2GramsPerKwh "CLOSE_AFTER_DAYS" .closeAfterDays }}
+{{- range $name, $value := dict "IDLE" .idle "CURRENCY" .currency "CLUSTER_NAME" .clusterName "PAUSED" .paused
+  "SHARED_NAMESPACES" (join "," .sharedNamespaces) }}
+{{- if $value }}{{ $_ := set $settings $name $value }}{{ end }}
+{{- end }}
 {{- if .labels }}
 {{- $_ := set $settings "LABELS" (join "," .labels) }}
 {{- $_ := set $settings "MAX_LABEL_VALUES" (.maxLabelValues | default 1000 | int) }}

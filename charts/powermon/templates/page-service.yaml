@@ -37,6 +37,28 @@ rules:
   - apiGroups: [powermon.io]
     resources: [reports]
     verbs: [get]
+---
+# Bind this with a ClusterRoleBinding. It grants loading tariffs, and no figure of anyone.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: powermon-tariffs
+  {{- include "powermon.metadata" (dict "root" .) | nindent 2 }}
+rules:
+  - apiGroups: [powermon.io]
+    resources: [tariffs]
+    verbs: [update]
+---
+# Bind this with a ClusterRoleBinding. It grants a copy of the whole ledger.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: powermon-backups
+  {{- include "powermon.metadata" (dict "root" .) | nindent 2 }}
+rules:
+  - apiGroups: [powermon.io]
+    resources: [backups]
+    verbs: [get]
 {{- end }}
 {{- if $ingress.enabled }}
 ---

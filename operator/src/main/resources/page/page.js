@@ -128,6 +128,15 @@ function refreshAll() {
   for (const section of sections.keys()) library.trigger(section, "refresh");
 }
 
+// A tenant's namespace is remembered. Its welcome then leads straight there, unless another view was asked for.
+const namespace = document.body.dataset.namespace || localStorage.getItem("namespace");
+if (namespace) {
+  localStorage.setItem("namespace", namespace);
+  const field = document.querySelector("#welcome input");
+  if (field) field.setAttribute("value", namespace);
+  if (field && location.pathname.endsWith("/")) location.replace(`workloads?${new URLSearchParams({ namespace })}`);
+}
+
 setInterval(showBanners, 1000);
 document.addEventListener("visibilitychange", refreshAll);
 
@@ -167,6 +176,7 @@ document.addEventListener("submit", (event) => {
   const query = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
   if (event.submitter && event.submitter.getAttribute("formaction") === "download") {
     event.preventDefault();
+    if (event.submitter.getAttribute("name") === "step") query.set("step", "day");
     download(`download?${query}`, /** @type {HTMLOutputElement} */ (form.querySelector("output")));
   } else if (location.search === `?${query}`) {
     // With the same address, the browser would only scroll.

@@ -47,7 +47,7 @@ public record PowerMonitorStatus(
         List<NodeProblem> problems,
 
         @JsonPropertyDescription(
-                "Ready, AgentsRunning, AllNodesMeasured, HandleDrift and IpmiHandlePressure. Accounting is there with accounting on, LedgerComplete while the ledger has lost something, and CrdsInstalled while a CRD is missing.")
+                "Ready, AgentsRunning, AllNodesMeasured, HandleDrift and IpmiHandlePressure. Accounting is there with accounting on, LedgerComplete while the ledger has lost something, MonthsClosed while a month waits or was reopened, and CrdsInstalled while a CRD is missing.")
         List<Condition> conditions,
 
         @JsonPropertyDescription(

@@ -58,8 +58,15 @@ class AccessIT {
             "/sections/workload",
             "/download",
             "/api/v1/report",
+            "/months",
+            "/sections/months",
+            "/api/v1/months",
             "/pods",
             "/api/v1/pods");
+    /** {@link BillingIT} tries these. */
+    private static final List<String> WITH_A_ROLE_OF_THEIR_OWN =
+            List.of("/api/v1/backup", "/api/v1/tariffs/price", "/api/v1/tariffs/co2", "/api/v1/tariffs/pue");
+
     private static final List<String> OF_THE_CLUSTER = List.of(
             "/",
             "/live",
@@ -83,7 +90,7 @@ class AccessIT {
 
     @AutoClose
     final ControlPlane kube = store.install(
-            "page.service.enabled=true,page.service.tlsSecretName=tls,operator.replicas=2,accounting.labels={team}");
+            "page.service.enabled=true,page.service.tlsSecretName=tls,operator.replicas=2,accounting.labels={team},accounting.currency=EUR,accounting.clusterName=hpc");
 
     private final Path tls = kube.folder.resolve("tls");
     private HttpClient http;
@@ -268,7 +275,8 @@ class AccessIT {
         assertThat(Pattern.compile("\\(\\s*\"(/[^\"]*)\"")
                         .matcher(source)
                         .results()
-                        .map(path -> path.group(1)))
+                        .map(path -> path.group(1))
+                        .filter(path -> !WITH_A_ROLE_OF_THEIR_OWN.contains(path)))
                 .containsExactlyInAnyOrderElementsOf(routes);
         String expired = endingAt(admin, Instant.now().minusSeconds(600));
         assertThat(get(replica, endingAt(admin, Instant.now().plusSeconds(600)), "/")
@@ -367,9 +375,11 @@ class AccessIT {
         Set<String> ofReport = new HashSet<>();
         Set<String> ofRow = new HashSet<>();
         for (String by : List.of("workload", "node", "monitor")) {
-            JsonNode report = Samples.parse(
-                    get(REPLICAS.get(0), admin, "/api/v1/report?from=2020-01&step=month&pue=1&price=1&co2=1&by=" + by)
-                            .body());
+            JsonNode report = Samples.parse(get(
+                            REPLICAS.get(0),
+                            admin,
+                            "/api/v1/report?from=2020-01&step=month&overhead=shared&pue=1&price=1&co2=1&by=" + by)
+                    .body());
             report.fieldNames().forEachRemaining(ofReport::add);
             report.at("/rows/0").fieldNames().forEachRemaining(ofRow::add);
         }

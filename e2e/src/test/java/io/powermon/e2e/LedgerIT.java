@@ -2,6 +2,8 @@ package io.powermon.e2e;
 
 import io.powermon.e2e.rig.Store;
 import io.powermon.ledger.backup.BackupTest;
+import io.powermon.ledger.billing.ClosedMonthPropertiesTest;
+import io.powermon.ledger.billing.MonthCloserTest;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.DatabaseTest;
 import io.powermon.ledger.db.migration.Version1Test;
@@ -17,6 +19,7 @@ import io.powermon.ledger.query.AllocationPropertiesTest;
 import io.powermon.ledger.query.CoverageTest;
 import io.powermon.ledger.query.GroupHistoryTest;
 import io.powermon.ledger.query.NodeLabelSumsTest;
+import io.powermon.ledger.query.OverheadTest;
 import io.powermon.ledger.query.ReportTest;
 import io.powermon.ledger.query.TimeSeriesTest;
 import io.powermon.ledger.testing.LedgerFixture;
@@ -63,6 +66,15 @@ class LedgerIT {
 
     @Nested
     class ImpossibleEnergy extends ImpossibleEnergyTest {}
+
+    @Nested
+    class Months extends MonthCloserTest {}
+
+    @Nested
+    class ClosedMonths extends ClosedMonthPropertiesTest {}
+
+    @Nested
+    class Overheads extends OverheadTest {}
 
     @Nested
     class Gpus extends GpuEnergyTest {}

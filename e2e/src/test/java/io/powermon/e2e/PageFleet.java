@@ -37,9 +37,12 @@ import java.util.stream.IntStream;
  */
 public record PageFleet(int size, String nameFormat) {
     static final String[] CHART_VALUES = {
-        "writesPerSecond=400", "accounting.timeZone=Asia/Kolkata", "accounting.labels={team}", "page.modelLabel=model"
+        "writesPerSecond=400",
+        "accounting.timeZone=Asia/Kolkata",
+        "accounting.labels={team}",
+        "page.modelLabel=model",
+        "accounting.pricePerKwh=0.25"
     };
-    public static final String PRICE = "-Dpowermon.ledger.price-per-kwh=0.25";
     static final ZoneId ZONE = ZoneId.of("Asia/Kolkata");
     static final int RACK = 40;
     static final int QUARTERS = 3 * 96;

@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Locale;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -49,7 +50,7 @@ class PageFleetIT {
                 var agents = new FakeAgents(kube, 10)) {
             long joules = fleet.fill(store);
             fleet.start(kube, agents);
-            store.startOperator(kube, page, PageFleet.PRICE);
+            store.startOperator(kube, page);
             eventually(() -> assertThat(kube.monitor("all").nodes().wholeNode()).isEqualTo(fleet.measuredNodes()));
 
             theOverview();
@@ -152,7 +153,7 @@ class PageFleetIT {
         browser.awaitText("#power", "Power in each 15 minutes");
     }
 
-    private void workloadsBySearchPageAndLabel() {
+    private void workloadsBySearchPageAndLabel() throws IOException {
         openWeek("/workloads");
         browser.awaitText("#workloads", "segmenter");
         browser.photograph("fleet-workloads");
@@ -164,6 +165,16 @@ class PageFleetIT {
         browser.tab.getByText("Show").click();
         Table earth = page.report("by=label:team&idle=shared").where("label:team", "earth");
         browser.awaitText("#workloads tr:has-text('earth')", String.format(Locale.ROOT, "%,.2f", earth.sum("cost")));
+        browser.tab.click("#workloads a:has-text('earth')");
+        browser.awaitText("#history .cards", String.format(Locale.ROOT, "%,.2f", earth.sum("cost")));
+        browser.awaitText("#power", "Energy in each day");
+        browser.photograph("fleet-team");
+        Table days = Table.parse(Files.readString(browser.tab
+                .waitForDownload(() -> browser.tab.getByText("Download by day").click())
+                .path()));
+        assertThat(days.joules()).isEqualTo(earth.joules());
+        assertThat(Set.copyOf(days.column("from"))).hasSizeGreaterThan(2);
+        browser.tab.goBack();
 
         browser.tab.selectOption("select[name=by]", "workload");
         browser.tab.fill("input[name=q]", "ALIGN");

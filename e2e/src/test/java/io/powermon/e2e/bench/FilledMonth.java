@@ -122,7 +122,7 @@ final class FilledMonth {
     }
 
     private long copy(Handle sql, Grain grain, long from, int quarters, Stream<EnergyTable> tables) {
-        sql.execute("INSERT INTO buckets VALUES (?, ?, ?, ?)", ++lastBucket, grain, from, from + 900L * quarters);
+        sql.execute("INSERT INTO buckets VALUES (?, ?, ?, ?, 0)", ++lastBucket, grain, from, from + 900L * quarters);
         tables.forEach(table ->
                 sql.execute("INSERT INTO %1$s (bucket, %2$s, %3$s) SELECT %4$d, %2$s, %5$s FROM first_%1$s"
                         .formatted(
@@ -151,9 +151,14 @@ final class FilledMonth {
         for (String some : day == 0
                 ? List.of(today)
                 : List.of(jobs.formatted(FIRST_JOB_ID + allJobs * (day - 1) / DAYS, 10, first), today)) {
-            sql.execute(
-                    some + "INSERT INTO workload_energy SELECT 300000, 200000, 100000, 0, 0, 0, i, ?, 1 FROM jobs",
-                    bucket);
+            // Each runs within one hour, whose bucket follows the day's.
+            for (String itsBucket : List.of("?", "? + 1 + i % 24")) {
+                sql.execute(
+                        some + "INSERT INTO workload_energy SELECT 300000, 200000, 100000, 0, 0, 0, i, " + itsBucket
+                                + ", 1 + i % ?, 1 FROM jobs",
+                        bucket,
+                        tenants);
+            }
             sql.execute(
                     some
                             + "INSERT INTO pod_energy SELECT 300000, 200000, 100000, 0, 0, i, ?, 1 + i % ?, 1 + i % ?, 1 FROM jobs",

@@ -51,7 +51,7 @@ class PageBench {
                 var agents = new FakeAgents(kube)) {
             FilledMonth.writeLastWeek(store, first, new LabelledFleet(NODES, false));
             fleet.start(kube, agents);
-            Daemon operator = store.startOperator(kube, page, "-Xmx256m", PageFleet.PRICE);
+            Daemon operator = store.startOperator(kube, page, "-Xmx256m");
             Figures.timeUntil(() -> kube.monitor("all").nodes().wholeNode() == fleet.measuredNodes());
             // They report far more often than agents do, and their last reports stay fresh for long enough.
             agents.silenceAll();

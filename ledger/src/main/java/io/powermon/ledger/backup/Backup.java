@@ -17,10 +17,12 @@ public final class Backup {
     private Backup() {}
 
     /** Returns the number of rows. After a failure the output has no end, so that no restore takes it. */
-    public static long write(LedgerSnapshot snapshot, OutputStream out, Instant now) throws IOException {
+    public static long write(LedgerSnapshot snapshot, OutputStream out, Instant now, boolean paused)
+            throws IOException {
         var gzip = new GZIPOutputStream(out, BackupFormat.BUFFER_BYTES);
         JsonGenerator json = BackupFormat.JSON.createGenerator(gzip).setRootValueSeparator(new SerializedString("\n"));
-        json.writeObject(new BackupFormat.Header(BackupFormat.NAME, BackupFormat.VERSION, now.getEpochSecond()));
+        json.writeObject(
+                new BackupFormat.Header(BackupFormat.NAME, BackupFormat.VERSION, now.getEpochSecond(), paused));
         long all = 0;
         for (String table : BackupFormat.TABLES) {
             List<String> columns = BackupFormat.columnsOf(snapshot.sql(), table);

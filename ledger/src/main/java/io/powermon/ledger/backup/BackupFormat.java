@@ -41,7 +41,9 @@ final class BackupFormat {
             "budget_groups",
             "group_power",
             "incidents",
-            "restores");
+            "restores",
+            "months",
+            "changes");
 
     static final int BUFFER_BYTES = 1 << 16;
     static final ObjectMapper JSON = new ObjectMapper().disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE);
@@ -62,8 +64,13 @@ final class BackupFormat {
         });
     }
 
-    /** {@code taken} is in seconds since 1970. */
-    record Header(String format, int version, long taken) {}
+    /**
+     * The first line.
+     *
+     * @param taken in seconds since 1970
+     * @param paused the ledger took no energy then
+     */
+    record Header(String format, int version, long taken, boolean paused) {}
 
     record Table(String table, List<String> columns, long rows) {}
 }

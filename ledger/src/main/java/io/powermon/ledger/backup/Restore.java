@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.migration.Version1;
+import io.powermon.ledger.db.schema.Restores;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Span;
 import java.io.EOFException;
@@ -39,16 +40,18 @@ public final class Restore {
      *
      * @param replace whether a ledger may be replaced that is older than the backup, and so probably is the one that
      *     the backup was taken from
+     * @param paused this ledger takes no energy now
      */
-    public static Restores.Entry apply(Handle sql, InputStream backup, boolean replace, Instant now) {
+    public static Restores.Entry apply(Handle sql, InputStream backup, boolean replace, boolean paused, Instant now) {
         try (JsonParser json = BackupFormat.JSON.createParser(new GZIPInputStream(backup, BackupFormat.BUFFER_BYTES))) {
             var restore = new Restore(sql, json);
             BackupFormat.Header header = restore.readHeader();
             // A backup cannot be from the future, whatever the clock said then.
             long taken = Math.min(header.taken(), now.getEpochSecond());
             long opened = RetentionBounds.read(sql).opened();
-            boolean isProtected = !replace
-                    && Sql.number(sql.select("SELECT MIN(id) FROM buckets")).isPresent();
+            boolean isEmpty =
+                    Sql.number(sql.select("SELECT MIN(id) FROM buckets")).isEmpty();
+            boolean isProtected = !replace && !isEmpty;
             if (isProtected && opened <= taken) {
                 throw wouldLose(opened, taken);
             }
@@ -58,12 +61,14 @@ public final class Restore {
                 throw wouldLose(opened, taken);
             }
             // Nothing is known of pods and labels after the backup. The next list continues those that are left.
+            long known = Math.max(taken, RetentionBounds.read(sql).closedUntil());
             sql.execute(
                     "UPDATE spans SET ends = CASE WHEN starts > ? THEN starts ELSE ? END WHERE ends = ?",
-                    taken,
-                    taken,
+                    known,
+                    known,
                     Span.OPEN);
-            return Restores.add(sql, taken, now);
+            // In a move, neither ledger has acknowledged anything since the backup.
+            return Restores.add(sql, header.paused() && paused && isEmpty ? now.getEpochSecond() : taken, now);
         } catch (IOException e) {
             throw damaged(
                     e instanceof EOFException

@@ -4,10 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.powermon.ledger.backup.Backup;
 import io.powermon.ledger.backup.Restore;
-import io.powermon.ledger.backup.Restores;
+import io.powermon.ledger.billing.Changes;
+import io.powermon.ledger.billing.MonthCloser;
+import io.powermon.ledger.billing.TariffLoader;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.LedgerSnapshot;
+import io.powermon.ledger.db.schema.Restores;
+import io.powermon.ledger.db.schema.StoredLabels;
+import io.powermon.ledger.query.ReportSettings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -19,7 +24,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.time.OffsetDateTime;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
@@ -31,13 +36,14 @@ import org.jdbi.v3.core.Handle;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 
 /** Finds the ledger as the operator does, from the environment, and runs one subcommand on it. */
 @Command(
         name = "powermon-ledger",
         description =
-                "Backs up and restores the ledger, and loads hourly tariffs into it. The operator may be running.",
+                "Backs up and restores the ledger, loads hourly tariffs, and closes months. The operator may be running.",
         subcommands = {TariffCommands.Load.class, TariffCommands.Show.class, TariffCommands.Unload.class},
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {"0:done", "1:refused or failed, and nothing has changed", "2:wrong arguments"})
@@ -100,7 +106,7 @@ public final class LedgerCommand {
             err.printf(
                     Locale.ROOT,
                     "backed up %,d rows, as of %s%n",
-                    Backup.write(snapshot, out, now),
+                    Backup.write(snapshot, out, now, isPaused()),
                     now.truncatedTo(ChronoUnit.SECONDS));
         }
     }
@@ -110,11 +116,44 @@ public final class LedgerCommand {
             @Option(names = "--replace", description = "Even if the ledger is older than the backup.") boolean replace)
             throws SQLException {
         try (var backup = new TimedInput(in, Duration.ofSeconds(60))) {
-            Restores.Entry done = write(sql -> Restore.apply(sql, backup, replace, clock.instant()));
-            err.printf(
-                    "restored the backup of %s; energy that reached the ledger between then and %s is lost%n",
-                    done.taken(), done.restored());
+            Restores.Entry done = write(sql -> Restore.apply(sql, backup, replace, isPaused(), clock.instant()));
+            err.println(
+                    done.lostSome()
+                            ? "restored the backup of %s; energy that reached the ledger between then and %s is lost"
+                                    .formatted(done.taken(), done.restored())
+                            : "restored the backup of %s, and nothing is lost".formatted(done.taken()));
         }
+    }
+
+    @Command(name = "close", description = "Closes a month, so that its reports never change.")
+    void close(
+            @Parameters(paramLabel = "MONTH", description = "Such as 2026-11.") YearMonth month,
+            @Option(names = "--force", description = "Even if it lacks prices, or some node's energy.") boolean force) {
+        err.println(this.<String>write(sql -> new MonthCloser(sql, settings(), author()).close(month, force)));
+    }
+
+    @Command(
+            name = "reopen",
+            description = "Lets a closed month follow the present tariffs and settings, until you close it.")
+    void reopen(@Parameters(paramLabel = "MONTH", description = "Such as 2026-11.") YearMonth month) {
+        err.println(this.<String>write(sql -> new MonthCloser(sql, settings(), author()).reopen(month)));
+    }
+
+    TariffLoader tariffs(Handle sql) {
+        return new TariffLoader(sql, settings(), author());
+    }
+
+    private ReportSettings settings() {
+        return ReportSettings.of(environment, StoredLabels.NONE);
+    }
+
+    /** Who ran it is in the API server's audit log of exec. */
+    private Changes.Author author() {
+        return new Changes.Author("powermon-ledger", clock.instant());
+    }
+
+    private boolean isPaused() {
+        return Boolean.parseBoolean(environment.get("POWERMON_LEDGER_PAUSED"));
     }
 
     <T> T write(Function<Handle, T> work) {
@@ -130,12 +169,8 @@ public final class LedgerCommand {
         }
     }
 
-    OffsetDateTime local(long second) {
-        return OffsetDateTime.ofInstant(Instant.ofEpochSecond(second), zone());
-    }
-
     ZoneId zone() {
-        return ZoneId.of(environment.getOrDefault("POWERMON_LEDGER_TIME_ZONE", "UTC"));
+        return settings().zone();
     }
 
     private Database open() {

@@ -1,21 +1,17 @@
 package io.powermon.ledger.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME;
 
-import io.powermon.ledger.db.LedgerException;
+import io.powermon.ledger.billing.BilledHours;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.tariff.Factor;
-import io.powermon.ledger.tariff.HourlyRates;
 import io.powermon.ledger.tariff.csv.BadFile;
 import io.powermon.ledger.tariff.csv.FileOptions;
 import io.powermon.ledger.tariff.csv.HourlyFile;
 import io.powermon.ledger.tariff.csv.PriceUnit;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.util.NavigableMap;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -63,26 +59,14 @@ final class TariffCommands {
         public Integer call() throws IOException, BadFile {
             HourlyFile file = HourlyFile.read(
                     ledger.in, factor, new FileOptions(unit, column, dates, decimal, zone), ledger.zone());
-            NavigableMap<Long, BigDecimal> hours = file.hours();
-            int changed = ledger.write(sql -> {
-                NavigableMap<Long, BigDecimal> others = HourlyRates.changedBy(sql, factor, hours);
-                if (!others.isEmpty() && !replace) {
-                    throw new LedgerException(
-                            "%d hours have another %s already, the first at %s. If their bills should change, give --replace"
-                                    .formatted(others.size(), factor, ledger.local(others.firstKey())));
-                }
-                HourlyRates.store(sql, factor, hours);
-                return others.size();
-            });
-            file.describe(factor, ledger.zone()).forEach(ledger.err::println);
-            if (changed > 0) {
-                ledger.err.printf("%d hours had another figure before%n", changed);
-            }
+            ledger.write(sql -> ledger.tariffs(sql).load(factor, file, replace)).forEach(ledger.err::println);
             return 0;
         }
     }
 
-    @Command(name = "show", description = "Prints the loaded hours as CSV. Prices are for a kWh.")
+    @Command(
+            name = "show",
+            description = "Prints the loaded hours, and those of closed months, as CSV. Prices are for a kWh.")
     static final class Show implements Callable<Integer> {
         @ParentCommand
         LedgerCommand ledger;
@@ -92,13 +76,8 @@ final class TariffCommands {
 
         @Override
         public Integer call() throws IOException {
-            var csv = new StringBuilder("from,value\n");
-            ledger.read(sql -> HourlyRates.around(sql, factor, Interval.ALWAYS))
-                    .forEach((starts, value) -> csv.append(ISO_OFFSET_DATE_TIME.format(ledger.local(starts)))
-                            .append(',')
-                            .append(value.stripTrailingZeros().toPlainString())
-                            .append('\n'));
-            ledger.out.write(csv.toString().getBytes(UTF_8));
+            ledger.out.write(ledger.read(sql -> BilledHours.csv(sql, factor, ledger.zone()))
+                    .getBytes(UTF_8));
             return 0;
         }
     }
@@ -122,8 +101,7 @@ final class TariffCommands {
             var days = new Interval(
                     from.atStartOfDay(ledger.zone()).toEpochSecond(),
                     to.atStartOfDay(ledger.zone()).toEpochSecond());
-            int removed = ledger.write(sql -> HourlyRates.remove(sql, factor, days));
-            ledger.err.printf("removed %d hours%n", removed);
+            ledger.write(sql -> ledger.tariffs(sql).unload(factor, days)).forEach(ledger.err::println);
             return 0;
         }
     }

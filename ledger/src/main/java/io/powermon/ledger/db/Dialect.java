@@ -37,7 +37,7 @@ enum Dialect {
             "flags", "BIT_OR(flags)"));
 
     /** How many of the column {@code flags} are in use. */
-    static final int FLAG_BITS = 9;
+    static final int FLAG_BITS = 10;
 
     private static final int ROWS_IN_MEMORY = 2000;
 

@@ -2,10 +2,12 @@ package io.powermon.ledger.export;
 
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Kwh;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
+import io.powermon.ledger.query.Terms;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,16 +23,26 @@ import org.jspecify.annotations.Nullable;
 final class Columns {
     private final Map<String, Function<ReportRow, @Nullable Object>> byName = new LinkedHashMap<>();
 
-    Columns(Report report) {
+    /** In the format that the report's request asks for. */
+    static Columns of(Report report) throws BadRequest {
+        var own = new Columns(report);
+        return report.request().format() == ReportRequest.Format.focus
+                ? new Columns(FocusColumns.of(report, own.byName))
+                : own;
+    }
+
+    private Columns(Map<String, Function<ReportRow, @Nullable Object>> columns) {
+        byName.putAll(columns);
+    }
+
+    private Columns(Report report) {
         ReportRequest request = report.request();
         Map<Long, String> formatted = new HashMap<>();
         Function<Long, String> local = second -> formatted.computeIfAbsent(second, report.ledger()::local);
 
-        List<String> names = request.by().equals(Attribute.WORKLOAD)
-                ? List.of("namespace", "kind", "workload")
-                : List.of(request.by().name());
+        List<Attribute> names = request.by().columns();
         IntStream.range(0, names.size())
-                .forEach(i -> byName.put(names.get(i), row -> row.names().get(i)));
+                .forEach(i -> byName.put(names.get(i).name(), row -> row.names().get(i)));
         addEnergy();
         IntStream.range(0, report.amounts().size())
                 .forEach(i -> byName.put(
@@ -50,20 +62,46 @@ final class Columns {
             addOfWatts("peak_from", watts -> local.apply(watts.peakTime().starts()));
             addOfWatts("peak_to", watts -> local.apply(watts.peakTime().ends()));
         }
-        if (report.hasNotes()) {
-            byName.put("note", row -> row.notes().isEmpty() ? null : String.join("; ", row.notes()));
-        }
+        byName.put("note", Columns::noteOf);
         byName.put("no_baseline", row -> row.energy().has(Sums.NO_BASELINE));
+        long delivered = report.deliveredUntil();
+        byName.put(
+                "delivered_until",
+                row -> local.apply(Math.min(delivered, row.time().ends())));
+        byName.put("late_kwh", row -> Kwh.of(row.lateJoules()));
+        addTerms(report);
+    }
+
+    private void addTerms(Report report) {
+        if (report.request().overhead() == ReportRequest.Overhead.shared) {
+            byName.put(
+                    "overhead_kwh",
+                    row -> Kwh.of(row.joules()).subtract(Kwh.of(row.energy().joules())));
+            if (report.hasCost()) {
+                byName.put("overhead_cost", row -> row.overheadCost().orElse(null));
+            }
+        }
+        Terms terms = report.terms();
+        if (report.hasCost() && !terms.currency().isEmpty()) {
+            byName.put("currency", row -> terms.currency());
+        }
+        if (!terms.cluster().isEmpty()) {
+            byName.put("cluster", row -> terms.cluster());
+        }
+    }
+
+    private static @Nullable String noteOf(ReportRow row) {
+        return row.notes().isEmpty() ? null : String.join("; ", row.notes());
     }
 
     private void addEnergy() {
-        byName.put("kwh", row -> Kwh.of(row.energy().joules()));
+        byName.put("kwh", row -> Kwh.of(row.joules()));
         byName.put("active_kwh", row -> Kwh.of(row.energy().activeJoules()));
         byName.put(
                 "idle_kwh",
                 row -> Kwh.of(row.energy().joules())
                         .subtract(Kwh.of(row.energy().activeJoules())));
-        byName.put("joules", row -> row.energy().joules());
+        byName.put("joules", ReportRow::joules);
         byName.put("scope", row -> Objects.toString(row.energy().scope(), null));
         byName.put("coverage", row -> row.coverage() == null ? null : rounded(row.coverage(), 4));
         byName.put("gpu_nodes", row -> row.energy().has(Sums.GPUS_UNMEASURED | Sums.GPUS_MEASURED));

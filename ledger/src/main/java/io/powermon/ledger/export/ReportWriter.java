@@ -1,6 +1,7 @@
 package io.powermon.ledger.export;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
@@ -10,20 +11,20 @@ import java.io.Writer;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Streams a report as CSV or JSON. After a failure the output is left unfinished, so that it cannot pass for whole. */
+/** Streams a report as CSV, FOCUS or JSON. After a failure the output is left unfinished, so that it cannot pass for whole. */
 public final class ReportWriter {
     private final Report report;
     private final Columns columns;
 
-    public ReportWriter(Report report) {
+    public ReportWriter(Report report) throws BadRequest {
         this.report = report;
-        columns = new Columns(report);
+        columns = Columns.of(report);
     }
 
     /** Neither flushes nor closes {@code out}. */
     public void write(Writer out) throws IOException {
         try {
-            if (report.request().format() == ReportRequest.Format.csv) {
+            if (report.request().format() != ReportRequest.Format.json) {
                 writeCsv(out);
             } else {
                 writeJson(out);
@@ -47,11 +48,14 @@ public final class ReportWriter {
         json.writeStringField("from", report.ledger().local(report.range().starts()));
         json.writeStringField("to", report.ledger().local(report.range().ends()));
         json.writeStringField("time_zone", report.ledger().zone().getId());
-        json.writeStringField("by", request.by().name());
+        json.writeStringField("by", request.by().toString());
         json.writeStringField("idle", request.idle().name());
         if (request.step() != null) {
             json.writeStringField("step", request.step().name());
         }
+        json.writeStringField("overhead", request.overhead().name());
+        json.writeStringField("delivered_until", report.ledger().local(report.deliveredUntil()));
+        json.writeBooleanField("closed", report.ledger().isClosed(report.range()));
         json.writeArrayFieldStart("rows");
         List<String> names = columns.names();
         forEachRow(row -> JsonRows.write(names, columns.valuesOf(row), json));

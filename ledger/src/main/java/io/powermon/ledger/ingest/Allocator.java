@@ -38,9 +38,11 @@ final class Allocator {
     private final StoredLabels labels;
     private final BucketIds bucketIds;
     private final LabelLimit limit;
+    private final JobTotals.Growth jobs;
     private final EnergyRows rows = new EnergyRows();
 
-    Allocator(Handle sql, ZoneId zone, StoredLabels labels, RetentionBounds bounds) {
+    Allocator(Handle sql, ZoneId zone, StoredLabels labels, RetentionBounds bounds, JobTotals.Growth jobs) {
+        this.jobs = jobs;
         this.sql = sql;
         this.zone = zone;
         this.labels = labels;
@@ -112,8 +114,8 @@ final class Allocator {
             this.period = period;
             this.history = history;
             this.podLabels = podLabels;
-            buckets = bucketIds.of(period.quarter());
-            month = Months.startAt(period.quarter(), zone);
+            buckets = bucketIds.of(period.filing());
+            month = Months.startAt(period.filing().quarter(), zone);
             nodeState = history.stateAt(Span.NODE + period.node(), period.time().starts());
             Map<String, String> values = new HashMap<>();
             for (String key : labels.ofNodes()) {
@@ -153,6 +155,7 @@ final class Allocator {
                     .orElse(Map.of());
             for (var pod : reserved.entrySet()) {
                 Span span = pod.getKey();
+                owners.jobOf(uidOf(span)).ifPresent(job -> jobs.reserve(job, pod.getValue()));
                 addPod(
                         owners.workloadOf(uidOf(span)).orElse(Owners.UNASSIGNED),
                         span.object(),

@@ -1,6 +1,5 @@
 package io.powermon.ledger.ingest;
 
-import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Bucket;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Grain;
@@ -19,7 +18,10 @@ final class BucketIds {
     private final ZoneId zone;
     private final Days days;
     private final long quartersSince;
-    private final Map<Long, List<Bucket>> byQuarter = new HashMap<>();
+    private final Map<Filing, List<Bucket>> known = new HashMap<>();
+
+    /** The quarter hour that a period is billed in. It is late if that is not its own. */
+    record Filing(long quarter, boolean isLate) {}
 
     BucketIds(Handle sql, ZoneId zone, RetentionBounds bounds) {
         this.sql = sql;
@@ -29,30 +31,18 @@ final class BucketIds {
     }
 
     /** Its day, its hour, and the quarter hour itself if those are still kept for that time. */
-    List<Bucket> of(long quarter) {
-        return byQuarter.computeIfAbsent(quarter, any -> {
+    List<Bucket> of(Filing filing) {
+        return known.computeIfAbsent(filing, any -> {
+            long quarter = filing.quarter;
+            boolean late = filing.isLate;
             Interval day = days.fix(quarter);
-            List<Bucket> buckets = new ArrayList<>(
-                    List.of(stored(Grain.DAY, day), stored(Grain.HOUR, Interval.storedHourAt(quarter, zone, day))));
+            List<Bucket> buckets = new ArrayList<>(List.of(
+                    Bucket.stored(sql, Grain.DAY, day, late),
+                    Bucket.stored(sql, Grain.HOUR, Interval.storedHourAt(quarter, zone, day), late)));
             if (quarter >= quartersSince) {
-                buckets.add(stored(Grain.QUARTER, Interval.quarterAt(quarter)));
+                buckets.add(Bucket.stored(sql, Grain.QUARTER, Interval.quarterAt(quarter), late));
             }
             return buckets;
         });
-    }
-
-    private Bucket stored(Grain grain, Interval time) {
-        long id = Sql.number(sql.select(
-                        "SELECT MIN(id) FROM buckets WHERE grain = ? AND starts = ? AND ends = ?",
-                        grain,
-                        time.starts(),
-                        time.ends()))
-                .or(() -> Sql.number(sql.select(
-                        "INSERT INTO buckets (id, grain, starts, ends) SELECT COALESCE(MAX(id), 0) + 1, ?, ?, ? FROM buckets RETURNING id",
-                        grain,
-                        time.starts(),
-                        time.ends())))
-                .orElseThrow();
-        return new Bucket(id, grain, time);
     }
 }

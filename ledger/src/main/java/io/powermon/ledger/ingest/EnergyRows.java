@@ -22,12 +22,14 @@ final class EnergyRows {
     private final RowIds<Workload> workloadIds = RowIds.ofWorkloads();
 
     private final Additions<Pods> pods = new Additions<>(EnergyTable.pod_energy);
-    private final Additions<Workload> workloads = new Additions<>(EnergyTable.workload_energy);
+    private final Additions<Workloads> workloads = new Additions<>(EnergyTable.workload_energy);
     private final Additions<Tenant> tenants = new Additions<>(EnergyTable.tenant_energy);
     private final Additions<StoredNode> nodes = new Additions<>(EnergyTable.node_energy);
     private final Additions<Label> labels = new Additions<>(EnergyTable.label_energy);
 
     private record Pods(StoredNode node, Workload workload, Tenant tenant) {}
+
+    private record Workloads(Workload workload, Tenant tenant) {}
 
     private record Label(Attribute attribute, String value) {}
 
@@ -46,7 +48,7 @@ final class EnergyRows {
         tenantIds.use(tenant, day);
         var measures = new Measures(usage, unusedGpuJoules, 0);
         pods.add(buckets, new Pods(node, workload, tenant), measures);
-        workloads.add(buckets, workload, measures);
+        workloads.add(buckets, new Workloads(workload, tenant), measures);
         if (!tenant.labels().isEmpty()) {
             tenants.add(buckets, tenant, measures);
         }
@@ -69,7 +71,10 @@ final class EnergyRows {
                 (row, key) -> row.bind("node_state", nodeIds.of(key.node))
                         .bind("workload", workloadIds.of(key.workload))
                         .bind("tenant", tenantIds.of(key.tenant)));
-        workloads.write(sql, (row, key) -> row.bind("workload", workloadIds.of(key)));
+        workloads.write(
+                sql,
+                (row, key) ->
+                        row.bind("workload", workloadIds.of(key.workload)).bind("tenant", tenantIds.of(key.tenant)));
         tenants.write(sql, (row, key) -> row.bind("tenant", tenantIds.of(key)));
         nodes.write(sql, (row, key) -> row.bind("node_state", nodeIds.of(key)));
         labels.write(

@@ -4,6 +4,7 @@ import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Sums;
+import io.powermon.ledger.db.schema.Usage;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -16,48 +17,72 @@ import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jdbi.v3.core.statement.StatementContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores each Job's own energy, and says which Jobs are ready for their annotations. Reports cannot give that energy,
  * since they roll a CronJob's runs into one row.
  */
 public final class JobTotals {
+    private static final String SELECT = """
+            SELECT *, (SELECT owner_kind || ' ' || owner_name FROM owners WHERE owners.uid = jobs.uid AND owner_kind != 'CronJob')
+              AS part_of FROM jobs
+            """;
+
     private JobTotals() {}
 
     public record Job(String uid, String namespace, String name) {}
 
     public record Finish(Job job, int pods, Instant time) {}
 
-    /** {@code endedPods} of its {@code pods} have their last period in the ledger. */
-    public record JobTotal(Job job, Sums energy, long gpuJoules, int endedPods, int pods) {}
+    /**
+     * What the ledger has of one Job.
+     *
+     * @param reservedJoules its idle energy by requests. Null if an earlier release began the sum
+     * @param endedPods how many of its {@code pods} have their last period in the ledger
+     * @param partOf the workload that made it, such as {@code MPIJob train}. Null for none, and for a CronJob, whose Jobs are whole runs
+     */
+    public record JobTotal(
+            Job job,
+            Sums energy,
+            long gpuJoules,
+            @Nullable Long reservedJoules,
+            int endedPods,
+            int pods,
+            @Nullable String partOf) {}
 
     static final class Growth {
-        private final Map<Job, JobTotal> byJob = new HashMap<>();
+        private final Map<Job, Added> byJob = new HashMap<>();
+
+        private record Added(Usage usage, int endedPods) {
+            Added plus(Added other) {
+                return new Added(usage.plus(other.usage), endedPods + other.endedPods);
+            }
+        }
 
         void add(Job job, Sums energy, Sums gpu, PodShare pod) {
-            JobTotal before = byJob.getOrDefault(job, new JobTotal(job, Sums.NONE, 0, 0, 0));
-            Sums sum = before.energy
-                    .plus(energy)
-                    .plus(new Sums(0, 0, 0, gpu.flags() | (pod.partial() ? Sums.PARTIAL : 0)));
-            byJob.put(
-                    job,
-                    new JobTotal(
-                            job, sum, before.gpuJoules + gpu.joules(), before.endedPods + (pod.ended() ? 1 : 0), 0));
+            byJob.merge(job, new Added(new Usage(energy, gpu, 0), pod.ended() ? 1 : 0), Added::plus);
+        }
+
+        void reserve(Job job, long joules) {
+            byJob.merge(job, new Added(new Usage(Sums.NONE, Sums.NONE, joules), 0), Added::plus);
         }
 
         void write(Handle sql, long now) {
             Sql.updateEach(
                     sql,
                     """
-                    INSERT INTO jobs (uid, namespace, name, active, idle, gpu, flags, ended_pods, touched)
-                    VALUES (:job.uid, :job.namespace, :job.name, :energy.activeJoules, :energy.idleJoules, :gpuJoules,
-                      :energy.flags, :endedPods, :now)
+                    INSERT INTO jobs (uid, namespace, name, active, idle, reserved, gpu, flags, ended_pods, touched)
+                    VALUES (:job.uid, :job.namespace, :job.name, :active, :idle, :reserved, :gpu_active, :flags, :endedPods, :now)
                     ON CONFLICT (uid) DO UPDATE
                     SET active = jobs.active + excluded.active, idle = jobs.idle + excluded.idle, gpu = jobs.gpu + excluded.gpu,
                       flags = jobs.flags | excluded.flags, ended_pods = jobs.ended_pods + excluded.ended_pods,
-                      touched = excluded.touched, announced = 0""",
-                    byJob.values(),
-                    (batch, total) -> batch.bindMethods(total).bind("now", now));
+                      reserved = jobs.reserved + excluded.reserved, touched = excluded.touched, announced = 0""",
+                    byJob.entrySet(),
+                    (batch, added) -> new Measures(added.getValue().usage, 0, 0)
+                            .bindTo(batch.bindMethods("job", added.getKey())
+                                    .bind("endedPods", added.getValue().endedPods)
+                                    .bind("now", now)));
         }
     }
 
@@ -80,8 +105,8 @@ public final class JobTotals {
 
     /** The finished Jobs whose total is not in their annotations yet, and is either complete or overdue. */
     public static List<JobTotal> due(Handle sql, int limit, Set<String> exceptNamespaces, Instant now) {
-        return sql.createQuery("""
-                SELECT * FROM jobs WHERE announced = 0 AND finished IS NOT NULL AND not_before <= :now
+        return sql.createQuery(SELECT + """
+                WHERE announced = 0 AND finished IS NOT NULL AND not_before <= :now
                   AND ((ended_pods >= pods AND ended_pods > 0) OR finished < :overdue) AND namespace NOT IN (<except>)
                 ORDER BY finished LIMIT :limit""")
                 .bind("now", now.getEpochSecond())
@@ -94,10 +119,7 @@ public final class JobTotals {
 
     /** Of the last Job with that name, for two weeks after its end. */
     public static Optional<JobTotal> latest(Handle sql, String namespace, String name) {
-        return sql.select(
-                        "SELECT * FROM jobs WHERE namespace = ? AND name = ? ORDER BY touched DESC LIMIT 1",
-                        namespace,
-                        name)
+        return sql.select(SELECT + "WHERE namespace = ? AND name = ? ORDER BY touched DESC LIMIT 1", namespace, name)
                 .map(JobTotals::totalIn)
                 .findOne();
     }
@@ -107,8 +129,10 @@ public final class JobTotals {
                 new Job(row.getString("uid"), row.getString("namespace"), row.getString("name")),
                 new Sums(row.getLong("active"), row.getLong("idle"), 0, row.getInt("flags")),
                 row.getLong("gpu"),
+                row.getObject("reserved") == null ? null : row.getLong("reserved"),
                 row.getInt("ended_pods"),
-                row.getInt("pods"));
+                row.getInt("pods"),
+                row.getString("part_of"));
     }
 
     public static void postpone(Handle sql, Collection<JobTotal> totals, Instant until) {

@@ -7,6 +7,7 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.Receipt;
 import io.powermon.ledger.db.Sql;
+import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.StoredLabels;
@@ -57,8 +58,8 @@ public final class LedgerWriter {
         for (ReceivedRecord record : records) {
             receipts.put(record.node(), writer.addRecord(record));
         }
+        new Allocator(sql, zone, labels, writer.bounds, writer.jobs).write(writer.placed, writer.owners);
         writer.jobs.write(sql, writer.now);
-        new Allocator(sql, zone, labels, writer.bounds).write(writer.placed, writer.owners);
         return receipts;
     }
 
@@ -93,7 +94,7 @@ public final class LedgerWriter {
             if (placement.problem().isPresent()) {
                 NodeProblems.wrongClock(sql, node, placement.problem().get(), now);
             }
-            addPeriod(PlacedPeriod.of(record, period, placement.time(), owners));
+            addPeriod(PlacedPeriod.of(record, period, placement.time(), filingOf(placement.time()), owners));
         }
         sql.execute("""
                 INSERT INTO receipts (node, epoch, last_sequence, recorded_until) VALUES (?, ?, ?, ?)
@@ -102,12 +103,18 @@ public final class LedgerWriter {
         return new Receipt(record.content().epoch(), last);
     }
 
+    private BucketIds.Filing filingOf(Interval time) {
+        boolean isLate = time.starts() < bounds.closedUntil();
+        return new BucketIds.Filing(
+                RetentionBounds.quarterOf(isLate ? Math.max(now, bounds.closedUntil()) : time.starts()), isLate);
+    }
+
     private void setAside(String node, Period period, String fault) {
         String reason = "its period %d is set aside, because %s".formatted(period.sequenceNumber(), fault);
         LOG.warn("node {}: {}", node, reason);
         NodeProblems.setAside(sql, node, reason, period, now);
         for (PodShare pod : period.pods()) {
-            owners.jobOf(pod).ifPresent(job -> jobs.add(job, new Sums(0, 0, 0, Sums.PARTIAL), Sums.NONE, pod));
+            owners.jobOf(pod.uid()).ifPresent(job -> jobs.add(job, new Sums(0, 0, 0, Sums.PARTIAL), Sums.NONE, pod));
         }
     }
 
@@ -116,7 +123,7 @@ public final class LedgerWriter {
         for (PlacedPeriod.Line line : period.lines()) {
             PodShare pod = line.pod();
             if (pod != null) {
-                owners.jobOf(pod)
+                owners.jobOf(pod.uid())
                         .ifPresent(job -> jobs.add(
                                 job, line.usage().energy(), line.usage().gpu(), pod));
             }

@@ -25,16 +25,30 @@ public final class Memberships {
         Map<String, String> monitors = sql.select("SELECT node, monitor FROM memberships WHERE ends IS NULL")
                 .map((row, context) -> Map.entry(row.getString("node"), row.getString("monitor")))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue);
-        long opened = RetentionBounds.read(sql).opened();
+        RetentionBounds bounds = RetentionBounds.read(sql);
         current.forEach((node, next) -> {
             if (!next.monitor.equals(monitors.remove(node))) {
-                long starts = Math.max(opened, start(sql, node, next, now));
+                long starts = Math.max(Math.max(bounds.opened(), bounds.closedUntil()), start(sql, node, next, now));
                 end(sql, node, starts);
                 sql.execute(
                         "INSERT INTO memberships (node, monitor, starts) VALUES (?, ?, ?)", node, next.monitor, starts);
             }
         });
-        monitors.keySet().forEach(node -> end(sql, node, present(sql, node, now)));
+        monitors.keySet().forEach(node -> end(sql, node, Math.max(bounds.closedUntil(), present(sql, node, now))));
+    }
+
+    /** For a node that has left again. It changes nothing if the ledger knows that it was there. */
+    public static void addPast(Handle sql, String node, Membership past, Instant left) {
+        RetentionBounds bounds = RetentionBounds.read(sql);
+        long starts = Math.max(Math.max(bounds.opened(), bounds.closedUntil()), start(sql, node, past, left));
+        sql.createUpdate("""
+                INSERT INTO memberships SELECT :node, :monitor, :starts, :ends
+                WHERE NOT EXISTS (SELECT 1 FROM memberships WHERE node = :node AND (ends IS NULL OR ends > :starts))""")
+                .bind("node", node)
+                .bind("monitor", past.monitor)
+                .bind("starts", starts)
+                .bind("ends", Math.max(starts, left.getEpochSecond()))
+                .execute();
     }
 
     private static void end(Handle sql, String node, long ends) {

@@ -15,4 +15,8 @@ public record Observation(String object, Span.@Nullable State state, long began,
     public static Observation deleted(String object, long seen) {
         return new Observation(object, null, seen, seen, seen);
     }
+
+    Observation notBefore(long second) {
+        return new Observation(object, state, Math.max(began, second), Math.max(ended, second), Math.max(seen, second));
+    }
 }

@@ -101,8 +101,8 @@ public final class Owners {
         return Workload.of(noted.namespace(), top.kind(), top.name());
     }
 
-    Optional<JobTotals.Job> jobOf(PodShare pod) {
-        Ownership noted = byUid.get(pod.uid());
+    Optional<JobTotals.Job> jobOf(String podUid) {
+        Ownership noted = byUid.get(podUid);
         Ownership.Controller controller = noted == null ? null : noted.controller();
         return noted == null || controller == null || !controller.kind().equals("Job")
                 ? Optional.empty()

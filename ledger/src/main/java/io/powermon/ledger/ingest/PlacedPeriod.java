@@ -6,7 +6,6 @@ import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Names;
-import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.db.schema.Usage;
 import io.powermon.ledger.db.schema.Workload;
@@ -18,8 +17,10 @@ import org.jspecify.annotations.Nullable;
  * A period that has passed its checks, with its time on the ledger's clock and its energy by workload.
  *
  * @param total the node's
+ * @param filing if it is late, its energy is marked so and has no measured time
  */
-record PlacedPeriod(String node, String monitor, Interval time, Usage total, List<Line> lines) {
+record PlacedPeriod(
+        String node, String monitor, Interval time, BucketIds.Filing filing, Usage total, List<Line> lines) {
     /** A period's times are cut to whole seconds. */
     private static final int ROUNDING_SECONDS = 2;
 
@@ -27,12 +28,14 @@ record PlacedPeriod(String node, String monitor, Interval time, Usage total, Lis
     record Line(Workload workload, @Nullable PodShare pod, Usage usage, long unusedGpuJoules) {
         /** Some lines only say that a pod has ended. */
         boolean isStored() {
-            return usage.energy().joules() > 0 || (pod != null && usage.energy().scope() != null);
+            return usage.energy().joules() > 0
+                    || (pod != null && (pod.partial() || usage.energy().scope() != null));
         }
     }
 
-    static PlacedPeriod of(ReceivedRecord record, Period period, Interval time, Owners owners) {
-        int flags = Sums.flagsOf(period, record.gpus());
+    static PlacedPeriod of(
+            ReceivedRecord record, Period period, Interval time, BucketIds.Filing filing, Owners owners) {
+        int flags = Sums.flagsOf(period, record.gpus()) | (filing.isLate() ? Sums.LATE : 0);
         GpuShare unheld = period.unassigned().gpuOrNone();
         List<Line> lines = new ArrayList<>();
         lines.add(overhead(Names.SYSTEM, sums(period.system(), flags), Sums.NONE));
@@ -46,17 +49,23 @@ record PlacedPeriod(String node, String monitor, Interval time, Usage total, Lis
             lines.add(new Line(
                     owners.workloadOf(pod),
                     pod,
-                    new Usage(sums(pod.share(), flags), gpu.joules() > 0 ? gpu : Sums.NONE, 0),
+                    new Usage(
+                            sums(pod.share(), flags | (pod.partial() ? Sums.PARTIAL : 0)),
+                            gpu.joules() > 0 ? gpu : Sums.NONE,
+                            0),
                     held.unusedJoules()));
         }
-        Usage sum = lines.stream()
-                .map(Line::usage)
-                .reduce(Usage.NONE, Usage::plus)
-                .withMeasuredMillis(period.measuredMillis());
+        Usage sum = lines.stream().map(Line::usage).reduce(Usage.NONE, Usage::plus);
         // A node's own figure is measured, however it was divided among pods.
         var total = new Usage(
-                sum.energy(), new Sums(sum.gpu().activeJoules(), sum.gpu().idleJoules(), 0, 0), 0);
-        return new PlacedPeriod(record.node(), Names.storable(period.monitor()), time, total, lines);
+                new Sums(
+                        sum.energy().activeJoules(),
+                        sum.energy().idleJoules(),
+                        filing.isLate() ? 0 : period.measuredMillis(),
+                        flags),
+                new Sums(sum.gpu().activeJoules(), sum.gpu().idleJoules(), 0, 0),
+                0);
+        return new PlacedPeriod(record.node(), Names.storable(period.monitor()), time, filing, total, lines);
     }
 
     private static Line overhead(String name, Sums energy, Sums gpu) {
@@ -65,10 +74,6 @@ record PlacedPeriod(String node, String monitor, Interval time, Usage total, Lis
 
     private static Sums sums(Share share, int flags) {
         return new Sums(share.activeJoules(), share.idleJoules(), 0, flags);
-    }
-
-    long quarter() {
-        return RetentionBounds.quarterOf(time.starts());
     }
 
     /** GPUs are metered while the node is not, so its energy divided by its measured time would be too high. */

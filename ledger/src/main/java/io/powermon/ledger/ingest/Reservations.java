@@ -14,7 +14,7 @@ final class Reservations {
     private Reservations() {}
 
     /**
-     * At each moment a pod holds the larger of its shares of the node's CPU and memory. Those can add up to more than
+     * At each moment a pod holds the largest of its shares of the node's CPU, memory and GPUs. Those can add up to more than
      * the node, and are then scaled down together.
      *
      * @return whole joules for each span, which add up to at most {@code idleJoules}
@@ -54,7 +54,9 @@ final class Reservations {
     }
 
     private static double shareOf(Span.State pod, Span.State node) {
-        return Math.max(share(pod.millicores(), node.millicores()), share(pod.bytes(), node.bytes()));
+        return Math.max(
+                Math.max(share(pod.millicores(), node.millicores()), share(pod.bytes(), node.bytes())),
+                share(pod.gpus(), node.gpus()));
     }
 
     private static double share(long requested, long allocatable) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.powermon.ledger.db.Sql;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.LabelsJson;
+import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.db.schema.Span;
 import java.time.Instant;
 import java.util.Collection;
@@ -28,7 +29,10 @@ public final class Spans {
         var spans = new Spans();
         Span.of(sql, observations.stream().map(Observation::object).collect(toSet()))
                 .forEach(span -> spans.latest.put(span.object(), span));
-        observations.forEach(spans::apply);
+        long closedUntil = RetentionBounds.read(sql).closedUntil();
+        // A closed month's coverage rests on its nodes' labels.
+        observations.forEach(
+                seen -> spans.apply(seen.object().startsWith(Span.NODE) ? seen.notBefore(closedUntil) : seen));
         write(sql, spans.changed.values());
     }
 
@@ -40,7 +44,7 @@ public final class Spans {
     public static void endUnseen(Handle sql, String prefix, Instant listed) {
         sql.execute(
                 "UPDATE spans SET ends = ? WHERE ends = ? AND seen < ? AND object LIKE ?",
-                listed.getEpochSecond(),
+                Math.max(listed.getEpochSecond(), RetentionBounds.read(sql).closedUntil()),
                 Span.OPEN,
                 listed.getEpochSecond(),
                 prefix + "%");
@@ -51,9 +55,9 @@ public final class Spans {
                 sql,
                 """
                 INSERT INTO spans
-                VALUES (:object, :time.starts, :time.ends, :seen, :state.node, :labels, :state.millicores, :state.bytes)
+                VALUES (:object, :time.starts, :time.ends, :seen, :state.node, :labels, :state.millicores, :state.bytes, :state.gpus)
                 ON CONFLICT (object, starts) DO UPDATE SET ends = excluded.ends, seen = excluded.seen, node = excluded.node,
-                  labels = excluded.labels, millicores = excluded.millicores, bytes = excluded.bytes""",
+                  labels = excluded.labels, millicores = excluded.millicores, bytes = excluded.bytes, gpus = excluded.gpus""",
                 spans,
                 (batch, span) -> batch.bindMethods(span)
                         .bind("labels", LabelsJson.of(span.state().labels())));
@@ -96,6 +100,7 @@ public final class Spans {
         return before.node().equals(after.node())
                 && before.millicores() == after.millicores()
                 && before.bytes() == after.bytes()
+                && before.gpus() == after.gpus()
                 && after.labels().entrySet().stream()
                         .allMatch(label -> before.labels()
                                 .getOrDefault(label.getKey(), label.getValue())

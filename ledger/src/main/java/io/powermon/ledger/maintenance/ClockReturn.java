@@ -44,7 +44,9 @@ public final class ClockReturn {
     /** {@code latest} is the latest time that any clock shows. */
     public static void check(Handle sql, ZoneId zone, Instant now, Instant latest) {
         long future = latest.getEpochSecond() + RetentionBounds.QUARTER_SECONDS;
-        if (Sql.number(sql.select("SELECT last_write FROM bounds")).orElseThrow() > future) {
+        // A clock that shows a closed month would move energy into it.
+        if (Sql.number(sql.select("SELECT last_write FROM bounds")).orElseThrow() > future
+                && now.getEpochSecond() >= RetentionBounds.read(sql).closedUntil()) {
             new ClockReturn(sql, zone, now.getEpochSecond(), future).apply();
         }
     }
@@ -143,9 +145,13 @@ public final class ClockReturn {
     private void moveMemberships() {
         sql.execute("DELETE FROM memberships WHERE starts > ?", future);
         sql.createUpdate("""
-                UPDATE memberships SET ends = COALESCE(
+                UPDATE memberships SET ends = <greatest>(:closedUntil, COALESCE(
                   (SELECT MAX(recorded_until) FROM receipts
-                   WHERE receipts.node = memberships.node AND recorded_until BETWEEN memberships.starts AND :future), :now)
-                WHERE ends > :future""").bind("now", now).bind("future", future).execute();
+                   WHERE receipts.node = memberships.node AND recorded_until BETWEEN memberships.starts AND :future), :now))
+                WHERE ends > :future""")
+                .bind("closedUntil", RetentionBounds.read(sql).closedUntil())
+                .bind("now", now)
+                .bind("future", future)
+                .execute();
     }
 }

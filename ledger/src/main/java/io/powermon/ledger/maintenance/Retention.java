@@ -121,7 +121,7 @@ public final class Retention {
      * The start of the last day that follows seven others with energy within two weeks. On a small cluster all clocks
      * can be one, so a leap in time counts only when the ledger has gone on from there for a week.
      */
-    private static Instant confirmed(Handle sql, Instant clock) {
+    public static Instant confirmed(Handle sql, Instant clock) {
         Query lastDay =
                 sql.select("""
                 SELECT MAX(starts) FROM (

@@ -23,7 +23,7 @@ final class AmountSum {
     /** The energy that has no rate, and how much time it is from. */
     private record Gap(String why, Interval bounds, long seconds, long joules) {}
 
-    /** Takes them in the order of time. */
+    /** Takes them in the order of time, or else a gap's length is too short. */
     void add(Interval time, long joules, Rates.Rate next) {
         if (joules == 0) {
             return;

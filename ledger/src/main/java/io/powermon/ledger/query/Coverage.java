@@ -28,37 +28,51 @@ record Coverage(DueTime due, Interval range, @Nullable Map<String, Long> millisB
 
     /** Whether some node measured clearly more time than was due from it, so that a plain sum would be too high. */
     boolean hasExcess() {
-        Map<String, Long> dueSeconds = due.secondsByNode(range);
+        Map<String, DueTime.Due> byNode = due.byNode(range);
         return requireNonNull(millisByNode).entrySet().stream()
-                .anyMatch(node -> node.getValue() / 1000 > dueSeconds.getOrDefault(node.getKey(), 0L) + 60);
+                .anyMatch(node -> node.getValue() / 1000
+                        > byNode.getOrDefault(node.getKey(), DueTime.Due.NONE).seconds() + 60);
     }
 
     /** {@code measuredMillis} is their sum. */
     @Nullable
     Double ofAllNodes(long measuredMillis) {
         return millisByNode == null
-                ? share(measuredMillis, due.seconds(range))
-                : of(due.secondsByNode(range), Long.MAX_VALUE);
+                ? share((double) measuredMillis, due.seconds(range))
+                : of(due.byNode(range), Long.MAX_VALUE);
     }
 
-    /** Each group's due seconds, by node. */
-    Map<String, Map<String, Long>> dueByGroup() {
-        return due.secondsByGroupAndNode(range);
+    /** Each group's due time, by node. */
+    Map<List<String>, Map<String, DueTime.Due>> dueByGroup() {
+        return due.byGroupAndNode(range);
     }
 
+    /**
+     * Nodes deliver at different times, so each one's share so far stands for its time that is still on its way. Otherwise a
+     * node that has delivered further would count for more. Null while some node has no share yet.
+     */
     @Nullable
-    Double of(Map<String, Long> dueSecondsByNode, long measuredMillis) {
-        long dueSeconds = 0;
+    Double of(Map<String, DueTime.Due> dueByNode, long measuredMillis) {
         long mostMillis = 0;
-        for (var node : dueSecondsByNode.entrySet()) {
-            long nodeMillis = millisByNode == null ? Long.MAX_VALUE : millisByNode.getOrDefault(node.getKey(), 0L);
-            mostMillis += Math.min(nodeMillis, node.getValue() * 1000);
-            dueSeconds += node.getValue();
+        double weighted = 0;
+        long seconds = 0;
+        for (var node : dueByNode.entrySet()) {
+            DueTime.Due own = node.getValue();
+            if (own.seconds() == 0 && own.pendingSeconds() > 0) {
+                return null;
+            }
+            long millis = Math.min(
+                    millisByNode == null ? Long.MAX_VALUE : millisByNode.getOrDefault(node.getKey(), 0L),
+                    own.seconds() * 1000);
+            mostMillis += millis;
+            weighted +=
+                    millis + (own.pendingSeconds() == 0 ? 0 : (double) millis * own.pendingSeconds() / own.seconds());
+            seconds += own.seconds() + own.pendingSeconds();
         }
-        return share(Math.min(measuredMillis, mostMillis), dueSeconds);
+        return share(mostMillis > measuredMillis ? weighted * measuredMillis / mostMillis : weighted, seconds);
     }
 
-    private static @Nullable Double share(long measuredMillis, long dueSeconds) {
+    private static @Nullable Double share(double measuredMillis, long dueSeconds) {
         return dueSeconds == 0 ? null : Math.min(1, measuredMillis / (dueSeconds * 1e3));
     }
 }

@@ -1,5 +1,6 @@
 package io.powermon.ledger.query;
 
+import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -20,7 +21,7 @@ final class DueTime {
     private final LedgerView ledger;
     private final List<Membership> memberships;
     private final Map<String, List<Span>> spansByNode = new HashMap<>();
-    private final Attribute by;
+    private final Grouping by;
     private final Filters nodeLabels;
 
     /** {@code ends} is null while it lasts. */
@@ -32,7 +33,16 @@ final class DueTime {
             long recordedUntil,
             boolean isFirst) {}
 
-    DueTime(LedgerView ledger, Interval range, Attribute by, Filters filters) {
+    /** {@code pendingSeconds} have passed too, but their periods are not due yet. */
+    record Due(long seconds, long pendingSeconds) {
+        static final Due NONE = new Due(0, 0);
+
+        Due plus(Due other) {
+            return new Due(seconds + other.seconds, pendingSeconds + other.pendingSeconds);
+        }
+    }
+
+    DueTime(LedgerView ledger, Interval range, Grouping by, Filters filters) {
         String only = filters.node();
         nodeLabels = filters.ofNodeLabels();
         this.ledger = ledger;
@@ -52,7 +62,8 @@ final class DueTime {
                         row.getLong("starts") == row.getLong("first_starts")))
                 .filter(membership -> only == null || only.equals(membership.node))
                 .list();
-        if ((by.isOfNodes() && by.isLabel()) || !nodeLabels.values().isEmpty()) {
+        if ((by.isOfNodes() && by.keys().stream().anyMatch(Attribute::isLabel))
+                || !nodeLabels.values().isEmpty()) {
             Span.of(
                             ledger.sql(),
                             memberships.stream()
@@ -64,34 +75,56 @@ final class DueTime {
         }
     }
 
-    /** Of all its nodes together. */
-    long seconds(Interval range) {
-        return memberships.stream().mapToLong(each -> secondsOf(each, range)).sum();
+    /** The time that every node has delivered, apart from those that are overdue, which coverage shows. */
+    long deliveredUntil(Interval range) {
+        long now = ledger.now().getEpochSecond();
+        List<Long> times = memberships.stream()
+                .filter(membership -> membership.ends == null)
+                .map(membership -> Math.max(membership.starts, membership.recordedUntil))
+                .toList();
+        long delivered = times.stream()
+                .filter(time -> now - time <= RetentionBounds.OVERDUE.toSeconds())
+                .min(naturalOrder())
+                .or(() -> times.stream().max(naturalOrder()))
+                .orElse(now);
+        return Math.min(range.ends(), Math.max(ledger.bounds().closedUntil(), Math.min(now, delivered)));
     }
 
-    Map<String, Long> secondsByNode(Interval range) {
-        Map<String, Long> byNode = new HashMap<>();
-        memberships.forEach(membership -> byNode.merge(membership.node, secondsOf(membership, range), Long::sum));
+    /** Of all its nodes together. */
+    long seconds(Interval range) {
+        return memberships.stream()
+                .mapToLong(each -> dueOf(each, range).seconds)
+                .sum();
+    }
+
+    Map<String, Due> byNode(Interval range) {
+        Map<String, Due> byNode = new HashMap<>();
+        memberships.forEach(membership -> byNode.merge(membership.node, dueOf(membership, range), Due::plus));
         return byNode;
     }
 
-    /** Only the groups from which some time is due. The report must group by an attribute of nodes. */
-    Map<String, Map<String, Long>> secondsByGroupAndNode(Interval range) {
-        Map<String, Map<String, Long>> byGroup = new HashMap<>();
+    /** Only the groups from which some time is due. The report must group by attributes of nodes. */
+    Map<List<String>, Map<String, Due>> byGroupAndNode(Interval range) {
+        Map<List<String>, Map<String, Due>> byGroup = new HashMap<>();
         for (Membership membership : memberships) {
-            BiConsumer<@Nullable String, Long> add = (group, seconds) -> {
-                if (group != null && seconds > 0) {
-                    byGroup.computeIfAbsent(group, any -> new HashMap<>()).merge(membership.node, seconds, Long::sum);
+            BiConsumer<Map<String, String>, Due> add = (labels, due) -> {
+                List<String> names = by.keys().stream()
+                        .flatMap(key -> Stream.ofNullable(
+                                key.isLabel()
+                                        ? labels.get(key.key())
+                                        : key.equals(Attribute.NODE) ? membership.node : membership.monitor))
+                        .toList();
+                if (names.size() == by.keys().size() && due.seconds > 0) {
+                    byGroup.computeIfAbsent(names, any -> new HashMap<>()).merge(membership.node, due, Due::plus);
                 }
             };
-            if (by.isLabel()) {
+            if (by.keys().stream().anyMatch(Attribute::isLabel)) {
                 spansOf(membership)
                         .forEach(span -> add.accept(
-                                span.state().labels().get(by.key()),
-                                secondsOf(membership, range, span.time().within(range))));
+                                span.state().labels(),
+                                dueOf(membership, range, span.time().within(range))));
             } else {
-                add.accept(
-                        by.equals(Attribute.NODE) ? membership.node : membership.monitor, secondsOf(membership, range));
+                add.accept(Map.of(), dueOf(membership, range));
             }
         }
         return byGroup;
@@ -103,20 +136,19 @@ final class DueTime {
                 .filter(span -> nodeLabels.pass(span.state().labels()));
     }
 
-    private long secondsOf(Membership membership, Interval range) {
+    private Due dueOf(Membership membership, Interval range) {
         return nodeLabels.values().isEmpty()
-                ? secondsOf(membership, range, range)
+                ? dueOf(membership, range, range)
                 : spansOf(membership)
-                        .mapToLong(
-                                span -> secondsOf(membership, range, span.time().within(range)))
-                        .sum();
+                        .map(span -> dueOf(membership, range, span.time().within(range)))
+                        .reduce(Due.NONE, Due::plus);
     }
 
     /**
      * The seconds that are due in a part of a range. If the range has not ended, time whose periods are not due yet is
-     * left out, but a node that has sent nothing yet is missed at once.
+     * pending, but a node that has sent nothing yet is missed at once.
      */
-    private long secondsOf(Membership membership, Interval range, Interval part) {
+    private Due dueOf(Membership membership, Interval range, Interval part) {
         long now = ledger.now().getEpochSecond();
         boolean overdue = range.ends() <= now
                 || membership.recordedUntil <= membership.starts
@@ -128,6 +160,8 @@ final class DueTime {
         if (membership.isFirst && range.starts() < RetentionBounds.quarterOf(opened)) {
             seconds += new Interval(part.starts(), opened).within(part).seconds();
         }
-        return seconds;
+        return new Due(
+                seconds,
+                membership.ends == null ? new Interval(ends, now).within(part).seconds() : 0);
     }
 }

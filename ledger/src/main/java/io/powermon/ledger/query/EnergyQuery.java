@@ -9,9 +9,9 @@ import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Bucket;
 import io.powermon.ledger.db.schema.EnergyTable;
 import io.powermon.ledger.db.schema.Interval;
-import io.powermon.ledger.db.schema.LabelsJson;
+import io.powermon.ledger.db.schema.StoredNode;
+import io.powermon.ledger.db.schema.Tenant;
 import io.powermon.ledger.db.schema.Usage;
-import io.powermon.ledger.db.schema.Workload;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -23,34 +23,51 @@ import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads energy by one attribute. Every report, chart and metric gets its energy here. Energy that was stored without that
- * attribute, or without a filter's, is left out.
+ * Reads energy by group. Every report, chart and metric gets its energy here. Energy that was stored without a
+ * key, or without a filter's attribute, is left out.
  */
 final class EnergyQuery {
     private final Handle sql;
-    private final Attribute by;
+    private final Grouping by;
+    private final List<Attribute> columns;
     private final EnergyTable table;
     private final String key;
-
-    /** The group of each tenant or node's state, if the rows are keyed by those. */
-    private final Map<Long, List<String>> namesById = new HashMap<>();
+    private final boolean readsWorkloads;
+    /** The attributes of each tenant and each node's state, if the rows are keyed by those. */
+    private final Map<String, Map<Long, Map<Attribute, String>>> attributes = new HashMap<>();
 
     private EnergySelection selection;
 
     EnergyQuery(LedgerView ledger, Attribute by, Filters filters) {
+        this(ledger, Grouping.of(by), filters);
+    }
+
+    EnergyQuery(LedgerView ledger, Grouping by, Filters filters) {
         this.by = by;
+        columns = by.columns();
         sql = ledger.sql();
         selection = EnergySelection.of(by, filters);
         table = selection.table();
-        key = selection.key();
-        if (key.equals("tenant") || key.equals("node_state")) {
-            Map<String, List<String>> distinct = new HashMap<>();
-            Sql.forEachRow(sql.select("SELECT id, " + (by.isLabel() ? "labels" : by) + " FROM " + key + "s"), row -> {
-                String name = by.isLabel() ? LabelsJson.in(row).get(by.key()) : row.getString(by.name());
-                if (name != null) {
-                    namesById.put(row.getLong("id"), distinct.computeIfAbsent(name, List::of));
-                }
+        key = String.join(", ", selection.keys());
+        readsWorkloads = selection.keys().contains("workload");
+        load("tenant", row -> Tenant.in(row).attributes());
+        load(
+                "node_state",
+                !by.equals(Grouping.of(Attribute.NODE))
+                        ? row -> StoredNode.in(row).attributes()
+                        : row -> Map.of(Attribute.NODE, row.getString("node")));
+    }
+
+    private void load(String column, Sql.Reader<Map<Attribute, String>> reader) {
+        if (selection.keys().contains(column)) {
+            Map<Long, Map<Attribute, String>> byId = new HashMap<>();
+            Map<Map<Attribute, String>, Map<Attribute, String>> distinct = new HashMap<>();
+            Sql.forEachRow(sql.select("SELECT * FROM " + column + "s"), row -> {
+                Map<Attribute, String> values = new HashMap<>(reader.in(row));
+                values.keySet().retainAll(columns);
+                byId.put(row.getLong("id"), distinct.computeIfAbsent(values, Map::copyOf));
             });
+            attributes.put(column, byId);
         }
     }
 
@@ -58,13 +75,17 @@ final class EnergyQuery {
         return table;
     }
 
-    /** Gives sums over all the buckets, dated as {@code time}. A workload has one, and another group may have several. */
+    /** Gives sums over all the buckets, dated as {@code time}. A group may have several, and those of a workload come together. */
     void forEachSum(List<Bucket> buckets, Interval time, Consumer<Slice> sink) {
         String sums = table.eachMeasure()
                 .map(column ->
                         (column.equals("flags") ? "<flags>" : "CAST(SUM(" + column + ") AS BIGINT)") + " AS " + column)
                 .collect(joining(", "));
-        read(named(grouped(key + ", " + sums, buckets)), row -> time, sink);
+        // The order is fixed, so that a closed month's report is the same whatever plan the database picks.
+        read(
+                named(grouped(key + ", " + sums, buckets)) + (readsWorkloads ? " ORDER BY workload" : ""),
+                row -> time,
+                sink);
     }
 
     /** Narrows it to the namespaces or workloads with the most active energy in those buckets. */
@@ -90,19 +111,19 @@ final class EnergyQuery {
         readRows(buckets, table.measures, sink);
     }
 
-    /** Like {@link #forEachRow} by workload, with only what GPUs drew while they did nothing. */
+    /** Like {@link #forEachRow} for workloads with GPUs. The energy is only what those drew while they did nothing. */
     static void forEachUnusedGpuRow(LedgerView ledger, List<Bucket> buckets, Consumer<Slice> sink) {
         var query = new EnergyQuery(ledger, Attribute.WORKLOAD, Filters.NONE);
-        query.selection = query.selection.and("gpu_unused > 0");
+        query.selection = query.selection.and("gpu_active + gpu_unused > 0");
         query.readRows(
-                buckets, "gpu_unused AS active, 0 AS idle, 0 AS reserved, 0 AS gpu_active, 0 AS gpu_idle, flags", sink);
+                buckets, "gpu_unused AS active, 0 AS idle, 0 AS reserved, gpu_active, 0 AS gpu_idle, flags", sink);
     }
 
     private void readRows(List<Bucket> buckets, String measures, Consumer<Slice> sink) {
         Map<Long, Interval> times = buckets.stream().collect(toMap(Bucket::id, Bucket::time));
         Sql.Reader<Interval> time = row -> requireNonNull(times.get(row.getLong("bucket")));
         String select = "SELECT bucket, " + key + ", " + measures + " FROM ";
-        if (by.equals(Attribute.WORKLOAD)) {
+        if (readsWorkloads) {
             String order = " ORDER BY workload, (SELECT starts FROM buckets WHERE buckets.id = bucket)";
             read(named(select + selection.rowsIn(buckets)) + order, time, sink);
             return;
@@ -120,27 +141,27 @@ final class EnergyQuery {
     /** SQLite keeps the order of a CROSS JOIN, and so does not go through every workload that there ever was. */
     private String named(String query) {
         String join = "SELECT namespace, kind, name, found.* FROM (%s) found CROSS JOIN workloads WHERE id = workload";
-        return by.equals(Attribute.WORKLOAD) ? join.formatted(query) : query;
+        return readsWorkloads ? join.formatted(query) : query;
     }
 
     private Query query(String text) {
         return sql.createQuery(text).bindMap(selection.parameters());
     }
 
-    private void read(String text, Sql.Reader<Interval> time, Consumer<Slice> sink) {
+    private void read(String text, Sql.Reader<Interval> timeIn, Consumer<Slice> sink) {
         boolean hasTime = by.isOfNodes() && table != EnergyTable.pod_energy;
-        var ofNodes = new LongestTimes();
+        var longest = new LongestTimes();
         Sql.forEachRow(query(text), row -> {
             List<String> names = namesIn(row);
             if (names != null) {
+                Interval time = timeIn.in(row);
                 long millis = hasTime ? row.getLong("measured_ms") : 0;
-                Interval when = time.in(row);
-                long longest = !hasTime || by.equals(Attribute.NODE)
+                long longestMillis = !hasTime || columns.contains(Attribute.NODE)
                         ? millis
                         : table == EnergyTable.label_energy
                                 ? row.getLong("longest_ms")
-                                : ofNodes.growth(names, when, millis);
-                sink.accept(new Slice(names, when, Usage.in(row, millis), longest));
+                                : longest.growth(names, time, millis);
+                sink.accept(new Slice(names, time, Usage.in(row, millis), longestMillis));
             }
         });
     }
@@ -161,10 +182,27 @@ final class EnergyQuery {
     }
 
     private @Nullable List<String> namesIn(ResultSet row) throws SQLException {
-        return switch (key) {
-            case "workload" -> Workload.in(row).names();
-            case "value" -> List.of(row.getString(key));
-            default -> namesById.get(row.getLong(key));
-        };
+        String[] names = new String[columns.size()];
+        for (int i = 0; i < names.length; i++) {
+            String name = nameIn(row, columns.get(i));
+            if (name == null) {
+                return null;
+            }
+            names[i] = name;
+        }
+        return List.of(names);
+    }
+
+    private @Nullable String nameIn(ResultSet row, Attribute column) throws SQLException {
+        if (table == EnergyTable.label_energy) {
+            return row.getString(key);
+        }
+        if (column.isOfWorkloads() || (readsWorkloads && column.equals(Attribute.NAMESPACE))) {
+            return row.getString(column.equals(Attribute.WORKLOAD) ? "name" : column.name());
+        }
+        String id = column.isOfNodes() ? "node_state" : "tenant";
+        return requireNonNull(attributes.get(id))
+                .getOrDefault(row.getLong(id), Map.of())
+                .get(column);
     }
 }

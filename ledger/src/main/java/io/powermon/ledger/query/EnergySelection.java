@@ -1,6 +1,7 @@
 package io.powermon.ledger.query;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Bucket;
@@ -8,20 +9,21 @@ import io.powermon.ledger.db.schema.EnergyTable;
 import io.powermon.ledger.db.schema.LabelsJson;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The rows that have one attribute and pass some filters, in the smallest {@link EnergyTable} that can tell.
+ * The rows that have some attributes and pass some filters, in the smallest {@link EnergyTable} that can tell.
  *
- * @param key the column whose values stand for the groups
+ * @param keys the columns whose values stand for the groups
  * @param conditions SQL, which holds no text from a request
  */
-record EnergySelection(EnergyTable table, String key, List<String> conditions, Map<String, String> parameters) {
-    static EnergySelection of(Attribute by, Filters filters) {
-        EnergyTable table = smallestFor(by, filters.values().keySet());
+record EnergySelection(EnergyTable table, List<String> keys, List<String> conditions, Map<String, String> parameters) {
+    static EnergySelection of(Grouping by, Filters filters) {
+        EnergyTable table = smallestFor(by, filters);
         List<String> conditions = new ArrayList<>();
         Map<String, String> parameters = new HashMap<>();
         filters.values().forEach((attribute, value) -> {
@@ -35,48 +37,60 @@ record EnergySelection(EnergyTable table, String key, List<String> conditions, M
         });
         if (table == EnergyTable.label_energy) {
             conditions.add("attribute = :by");
-            parameters.put("by", by.name());
-            return new EnergySelection(table, "value", conditions, parameters);
+            parameters.put("by", by.toString());
+            return new EnergySelection(table, List.of("value"), conditions, parameters);
         }
         return new EnergySelection(
-                table, by.equals(Attribute.WORKLOAD) ? "workload" : keyOf(by), conditions, parameters);
+                table,
+                by.keys().stream().map(key -> keyOf(key, table)).distinct().toList(),
+                conditions,
+                parameters);
     }
 
-    private static EnergyTable smallestFor(Attribute by, Set<Attribute> filtered) {
-        if (by.equals(Attribute.WORKLOAD)) {
-            return Set.of(Attribute.NAMESPACE).containsAll(filtered)
-                    ? EnergyTable.workload_energy
-                    : EnergyTable.pod_energy;
-        }
-        if (!by.equals(Attribute.NODE) && Set.of(by).containsAll(filtered)) {
-            return EnergyTable.label_energy;
-        }
-        if (filtered.stream().anyMatch(attribute -> attribute.isOfNodes() != by.isOfNodes())) {
+    private static EnergyTable smallestFor(Grouping by, Filters filters) {
+        Set<Attribute> used = new HashSet<>(by.keys());
+        used.addAll(filters.values().keySet());
+        Set<String> keys = used.stream().map(EnergySelection::keyOf).collect(toSet());
+        if (keys.contains("node_state") && keys.size() > 1) {
             return EnergyTable.pod_energy;
         }
-        return by.isOfNodes() ? EnergyTable.node_energy : EnergyTable.tenant_energy;
+        if (keys.contains("workload")) {
+            return EnergyTable.workload_energy;
+        }
+        if (used.size() == 1 && !used.contains(Attribute.NODE)) {
+            return EnergyTable.label_energy;
+        }
+        return keys.contains("tenant") ? EnergyTable.tenant_energy : EnergyTable.node_energy;
     }
 
     private static String conditionOn(Attribute attribute, EnergyTable table) {
-        return switch (table) {
-            case label_energy -> "value = %s";
-            case workload_energy ->
-                "EXISTS (SELECT 1 FROM workloads own WHERE own.id = workload AND own.namespace = %s)";
-            default ->
-                keyOf(attribute) + " IN (SELECT id FROM " + keyOf(attribute) + "s WHERE "
-                        + (attribute.isLabel() ? "<position>(labels, %s) > 0)" : attribute + " = %s)");
-        };
+        if (table == EnergyTable.label_energy) {
+            return "value = %s";
+        }
+        if (keyOf(attribute, table).equals("workload")) {
+            return "EXISTS (SELECT 1 FROM workloads own WHERE own.id = workload AND own."
+                    + (attribute.equals(Attribute.WORKLOAD) ? "name" : attribute) + " = %s)";
+        }
+        return keyOf(attribute) + " IN (SELECT id FROM " + keyOf(attribute) + "s WHERE "
+                + (attribute.isLabel() ? "<position>(labels, %s) > 0)" : attribute + " = %s)");
+    }
+
+    /** Not every row of a workload has a tenant. */
+    private static String keyOf(Attribute attribute, EnergyTable table) {
+        return table == EnergyTable.workload_energy && attribute.equals(Attribute.NAMESPACE)
+                ? "workload"
+                : keyOf(attribute);
     }
 
     /** With an s, it is the name of the table that has the attribute. */
     private static String keyOf(Attribute attribute) {
-        return attribute.isOfNodes() ? "node_state" : "tenant";
+        return attribute.isOfWorkloads() ? "workload" : attribute.isOfNodes() ? "node_state" : "tenant";
     }
 
     EnergySelection and(String condition) {
         return new EnergySelection(
                 table,
-                key,
+                keys,
                 Stream.concat(conditions.stream(), Stream.of(condition)).toList(),
                 parameters);
     }

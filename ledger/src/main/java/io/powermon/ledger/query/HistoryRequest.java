@@ -40,6 +40,9 @@ public record HistoryRequest(
                 from,
                 to,
                 given.get("step").isPresent() ? given.choice("step", Step.hour) : null,
-                given.choice("format", ReportRequest.Format.json));
+                given.choice(
+                        "format",
+                        ReportRequest.Format.json,
+                        List.of(ReportRequest.Format.json, ReportRequest.Format.csv)));
     }
 }

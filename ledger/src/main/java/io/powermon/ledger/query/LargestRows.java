@@ -8,9 +8,8 @@ import java.util.PriorityQueue;
 
 /** Keeps the rows with the most energy out of any number, and counts them all. */
 public final class LargestRows {
-    private static final Comparator<ReportRow> LARGEST_FIRST = comparingLong(
-                    (ReportRow row) -> -row.energy().joules())
-            .thenComparing(row -> String.join("\t", row.names()));
+    private static final Comparator<ReportRow> LARGEST_FIRST =
+            comparingLong((ReportRow row) -> -row.joules()).thenComparing(row -> String.join("\t", row.names()));
 
     private final int limit;
     private final PriorityQueue<ReportRow> kept = new PriorityQueue<>(LARGEST_FIRST.reversed());
@@ -23,7 +22,7 @@ public final class LargestRows {
 
     public void add(ReportRow row) {
         count++;
-        joules += row.energy().joules();
+        joules += row.joules();
         if (kept.size() < limit) {
             kept.add(row);
         } else if (LARGEST_FIRST.compare(row, kept.element()) < 0) {

@@ -4,19 +4,68 @@ import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.Days;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
+import io.powermon.ledger.db.schema.Months;
 import io.powermon.ledger.db.schema.RetentionBounds;
 import java.time.Instant;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import org.jdbi.v3.core.Handle;
 
 /** One snapshot of the ledger, with what every query needs to know of it. */
-public record LedgerView(Handle sql, RetentionBounds bounds, Days days, Buckets buckets, ZoneId zone, Instant now) {
+public record LedgerView(
+        Handle sql,
+        RetentionBounds bounds,
+        Days days,
+        Buckets buckets,
+        List<ClosedMonth> closed,
+        ZoneId zone,
+        Instant now) {
     public static LedgerView of(LedgerSnapshot snapshot, ZoneId zone, Instant now) {
-        Handle sql = snapshot.sql();
+        return of(snapshot.sql(), zone, now);
+    }
+
+    /** A clock that shows a closed month is wrong, and must not change its reports. */
+    public static LedgerView of(Handle sql, ZoneId zone, Instant clock) {
         Days days = Days.read(sql, zone);
-        return new LedgerView(sql, RetentionBounds.read(sql), days, new Buckets(sql, days), zone, now);
+        RetentionBounds bounds = RetentionBounds.read(sql).withoutClosedQuarters();
+        Instant now = Instant.ofEpochSecond(Math.max(clock.getEpochSecond(), bounds.closedUntil()));
+        return new LedgerView(sql, bounds, days, new Buckets(sql, days), ClosedMonth.all(sql), zone, now);
+    }
+
+    /** Where a closed month begins or ends, its neighbour does too, whatever the time zone is now. */
+    public long startOf(YearMonth month) {
+        return closedBound(month)
+                .orElseGet(() -> rounded(Months.startOf(month, zone).getEpochSecond(), days::nearestMidnight));
+    }
+
+    private Optional<Long> closedBound(YearMonth month) {
+        return closed.stream()
+                .filter(each ->
+                        each.name().equals(month) || each.name().plusMonths(1).equals(month))
+                .map(each -> each.name().equals(month)
+                        ? each.time().starts()
+                        : each.time().ends())
+                .findFirst();
+    }
+
+    /** The month that a moment is billed in. */
+    public YearMonth monthAt(long second) {
+        YearMonth month = YearMonth.from(Instant.ofEpochSecond(second).atZone(zone));
+        // After a change of time zone, a month's first stored day can begin in the month before.
+        return second < startOf(month)
+                ? month.minusMonths(1)
+                : second < startOf(month.plusMonths(1)) ? month : month.plusMonths(1);
+    }
+
+    public boolean isClosed(Interval range) {
+        return range.seconds()
+                == closed.stream()
+                        .mapToLong(month -> month.time().within(range).seconds())
+                        .sum();
     }
 
     /** The nearest range that the ledger can answer exactly. Where quarter hours have expired, it ends at midnights. */
@@ -34,7 +83,9 @@ public record LedgerView(Handle sql, RetentionBounds bounds, Days days, Buckets 
         long first = boundary(Math.max(from.getEpochSecond(), bounds.daysSince()), oldBoundary);
         long last = boundary(to.getEpochSecond(), oldBoundary);
         // Whoever asks up to now wants the quarter hour that has begun, too.
-        if (last < to.getEpochSecond() && last + RetentionBounds.QUARTER_SECONDS > now.getEpochSecond()) {
+        if (last < to.getEpochSecond()
+                && last == RetentionBounds.quarterOf(to.getEpochSecond())
+                && last + RetentionBounds.QUARTER_SECONDS > now.getEpochSecond()) {
             last += RetentionBounds.QUARTER_SECONDS;
         }
         if (first >= last) {
@@ -50,12 +101,19 @@ public record LedgerView(Handle sql, RetentionBounds bounds, Days days, Buckets 
         return new Interval(first < begins && begins < last ? begins : first, last);
     }
 
-    long boundary(long second, LongUnaryOperator oldBoundary) {
+    private long boundary(long second, LongUnaryOperator oldBoundary) {
+        YearMonth month = YearMonth.from(Instant.ofEpochSecond(second).atZone(zone));
+        return closedBound(month)
+                .filter(any -> second == Months.startAt(second, zone))
+                .orElseGet(() -> rounded(second, oldBoundary));
+    }
+
+    private long rounded(long second, LongUnaryOperator oldBoundary) {
         return second >= bounds.quartersSince() ? RetentionBounds.quarterOf(second) : oldBoundary.applyAsLong(second);
     }
 
     /** The quarter hour or day in which the ledger was opened, unless the agents had kept older energy for it. */
-    private long beginning() {
+    public long beginning() {
         long day = Math.min(days.at(bounds.opened()).starts(), oldestRow(Grain.DAY));
         return day < bounds.quartersSince()
                 ? day

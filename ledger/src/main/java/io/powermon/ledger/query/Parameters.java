@@ -2,6 +2,7 @@ package io.powermon.ledger.query;
 
 import static java.util.stream.Collectors.joining;
 
+import io.powermon.ledger.db.schema.Interval;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -14,15 +15,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the parameters of a request. An empty value counts as none. */
-final class Parameters {
+public final class Parameters {
 
     private static final Pattern MONTH = Pattern.compile("\\d{4}-\\d\\d");
 
     private final Map<String, List<String>> query;
 
-    Parameters(Map<String, List<String>> query, List<String> known, Set<String> repeatable) throws BadRequest {
+    public Parameters(Map<String, List<String>> query, List<String> known, Set<String> repeatable) throws BadRequest {
         this.query = query;
         for (var parameter : query.entrySet()) {
             if (!known.contains(parameter.getKey())) {
@@ -41,7 +43,7 @@ final class Parameters {
                 .toList();
     }
 
-    Optional<String> get(String name) {
+    public Optional<String> get(String name) {
         return all(name).stream().findFirst();
     }
 
@@ -76,6 +78,30 @@ final class Parameters {
         }
     }
 
+    /** Whole days up to today, or a month. */
+    Optional<Interval> window(ZoneId zone, Instant now) throws BadRequest {
+        String name = get("window").orElse(null);
+        if (name == null) {
+            return Optional.empty();
+        }
+        if (get("from").isPresent() || get("to").isPresent()) {
+            throw new BadRequest("window", "it takes the place of from and to, so give only one or the other");
+        }
+        LocalDate today = LocalDate.ofInstant(now, zone);
+        LocalDate first = today.withDayOfMonth(1);
+        List<LocalDate> days = switch (name) {
+            case "today" -> List.of(today, today.plusDays(1));
+            case "yesterday" -> List.of(today.minusDays(1), today);
+            case "7d" -> List.of(today.minusDays(6), today.plusDays(1));
+            case "month" -> List.of(first, first.plusMonths(1));
+            case "lastmonth" -> List.of(first.minusMonths(1), first);
+            default -> throw BadRequest.of("window", name, "one of today, yesterday, 7d, month, lastmonth");
+        };
+        return Optional.of(new Interval(
+                days.get(0).atStartOfDay(zone).toEpochSecond(),
+                days.get(1).atStartOfDay(zone).toEpochSecond()));
+    }
+
     static void requireOrder(Instant from, Instant to, ZoneId zone) throws BadRequest {
         if (!from.isBefore(to)) {
             throw new BadRequest(
@@ -85,9 +111,18 @@ final class Parameters {
         }
     }
 
+    /** {@code any} is one of the choices. */
+    public <E extends Enum<E>> @Nullable E choiceOrNull(String parameter, E any) throws BadRequest {
+        return get(parameter).isEmpty() ? null : choice(parameter, any);
+    }
+
     <E extends Enum<E>> E choice(String parameter, E otherwise) throws BadRequest {
+        return choice(
+                parameter, otherwise, List.of(otherwise.getDeclaringClass().getEnumConstants()));
+    }
+
+    <E extends Enum<E>> E choice(String parameter, E otherwise, List<E> choices) throws BadRequest {
         String text = get(parameter).orElse(otherwise.name());
-        List<E> choices = List.of(otherwise.getDeclaringClass().getEnumConstants());
         return choices.stream()
                 .filter(choice -> choice.name().equals(text))
                 .findFirst()

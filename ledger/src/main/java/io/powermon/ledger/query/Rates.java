@@ -1,50 +1,76 @@
 package io.powermon.ledger.query;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.powermon.ledger.db.schema.Days;
+import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
-import io.powermon.ledger.db.schema.RetentionBounds;
 import io.powermon.ledger.tariff.Factor;
-import io.powermon.ledger.tariff.HourlyRates;
+import io.powermon.ledger.tariff.Schedule;
 import io.powermon.ledger.tariff.Tariff;
 import java.math.BigDecimal;
-import java.time.Duration;
-import java.time.ZoneId;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives what one kWh comes to in each of a report's amounts, for the time that a stored row covers. */
 final class Rates {
-    private final Map<Factor, Tariff> tariffs = new EnumMap<>(Factor.class);
-    private final ZoneId zone;
+    private final Map<Factor, Schedule> schedules = new EnumMap<>(Factor.class);
     private final List<Amount> amounts;
     private final Map<Interval, List<Rate>> known = new HashMap<>();
+    private final Days days;
 
     /** Without {@code perKwh}, {@code whyNone} says what the ledger lacks for that time. */
     record Rate(@Nullable BigDecimal perKwh, String whyNone) {}
 
-    Rates(LedgerView ledger, ReportRequest request, Map<Factor, Tariff> configured) {
-        zone = ledger.zone();
-        // The range that is answered may be up to a day longer at each end.
-        long day = Duration.ofDays(1).toSeconds();
-        var range =
-                new Interval(request.from().getEpochSecond() - day, request.to().getEpochSecond() + day);
+    /** A closed month has its own tariffs, and the rest of the range has the present ones. */
+    Rates(LedgerView ledger, Interval range, Map<Factor, BigDecimal> asked, ReportSettings settings) {
+        days = ledger.days();
+        Map<Interval, Map<Factor, Schedule>> closed = ledger.closed().stream()
+                .filter(month -> month.time().within(range).seconds() > 0)
+                .collect(toMap(ClosedMonth::time, month -> month.rates(ledger.sql())));
+        List<Interval> times =
+                ledger
+                        .buckets()
+                        .startingIn(
+                                Grain.DAY, new Interval(days.at(range.starts()).starts(), range.ends()))
+                        .stream()
+                        .map(day -> day.time().within(range))
+                        .distinct()
+                        .toList();
         for (Factor factor : Factor.values()) {
-            Tariff set = configured.getOrDefault(factor, Tariff.constant(null));
-            Tariff tariff = request.factors().containsKey(factor)
-                    ? Tariff.constant(request.factors().get(factor))
-                    : new Tariff(set.undated(), set.dated(), HourlyRates.around(ledger.sql(), factor, range));
-            if (tariff.isSet()) {
-                tariffs.put(factor, tariff);
+            Tariff present =
+                    ledger.isClosed(range) ? Tariff.constant(null) : settings.tariff(ledger.sql(), factor, range);
+            // Where no PUE was set, energy was billed as it is.
+            Optional<BigDecimal> unset = Optional.of(BigDecimal.ONE).filter(any -> factor == Factor.pue);
+            if (asked.containsKey(factor)) {
+                schedules.put(factor, Schedule.of(times, second -> Optional.of(asked.get(factor))));
+            } else if (present.isSet() || closed.values().stream().anyMatch(rates -> rates.containsKey(factor))) {
+                schedules.put(
+                        factor,
+                        Schedule.of(
+                                times,
+                                second -> closed.entrySet().stream()
+                                        .filter(month -> month.getKey().contains(second))
+                                        .findAny()
+                                        .map(month -> Optional.ofNullable(
+                                                        month.getValue().get(factor))
+                                                .map(own -> own.at(second))
+                                                .orElse(unset))
+                                        .orElseGet(
+                                                () -> present.isSet() ? present.at(second, settings.zone()) : unset)));
             }
         }
         amounts = Stream.of(Amount.values())
-                .filter(amount -> tariffs.containsKey(amount.factor))
+                .filter(amount -> schedules.containsKey(amount.factor))
                 .toList();
     }
 
@@ -53,16 +79,16 @@ final class Rates {
         return amounts;
     }
 
+    /** Whether the range has several figures, or lacks one. A note then needs the time of each sum. */
     boolean vary() {
-        return tariffs.values().stream().anyMatch(Tariff::varies);
+        return schedules.values().stream()
+                .anyMatch(schedule -> schedule.changes().size() > 1 || !schedule.hasFigure());
     }
 
-    /** A dated value begins within a stored day if the time zone has been changed. */
-    boolean varyWithin(Days days) {
-        return tariffs.values().stream()
-                .anyMatch(tariff -> tariff.variesByHour()
-                        || tariff.dated().keySet().stream()
-                                .anyMatch(second -> days.at(second).starts() != second));
+    boolean varyWithinDays() {
+        return schedules.values().stream()
+                .flatMap(Schedule::changeTimes)
+                .anyMatch(second -> days.at(second).starts() != second);
     }
 
     /** One for each of {@link #amounts}. */
@@ -72,25 +98,23 @@ final class Rates {
     }
 
     private Rate over(Interval time, Amount amount) {
-        Rate first = at(time.starts(), amount);
-        // Every tariff changes at a quarter hour.
-        for (long second = time.starts(); second < time.ends() && vary(); second += RetentionBounds.QUARTER_SECONDS) {
-            Rate later = at(second, amount);
-            if (later.perKwh == null) {
-                return later;
-            }
-            if (!later.equals(first)) {
-                return new Rate(null, "the tariff changes within a stored sum");
-            }
-        }
-        return first;
+        Set<Rate> found = schedules.values().stream()
+                .flatMap(schedule -> Stream.concat(
+                        Stream.of(time.starts()),
+                        schedule.changes().subMap(time.starts(), time.ends()).keySet().stream()))
+                .map(second -> at(second, amount))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        return found.stream()
+                .filter(rate -> rate.perKwh == null || found.size() == 1)
+                .findFirst()
+                .orElse(new Rate(null, "the tariff changes within a stored sum"));
     }
 
     private Rate at(long second, Amount amount) {
         BigDecimal perKwh = BigDecimal.ONE.movePointLeft(amount.decimalsLeft);
         for (Factor factor : EnumSet.of(Factor.pue, amount.factor)) {
-            Tariff tariff = tariffs.get(factor);
-            Optional<BigDecimal> value = tariff == null ? Optional.of(BigDecimal.ONE) : tariff.at(second, zone);
+            Schedule schedule = schedules.get(factor);
+            Optional<BigDecimal> value = schedule == null ? Optional.of(BigDecimal.ONE) : schedule.at(second);
             if (value.isEmpty()) {
                 return new Rate(null, "there is no " + factor + " figure");
             }

@@ -1,29 +1,34 @@
 package io.powermon.ledger.query;
 
+import static java.util.stream.Collectors.joining;
+
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Bucket;
 import io.powermon.ledger.db.schema.EnergyTable;
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.StoredLabels;
+import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.db.schema.Usage;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the energy of one report: by group, and the totals of its nodes. It takes buckets no finer than it needs. */
 final class ReportEnergy {
     private final LedgerView ledger;
     private final ReportRequest request;
+    private final Grouping grouping;
     private final EnergyQuery groups;
     private final EnergyQuery totals;
     private final @Nullable EnergyQuery totalsOfAnyLabel;
-    private final boolean ratesVary;
-    private final boolean ratesVaryInDays;
-
+    private final Map<Grouping, EnergyQuery> others = new HashMap<>();
     /** What energy must have been stored with, to be in a group. */
     private final Set<Attribute> needed = new HashSet<>();
 
@@ -35,45 +40,96 @@ final class ReportEnergy {
      */
     record NodesEnergy(Interval time, Usage usage, boolean isGrouped, boolean hasReservations) {}
 
-    ReportEnergy(LedgerView ledger, ReportRequest request, Rates rates) {
+    /** How finely a range must be read. */
+    enum Detail {
+        SUM,
+        DAYS,
+        HOURS
+    }
+
+    ReportEnergy(LedgerView ledger, ReportRequest request) {
         this.ledger = ledger;
         this.request = request;
-        groups = new EnergyQuery(ledger, request.by(), request.filters());
+        // Overhead is spread by namespace.
+        grouping = request.spreadsOverhead() ? request.by().and(Attribute.NAMESPACE) : request.by();
+        groups = new EnergyQuery(ledger, grouping, request.filters());
         totals =
                 new EnergyQuery(ledger, Attribute.STORED_KEYS, request.filters().ofNodes());
         totalsOfAnyLabel = request.filters().ofNodeLabels().values().isEmpty()
                 ? null
                 : new EnergyQuery(
                         ledger, Attribute.STORED_KEYS, request.filters().only(Attribute.NODE::equals));
-        ratesVary = rates.vary();
-        ratesVaryInDays = rates.varyWithin(ledger.days());
         request.attributes().stream().filter(Attribute::isLabel).forEach(needed::add);
         if (request.attributes().size() > 1 && groups.table() != EnergyTable.workload_energy) {
             needed.add(Attribute.POD); // energy without it has each attribute by itself
         }
     }
 
+    /** That of its slices, which may have one more key than the report. */
+    Grouping grouping() {
+        return grouping;
+    }
+
+    /** Late energy, and energy with a GPU in doubt, can be told from the rest only in the rows that hold it. */
+    Detail detailFor(Rates rates, List<NodesEnergy> totals) {
+        Sums all = totals.stream().map(total -> total.usage.energy()).reduce(Sums.NONE, Sums::plus);
+        if (rates.varyWithinDays()
+                || request.hasWatts()
+                || request.step() == ReportRequest.Step.hour
+                || (all.has(Sums.GPUS_UNMEASURED) && all.has(Sums.GPUS_MEASURED))) {
+            return Detail.HOURS;
+        }
+        return rates.vary() || all.has(Sums.LATE) ? Detail.DAYS : Detail.SUM;
+    }
+
     /** Each group's slices come in the order of time. Those of a workload come together. */
-    void forEachSlice(Interval range, Consumer<Slice> sink) {
-        if (ratesVary || request.hasWatts()) {
-            groups.forEachRow(bucketsOf(range), sink);
+    void forEachSlice(Interval range, Detail detail, Consumer<Slice> sink) {
+        forEachSlice(groups, range, detail, sink);
+    }
+
+    /** Of the report's nodes, by other keys. */
+    void forEachSlice(Grouping by, Interval range, Detail detail, Consumer<Slice> sink) {
+        forEachSlice(
+                others.computeIfAbsent(
+                        by, any -> new EnergyQuery(ledger, by, request.filters().ofNodes())),
+                range,
+                detail,
+                sink);
+    }
+
+    private void forEachSlice(EnergyQuery query, Interval range, Detail detail, Consumer<Slice> sink) {
+        List<Bucket> buckets = bucketsOf(query.table(), range, detail);
+        if (detail == Detail.SUM) {
+            query.forEachSum(buckets, range, sink);
         } else {
-            groups.forEachSum(bucketsOf(range), range, sink);
+            query.forEachRow(buckets, sink);
         }
     }
 
-    private List<Bucket> bucketsOf(Interval range) {
-        if (groups.table().hasHours
-                && (ratesVaryInDays || request.hasWatts() || request.step() == ReportRequest.Step.hour)) {
-            return ledger.buckets().covering(range, Grain.HOUR);
-        }
-        return daysOf(range);
+    List<Bucket> bucketsOf(Interval range, Detail detail) {
+        return bucketsOf(groups.table(), range, detail);
     }
 
-    /** Where a day has several rates, its quarter hours stand in for it while they are kept. */
-    List<Bucket> daysOf(Interval range) {
-        return ledger.buckets()
-                .covering(range, Grain.DAY, ratesVaryInDays ? ledger.bounds().quartersSince() : Long.MAX_VALUE);
+    /** Where a table has no hours, its quarter hours stand in for them while they are kept. */
+    List<Bucket> bucketsOf(EnergyTable table, Interval range, Detail detail) {
+        if (detail != Detail.HOURS) {
+            return ledger.buckets().covering(range, Grain.DAY);
+        }
+        long hours = Math.max(range.starts(), Math.min(range.ends(), hoursSince(table)));
+        return Stream.concat(
+                        ledger
+                                .buckets()
+                                .covering(
+                                        new Interval(range.starts(), hours),
+                                        Grain.DAY,
+                                        ledger.bounds().quartersSince())
+                                .stream(),
+                        ledger.buckets().covering(new Interval(hours, range.ends()), Grain.HOUR).stream())
+                .toList();
+    }
+
+    private long hoursSince(EnergyTable table) {
+        return table == EnergyTable.workload_energy ? ledger.bounds().upgraded() : table.hasHours ? 0 : Long.MAX_VALUE;
     }
 
     /** In the order of time. */
@@ -85,6 +141,16 @@ final class ReportEnergy {
     List<NodesEnergy> notRecorded(Interval range, List<NodesEnergy> totals) {
         return (totalsOfAnyLabel == null ? totals : read(totalsOfAnyLabel, range))
                 .stream().filter(total -> !total.isGrouped).toList();
+    }
+
+    String whyNotRecorded(List<NodesEnergy> missing) {
+        return "energy up to %s was stored without %s"
+                .formatted(
+                        ledger.local(missing.stream()
+                                .mapToLong(total -> total.time.ends())
+                                .max()
+                                .orElseThrow()),
+                        request.attributes().stream().map(Attribute::name).collect(joining(" together with ")));
     }
 
     private List<NodesEnergy> read(EnergyQuery query, Interval range) {
@@ -99,7 +165,7 @@ final class ReportEnergy {
 
     /** The bucket that holds a moment whose quarter hours have expired. */
     Interval finestAt(long second) {
-        return groups.table().hasHours
+        return second >= hoursSince(groups.table())
                 ? ledger.buckets().hourAt(second)
                 : ledger.days().at(second);
     }

@@ -1,17 +1,24 @@
 package io.powermon.ledger.query;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.powermon.ledger.db.schema.Attribute;
+import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Months;
+import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.tariff.Factor;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,39 +29,51 @@ import org.jspecify.annotations.Nullable;
  *
  * @param factors those that the request gives. Each replaces its tariff for the whole range
  * @param wantsWatts whether rows of nodes get a mean and a peak, which takes a sum for each hour
+ * @param query as it was given, to be read again under a closed month's terms
  */
 public record ReportRequest(
         Instant from,
         Instant to,
-        Attribute by,
+        Grouping by,
         Format format,
         Idle idle,
+        Overhead overhead,
         @Nullable Step step,
         Filters filters,
         Map<Factor, BigDecimal> factors,
-        boolean wantsWatts) {
+        boolean wantsWatts,
+        Map<String, List<String>> query) {
     public static final List<String> PARAMETERS = List.of(
             "from",
             "to",
+            "window",
             "by",
             "format",
             "idle",
+            "overhead",
             "step",
             "namespace",
+            "workload",
+            "kind",
             "node",
             "label",
             "node-label",
             "pue",
             "price",
             "co2");
-    private static final Pattern BY = Pattern.compile("namespace|workload|node|monitor|(node-)?label:[\\w./-]{1,317}");
     private static final Pattern LABEL_FILTER = Pattern.compile("([\\w./-]{1,317})=(.*)");
     private static final Pattern NAME = Pattern.compile("[\\w.()-]{1,253}");
     private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,9}(\\.\\d{1,9})?");
 
     public enum Format {
         json,
-        csv
+        csv,
+        focus
+    }
+
+    public enum Overhead {
+        apart,
+        shared
     }
 
     public enum Idle {
@@ -70,29 +89,55 @@ public record ReportRequest(
     }
 
     /** An empty value counts as none. */
-    public static ReportRequest parse(Map<String, List<String>> query, ZoneId zone, Instant now) throws BadRequest {
+    public static ReportRequest parse(Map<String, List<String>> query, Terms terms, Instant now) throws BadRequest {
         var given = new Parameters(query, PARAMETERS, Set.of("label", "node-label"));
-        Instant to = given.time("to", zone).orElse(monthStart(now, 1, zone));
-        Instant from = given.time("from", zone).orElse(monthStart(to.minusSeconds(1), 0, zone));
+        ZoneId zone = terms.zone();
+        Optional<Interval> window = given.window(zone, now);
+        Instant to = given.time("to", zone)
+                .or(() -> window.map(Interval::ends).map(Instant::ofEpochSecond))
+                .orElse(monthStart(now, 1, zone));
+        Instant from = given.time("from", zone)
+                .or(() -> window.map(Interval::starts).map(Instant::ofEpochSecond))
+                .orElse(monthStart(to.minusSeconds(1), 0, zone));
         Parameters.requireOrder(from, to, zone);
-        String by = given.get("by").orElse(Attribute.NAMESPACE.name());
-        if (!BY.matcher(by).matches()) {
-            throw BadRequest.of("by", by, "one of namespace, workload, node, monitor, label:KEY, node-label:KEY");
-        }
+        Format format = given.choice("format", Format.json);
         return new ReportRequest(
                 from,
                 to,
-                new Attribute(by),
-                given.choice("format", Format.json),
-                given.choice("idle", Idle.apart),
-                given.get("step").isPresent() ? given.choice("step", Step.day) : null,
+                Grouping.parse(given.get("by").orElse(Attribute.NAMESPACE.name())),
+                format,
+                given.choice("idle", requireNonNullElse(terms.idle(), Idle.apart)),
+                given.choice("overhead", Overhead.apart),
+                // A charge in FOCUS lies within one billing period.
+                format == Format.focus ? given.choice("step", Step.month) : given.choiceOrNull("step", Step.month),
                 filters(given),
                 factors(given),
-                true);
+                true,
+                query);
+    }
+
+    ReportRequest under(Terms terms, Instant now) throws BadRequest {
+        ReportRequest again = parse(query, terms, now);
+        return wantsWatts ? again : again.withoutWatts();
+    }
+
+    /** The energy that its filters pick, over time, from the smallest table. Overhead is left out, since each step would spread its own. */
+    public ReportRequest asSeries(Terms terms, Instant now) throws BadRequest {
+        Map<String, List<String>> series = new HashMap<>(query);
+        series.remove("overhead");
+        series.put(
+                "by",
+                List.of(filters.values().keySet().stream()
+                        .filter(filter -> !filter.isOfWorkloads())
+                        .findFirst()
+                        .orElse(Attribute.NAMESPACE)
+                        .name()));
+        series.put("step", List.of(Duration.between(from, to).toDays() <= 2 ? "hour" : "day"));
+        return parse(series, terms, now);
     }
 
     public ReportRequest withoutWatts() {
-        return new ReportRequest(from, to, by, format, idle, step, filters, factors, false);
+        return new ReportRequest(from, to, by, format, idle, overhead, step, filters, factors, false, query);
     }
 
     /** Whether its rows hold only this namespace's energy, and name nothing of any node. */
@@ -107,12 +152,12 @@ public record ReportRequest(
 
     /** Whether rows have mean and peak watts. */
     public boolean hasWatts() {
-        return wantsWatts && isOfWholeNodes() && !by.equals(Attribute.MONITOR);
+        return wantsWatts && isOfWholeNodes() && !by.equals(Grouping.of(Attribute.MONITOR));
     }
 
     /** What it groups and filters by. */
     Set<Attribute> attributes() {
-        Set<Attribute> attributes = new LinkedHashSet<>(List.of(by));
+        Set<Attribute> attributes = new LinkedHashSet<>(by.keys());
         attributes.addAll(filters.values().keySet());
         return attributes;
     }
@@ -122,20 +167,20 @@ public record ReportRequest(
         return idle == Idle.reserved && !isOfWholeNodes();
     }
 
-    /** Whether it uses no label, no reservation, and no filter but on its groups' own first name. */
-    boolean isPlain() {
-        Attribute firstName = by.equals(Attribute.WORKLOAD) ? Attribute.NAMESPACE : by;
-        return !by.isLabel()
-                && !usesReservations()
-                && Set.of(firstName).containsAll(filters.values().keySet());
+    /** Rows of whole nodes have all their energy already. */
+    public boolean spreadsOverhead() {
+        return overhead == Overhead.shared && !isOfWholeNodes();
     }
 
     private static Filters filters(Parameters given) throws BadRequest {
         Map<Attribute, String> values = new LinkedHashMap<>();
-        for (Attribute attribute : List.of(Attribute.NAMESPACE, Attribute.NODE)) {
+        for (Attribute attribute : List.of(Attribute.NAMESPACE, Attribute.WORKLOAD, Attribute.KIND, Attribute.NODE)) {
             String name = given.get(attribute.name()).orElse(null);
             if (name != null) {
-                values.put(attribute, filterValue(attribute.name(), name));
+                // A workload is named by whoever made its pods, with any text.
+                values.put(
+                        attribute,
+                        attribute.isOfWorkloads() ? Names.storable(name) : filterValue(attribute.name(), name));
             }
         }
         for (String parameter : List.of("label", "node-label")) {

@@ -10,8 +10,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One line of a report.
  *
- * @param names one, or for a workload its namespace, kind and name
+ * @param names one for each of the {@link Grouping#columns}
+ * @param energy its own, without overhead
  * @param gpu the part of {@code energy} that was GPUs'
+ * @param lateJoules the part of {@code energy} that was used in a closed month
+ * @param overheadJoules its share of what is no tenant's. The amounts include it
  * @param coverage of its own nodes, or for a tenant of all nodes. Null if no time was due
  * @param amounts in the order of the report's. Each is empty if it is unknown
  * @param notes why a figure is missing, or what it leaves out
@@ -21,10 +24,18 @@ public record ReportRow(
         Interval time,
         Sums energy,
         Sums gpu,
+        long lateJoules,
+        long overheadJoules,
+        Optional<BigDecimal> overheadCost,
         @Nullable Double coverage,
         List<Optional<BigDecimal>> amounts,
         @Nullable Watts watts,
         List<String> notes) {
+    /** With its overhead. */
+    public long joules() {
+        return energy.joules() + overheadJoules;
+    }
+
     /** {@code peak} is the mean over {@code peakTime}. */
     public record Watts(double mean, double peak, Interval peakTime) {}
 }

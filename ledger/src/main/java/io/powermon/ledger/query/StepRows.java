@@ -1,108 +1,146 @@
 package io.powermon.ledger.query;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.stream.Collectors.joining;
 
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Names;
+import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.db.schema.Usage;
-import io.powermon.ledger.db.schema.Workload;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the rows of one step of a report, or of its whole range if it has no steps. */
 final class StepRows {
     private static final String NO_ENERGY = "(none)";
 
+    private final Report report;
     private final LedgerView ledger;
     private final ReportRequest request;
-    private final Rates rates;
+    private final ReportEnergy source;
     private final Interval range;
     private final ReportRequest.Idle policy;
     private final Coverage coverage;
     private final Consumer<ReportRow> sink;
-    private @Nullable Double ofAllNodes;
+    private final List<ReportEnergy.NodesEnergy> totals;
+    private final ReportEnergy.Detail detail;
+    private final @Nullable Double ofAllNodes;
+    /** For every row that has energy. */
+    private final List<String> caveats = new ArrayList<>();
+
     private boolean hasRows;
 
-    StepRows(
-            LedgerView ledger,
-            ReportRequest request,
-            Rates rates,
-            Interval range,
-            Coverage coverage,
-            Consumer<ReportRow> sink) {
-        this.ledger = ledger;
-        this.request = request;
-        this.rates = rates;
+    StepRows(Report report, Interval range, Coverage coverage, Consumer<ReportRow> sink) {
+        this.report = report;
         this.range = range;
         this.coverage = coverage;
         this.sink = sink;
+        ledger = report.ledger();
+        request = report.request();
+        source = report.source();
         policy = request.isOfWholeNodes() ? ReportRequest.Idle.shared : request.idle();
-    }
-
-    void write(ReportEnergy source) {
-        List<ReportEnergy.NodesEnergy> totals = source.totals(range);
+        totals = source.totals(range);
+        detail = source.detailFor(report.rates(), totals);
         ofAllNodes = coverage.ofAllNodes(totals.stream()
                 .mapToLong(total -> total.usage().energy().measuredMillis())
                 .sum());
-        if (policy != ReportRequest.Idle.shared && !request.filters().isOfTenants()) {
-            writeIdle(totals);
-        }
-        writeNotRecorded(source.notRecorded(range, totals));
-        writeOverLimit();
-        Optional<String> caveat = reservationCaveat(totals);
-        if (request.by().equals(Attribute.WORKLOAD)) {
-            writeWorkloads(source, caveat);
-        } else {
-            writeGroups(source, caveat);
-        }
-        // In a series, a step without rows would not show whether nothing ran or nothing was measured.
-        if (!hasRows && request.step() != null && ofAllNodes != null) {
-            write(rowFor(request.filters().values().getOrDefault(request.by(), NO_ENERGY)), ofAllNodes);
-        }
-    }
-
-    private void writeIdle(List<ReportEnergy.NodesEnergy> totals) {
-        RowSum row = rowFor(Names.IDLE);
-        totals.forEach(total -> row.add(total.time(), IdlePolicy.left(total.usage(), policy)));
-        reservationCaveat(totals).ifPresent(row::note);
-        if (row.energy().joules() > 0) {
-            write(row, ofAllNodes);
-        }
-    }
-
-    private Optional<String> reservationCaveat(List<ReportEnergy.NodesEnergy> totals) {
-        return totals.stream()
+        totals.stream()
                 .filter(total -> request.usesReservations() && !total.hasReservations())
                 .map(total -> total.time().ends())
                 .max(naturalOrder())
-                .map(until -> "no reservations were stored for some time up to " + ledger.local(until)
-                        + ", so that idle energy stays idle");
+                .ifPresent(until -> caveats.add("no reservations were stored for some time up to " + ledger.local(until)
+                        + ", so that idle energy stays idle"));
+        report.restores().stream()
+                .filter(restore -> restore.lostTime().within(range).seconds() > 0)
+                .forEach(restore -> caveats.add(restore.loss()));
     }
 
-    /** A filter on tenants or labels cannot tell whether that energy is theirs, so the row then has only a note. That gives no
-     * figure, since the energy may be other tenants'. */
-    private void writeNotRecorded(List<ReportEnergy.NodesEnergy> totals) {
+    void write() {
+        Overhead overhead = request.spreadsOverhead() ? overhead() : null;
+        if (overhead == null
+                && policy != ReportRequest.Idle.shared
+                && !request.filters().isOfTenants()) {
+            writeIdle();
+        }
+        writeNotRecorded(source.notRecorded(range, totals));
+        writeOverLimit();
+        writeGroups(overhead);
+        // In a series, a step without rows would not show whether nothing ran or nothing was measured.
+        if (!hasRows && request.step() != null && coverage.due().seconds(range) > 0) {
+            List<Attribute> keys = request.by().keys();
+            write(
+                    rowFor(
+                            keys.size() > 1 || request.by().has(Attribute.WORKLOAD)
+                                    ? NO_ENERGY
+                                    : request.filters().values().getOrDefault(keys.get(0), NO_ENERGY)),
+                    ofAllNodes);
+        }
+    }
+
+    /** Null if there is no tenant to spread it over. */
+    private @Nullable Overhead overhead() {
+        var overhead = new Overhead(idleOfAllNodes(), report.terms().sharedNamespaces());
+        source.forEachSlice(
+                Grouping.of(Attribute.NAMESPACE),
+                range,
+                detail,
+                slice -> overhead.add(slice, IdlePolicy.charged(slice.usage(), policy)));
+        if (!overhead.divide()) {
+            caveats.add("no tenant used energy in this time, so the overhead is not spread");
+            return null;
+        }
+        String namespace = request.filters().namespace();
+        if (namespace != null && overhead.includes(namespace)) {
+            writeNote(namespace, "this namespace is overhead, so its energy is in the tenants' rows");
+        }
+        return overhead;
+    }
+
+    private RowSum idleOfAllNodes() {
+        RowSum row = withCaveats(rowFor(Names.IDLE));
+        if (policy != ReportRequest.Idle.shared) {
+            totals.forEach(total -> row.add(total.time(), IdlePolicy.left(total.usage(), policy)));
+        }
+        return row;
+    }
+
+    /** If the report also groups by nodes, each of those groups has an idle row, unless some energy lacks their keys. */
+    private void writeIdle() {
+        Grouping ofNodes = request.by().ofNodes();
+        BiConsumer<List<String>, RowSum> unlessEmpty = (names, row) -> {
+            if (row.energy().joules() > 0) {
+                write(row, ofAllNodes);
+            }
+        };
+        if (ofNodes.keys().isEmpty() || !totals.stream().allMatch(ReportEnergy.NodesEnergy::isGrouped)) {
+            unlessEmpty.accept(List.of(), idleOfAllNodes());
+            return;
+        }
+        var rows = new RowSums(
+                ofNodes, names -> withCaveats(rowFor(request.by().namesOf(Names.IDLE, names), null)), unlessEmpty);
+        source.forEachSlice(
+                ofNodes,
+                range,
+                detail,
+                slice -> rows.of(slice.names()).add(slice.time(), IdlePolicy.left(slice.usage(), policy)));
+        rows.finish();
+    }
+
+    /**
+     * A filter on tenants or labels cannot tell whether that energy is theirs, so the row then has only a note. That gives no
+     * figure, since the energy may be other tenants'.
+     */
+    private void writeNotRecorded(List<ReportEnergy.NodesEnergy> missing) {
         RowSum row = rowFor(Attribute.NOT_RECORDED);
-        totals.forEach(total -> row.add(total.time(), IdlePolicy.charged(total.usage(), policy)));
+        missing.forEach(total -> row.add(total.time(), IdlePolicy.charged(total.usage(), policy)));
         if (row.energy().joules() == 0) {
             return;
         }
-        String why = "energy up to %s was stored without %s"
-                .formatted(
-                        ledger.local(totals.stream()
-                                .mapToLong(total -> total.time().ends())
-                                .max()
-                                .orElseThrow()),
-                        request.attributes().stream().map(Attribute::name).collect(joining(" together with ")));
+        String why = source.whyNotRecorded(missing);
         if (request.filters().isOfTenants()
                 || !request.filters().ofNodeLabels().values().isEmpty()) {
             writeNote(Attribute.NOT_RECORDED, "some " + why + ", and the filter leaves it out");
@@ -132,56 +170,71 @@ final class StepRows {
         write(row, null);
     }
 
-    /** Each slice, with the part that its row gets. A pod that slept has only its reservation, and else no row. */
-    private void forEachCharge(ReportEnergy source, BiConsumer<Slice, Usage> sink) {
-        source.forEachSlice(range, slice -> {
+    private void writeGroups(@Nullable Overhead overhead) {
+        Map<List<String>, Map<String, DueTime.Due>> due = request.isOfWholeNodes() ? coverage.dueByGroup() : Map.of();
+        boolean ofWorkloads = request.by().has(Attribute.WORKLOAD)
+                || request.filters().values().containsKey(Attribute.WORKLOAD);
+        var rows = new RowSums(
+                request.by(),
+                names -> withCaveats(rowFor(names, request.hasWatts() ? new WattsSum(ledger, range) : null)),
+                (names, row) -> {
+                    if (ofWorkloads && row.energy().has(Sums.PARTIAL)) {
+                        row.note("it leaves out time in which one of its pods ran on a node that was not measured");
+                    }
+                    hasRows = true;
+                    sink.accept(row.finish(
+                            ledger,
+                            request.isOfWholeNodes()
+                                    ? coverage.of(
+                                            due.getOrDefault(names, Map.of()),
+                                            row.energy().measuredMillis())
+                                    : ofAllNodes,
+                            overhead == null ? null : overhead.shareOf(row.joulesByNamespace())));
+                });
+        int columns = request.by().columns().size();
+        int namespace = source.grouping().columns().indexOf(Attribute.NAMESPACE);
+        source.forEachSlice(range, detail, slice -> {
             Usage usage = slice.usage();
-            if (policy == ReportRequest.Idle.reserved || usage.energy().joules() > 0 || usage.reservedJoules() == 0) {
-                sink.accept(slice, IdlePolicy.charged(usage, policy));
+            // A pod that slept has only its reservation, and else no row.
+            boolean slept = policy != ReportRequest.Idle.reserved
+                    && usage.energy().joules() == 0
+                    && usage.reservedJoules() > 0
+                    && !usage.energy().has(Sums.PARTIAL);
+            if (slept || (overhead != null && overhead.includes(slice.names().get(namespace)))) {
+                return;
+            }
+            Usage charged = IdlePolicy.charged(usage, policy);
+            RowSum row = rows.of(
+                    slice.names().size() == columns
+                            ? slice.names()
+                            : slice.names().subList(0, columns));
+            row.add(slice, charged);
+            if (overhead != null) {
+                row.joulesByNamespace()
+                        .merge(slice.names().get(namespace), charged.energy().joules(), Long::sum);
             }
         });
-    }
-
-    private void writeWorkloads(ReportEnergy source, Optional<String> caveat) {
-        var workloads = new WorkloadSums(names -> rowFor(names, caveat), row -> write(row, ofAllNodes));
-        forEachCharge(source, workloads::add);
-        workloads.finish();
-    }
-
-    private void writeGroups(ReportEnergy source, Optional<String> caveat) {
-        Map<String, RowSum> rows = new HashMap<>();
-        Function<String, RowSum> newRow = name -> rowFor(List.of(name), caveat);
-        forEachCharge(
-                source,
-                (slice, charged) ->
-                        rows.computeIfAbsent(slice.names().get(0), newRow).add(slice, charged));
-        Map<String, Map<String, Long>> due = request.isOfWholeNodes() ? coverage.dueByGroup() : Map.of();
         // A node that sent nothing has a row too, so that its coverage shows.
-        due.keySet().forEach(name -> rows.computeIfAbsent(name, newRow));
-        new TreeMap<>(rows)
-                .forEach((name, row) -> write(
-                        row,
-                        request.isOfWholeNodes()
-                                ? coverage.of(
-                                        due.getOrDefault(name, Map.of()),
-                                        row.energy().measuredMillis())
-                                : ofAllNodes));
+        due.keySet().forEach(rows::of);
+        rows.finish();
     }
 
-    private RowSum rowFor(List<String> names, Optional<String> caveat) {
-        var row = new RowSum(names, range, rates, request.hasWatts() ? new WattsSum(ledger, range) : null);
-        caveat.ifPresent(row::note);
+    private RowSum withCaveats(RowSum row) {
+        caveats.forEach(row::note);
         return row;
+    }
+
+    private RowSum rowFor(List<String> names, @Nullable WattsSum watts) {
+        return new RowSum(names, range, report.rates(), watts);
     }
 
     /** For a row that is not made of slices. */
     private RowSum rowFor(String name) {
-        boolean ofWorkloads = request.by().equals(Attribute.WORKLOAD);
-        return new RowSum(ofWorkloads ? Workload.overhead(name).names() : List.of(name), range, rates, null);
+        return rowFor(request.by().namesOf(name, List.of()), null);
     }
 
     private void write(RowSum row, @Nullable Double share) {
         hasRows = true;
-        sink.accept(row.finish(ledger, share));
+        sink.accept(row.finish(ledger, share, null));
     }
 }

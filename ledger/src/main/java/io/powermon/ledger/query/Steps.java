@@ -2,9 +2,6 @@ package io.powermon.ledger.query;
 
 import io.powermon.ledger.db.schema.Grain;
 import io.powermon.ledger.db.schema.Interval;
-import io.powermon.ledger.db.schema.Months;
-import java.time.Instant;
-import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -47,17 +44,7 @@ final class Steps {
                         : source.finestAt(ends - 1).ends();
             }
             case day -> ledger.days().at(starts).ends();
-            case month -> {
-                YearMonth month = YearMonth.from(Instant.ofEpochSecond(starts).atZone(ledger.zone()));
-                // After a change of time zone, a month's first stored day can begin in the month before.
-                long ends = startOf(month.plusMonths(1), ledger);
-                yield ends > starts ? ends : startOf(month.plusMonths(2), ledger);
-            }
+            case month -> ledger.startOf(ledger.monthAt(starts).plusMonths(1));
         };
-    }
-
-    /** As in a report for that month. */
-    private static long startOf(YearMonth month, LedgerView ledger) {
-        return ledger.boundary(Months.startOf(month, ledger.zone()).getEpochSecond(), ledger.days()::nearestMidnight);
     }
 }

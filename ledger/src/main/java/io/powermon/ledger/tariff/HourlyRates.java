@@ -62,9 +62,8 @@ public final class HourlyRates {
                         .bind("value", hour.getValue().toPlainString()));
     }
 
-    /** Returns how many hours were removed. */
-    public static int remove(Handle sql, Factor factor, Interval range) {
-        return sql.execute(
+    public static void remove(Handle sql, Factor factor, Interval range) {
+        sql.execute(
                 "DELETE FROM hourly_rates WHERE factor = ? AND starts >= ? AND starts < ?",
                 factor.name(),
                 range.starts(),

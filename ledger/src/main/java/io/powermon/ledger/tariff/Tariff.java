@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,16 +25,17 @@ public record Tariff(
     }
 
     public boolean isSet() {
-        return undated != null || varies();
+        return undated != null || !dated.isEmpty() || !hourly.isEmpty();
     }
 
-    public boolean varies() {
-        return !dated.isEmpty() || !hourly.isEmpty();
+    /** Whether it gives a figure at any time before that. */
+    public boolean beginsBefore(long second) {
+        return undated != null || dated.lowerKey(second) != null || hourly.lowerKey(second) != null;
     }
 
-    public boolean variesByHour() {
-        return !hourly.isEmpty()
-                || dated.values().stream().anyMatch(entry -> !entry.times().isEmpty());
+    /** With the ledger's hours for that range. */
+    public Tariff withHours(Handle sql, Factor factor, Interval range) {
+        return new Tariff(undated, dated, HourlyRates.around(sql, factor, range));
     }
 
     /**

@@ -11,6 +11,7 @@ import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.GroupKey;
+import io.powermon.ledger.db.schema.Restores;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.ingest.Observation;
@@ -27,6 +28,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,14 +54,14 @@ public class BackupTest extends LedgerFixture {
     private static byte[] backUp(LedgerRig rig) throws Exception {
         var out = new ByteArrayOutputStream();
         try (LedgerSnapshot snapshot = rig.database.snapshot()) {
-            Backup.write(snapshot, out, rig.now);
+            Backup.write(snapshot, out, rig.now, false);
         }
         return out.toByteArray();
     }
 
     private static Restores.Entry restore(LedgerRig rig, byte[] backup, boolean replace) {
         return rig.database.write(
-                rig.now, sql -> Restore.apply(sql, new ByteArrayInputStream(backup), replace, rig.now));
+                rig.now, sql -> Restore.apply(sql, new ByteArrayInputStream(backup), replace, false, rig.now));
     }
 
     private static List<Table> everyReport(LedgerRig rig) throws Exception {
@@ -133,7 +135,7 @@ public class BackupTest extends LedgerFixture {
         ledger.now = at(60);
         restore(ledger, backup, true);
 
-        var relabelled = new Span.State("n1", Map.of("team", "new"), 0, 0);
+        var relabelled = new Span.State("n1", Map.of("team", "new"), 0, 0, 0);
         ledger.observe(new Observation(
                 Span.POD + "lab.a", relabelled, NOON.getEpochSecond(), Span.OPEN, at(60).getEpochSecond()));
         ledger.ingest(recordOf("n1", quarter(4, at(45), Periods.pod("lab", "a", 700, 80))));
@@ -206,6 +208,29 @@ public class BackupTest extends LedgerFixture {
             assertThat(ledger.history("budget=racks&group=a"))
                     .contains("409")
                     .isEqualTo(original.history("budget=racks&group=a"));
+        }
+    }
+
+    @Test
+    void aReportOverARestoredSpanSaysSoUnlessBothLedgersWerePaused() throws Exception {
+        for (boolean paused : List.of(true, false)) {
+            ledger.now = at(15);
+            ledger.ingest(Periods.recordOf("n1", Periods.quarter(1, NOON)));
+            var backup = new ByteArrayOutputStream();
+            try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
+                Backup.write(snapshot, backup, ledger.now, paused);
+            }
+            try (var moved = new LedgerRig(
+                    Database.sqlite(Files.createDirectory(folder.resolve("to-" + paused))), ledger.zone, at(20))) {
+                moved.change(sql ->
+                        Restore.apply(sql, new ByteArrayInputStream(backup.toByteArray()), false, true, moved.now));
+
+                assertThat(moved.report(TODAY + "&by=node").column("note"))
+                        .containsExactly(
+                                paused
+                                        ? ""
+                                        : "the ledger was restored from a backup, so the energy that reached it from 2026-12-25T12:15:00Z to 2026-12-25T12:20:00Z is lost");
+            }
         }
     }
 }

@@ -73,7 +73,8 @@ class LedgerCommandTest extends LedgerFixture {
         assertThat(cost()).isEqualTo("0.250500000");
         run("2026-12-25 12:00,30", "load price --unit cents --replace");
         assertThat(cost()).isEqualTo("0.300000000");
-        assertThat(run("", "unload price --from 2026-12-25 --to 2026-12-26")).isEqualTo("0 removed 2 hours");
+        assertThat(run("", "unload price --from 2026-12-25 --to 2026-12-26"))
+                .isEqualTo("0 removed the price of 2 hours from 2026-12-25T12:00:00Z to 2026-12-25T15:00:00Z");
         assertThat(cost()).isNull();
     }
 

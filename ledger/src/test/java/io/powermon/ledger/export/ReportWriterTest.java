@@ -12,6 +12,7 @@ import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
+import io.powermon.ledger.query.Terms;
 import io.powermon.ledger.testing.LedgerFixture;
 import java.io.IOException;
 import java.io.Writer;
@@ -31,10 +32,11 @@ public class ReportWriterTest extends LedgerFixture {
         ledger.members(MARCH_NOON, "n1");
         ledger.ingest(recordOf("n1", quarter(1, MARCH_NOON, pod("lab", "a", 7_200_000, 3_599_980))));
 
-        String range = ",2026-03-10T13:00:00+01:00,2026-04-01T00:00:00+02:00,0.000000000,false,false,false";
+        String range =
+                ",2026-03-10T13:00:00+01:00,2026-04-01T00:00:00+02:00,0.000000000,false,false,,false,2026-03-10T13:15:00+01:00,0.000000000";
         assertThat(ledger.text("format=csv&pue=1.5&price=0.2&co2=400").lines())
                 .containsExactly(
-                        "namespace,kwh,active_kwh,idle_kwh,joules,scope,coverage,gpu_nodes,facility_kwh,cost,co2_kg,from,to,gpu_kwh,gpu_estimated,gpu_partial,no_baseline",
+                        "namespace,kwh,active_kwh,idle_kwh,joules,scope,coverage,gpu_nodes,facility_kwh,cost,co2_kg,from,to,gpu_kwh,gpu_estimated,gpu_partial,note,no_baseline,delivered_until,late_kwh",
                         "(idle),1.000000000,0.000000000,1.000000000,3600000,Node,0.2500,false,1.500000000,0.300000000,0.600000000"
                                 + range,
                         "(system),0.000002778,0.000002778,0.000000000,10,Node,0.2500,false,0.000004167,0.000000833,0.000001667"
@@ -46,7 +48,8 @@ public class ReportWriterTest extends LedgerFixture {
                 .contains(JSON.readTree("""
                 {"namespace": "lab", "kind": "Pod", "workload": "a", "kwh": 2.999994444, "active_kwh": 2.0, "idle_kwh": 0.999994444,
                  "joules": 10799980, "scope": "Node", "coverage": 0.25, "gpu_nodes": false,
-                 "gpu_kwh": 0.0, "gpu_estimated": false, "gpu_partial": false, "no_baseline": false}"""));
+                 "gpu_kwh": 0.0, "gpu_estimated": false, "gpu_partial": false, "no_baseline": false,
+                 "note": null, "delivered_until": "2026-03-10T13:15:00+01:00", "late_kwh": 0.0}"""));
     }
 
     @Test
@@ -94,7 +97,7 @@ public class ReportWriterTest extends LedgerFixture {
         assertThat(ledger.report("by=workload").joules()).isEqualTo(9030);
         assertThat(JSON.readTree(ledger.text("by=workload")).get("rows")).hasSize(9002);
 
-        var request = ReportRequest.parse(Map.of("by", List.of("workload")), ledger.zone, ledger.now);
+        var request = ReportRequest.parse(Map.of("by", List.of("workload")), Terms.in(ledger.zone), ledger.now);
         assertEndsWithItsWritersFailure(request);
     }
 
@@ -102,8 +105,8 @@ public class ReportWriterTest extends LedgerFixture {
     void aLongCsvReportEndsWithItsWritersFailure() throws Exception {
         ledger.members(NOON, IntStream.range(0, 5000).mapToObj(n -> "n" + n).toArray(String[]::new));
         ledger.now = at(15);
-        var request =
-                ReportRequest.parse(Map.of("by", List.of("node"), "format", List.of("csv")), ledger.zone, ledger.now);
+        var request = ReportRequest.parse(
+                Map.of("by", List.of("node"), "format", List.of("csv")), Terms.in(ledger.zone), ledger.now);
         assertEndsWithItsWritersFailure(request);
     }
 
@@ -124,11 +127,11 @@ public class ReportWriterTest extends LedgerFixture {
         assertThat(ledger.text("format=csv&by=node&" + TODAY))
                 .isEqualTo(
                         "node,kwh,active_kwh,idle_kwh,joules,scope,coverage,gpu_nodes,from,to,gpu_kwh,gpu_estimated,gpu_partial,"
-                                + "mean_watts,peak_watts,peak_from,peak_to,note,no_baseline\r\n"
+                                + "mean_watts,peak_watts,peak_from,peak_to,note,no_baseline,delivered_until,late_kwh\r\n"
                                 + Stream.of(" b ", "#a", "\"c;d\"", "\"e,f\"", "\"g\"\"h\"")
                                         .map(
                                                 name -> name + ",0.000000000,0.000000000,0.000000000,0,,0.0000,false,"
-                                                        + "2026-12-25T12:00:00Z,2026-12-26T00:00:00Z,0.000000000,false,false,,,,,,false\r\n")
+                                                        + "2026-12-25T12:00:00Z,2026-12-26T00:00:00Z,0.000000000,false,false,,,,,,false,2026-12-25T12:00:00Z,0.000000000\r\n")
                                         .collect(joining()));
     }
 }

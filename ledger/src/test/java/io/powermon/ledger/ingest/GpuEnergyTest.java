@@ -14,6 +14,8 @@ import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
+import io.powermon.ledger.query.Terms;
+import io.powermon.ledger.query.UnusedGpus;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Periods;
 import java.time.Instant;
@@ -95,10 +97,11 @@ public class GpuEnergyTest extends LedgerFixture {
 
         assertEveryGroupingHas(TODAY, 54_000);
         try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
-            var request = ReportRequest.parse(Map.of("price", List.of("2")), ledger.zone, ledger.now);
+            var request = ReportRequest.parse(Map.of("price", List.of("2")), Terms.in(ledger.zone), ledger.now);
             var report = new Report(snapshot, request, ledger.settings(), ledger.now);
             List<ReportRow> rows = new ArrayList<>();
-            report.unusedGpuRows(rows::add);
+            new UnusedGpus(report).rows(rows::add);
+            rows.removeIf(row -> row.joules() == 0);
 
             assertThat(rows)
                     .extracting(

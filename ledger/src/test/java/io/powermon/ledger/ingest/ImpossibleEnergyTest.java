@@ -102,8 +102,8 @@ public class ImpossibleEnergyTest extends LedgerFixture {
                 .containsExactly(tuple("" + most, "0.5000"));
         assertThat(ledger.database.<List<JobTotals.JobTotal>>write(
                         ledger.now, sql -> JobTotals.due(sql, 9, Set.of("other"), ledger.now)))
-                .containsExactly(
-                        new JobTotals.JobTotal(job, new Sums(most, 0, 0, Sums.WHOLE_NODE | Sums.PARTIAL), 0, 1, 1));
+                .containsExactly(new JobTotals.JobTotal(
+                        job, new Sums(most, 0, 0, Sums.WHOLE_NODE | Sums.PARTIAL), 0, 0L, 1, 1, null));
     }
 
     @Test

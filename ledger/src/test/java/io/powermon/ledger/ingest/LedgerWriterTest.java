@@ -94,7 +94,8 @@ public class LedgerWriterTest extends LedgerFixture {
 
         ledger.now = ledger.now.plusSeconds(3600);
         List<JobTotals.JobTotal> partial = due.call();
-        assertThat(partial).containsExactly(new JobTotals.JobTotal(job, new Sums(5, 1, 0, Sums.WHOLE_NODE), 0, 1, 2));
+        assertThat(partial)
+                .containsExactly(new JobTotals.JobTotal(job, new Sums(5, 1, 0, Sums.WHOLE_NODE), 0, 0L, 1, 2, null));
         ledger.change(sql -> JobTotals.postpone(sql, partial, ledger.now.plusSeconds(600)));
         assertThat(due.call()).isEmpty();
         ledger.now = ledger.now.plusSeconds(600);
@@ -105,6 +106,6 @@ public class LedgerWriterTest extends LedgerFixture {
         ledger.ingest(recordOf(
                 "n2", quarter(1, MARCH_NOON, new PodShare("lab.b", "lab", "b", new Share(7, 0), false, true))));
         assertThat(due.call())
-                .containsExactly(new JobTotals.JobTotal(job, new Sums(12, 1, 0, Sums.WHOLE_NODE), 0, 2, 2));
+                .containsExactly(new JobTotals.JobTotal(job, new Sums(12, 1, 0, Sums.WHOLE_NODE), 0, 0L, 2, 2, null));
     }
 }

@@ -12,6 +12,7 @@ import io.powermon.api.EnergyRecordSpec.Period;
 import io.powermon.api.EnergyRecordSpec.PodShare;
 import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.api.Scope;
+import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Span;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.Periods;
@@ -127,5 +128,14 @@ public class ReservationsTest extends LedgerFixture {
                 EnergyRecordSpec.of("e", List.of(Periods.withGpus(period, GpuCoverage.Complete, gpus, Map.of()))),
                 ClockOffset.NONE));
         assertThat(joules()).containsEntry("whole", 1000L).containsEntry("(idle)", 500L);
+    }
+
+    @Test
+    void aGpuIsAShareOfItsNodeToo() {
+        var time = new Interval(0, 900);
+        var pod = new Span("pod/a", time, 0, new Span.State("n1", Map.of(), 1000, 0, 2));
+
+        assertThat(Reservations.divide(800, time, List.of(pod), new Span.State("n1", Map.of(), 64_000, 1, 8)))
+                .containsEntry(pod, 200L);
     }
 }

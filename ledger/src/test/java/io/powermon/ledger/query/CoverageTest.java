@@ -6,9 +6,15 @@ import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.powermon.api.EnergyRecordSpec.GpuCoverage;
+import io.powermon.api.EnergyRecordSpec.GpuShare;
 import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.PodShare;
+import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.ledger.testing.LedgerFixture;
+import io.powermon.ledger.testing.Periods;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
@@ -27,7 +33,7 @@ public class CoverageTest extends LedgerFixture {
                 .extracting("node", "coverage", "scope")
                 .containsExactly(
                         tuple("dead", "0.0000", ""), tuple("lossy", "0.5000", "Node"), tuple("well", "1.0000", "Node"));
-        assertThat(ledger.report("by=monitor").column("coverage")).containsExactly("0.4545");
+        assertThat(ledger.report("by=monitor").column("coverage")).containsExactly("0.5000");
 
         assertThat(ledger.report("by=node&to=2026-03-10T14:00")
                         .where("node", "well")
@@ -39,7 +45,7 @@ public class CoverageTest extends LedgerFixture {
         ledger.now = ledger.now.plusSeconds(600);
         assertThat(ledger.report("by=namespace").column("coverage"))
                 .as("a node that left is no longer missed")
-                .containsOnly("0.4545");
+                .containsOnly("0.5250");
     }
 
     @Test
@@ -104,5 +110,83 @@ public class CoverageTest extends LedgerFixture {
             assertThat(ledger.report("by=" + by).column("coverage")).containsOnly("0.5000");
         }
         assertThat(ledger.nodeProblems().get("twice")).startsWith("its periods overlap");
+    }
+
+    @Test
+    void nodesThatHaveDeliveredFurtherCountForNoMoreAndTheReportSaysHowFarItReaches() throws Exception {
+        ledger.members(NOON, "a", "b", "c", "unmeasured");
+        ledger.now = at(31);
+        var nothing = new Period(
+                1,
+                NOON.toString(),
+                at(15).toString(),
+                0,
+                "all",
+                null,
+                false,
+                null,
+                false,
+                Share.NONE,
+                Share.NONE,
+                List.of());
+        ledger.ingest(recordOf("unmeasured", nothing));
+        for (String node : List.of("a", "b", "c")) {
+            ledger.ingest(recordOf(node, quarter(1, NOON), quarter(2, at(15))));
+        }
+
+        assertThat(ledger.report(TODAY + "&by=monitor").rows().get(0))
+                .containsEntry("coverage", "0.7500")
+                .containsEntry("delivered_until", "2026-12-25T12:15:00Z");
+        assertThat(ledger.report(TODAY + "&by=monitor&step=day").column("coverage"))
+                .containsExactly("0.7500");
+    }
+
+    @Test
+    void aRunWithAPodOnAnUnmeasuredNodeSaysSo() throws Exception {
+        List.of("lab.a", "lab.b").forEach(pod -> noteOwner(pod, "job", "Job", "run"));
+        ledger.now = at(15);
+        var unseen = new PodShare("lab.b", "lab", "b", Share.NONE, true, true);
+        ledger.ingest(
+                recordOf("n1", quarter(1, NOON, Periods.pod("lab", "a", 5, 0))),
+                recordOf(
+                        "n2",
+                        new Period(
+                                1,
+                                NOON.toString(),
+                                at(15).toString(),
+                                0,
+                                "all",
+                                null,
+                                false,
+                                null,
+                                false,
+                                Share.NONE,
+                                Share.NONE,
+                                List.of(unseen))));
+
+        assertThat(ledger.report(TODAY + "&by=workload&workload=run").column("note"))
+                .singleElement()
+                .asString()
+                .contains("a node that was not measured");
+    }
+
+    @Test
+    void aShortDoubtAboutAGpuSaysHowMuchEnergyItConcerns() throws Exception {
+        ledger.now = at(120);
+        ledger.ingest(recordOf(
+                "n1",
+                Periods.withGpus(
+                        quarter(1, NOON, Periods.pod("lab", "a", 36_000_000, 0)),
+                        GpuCoverage.Complete,
+                        GpuShare.NONE,
+                        Map.of()),
+                Periods.withGpus(
+                        quarter(2, at(60), Periods.pod("lab", "a", 3600, 0)),
+                        GpuCoverage.Partial,
+                        GpuShare.NONE,
+                        Map.of())));
+
+        assertThat(ledger.report(TODAY + "&namespace=lab").column("note"))
+                .containsExactly("gpu_partial concerns at most 0.001000000 kWh of this row");
     }
 }

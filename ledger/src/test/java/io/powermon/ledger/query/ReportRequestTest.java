@@ -24,7 +24,7 @@ class ReportRequestTest {
         Map<String, List<String>> parameters = Stream.of(query.split("&", -1))
                 .map(pair -> pair.split("=", 2))
                 .collect(groupingBy(pair -> pair[0], Collectors.mapping(pair -> pair[1], Collectors.toList())));
-        return ReportRequest.parse(parameters, BERLIN, Instant.parse("2026-03-31T22:30:00Z"));
+        return ReportRequest.parse(parameters, Terms.in(BERLIN), Instant.parse("2026-03-31T22:30:00Z"));
     }
 
     @ParameterizedTest

@@ -186,11 +186,11 @@ public class TimeSeriesTest extends LedgerFixture {
     }
 
     @Test
-    void aWorkloadsOldDayHasNoCostAtHourlyPricesAndSaysWhy() throws Exception {
+    void aWorkloadsOldDayOnOneNodeHasNoCostAtHourlyPricesAndSaysWhy() throws Exception {
         drawHours(2);
         ledger.tariffs =
                 "{\"price\": [{\"from\": \"2026-01-01\", \"value\": 0.3, \"times\": [{\"toHour\": 13, \"value\": 0.1}]}]}";
-        String query = TODAY + "&by=workload&namespace=lab";
+        String query = TODAY + "&by=workload,node&namespace=lab";
         assertThat(ledger.report(query).sum("cost")).isCloseTo(0.4, within(1e-4));
         RandomCluster.expireQuarters(ledger);
         assertThat(ledger.report(query + "&step=hour").rows()).singleElement().satisfies(row -> {

@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.toMap;
 
 import io.powermon.api.PowerBudgetStatus;
 import io.powermon.api.Receipt;
+import io.powermon.ledger.billing.Changes;
+import io.powermon.ledger.billing.MonthCloser;
+import io.powermon.ledger.billing.TariffLoader;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.Sql;
@@ -29,8 +32,10 @@ import io.powermon.ledger.query.HistoryRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportSettings;
+import io.powermon.ledger.query.Terms;
 import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.tariff.TariffSettings;
+import io.powermon.ledger.tariff.csv.HourlyFile;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -38,6 +43,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
@@ -47,7 +53,7 @@ import org.jdbi.v3.core.Handle;
 
 /** A ledger on a clock that the test sets. */
 public final class LedgerRig implements AutoCloseable {
-    public final Database database;
+    public Database database;
     public ZoneId zone;
     public Instant now;
     public StoredLabels labels = StoredLabels.NONE;
@@ -56,6 +62,11 @@ public final class LedgerRig implements AutoCloseable {
     public String tariffs = "{}";
 
     public Map<Factor, BigDecimal> undated = Map.of();
+
+    public ReportRequest.Idle idle;
+    public String currency = "";
+    public String cluster = "";
+    public List<String> sharedNamespaces = List.of();
 
     public LedgerRig(Database database, ZoneId zone, Instant now) {
         this.database = database;
@@ -92,7 +103,21 @@ public final class LedgerRig implements AutoCloseable {
     }
 
     public ReportSettings settings() {
-        return new ReportSettings(zone, labels, TariffSettings.parse(tariffs, undated, zone));
+        return new ReportSettings(
+                new Terms(zone, idle, currency, cluster, sharedNamespaces),
+                labels,
+                TariffSettings.parse(tariffs, undated, zone));
+    }
+
+    public void months(Consumer<MonthCloser> change) {
+        change(sql -> change.accept(new MonthCloser(sql, settings(), new Changes.Author("admin", now))));
+    }
+
+    public List<String> load(Factor factor, NavigableMap<Long, BigDecimal> hours) {
+        return database.write(
+                now,
+                sql -> new TariffLoader(sql, settings(), new Changes.Author("admin", now))
+                        .load(factor, new HourlyFile(hours, 0, List.of()), true));
     }
 
     public long number(String query) {
@@ -100,7 +125,8 @@ public final class LedgerRig implements AutoCloseable {
     }
 
     public String text(String query) throws BadRequest, IOException {
-        ReportRequest request = ReportRequest.parse(parametersOf(query), zone, now);
+        ReportRequest request =
+                ReportRequest.parse(parametersOf(query), settings().terms(), now);
         try (LedgerSnapshot snapshot = database.snapshot()) {
             var out = new StringWriter();
             new ReportWriter(new Report(snapshot, request, settings(), now)).write(out);

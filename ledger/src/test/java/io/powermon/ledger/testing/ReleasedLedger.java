@@ -65,7 +65,7 @@ public enum ReleasedLedger {
                         LinkedHashMap::new));
     }
 
-    /** It allows for what the changelog lists: finer notes, more costs, the first release's workloads, no rows for pods that only slept, and a series' lower coverage. */
+    /** It allows for what the changelog lists: finer notes, more costs, the first release's workloads, no rows for pods that only slept, a series' lower coverage, and the coverage of a range that has not ended. */
     public static void assertSameFigures(String query, Table released, Table present) {
         assertThat(present.joules()).as(query).isEqualTo(released.joules());
         if (released.where("workload", "(not-recorded)").joules() > 0 && !query.contains("node=")) {
@@ -76,7 +76,9 @@ public enum ReleasedLedger {
             Map<String, String> expected = new HashMap<>(old);
             expected.remove("note");
             expected.remove("cost", "");
-            if (query.contains("step=") && !old.get("coverage").isEmpty()) {
+            if (!row.get("delivered_until").equals(row.get("to"))) {
+                expected.remove("coverage");
+            } else if (query.contains("step=") && !old.get("coverage").isEmpty()) {
                 assertThat(new BigDecimal(row.get("coverage")))
                         .isLessThanOrEqualTo(new BigDecimal(expected.remove("coverage")));
             }

@@ -11,17 +11,17 @@ public final class Seen {
     private Seen() {}
 
     public static Observation node(String name, Map<String, String> labels, Instant at) {
-        return of(Span.NODE + name, new Span.State(name, labels, 10_000, 10_000), at);
+        return of(Span.NODE + name, new Span.State(name, labels, 10_000, 10_000, 0), at);
     }
 
     public static Observation namespace(String name, Map<String, String> labels, Instant at) {
-        return of(Span.NAMESPACE + name, new Span.State("", labels, 0, 0), at);
+        return of(Span.NAMESPACE + name, new Span.State("", labels, 0, 0, 0), at);
     }
 
     /** Its UID is that of {@link Periods#pod}: the namespace, a dot and the name. */
     public static Observation pod(
             String uid, String node, Map<String, String> labels, long millicores, long bytes, Instant at) {
-        return of(Span.POD + uid, new Span.State(node, labels, millicores, bytes), at);
+        return of(Span.POD + uid, new Span.State(node, labels, millicores, bytes, 0), at);
     }
 
     public static Observation podDeleted(String uid, Instant at) {

@@ -45,7 +45,7 @@ public class Authorizer {
 
     private final AsyncCache<Question, Boolean> permissions;
 
-    private record Question(Caller caller, Optional<String> namespace) {}
+    private record Question(Caller caller, Permission permission) {}
 
     @Inject
     Authorizer(Reviews reviews, OperatorClock clock) {
@@ -98,11 +98,10 @@ public class Authorizer {
         return ask(() -> reviews.callerOf(token));
     }
 
-    /** With no namespace, whether the caller may see all figures. */
-    public CompletableFuture<Boolean> allows(Caller caller, Optional<String> namespace) {
-        return permissions.get(new Question(caller, namespace), (question, executor) -> {
+    public CompletableFuture<Boolean> allows(Caller caller, Permission permission) {
+        return permissions.get(new Question(caller, permission), (question, executor) -> {
             reviewsOfCaller.take(caller.name());
-            return ask(() -> reviews.allows(caller, namespace));
+            return ask(() -> reviews.allows(caller, permission));
         });
     }
 

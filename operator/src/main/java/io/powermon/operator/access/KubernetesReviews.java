@@ -11,7 +11,7 @@ import io.powermon.api.Api;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
-/** Asks by TokenReview and SubjectAccessReview. The two resources exist only as names in RBAC rules. */
+/** Asks by TokenReview and SubjectAccessReview. */
 @Singleton
 class KubernetesReviews implements Reviews {
     private final KubernetesClient client;
@@ -38,7 +38,7 @@ class KubernetesReviews implements Reviews {
     }
 
     @Override
-    public boolean allows(Caller caller, Optional<String> namespace) {
+    public boolean allows(Caller caller, Permission permission) {
         return Boolean.TRUE.equals(client.authorization()
                 .v1()
                 .subjectAccessReview()
@@ -49,10 +49,11 @@ class KubernetesReviews implements Reviews {
                         .withGroups(caller.groups())
                         .withExtra(caller.extra())
                         .withNewResourceAttributes()
-                        .withVerb("get")
+                        .withVerb(permission.verb())
                         .withGroup(Api.GROUP)
-                        .withResource(namespace.isPresent() ? "reports" : "clusterreports")
-                        .withNamespace(namespace.orElse(null))
+                        .withResource(permission.resource())
+                        .withNamespace(permission.namespace())
+                        .withName(permission.name())
                         .endResourceAttributes()
                         .endSpec()
                         .build())

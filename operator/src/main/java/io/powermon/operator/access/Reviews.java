@@ -7,6 +7,5 @@ interface Reviews {
     /** Empty if the token is not valid. */
     Optional<Caller> callerOf(String token);
 
-    /** Whether the caller may see the reports of that namespace, or with none, all figures. */
-    boolean allows(Caller caller, Optional<String> namespace);
+    boolean allows(Caller caller, Permission permission);
 }

@@ -21,6 +21,9 @@ interface AccountingClient {
 
     void patchJob(JobTotals.Job job, String mergePatch);
 
+    /** Queues an Event. */
+    void announce(HasMetadata about, String reason, String message);
+
     /** Lists and then watches, and returns at once. Namespaces are watched only if asked for, since that needs a permission. */
     Watches watch(boolean namespaces, Listener listener);
 

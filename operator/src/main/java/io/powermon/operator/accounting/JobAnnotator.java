@@ -153,8 +153,9 @@ final class JobAnnotator {
         if (patch instanceof RemovalPatch removal) {
             metadata.put("resourceVersion", removal.resourceVersion);
         }
-        Map<String, @Nullable String> annotations =
-                patch instanceof EnergyPatch energy ? JobAnnotations.of(energy.total) : JobAnnotations.none();
+        Map<String, @Nullable String> annotations = patch instanceof EnergyPatch energy
+                ? JobAnnotations.of(energy.total, ledger.terms().idle())
+                : JobAnnotations.none();
         annotations.forEach(metadata.putObject("annotations")::put);
         try {
             client.patchJob(job, body.toString());

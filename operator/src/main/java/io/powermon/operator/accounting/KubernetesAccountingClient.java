@@ -18,6 +18,7 @@ import io.powermon.ledger.ingest.JobTotals;
 import io.powermon.operator.accounting.model.Observations;
 import io.powermon.operator.kube.ClusterCache;
 import io.powermon.operator.kube.Informers;
+import io.powermon.operator.kube.write.Events;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -37,8 +38,10 @@ class KubernetesAccountingClient implements AccountingClient {
 
     private final KubernetesClient client;
     private final ClusterCache cache;
+    private final Events events;
 
-    KubernetesAccountingClient(KubernetesClient client, ClusterCache cache) {
+    KubernetesAccountingClient(KubernetesClient client, ClusterCache cache, Events events) {
+        this.events = events;
         this.client = client;
         this.cache = cache;
     }
@@ -88,6 +91,11 @@ class KubernetesAccountingClient implements AccountingClient {
                 .endMetadata()
                 .build();
         client.batch().v1().jobs().resource(named).patch(PatchContext.of(PatchType.JSON_MERGE), mergePatch);
+    }
+
+    @Override
+    public void announce(HasMetadata about, String reason, String message) {
+        events.normal(about, reason, message);
     }
 
     @Override

@@ -1,29 +1,28 @@
 package io.powermon.operator.accounting;
 
 import io.powermon.api.Conditions;
-import io.powermon.ledger.backup.Restores;
+import io.powermon.ledger.billing.Changes;
+import io.powermon.ledger.billing.TariffLoader;
 import io.powermon.ledger.db.Database;
 import io.powermon.ledger.db.LedgerException;
 import io.powermon.ledger.db.LedgerSnapshot;
+import io.powermon.ledger.db.schema.Restores;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.query.ReportSettings;
+import io.powermon.ledger.query.Terms;
 import io.powermon.ledger.tariff.Factor;
-import io.powermon.ledger.tariff.TariffSettings;
+import io.powermon.ledger.tariff.csv.HourlyFile;
 import io.powermon.operator.accounting.model.LedgerClock;
 import io.powermon.operator.config.LedgerConfig;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
-import java.math.BigDecimal;
 import java.sql.SQLTransientConnectionException;
-import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -38,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class Ledger {
     private final LedgerConfig config;
-    private final ZoneId zone;
+    private final Terms terms;
     private final @Nullable Database database;
     private final String whyNone;
     private final LedgerClock clock;
@@ -52,19 +51,17 @@ public class Ledger {
         config = operator.ledger();
         labels = new StoredLabels(
                 config.labels().orElse(List.of()), config.nodeLabels().orElse(List.of()), config.maxLabelValues());
-        ZoneId named = ZoneOffset.UTC;
+        Terms named = Terms.in(ZoneOffset.UTC);
         Database opened = null;
         String problem = "accounting is off; set accounting.enabled in the chart";
         try {
-            named = ZoneId.of(config.timeZone());
+            named = Terms.of(System.getenv());
             opened = Database.configured(config.url(), config.folder(), System.getenv())
                     .orElse(null);
-        } catch (DateTimeException e) {
-            problem = "accounting.timeZone \"" + config.timeZone() + "\" is not a zone such as Europe/Berlin";
         } catch (IllegalArgumentException e) {
             problem = String.valueOf(e.getMessage());
         }
-        zone = named;
+        terms = named;
         database = opened;
         whyNone = problem;
     }
@@ -74,7 +71,15 @@ public class Ledger {
     }
 
     public ZoneId zone() {
-        return zone;
+        return terms.zone();
+    }
+
+    public Terms terms() {
+        return terms;
+    }
+
+    public boolean isPaused() {
+        return config.paused();
     }
 
     /** All that concerns the ledger takes its time from here, since the operator's own clock may be wrong. */
@@ -83,7 +88,7 @@ public class Ledger {
     }
 
     public LocalDate today() {
-        return LocalDate.ofInstant(now(), zone);
+        return LocalDate.ofInstant(now(), zone());
     }
 
     LedgerClock clock() {
@@ -96,15 +101,16 @@ public class Ledger {
 
     /** A wrong tariff fails each report, and leaves the recording alone. */
     public ReportSettings reportSettings() {
-        Map<Factor, BigDecimal> undated = new EnumMap<>(Factor.class);
-        config.pue().ifPresent(value -> undated.put(Factor.pue, value));
-        config.pricePerKwh().ifPresent(value -> undated.put(Factor.price, value));
-        config.co2GramsPerKwh().ifPresent(value -> undated.put(Factor.co2, value));
-        try {
-            return new ReportSettings(zone, labels, TariffSettings.parse(config.tariffs(), undated, zone));
-        } catch (IllegalArgumentException e) {
-            throw new LedgerException(String.valueOf(e.getMessage()));
-        }
+        return ReportSettings.of(System.getenv(), labels);
+    }
+
+    /** Any replica may call it. Returns lines for the user. */
+    public List<String> loadTariff(Factor factor, HourlyFile file, boolean replace, String actor) {
+        var author = new Changes.Author(actor, now());
+        return database()
+                .write(
+                        author.now(),
+                        sql -> new TariffLoader(sql, reportSettings(), author).load(factor, file, replace));
     }
 
     /** Throws {@link LedgerRestored} once after each restore. */

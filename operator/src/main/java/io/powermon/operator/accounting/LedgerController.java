@@ -39,6 +39,7 @@ public class LedgerController implements AccountingStatus {
     private final LedgerMaintenance maintenance;
     private final AccountingWatches watches;
     private final LedgerRecorder recorder;
+    private final MonthKeeper months;
     private final BudgetHistory history;
     private final PodWorkloads workloads;
     private boolean failing;
@@ -69,6 +70,7 @@ public class LedgerController implements AccountingStatus {
         var ingester = new EnergyRecordIngester(client, ledger, receipts, clusterClocks, config.writesPerSecond());
         watches = new AccountingWatches(client, ledger, new OwnerWatch(ledger, annotator), ingester, clock);
         recorder = new LedgerRecorder(ledger, ingester, month, annotator, clock);
+        months = new MonthKeeper(ledger, client, config.ledger().closeAfterDays(), clock);
     }
 
     @Override
@@ -100,7 +102,9 @@ public class LedgerController implements AccountingStatus {
 
     private boolean tryPass() {
         try {
-            if (fleets.isLeader()) {
+            if (fleets.isLeader() && ledger.isPaused()) {
+                tracker.failed("accounting.paused is set");
+            } else if (fleets.isLeader()) {
                 lead();
             } else {
                 standBy();
@@ -122,6 +126,9 @@ public class LedgerController implements AccountingStatus {
     }
 
     private void lead() {
+        if (!tracker.isRecording()) {
+            fleets.currentFleet().ifPresent(recorder::remember);
+        }
         clusterClocks.checkIfDue(fleets.currentFleet());
         // A list of every pod would slow the lists that monitoring waits for after a restart.
         if (fleets.currentFleet().isPresent()) {
@@ -141,12 +148,17 @@ public class LedgerController implements AccountingStatus {
             return;
         }
         recorder.record(fleet.get(), !tracker.isRecording());
+        if (clusterClocks.includedMostNodes()) {
+            months.run(fleet.get());
+        }
         if (!tracker.isRecording()) {
             LOG.info("the ledger is recording");
         }
         failing = false;
         tracker.recorded(
-                "energy is reaching the ledger" + clockProblem.map("; "::concat).orElse(""), recorder.gaps());
+                "energy is reaching the ledger" + clockProblem.map("; "::concat).orElse(""),
+                recorder.gaps(),
+                months.unclosed());
     }
 
     private void stopRecording() {

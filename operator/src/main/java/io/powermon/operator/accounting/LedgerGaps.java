@@ -1,10 +1,10 @@
 package io.powermon.operator.accounting;
 
-import io.powermon.ledger.backup.Restores;
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.LabelQuota;
 import io.powermon.ledger.db.schema.Months;
+import io.powermon.ledger.db.schema.Restores;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
 import java.time.Instant;
@@ -23,13 +23,8 @@ final class LedgerGaps {
         Instant since = Months.startOf(month.minusMonths(1), zone);
         List<LedgerHealth.Gap> gaps = new ArrayList<>();
         for (Restores.Entry restore : Restores.all(sql)) {
-            if (!restore.restored().isBefore(since)) {
-                gaps.add(
-                        0,
-                        new LedgerHealth.Gap(
-                                "Restored",
-                                "the ledger was restored from a backup, so the energy that reached it from %s to %s is lost"
-                                        .formatted(restore.taken(), restore.restored())));
+            if (restore.lostSome() && !restore.restored().isBefore(since)) {
+                gaps.add(0, new LedgerHealth.Gap("Restored", restore.loss()));
             }
         }
         for (YearMonth each : List.of(month, month.minusMonths(1))) {

@@ -55,8 +55,8 @@ class LedgerHealthTracker {
         passedNanos = clock.nanoTime();
     }
 
-    synchronized void recorded(String message, List<LedgerHealth.Gap> gaps) {
-        end(new LedgerHealth(Reason.Recording, message, gaps));
+    synchronized void recorded(String message, List<LedgerHealth.Gap> gaps, List<LedgerHealth.Gap> unclosed) {
+        end(new LedgerHealth(Reason.Recording, message, gaps, unclosed));
     }
 
     synchronized void failed(String cause) {

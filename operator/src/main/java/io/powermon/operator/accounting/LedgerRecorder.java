@@ -27,8 +27,11 @@ final class LedgerRecorder {
     private final @Nullable JobAnnotator annotator;
     private final Periodic membershipUpdate;
     private final Periodic annotation;
+    private final Map<String, Sighting> unstored = new HashMap<>();
     private volatile Map<String, String> storedProblems = Map.of();
     private List<LedgerHealth.Gap> gaps = List.of();
+
+    private record Sighting(Memberships.Membership membership, Instant last) {}
 
     /** {@code annotator} is null unless Jobs are annotated. */
     LedgerRecorder(
@@ -45,11 +48,25 @@ final class LedgerRecorder {
         annotation = new Periodic(clock, JobAnnotator.BATCH_PERIOD);
     }
 
+    /** For while the ledger takes nothing, since a node may have left again before it does. */
+    void remember(Fleet fleet) {
+        Instant now = ledger.now();
+        memberships(fleet)
+                .forEach((node, membership) -> unstored.merge(
+                        node, new Sighting(membership, now), (first, next) -> new Sighting(first.membership, now)));
+    }
+
     /** {@code resuming} forces a write, so that a pass cannot succeed without reaching the database. */
     void record(Fleet fleet, boolean resuming) {
         boolean updateMemberships = membershipUpdate.isDue() || resuming;
         if (updateMemberships) {
-            ledger.change(sql -> Memberships.update(sql, memberships(fleet), ledger.now()));
+            Map<String, Memberships.Membership> present = memberships(fleet);
+            unstored.keySet().removeAll(present.keySet());
+            ledger.change(sql -> {
+                unstored.forEach((node, seen) -> Memberships.addPast(sql, node, seen.membership, seen.last));
+                Memberships.update(sql, present, ledger.now());
+            });
+            unstored.clear();
             gaps = ledger.write(sql -> LedgerGaps.read(sql, ledger.labels(), ledger.zone(), ledger.now()));
             membershipUpdate.done();
         }

@@ -1,12 +1,11 @@
 package io.powermon.operator.config;
 
 import io.smallrye.config.WithDefault;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The settings of accounting, which is off unless there is a folder or a URL. */
+/** The settings of accounting, which is off unless there is a folder or a URL. Those of bills are in {@code ReportSettings}. */
 public interface LedgerConfig {
     /** For SQLite. */
     Optional<Path> folder();
@@ -14,21 +13,18 @@ public interface LedgerConfig {
     /** For PostgreSQL. The user and the password are read from the environment, where a {@code $} means nothing. */
     Optional<String> url();
 
-    @WithDefault("13")
+    @WithDefault("15")
     int retentionMonths();
 
     @WithDefault("false")
     boolean annotateJobs();
 
-    Optional<BigDecimal> pue();
+    @WithDefault("7")
+    int closeAfterDays();
 
-    Optional<BigDecimal> pricePerKwh();
-
-    Optional<BigDecimal> co2GramsPerKwh();
-
-    /** The chart's {@code accounting.tariffs}, as JSON. */
-    @WithDefault("{}")
-    String tariffs();
+    /** While it is, no energy is taken or acknowledged, so that a backup misses none. */
+    @WithDefault("false")
+    boolean paused();
 
     /** The keys to store, from a pod's namespace or else the pod. */
     Optional<List<String>> labels();
@@ -38,10 +34,6 @@ public interface LedgerConfig {
     /** Of each key in {@link #labels}, in one month. */
     @WithDefault("1000")
     int maxLabelValues();
-
-    /** Where days and months begin. */
-    @WithDefault("UTC")
-    String timeZone();
 
     default boolean isConfigured() {
         return folder().isPresent() || url().isPresent();

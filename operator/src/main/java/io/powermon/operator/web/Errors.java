@@ -28,11 +28,14 @@ final class Errors {
         if (requireNonNullElse(request.request().path(), "").startsWith("/api/")) {
             sendJson(response, status, message);
         } else if (requireNonNullElse(request.request().getHeader("Accept"), "").contains("text/html")) {
-            var frame = new Frame("Error " + status, Viewer.seesCluster(request), "");
+            boolean isTenant = request.get(TokenGuard.CALLER) != null && status == 403;
             Responses.html(
                     response,
                     status,
-                    Templates.error(frame, message, request.get(TokenGuard.CALLER) != null && status == 403));
+                    isTenant && Requests.query(request).get("namespace").isEmpty()
+                            ? Templates.welcome(new Frame("Welcome", false, ""))
+                            : Templates.error(
+                                    new Frame("Error " + status, Viewer.seesCluster(request), ""), message, isTenant));
         } else {
             Responses.send(response, status, "text/plain", message + "\n");
         }

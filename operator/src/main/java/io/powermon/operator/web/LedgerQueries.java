@@ -74,9 +74,20 @@ class LedgerQueries {
     }
 
     void serve(LedgerRequest request, BodyRenderer<ReportRequest> renderer) {
-        ReportRequest asked = parse(request, ReportRequest::parse);
+        ReportRequest asked = parse(request, (query, zone, now) -> ReportRequest.parse(query, ledger.terms(), now));
         Viewer.of(request.http).requireAccessTo(asked);
         start(request, asked, renderer);
+    }
+
+    /** For a request with no parameters. The renderer must check what the viewer may see. */
+    void serveAny(RoutingContext request, BodyRenderer<Viewer> renderer) {
+        start(LedgerRequest.ofApi(request), Viewer.of(request), renderer);
+    }
+
+    void requireLedger() {
+        if (!ledger.isOn()) {
+            throw new HttpRefusal(404, "accounting is off; set accounting.enabled in the chart");
+        }
     }
 
     /** Its route must take the right to see the cluster. */
@@ -87,9 +98,7 @@ class LedgerQueries {
     @SuppressWarnings("FutureReturnValueIgnored") // each outcome is answered
     private <R> void start(LedgerRequest request, R asked, BodyRenderer<R> renderer) {
         Viewer viewer = Viewer.of(request.http);
-        if (!ledger.isOn()) {
-            throw new HttpRefusal(404, "accounting is off; set accounting.enabled in the chart");
-        }
+        requireLedger();
         var hungUp = new CompletableFuture<Boolean>();
         request.http.response().closeHandler(closed -> hungUp.complete(true));
         // Before a slot is taken, so that no request holds one while it waits for a database that does not answer.

@@ -13,6 +13,7 @@ import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.kube.ClusterCache;
 import io.powermon.operator.web.LedgerQueries.LedgerRequest;
+import io.powermon.operator.web.view.BarChart;
 import io.powermon.operator.web.view.EnergyView;
 import io.powermon.operator.web.view.GroupHistoryView;
 import io.powermon.operator.web.view.HistoryView;
@@ -24,9 +25,9 @@ import io.powermon.operator.web.view.WorkloadView;
 import io.quarkus.qute.TemplateInstance;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Serves the parts of pages that are read from the ledger. Each takes the same query as its page. */
 @Singleton
@@ -49,10 +50,15 @@ class LedgerSections {
 
     void energy(RoutingContext request) {
         PickedRange range = month(request);
-        serve(request, range, Map.of(), (snapshot, asked) -> {
-            var summary = new Summary(snapshot, asked.from(), asked.to(), ledger.zone(), ledger.now());
-            return Templates.energy(EnergyView.of(summary, range));
-        });
+        Query choices = range.addTo(Requests.query(request).only("idle", "overhead"));
+        serve(
+                request,
+                range,
+                WorkloadList.withDefaults(choices, ledger.terms()).only("idle").values(),
+                (snapshot, asked) -> {
+                    var summary = new Summary(snapshot, asked.from(), asked.to(), ledger.zone(), ledger.now());
+                    return Templates.energy(EnergyView.of(summary, ledger.reportSettings(), asked.idle(), choices));
+                });
     }
 
     void node(RoutingContext request) {
@@ -79,26 +85,45 @@ class LedgerSections {
     }
 
     void workloads(RoutingContext request) {
-        Query query = WorkloadList.withDefaults(Requests.query(request));
+        Query query = WorkloadList.withDefaults(Requests.query(request), ledger.terms());
         serve(
                 request,
                 month(request),
-                query.only("namespace", "by", "idle").values(),
-                (snapshot, asked) -> Templates.workloadList(WorkloadList.of(report(snapshot, asked), query)));
+                query.only("namespace", "label", "by", "idle", "overhead").values(),
+                (snapshot, asked) -> {
+                    // The whole cluster has its chart on the overview, and a search has none.
+                    boolean hasChart = !asked.filters().values().isEmpty()
+                            && query.get("q").isEmpty();
+                    return Templates.workloadList(
+                            WorkloadList.of(report(snapshot, asked), hasChart ? chart(snapshot, asked) : null, query));
+                });
     }
 
     void workload(RoutingContext request) {
         String namespace = required(request, "namespace");
         String kind = required(request, "kind");
         String name = required(request, "name");
+        Query query = WorkloadList.withDefaults(
+                Requests.query(request).only("namespace", "label", "kind", "idle", "overhead"), ledger.terms());
         serve(
                 request,
                 month(request),
-                Map.of("by", "workload", "namespace", namespace, "idle", "shared"),
+                query.with("workload", name).values(),
                 (snapshot, asked) -> Templates.workloadFigures(WorkloadView.of(
                         report(snapshot, asked),
-                        List.of(namespace, kind, name),
-                        kind.equals("Job") ? JobRun.latest(snapshot, namespace, name) : Optional.empty())));
+                        chart(snapshot, asked),
+                        kind.equals("Job")
+                                ? JobRun.latest(
+                                        snapshot,
+                                        namespace,
+                                        name,
+                                        ledger.terms().idle())
+                                : Optional.empty())));
+    }
+
+    private @Nullable BarChart chart(LedgerSnapshot snapshot, ReportRequest asked) throws BadRequest {
+        return BarChart.ofEnergy(
+                report(snapshot, asked.asSeries(ledger.terms(), ledger.now())), asked.spreadsOverhead());
     }
 
     void waste(RoutingContext request) {

@@ -20,6 +20,7 @@ import io.powermon.operator.web.view.WorkloadList;
 import io.quarkus.qute.TemplateInstance;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -39,7 +40,8 @@ class PageRoutes {
         var form = LedgerForm.of(
                 "./",
                 "history",
-                query.only(),
+                query.only("by", "idle", "overhead")
+                        .or("idle", Objects.toString(ledger.terms().idle(), "")),
                 PickedRange.orThisMonth(query, ledger.today()),
                 ledger.today(),
                 ledger.isOn());
@@ -114,18 +116,30 @@ class PageRoutes {
     }
 
     void workloads(RoutingContext request) {
-        Query query = WorkloadList.withDefaults(Requests.query(request));
+        Query query = WorkloadList.withDefaults(Requests.query(request), ledger.terms());
         send(
                 request,
                 Templates.workloads(
                         frame(request, "Workloads"),
-                        monthForm(request, "workloads", query.only("namespace", "q", "by", "idle", "page")),
+                        monthForm(
+                                request,
+                                "workloads",
+                                query.only("namespace", "label", "q", "by", "idle", "overhead", "page")),
                         Groupings.ofTenants(ledger.labels())));
     }
 
     void workload(RoutingContext request) {
-        Query query = Requests.query(request).only("namespace", "kind", "name");
+        Query query = WorkloadList.withDefaults(
+                Requests.query(request).only("namespace", "label", "kind", "name", "idle", "overhead"), ledger.terms());
         send(request, Templates.workload(frame(request, query.get("name")), monthForm(request, "workload", query)));
+    }
+
+    void months(RoutingContext request) {
+        send(
+                request,
+                Templates.months(
+                        frame(request, "Months"),
+                        monthForm(request, "months", Requests.query(request).only("namespace"))));
     }
 
     private LedgerForm weekForm(RoutingContext request, String page, Query subject) {

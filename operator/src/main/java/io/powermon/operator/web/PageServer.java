@@ -1,5 +1,6 @@
 package io.powermon.operator.web;
 
+import io.powermon.operator.access.Authorizer;
 import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.scheduling.Scheduler;
@@ -35,8 +36,15 @@ public class PageServer {
     private final OperatorConfig config;
     private final Routes routes;
     private final Instance<ServiceServer> service;
+    private final Instance<Authorizer> authorizer;
 
-    PageServer(Vertx vertx, OperatorConfig config, Routes routes, Instance<ServiceServer> service) {
+    PageServer(
+            Vertx vertx,
+            OperatorConfig config,
+            Routes routes,
+            Instance<ServiceServer> service,
+            Instance<Authorizer> authorizer) {
+        this.authorizer = authorizer;
         this.vertx = vertx;
         this.config = config;
         this.routes = routes;
@@ -48,10 +56,29 @@ public class PageServer {
         int port = config.pagePort();
         vertx.createHttpServer(options())
                 .invalidRequestHandler(Errors::sendUnreadable)
-                .requestHandler(routes.router(PageServer::admitOwnHost, (route, request) -> request.next()))
+                .requestHandler(routes.router(PageServer::admitOwnHost, this::authorize))
                 .listen(port, "127.0.0.1")
                 .onFailure(e -> LOG.warn("there is no page, since port {} cannot be used: {}", port, e.getMessage()));
         config.service().port().ifPresent(servicePort -> service.get().start(scheduler, servicePort));
+    }
+
+    /** The permission to port-forward is one to read. It must not change bills, or give a copy of the ledger. */
+    private void authorize(Route route, RoutingContext request) {
+        if (route.ownPermission().isEmpty()) {
+            request.next();
+        } else if (config.service().port().isEmpty()) {
+            throw new HttpRefusal(
+                    403, "this needs a token, which the operator checks only with page.service.enabled in the chart");
+        } else {
+            var guard = new TokenGuard(authorizer.get());
+            guard.authenticate(request, () -> {
+                try {
+                    guard.authorize(route, request, viewer -> viewer.admit(request));
+                } catch (HttpRefusal e) {
+                    request.fail(e);
+                }
+            });
+        }
     }
 
     private static void admitOwnHost(RoutingContext request) {

@@ -63,7 +63,8 @@ class ReportRoutes {
                 LedgerRequest.ofForm(
                         request,
                         PickedRange.orThisMonth(query, ledger.today()),
-                        query.only("namespace", "by", "idle")
+                        query.only("namespace", "label", "kind", "by", "idle", "overhead", "step")
+                                .with("workload", query.get("name"))
                                 .with("format", "csv")
                                 .values()),
                 this::write);
@@ -72,9 +73,9 @@ class ReportRoutes {
     private void write(LedgerSnapshot snapshot, ReportRequest asked, ResponseWriter body)
             throws IOException, BadRequest {
         var report = new Report(snapshot, asked, ledger.reportSettings(), ledger.now());
-        if (asked.format() == ReportRequest.Format.csv) {
+        if (asked.format() != ReportRequest.Format.json) {
             body.setType("text/csv");
-            body.setFileName(fileName(asked, ledger.zone()));
+            body.setFileName(fileName(report.request(), report.terms().zone()));
         } else {
             body.setType("application/json");
         }
@@ -92,7 +93,12 @@ class ReportRoutes {
                 .map(value -> "-" + value)
                 .collect(joining());
         String idle = asked.idle() == ReportRequest.Idle.apart ? "" : "-idle-" + asked.idle();
-        return ("energy-by-" + asked.by() + filters + idle + "-" + range).replaceAll("[^\\w.-]", "-") + ".csv";
+        String overhead = asked.spreadsOverhead() ? "-overhead-shared" : "";
+        String step = asked.step() == null ? "" : "-each-" + asked.step();
+        return ((asked.format() == ReportRequest.Format.focus ? "focus" : "energy") + "-by-" + asked.by() + filters
+                                + idle + overhead + step + "-" + range)
+                        .replaceAll("[^\\w.-]", "-")
+                + ".csv";
     }
 
     private static boolean isMidnight(ZonedDateTime time) {

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Writer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -72,6 +75,29 @@ final class ResponseWriter extends Writer {
     /** Until the first one, a failure can still be answered with its own status. */
     @Override
     public void flush() throws IOException {
+        send(chunk.toString().getBytes(UTF_8));
+        chunk.setLength(0);
+    }
+
+    /** For a body that is no text. Flush it before closing this. */
+    OutputStream asBytes(String type) {
+        headers.put("Content-Type", type);
+        return new BufferedOutputStream(
+                new OutputStream() {
+                    @Override
+                    public void write(int one) throws IOException {
+                        send(new byte[] {(byte) one});
+                    }
+
+                    @Override
+                    public void write(byte[] some, int offset, int length) throws IOException {
+                        send(Arrays.copyOfRange(some, offset, offset + length));
+                    }
+                },
+                CHUNK_CHARS);
+    }
+
+    private void send(byte[] encoded) throws IOException {
         try {
             lastWrite.get(longestPauseNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException | TimeoutException e) {
@@ -85,10 +111,8 @@ final class ResponseWriter extends Writer {
             response.setChunked(true);
             begun = true;
         }
-        byte[] encoded = chunk.toString().getBytes(UTF_8);
         bytes += encoded.length;
         lastWrite = response.write(Buffer.buffer(encoded)).toCompletionStage().toCompletableFuture();
-        chunk.setLength(0);
     }
 
     private long longestPauseNanos() {

@@ -6,8 +6,10 @@ import static io.powermon.operator.web.Route.Access.NAMESPACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.powermon.ledger.tariff.Factor;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -28,7 +30,13 @@ class Routes {
     private final Vertx vertx;
     private final List<Route> all;
 
-    Routes(Vertx vertx, PageRoutes pages, LedgerSections sections, ReportRoutes reports, PodRoutes pods) {
+    Routes(
+            Vertx vertx,
+            PageRoutes pages,
+            LedgerSections sections,
+            ReportRoutes reports,
+            PodRoutes pods,
+            BillingRoutes billing) {
         this.vertx = vertx;
         all = List.of(
                 live("/", pages::overview),
@@ -51,6 +59,25 @@ class Routes {
                 new Route("/download", NAMESPACE, false, reports::download),
                 new Route("/api/v1/report", NAMESPACE, false, reports::report),
                 new Route("/api/v1/history", CLUSTER, false, reports::history),
+                new Route("/months", NAMESPACE, false, pages::months),
+                new Route("/sections/months", NAMESPACE, false, billing::monthsSection),
+                new Route("/api/v1/months", NAMESPACE, false, billing::months),
+                new Route("/api/v1/backup", Route.Access.BACKUP, false, billing::backup),
+                new Route(
+                        "/api/v1/tariffs/price",
+                        Route.Access.TARIFF,
+                        false,
+                        request -> billing.load(request, Factor.price)),
+                new Route(
+                        "/api/v1/tariffs/co2",
+                        Route.Access.TARIFF,
+                        false,
+                        request -> billing.load(request, Factor.co2)),
+                new Route(
+                        "/api/v1/tariffs/pue",
+                        Route.Access.TARIFF,
+                        false,
+                        request -> billing.load(request, Factor.pue)),
                 new Route("/api/v1/pods", NAMESPACE, true, pods::pods),
                 file("/api/v1/openapi.json", "application/json", "page/openapi.json"),
                 file("/page.css", "text/css", "page/page.css"),
@@ -84,12 +111,18 @@ class Routes {
         Router router = Router.router(vertx);
         router.route().handler(first);
         for (Route route : all) {
-            router.get(route.path())
+            router.route(route.method(), route.path())
                     .handler(request -> guard.accept(route, request))
                     .blockingHandler(route.handler(), false);
         }
         router.route().failureHandler(Errors::sendFailure);
-        Map.of(400, "the URL has a malformed % escape", 404, "there is no such page", 405, "only GET is served")
+        Map.of(
+                        400,
+                        "the URL has a malformed % escape",
+                        404,
+                        "there is no such page",
+                        405,
+                        "tariffs take PUT, and all else GET")
                 .forEach((status, message) ->
                         router.errorHandler(status, request -> Errors.send(request, status, message)));
         return request -> {
@@ -99,6 +132,9 @@ class Routes {
                     .putHeader("Cache-Control", "no-store")
                     // The page's script tells our replies from a proxy's by this.
                     .putHeader("Powermon-Page", "1");
+            if (request.method().equals(HttpMethod.PUT)) {
+                Upload.hold(vertx, request);
+            }
             router.handle(request);
         };
     }

@@ -108,7 +108,7 @@ class ServiceServer {
         return await(vertx.createHttpServer(options(tls))
                 .connectionHandler(this::count)
                 .invalidRequestHandler(Errors::sendUnreadable)
-                .requestHandler(routes.router(guard::authenticate, this::authorize))
+                .requestHandler(routes.router(request -> guard.authenticate(request, request::next), this::authorize))
                 .listen(port, config.address()));
     }
 

@@ -9,6 +9,7 @@ import io.powermon.operator.web.view.HistoryView;
 import io.powermon.operator.web.view.LedgerForm;
 import io.powermon.operator.web.view.LiveSection;
 import io.powermon.operator.web.view.LiveView;
+import io.powermon.operator.web.view.MonthList;
 import io.powermon.operator.web.view.NodeList;
 import io.powermon.operator.web.view.NodeRow;
 import io.powermon.operator.web.view.NodeView;
@@ -54,6 +55,12 @@ final class Templates {
     static native TemplateInstance waste(Frame frame, LedgerForm form);
 
     static native TemplateInstance error(Frame frame, String message, boolean askForNamespace);
+
+    static native TemplateInstance welcome(Frame frame);
+
+    static native TemplateInstance months(Frame frame, LedgerForm form);
+
+    static native TemplateInstance monthList(MonthList list);
 
     static native TemplateInstance energy(EnergyView energy);
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.powermon.operator.access.Authorizer;
 import io.powermon.operator.access.Caller;
 import io.powermon.operator.access.HttpRefusal;
+import io.powermon.operator.access.Permission;
 import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Optional;
@@ -13,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Lets a request on the Service reach its route only if Kubernetes accepts its token, and grants what the route takes. */
+/** Lets a request reach its route only if Kubernetes accepts its token, and grants what the route takes. */
 final class TokenGuard {
     static final String CALLER = "caller";
 
@@ -26,16 +27,16 @@ final class TokenGuard {
         this.authorizer = authorizer;
     }
 
-    void authenticate(RoutingContext request) {
+    void authenticate(RoutingContext request, Runnable next) {
         Matcher bearer = BEARER.matcher(requireNonNullElse(request.request().getHeader("Authorization"), ""));
         if (!bearer.matches()) {
             throw new HttpRefusal(401, "send a Kubernetes token in the header Authorization: Bearer TOKEN");
         }
         String address = request.request().remoteAddress().hostAddress();
-        then(
-                request,
-                authorizer.authenticate(bearer.group(1), address),
-                caller -> request.put(CALLER, caller).next());
+        then(request, authorizer.authenticate(bearer.group(1), address), caller -> {
+            request.put(CALLER, caller);
+            next.run();
+        });
     }
 
     /** Runs {@code admitted} with the viewer. */
@@ -45,13 +46,29 @@ final class TokenGuard {
             request.next();
             return;
         }
+        Permission own = route.ownPermission().orElse(null);
+        if (own != null) {
+            then(
+                    request,
+                    authorizer.allows(caller, own).thenApply(allowed -> {
+                        if (!allowed) {
+                            throw new HttpRefusal(
+                                    403,
+                                    "%s may not do that, which takes a ClusterRoleBinding to the role powermon-%s"
+                                            .formatted(caller.name(), own.resource()));
+                        }
+                        return new Viewer(caller.name(), null);
+                    }),
+                    admitted);
+            return;
+        }
         Optional<String> namespace = route.access() == Route.Access.NAMESPACE
                 ? Optional.of(Requests.query(request).get("namespace")).filter(NAMESPACE.asMatchPredicate())
                 : Optional.empty();
         then(
                 request,
                 authorizer
-                        .allows(caller, Optional.empty())
+                        .allows(caller, Permission.CLUSTER_REPORTS)
                         .thenCompose(seesCluster -> seesCluster
                                 ? CompletableFuture.completedFuture(new Viewer(caller.name(), null))
                                 : tenant(caller, namespace)),
@@ -65,7 +82,7 @@ final class TokenGuard {
                         403,
                         caller.name()
                                 + " may not see the whole cluster's figures, which takes the role powermon-cluster-reports; name one of your namespaces, as in namespace=NAME, to see its pods, its workloads or its report"));
-        return authorizer.allows(caller, namespace).thenApply(allowed -> {
+        return authorizer.allows(caller, Permission.reportsOf(name)).thenApply(allowed -> {
             if (!allowed) {
                 throw new HttpRefusal(
                         403,

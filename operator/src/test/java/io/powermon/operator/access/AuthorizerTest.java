@@ -28,7 +28,7 @@ class AuthorizerTest implements Reviews {
     }
 
     @Override
-    public boolean allows(Caller caller, Optional<String> namespace) {
+    public boolean allows(Caller caller, Permission permission) {
         review();
         return granted;
     }
@@ -59,7 +59,7 @@ class AuthorizerTest implements Reviews {
     }
 
     private int open(String user, String namespace) {
-        return statusOf(() -> authorizer.allows(caller(user), Optional.of(namespace)));
+        return statusOf(() -> authorizer.allows(caller(user), Permission.reportsOf(namespace)));
     }
 
     @Test

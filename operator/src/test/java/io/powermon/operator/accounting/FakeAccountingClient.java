@@ -8,7 +8,9 @@ import io.powermon.operator.controller.node.model.Fixtures;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -18,6 +20,7 @@ final class FakeAccountingClient implements AccountingClient, AccountingClient.W
     boolean listed = true;
     boolean watching;
     int lists;
+    final List<String> events = new ArrayList<>();
 
     private final InstantSource clock;
     private final Map<String, EnergyRecord> records = new HashMap<>();
@@ -64,6 +67,11 @@ final class FakeAccountingClient implements AccountingClient, AccountingClient.W
     @Override
     public void patchJob(JobTotals.Job job, String mergePatch) {
         throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void announce(HasMetadata about, String reason, String message) {
+        events.add(reason + " " + message);
     }
 
     @Override

@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -251,12 +252,12 @@ class LedgerControllerTest {
         Instant taken = clock.instant();
         try (Database database = Database.sqlite(root)) {
             try (LedgerSnapshot snapshot = database.snapshot()) {
-                Backup.write(snapshot, backup, taken);
+                Backup.write(snapshot, backup, taken, false);
             }
             database.write(
                     taken,
                     sql -> Restore.apply(
-                            sql, new ByteArrayInputStream(backup.toByteArray()), true, taken.plusSeconds(60)));
+                            sql, new ByteArrayInputStream(backup.toByteArray()), true, false, taken.plusSeconds(60)));
         }
         api.putRecord("n1", ONE_PERIOD);
 
@@ -289,5 +290,27 @@ class LedgerControllerTest {
                 .extracting("message")
                 .asString()
                 .startsWith("label:team had too many values in 2026-01, in the namespace lab,");
+    }
+
+    @Test
+    void aNodeThatCameAndWentDuringAnOutageIsMissed() throws Exception {
+        start(root);
+        try (Database database = Database.sqlite(root)) {
+            database.change(clock.instant(), sql -> sql.execute("ALTER TABLE restores RENAME TO away"));
+        }
+        NodeState stays = node;
+        node = Fixtures.nodeState("brief", ReadingState.WHOLE_NODE, "{}");
+        IntStream.range(0, 20).forEach(any -> pass());
+        node = stays;
+
+        try (Database database = Database.sqlite(root)) {
+            database.change(clock.instant(), sql -> sql.execute("ALTER TABLE away RENAME TO restores"));
+            assertThat(pass()).isEqualTo(Reason.Recording);
+            assertThat(database.<Optional<Long>>write(
+                            clock.instant(),
+                            sql -> Sql.number(
+                                    sql.select("SELECT ends - starts FROM memberships WHERE node = 'brief'"))))
+                    .hasValueSatisfying(seconds -> assertThat(seconds).isEqualTo(20));
+        }
     }
 }

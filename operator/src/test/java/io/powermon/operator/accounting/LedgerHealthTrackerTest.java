@@ -22,7 +22,7 @@ class LedgerHealthTrackerTest {
         assertThat(after(30)).isEqualTo(Reason.Starting);
         assertThat(after(1)).isEqualTo(Reason.LedgerFailing);
 
-        tracker.recorded("", List.of());
+        tracker.recorded("", List.of(), List.of());
         assertThat(after(30)).isEqualTo(Reason.Recording);
         assertThat(after(1)).isEqualTo(Reason.LedgerFailing);
         assertThat(after(3600)).isEqualTo(Reason.LedgerFailing);
@@ -30,7 +30,7 @@ class LedgerHealthTrackerTest {
 
     @Test
     void passesThatRecordNothingAreNoSuccess() {
-        tracker.recorded("", List.of());
+        tracker.recorded("", List.of(), List.of());
         for (int pass = 0; pass < 3; pass++) {
             assertThat(after(20)).isEqualTo(Reason.Recording);
             tracker.waited();

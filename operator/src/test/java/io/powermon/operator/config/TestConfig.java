@@ -1,6 +1,5 @@
 package io.powermon.operator.config;
 
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -48,14 +47,11 @@ public record TestConfig(
             Optional<String> url,
             int retentionMonths,
             boolean annotateJobs,
-            Optional<BigDecimal> pue,
-            Optional<BigDecimal> pricePerKwh,
-            Optional<BigDecimal> co2GramsPerKwh,
-            String tariffs,
+            int closeAfterDays,
+            boolean paused,
             Optional<List<String>> labels,
             Optional<List<String>> nodeLabels,
-            int maxLabelValues,
-            String timeZone)
+            int maxLabelValues)
             implements LedgerConfig {}
 
     public static TestConfig withoutLedger() {
@@ -81,13 +77,10 @@ public record TestConfig(
                         Optional.empty(),
                         13,
                         false,
-                        Optional.empty(),
-                        Optional.empty(),
-                        Optional.empty(),
-                        "{}",
+                        7,
+                        false,
                         Optional.of(List.of("team")),
                         Optional.empty(),
-                        2,
-                        "UTC"));
+                        2));
     }
 }

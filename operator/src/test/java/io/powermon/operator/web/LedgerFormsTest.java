@@ -50,7 +50,8 @@ class LedgerFormsTest {
     void aTenantIsOfferedOnlyWhatItMaySee() {
         Html page = page("workloads", Map.of("namespace", "lab", "by", "label:team", "idle", "shared"));
 
-        assertThat(page.links("header")).containsExactly("pods?namespace=lab", "workloads?namespace=lab");
+        assertThat(page.links("header"))
+                .containsExactly("pods?namespace=lab", "workloads?namespace=lab", "months?namespace=lab");
         assertThat(page.texts("[name=by] option")).containsExactly("namespace", "workload", "label:team");
         assertThat(page.texts("[selected]")).containsExactly("label:team", "shared by CPU time");
         assertThat(page.all("[name=namespace][required]")).hasSize(1);

@@ -23,10 +23,12 @@ import io.powermon.ledger.query.HistoryRequest;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Summary;
+import io.powermon.ledger.query.Terms;
 import io.powermon.ledger.testing.LedgerRig;
 import io.powermon.ledger.testing.Periods;
 import io.powermon.ledger.testing.Seen;
 import io.powermon.operator.accounting.JobRun;
+import io.powermon.operator.web.view.BarChart;
 import io.powermon.operator.web.view.EnergyView;
 import io.powermon.operator.web.view.GroupHistoryView;
 import io.powermon.operator.web.view.HistoryView;
@@ -50,6 +52,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The views of the ledger as HTML, on SQLite. Five nodes have run for 72 hours, and a kWh costs 0.25. */
 class LedgerViewsTest {
@@ -119,7 +123,7 @@ class LedgerViewsTest {
     }
 
     private ReportRequest asked(Map<String, String> parameters) throws BadRequest {
-        return ReportRequest.parse(range.parametersWith(parameters), ZONE, ledger.now);
+        return ReportRequest.parse(range.parametersWith(parameters), Terms.in(ZONE), ledger.now);
     }
 
     private Report report(Map<String, String> parameters) throws Exception {
@@ -129,7 +133,15 @@ class LedgerViewsTest {
     private Html energy() throws Exception {
         ReportRequest asked = asked(Map.of());
         var summary = new Summary(snapshot, asked.from(), asked.to(), ZONE, ledger.now);
-        return Html.render("energy", Map.of("energy", EnergyView.of(summary, range)));
+        return Html.render(
+                "energy",
+                Map.of(
+                        "energy",
+                        EnergyView.of(
+                                summary,
+                                ledger.settings(),
+                                ReportRequest.Idle.shared,
+                                range.addTo(new Query(Map.of())))));
     }
 
     private Html node(String name) throws Exception {
@@ -138,9 +150,15 @@ class LedgerViewsTest {
     }
 
     private Html workloads(Map<String, String> parameters) throws Exception {
-        Query query = WorkloadList.withDefaults(new Query(parameters));
-        Report report = report(query.only("namespace", "by", "idle").values());
-        return Html.render("workload-list", Map.of("list", WorkloadList.of(report, query)));
+        Query query = WorkloadList.withDefaults(new Query(parameters), Terms.in(ZONE));
+        Report report = report(
+                query.only("namespace", "label", "by", "idle", "overhead").values());
+        return Html.render("workload-list", Map.of("list", WorkloadList.of(report, chartOf(report), query)));
+    }
+
+    private BarChart chartOf(Report report) throws BadRequest {
+        ReportRequest series = report.request().asSeries(report.terms(), ledger.now);
+        return BarChart.ofEnergy(new Report(snapshot, series, ledger.settings(), ledger.now), false);
     }
 
     private Html waste(Optional<String> model) throws Exception {
@@ -154,6 +172,7 @@ class LedgerViewsTest {
         Html section = energy();
 
         assertThat(section.card("Energy")).isEqualTo("106.7 kWh | whole nodes");
+        assertThat(section.card("Cost")).startsWith("26.68");
         assertThat(section.text("#rankings tr:contains(ocean-model)"))
                 .contains("MPIJob in climate", "15.8 kWh", "28.8 kWh with idle");
         assertThat(section.links("#rankings section:first-child"))
@@ -246,9 +265,9 @@ class LedgerViewsTest {
     void aSearchIgnoresCaseAndSumsOnlyWhatItFinds() throws Exception {
         Html section = workloads(Map.of("q", "ALIGN"));
 
-        assertThat(section.text("p")).isEqualTo("13.1 kWh in 1 row; 100% of node time was measured");
+        assertThat(section.text(".panel > p")).isEqualTo("13.1 kWh in 1 row; 100% of node time was measured");
         assertThat(section.links("#workloads"))
-                .containsExactly("workload?kind=Job&name=align-batch-7&namespace=genomics");
+                .containsExactly("workload?idle=shared&kind=Job&name=align-batch-7&namespace=genomics");
     }
 
     @Test
@@ -256,6 +275,24 @@ class LedgerViewsTest {
         assertThat(workloads(Map.of("by", "label:team")).texts("tr:contains(earth) td"))
                 .startsWith("54.0 kWh")
                 .endsWith("13.50");
+    }
+
+    @Test
+    void aTeamsRowLeadsToTheSameFigureWithItsTotalAndItsChart() throws Exception {
+        Html teams = workloads(Map.of("by", "label:team", "idle", "apart", "overhead", "shared"));
+        Html team = workloads(Map.of("label", "team=earth", "idle", "apart", "overhead", "shared"));
+
+        assertThat(teams.links("tr:contains(earth)"))
+                .containsExactly("workloads?idle=apart&label=team%3Dearth&overhead=shared");
+        assertThat(team.card("Energy")).startsWith(teams.text("tr:contains(earth) [data-label=energy]"));
+        assertThat(team.card("Cost")).startsWith(teams.text("tr:contains(earth) [data-label=cost]"));
+        assertThat(team.texts("#power rect")).hasSize(3).endsWith("7 Jan: 6.48 kWh");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"maps/regrid", "maps/CronJob/reg", "regrid-29461020", "maps/regrid-29461020"})
+    void aSearchFindsANameWithItsNamespaceAndTheJobsOfACronJob(String text) throws Exception {
+        assertThat(workloads(Map.of("q", text)).texts("#workloads th a")).containsExactly("regrid");
     }
 
     @Test
@@ -276,14 +313,12 @@ class LedgerViewsTest {
 
     @Test
     void aJobHasItsPartsItsCostAndItsLatestRun() throws Exception {
-        var view = WorkloadView.of(
-                report(Map.of("by", "workload", "namespace", "genomics", "idle", "shared")),
-                List.of("genomics", "Job", "align-batch-7"),
-                JobRun.latest(snapshot, "genomics", "align-batch-7"));
-
+        Report report = report(
+                Map.of("by", "workload", "namespace", "genomics", "workload", "align-batch-7", "idle", "shared"));
+        var view = WorkloadView.of(report, chartOf(report), JobRun.latest(snapshot, "genomics", "align-batch-7", null));
         Html section = Html.render("workload-figures", Map.of("workload", view));
 
-        assertThat(section.card("Energy")).isEqualTo("13.1 kWh | active and idle; measured: whole nodes");
+        assertThat(section.card("Energy")).isEqualTo("13.1 kWh | measured: whole nodes");
         assertThat(section.card("Active")).startsWith("6.62 kWh");
         assertThat(section.card("Idle")).startsWith("6.48 kWh");
         assertThat(section.card("Cost")).startsWith("3.28");
@@ -295,8 +330,14 @@ class LedgerViewsTest {
         Html section = waste(Optional.of("r650"));
 
         assertThat(section.texts("h3")).hasSize(3).allMatch(title -> title.matches(".* by 1 (node|workload)"));
-        assertThat(section.text("#idle-nodes tbody")).startsWith("idle").endsWith("13.1 kWh 3.28");
-        assertThat(section.text("#unused-gpus tbody")).startsWith("segmenter").endsWith("3.60 kWh 0.90");
+        assertThat(section.text("#idle-nodes tbody"))
+                .startsWith("idle")
+                .contains("above its present baseline")
+                .endsWith("13.1 kWh 3.28");
+        assertThat(section.text("#unused-gpus tbody"))
+                .startsWith("segmenter")
+                .contains("83.3% of its GPUs' energy, over at most 72 hours")
+                .endsWith("3.60 kWh 0.90");
         assertThat(section.text("#outliers tbody"))
                 .startsWith("hot")
                 .contains("300 W at rest, against 180 W for r650")
@@ -305,7 +346,8 @@ class LedgerViewsTest {
 
     @Test
     void nodesOfNoKnownModelAreNotCompared() throws Exception {
-        assertThat(waste(Optional.empty()).text("#outliers")).contains("none found", "0 nodes could be compared");
+        assertThat(waste(Optional.empty()).text("#outliers"))
+                .contains("nothing could be compared", "0 nodes could be compared");
     }
 
     @Test

@@ -29,13 +29,16 @@ class OpenApiTest {
                 new PageRoutes(null, null),
                 new LedgerSections(null, null, null, config),
                 new ReportRoutes(null, null),
-                new PodRoutes(null));
+                new PodRoutes(null),
+                new BillingRoutes(null, null));
 
         assertThat(document.get("paths").fieldNames())
                 .toIterable()
                 .containsExactlyInAnyOrderElementsOf(routes.all().stream()
                         .map(Route::path)
                         .filter(path -> path.startsWith("/api/"))
+                        .map(path -> path.replaceFirst("(?<=tariffs/).*", "{factor}"))
+                        .distinct()
                         .toList());
     }
 

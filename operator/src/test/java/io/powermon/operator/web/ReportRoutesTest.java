@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.ledger.query.BadRequest;
 import io.powermon.ledger.query.ReportRequest;
+import io.powermon.ledger.query.Terms;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -32,7 +33,7 @@ class ReportRoutesTest {
                 "namespace",
                 List.of(Objects.toString(namespace, "")));
 
-        assertThat(ReportRoutes.fileName(ReportRequest.parse(query, zone, Instant.EPOCH), zone))
+        assertThat(ReportRoutes.fileName(ReportRequest.parse(query, Terms.in(zone), Instant.EPOCH), zone))
                 .isEqualTo(name);
     }
 }

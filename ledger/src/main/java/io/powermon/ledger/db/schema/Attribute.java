@@ -4,6 +4,9 @@ package io.powermon.ledger.db.schema;
 public record Attribute(String name) {
     public static final Attribute NAMESPACE = new Attribute("namespace");
     public static final Attribute WORKLOAD = new Attribute("workload");
+    /** Of a workload. Reports only filter by it. */
+    public static final Attribute KIND = new Attribute("kind");
+
     public static final Attribute NODE = new Attribute("node");
     public static final Attribute MONITOR = new Attribute("monitor");
 
@@ -46,6 +49,10 @@ public record Attribute(String name) {
     /** Whether its groups are made of whole nodes. */
     public boolean isOfNodes() {
         return equals(NODE) || equals(MONITOR) || equals(STORED_KEYS) || name.startsWith(NODE_LABEL_PREFIX);
+    }
+
+    public boolean isOfWorkloads() {
+        return equals(WORKLOAD) || equals(KIND);
     }
 
     @Override

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
  */
 public enum EnergyTable {
     pod_energy(false, "node_state, workload, tenant", ""),
-    workload_energy(false, "workload", ", gpu_unused"),
+    workload_energy(true, "workload, tenant", ", gpu_unused"),
     tenant_energy(true, "tenant", ""),
     node_energy(true, "node_state", ", gpu_unused, measured_ms"),
     label_energy(true, "attribute, value", ", measured_ms, longest_ms");

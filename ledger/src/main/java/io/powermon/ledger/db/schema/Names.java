@@ -14,6 +14,10 @@ public final class Names {
 
     private Names() {}
 
+    public static boolean isTenant(String namespace) {
+        return !namespace.startsWith("(");
+    }
+
     /** An owner's kind and name can be any text, but PostgreSQL refuses a NUL, and an index a long key. */
     public static String storable(String text) {
         int end = text.offsetByCodePoints(0, Math.min(LONGEST, text.codePointCount(0, text.length())));

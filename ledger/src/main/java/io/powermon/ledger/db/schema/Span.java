@@ -28,16 +28,21 @@ public record Span(String object, Interval time, long seen, State state) {
      *
      * @param node empty for a namespace
      * @param labels has each key that was stored at the time, if need be as {@link Attribute#UNLABELLED}
-     * @param millicores with {@code bytes}, a pod's requests or what a node can allocate
+     * @param millicores with {@code bytes} and {@code gpus}, a pod's requests or what a node can allocate
      */
-    public record State(String node, Map<String, String> labels, long millicores, long bytes) {}
+    public record State(String node, Map<String, String> labels, long millicores, long bytes, long gpus) {}
 
     public static Span in(ResultSet row, StatementContext context) throws SQLException {
         return new Span(
                 row.getString("object"),
                 Interval.in(row),
                 row.getLong("seen"),
-                new State(row.getString("node"), LabelsJson.in(row), row.getLong("millicores"), row.getLong("bytes")));
+                new State(
+                        row.getString("node"),
+                        LabelsJson.in(row),
+                        row.getLong("millicores"),
+                        row.getLong("bytes"),
+                        row.getLong("gpus")));
     }
 
     /** Each object's come in the order of time. */

@@ -13,7 +13,7 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
     /** Some of the energy is from nodes with a GPU whose energy was not measured apart, or not all the time. */
     public static final int GPUS_UNMEASURED = 4;
 
-    /** For a Job, some of its time went unmeasured. For a node, some of its GPUs' energy is from such time. */
+    /** For a Job or a workload, some of its time went unmeasured. For a node, some of its GPUs' energy is from such time. */
     public static final int PARTIAL = 8;
 
     /** Some of the energy is from nodes whose GPUs were measured, so a part of it may be theirs. */
@@ -27,6 +27,9 @@ public record Sums(long activeJoules, long idleJoules, long measuredMillis, int 
 
     /** Some of the energy is from a node that had no idle baseline then, so its idle part counts as active. */
     public static final int NO_BASELINE = 256;
+
+    /** It was used in a month that was closed when it arrived. Such energy has buckets of its own, and no measured time. */
+    public static final int LATE = 512;
 
     public static final Sums NONE = new Sums(0, 0, 0, 0);
 

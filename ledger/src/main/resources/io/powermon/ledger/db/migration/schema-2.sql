@@ -6,7 +6,8 @@ CREATE TABLE bounds (
   opened         BIGINT,          -- the first write. Coverage counts no time before it
   last_write     BIGINT NOT NULL, -- the latest time that any writer's clock has shown
   days_since     BIGINT NOT NULL, -- nothing is kept from before this
-  quarters_since BIGINT NOT NULL  -- no quarter hours are kept from before this
+  quarters_since BIGINT NOT NULL, -- no quarter hours are kept from before this
+  upgraded       BIGINT NOT NULL  -- the end of the last day of version 1, which has no hours by workload
 );
 
 -- The quarter hours, hours and days that energy is summed into. They keep their bounds when the time zone is changed.
@@ -14,7 +15,8 @@ CREATE TABLE buckets (
   id     INTEGER NOT NULL PRIMARY KEY,
   grain  TEXT    NOT NULL, -- QUARTER, HOUR or DAY. The buckets of one grain hold all energy once
   starts BIGINT  NOT NULL,
-  ends   BIGINT  NOT NULL
+  ends   BIGINT  NOT NULL,
+  late   INTEGER NOT NULL DEFAULT 0 -- 1 if it holds what was used in a closed month, and arrived at this time
 ) <clustered>;
 CREATE INDEX buckets_by_time ON buckets (grain, starts);
 
@@ -66,8 +68,9 @@ CREATE TABLE workload_energy (
   gpu_unused BIGINT   NOT NULL, -- the part of gpu_active that GPUs drew while they did nothing
   workload   BIGINT   NOT NULL,
   bucket     INTEGER  NOT NULL,
+  tenant     INTEGER  NOT NULL, -- 0 for energy that was stored without one
   flags      SMALLINT NOT NULL,
-  PRIMARY KEY (bucket, workload)
+  PRIMARY KEY (bucket, workload, tenant)
 ) <clustered>;
 
 -- It has rows only while pod labels are stored.
@@ -141,6 +144,7 @@ CREATE TABLE spans (
   labels     TEXT   NOT NULL, -- JSON
   millicores BIGINT NOT NULL, -- a pod's requests, or what a node can allocate
   bytes      BIGINT NOT NULL,
+  gpus       BIGINT NOT NULL,
   PRIMARY KEY (object, starts)
 ) <clustered>;
 CREATE INDEX spans_by_node ON spans (node, ends);
@@ -169,7 +173,8 @@ CREATE TABLE jobs (
   finished   BIGINT,
   announced  SMALLINT NOT NULL DEFAULT 0,
   not_before BIGINT   NOT NULL DEFAULT 0, -- after a patch that failed
-  touched    BIGINT   NOT NULL
+  touched    BIGINT   NOT NULL,
+  reserved   BIGINT DEFAULT 0 -- its idle energy by requests. Null if version 1 began the sum
 ) <clustered>;
 CREATE INDEX jobs_by_touched ON jobs (touched);
 CREATE INDEX jobs_not_announced ON jobs (finished) WHERE announced = 0 AND finished IS NOT NULL;
@@ -231,5 +236,27 @@ CREATE TABLE incidents (
 CREATE TABLE restores (
   id       TEXT   NOT NULL PRIMARY KEY,
   taken    BIGINT NOT NULL, -- when the backup was made
-  restored BIGINT NOT NULL
+  restored BIGINT NOT NULL,
+  closed_until BIGINT NOT NULL -- the months before this were closed, and lost nothing
+);
+
+-- The months that are closed, wait to be closed, or were reopened.
+CREATE TABLE months (
+  name   TEXT   NOT NULL PRIMARY KEY, -- such as 2026-11
+  state  TEXT   NOT NULL,             -- Waiting, Closed or Reopened
+  starts BIGINT NOT NULL,
+  ends   BIGINT NOT NULL,
+  reason TEXT   NOT NULL,             -- why it waits
+  terms  TEXT,                        -- JSON: the settings that it was closed with
+  rates  TEXT                         -- JSON: its figures of each factor, by the second at which each begins
+);
+
+-- What changed a bill, or kept it from changing.
+CREATE TABLE changes (
+  id        INTEGER  NOT NULL PRIMARY KEY,
+  made      BIGINT   NOT NULL,
+  kind      TEXT     NOT NULL,
+  actor     TEXT     NOT NULL,
+  message   TEXT     NOT NULL,
+  announced SMALLINT NOT NULL -- 1 once it has had its Event
 );

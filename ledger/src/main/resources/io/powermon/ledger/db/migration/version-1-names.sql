@@ -1,26 +1,26 @@
 -- Converts all of version 1 but its energy. Workloads, tenants and nodes' states keep their subjects' ids.
 
 -- The latest stored time counts as the last write, so that times in the future are noticed.
-INSERT INTO bounds (opened, last_write, days_since, quarters_since)
+INSERT INTO bounds (opened, last_write, days_since, quarters_since, upgraded)
 SELECT opened, (
     SELECT COALESCE(MAX(stored), 0) FROM (
       SELECT opened AS stored FROM v1_ledger UNION ALL SELECT days_since FROM v1_ledger
       UNION ALL SELECT quarters_since FROM v1_ledger UNION ALL SELECT starts FROM v1_days
       UNION ALL SELECT COALESCE(ends, starts) FROM v1_memberships UNION ALL SELECT recorded_until FROM v1_receipts) times),
-  days_since, quarters_since
+  days_since, quarters_since, (SELECT COALESCE(MAX(ends), 0) FROM v1_days)
 FROM v1_ledger;
 
 INSERT INTO receipts SELECT * FROM v1_receipts;
 INSERT INTO owners SELECT * FROM v1_owners;
-INSERT INTO spans SELECT * FROM v1_spans;
+INSERT INTO spans SELECT *, 0 FROM v1_spans;
 INSERT INTO hourly_rates SELECT * FROM v1_hourly_rates;
-INSERT INTO restores SELECT * FROM v1_restores;
+INSERT INTO restores SELECT *, 0 FROM v1_restores;
 INSERT INTO node_problems SELECT node, kind, message, expires FROM v1_node_problems;
 INSERT INTO set_aside SELECT node, noted, reason, content FROM v1_set_aside;
 INSERT INTO label_values SELECT month_starts, 'CLUSTER', '', name, value FROM v1_label_values;
 INSERT INTO jobs
 SELECT uid, namespace, name, active, idle, COALESCE(joules, 0), flags, ended_pods, pods, finished, announced, not_before,
-  v1_jobs.touched
+  v1_jobs.touched, NULL
 FROM v1_jobs LEFT JOIN v1_job_gpus USING (uid);
 
 -- A node that left while the clock was behind is taken to have left at its last period.

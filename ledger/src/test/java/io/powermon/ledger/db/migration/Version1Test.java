@@ -15,6 +15,8 @@ import io.powermon.ledger.ingest.JobTotals;
 import io.powermon.ledger.maintenance.ClockReturn;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
+import io.powermon.ledger.query.Terms;
+import io.powermon.ledger.query.UnusedGpus;
 import io.powermon.ledger.testing.LedgerFixture;
 import io.powermon.ledger.testing.ReleasedLedger;
 import java.io.IOException;
@@ -62,7 +64,7 @@ public class Version1Test extends LedgerFixture {
     @EnumSource(names = {"SECOND", "FIRST_AFTER_SECOND"})
     void aBackupReplacesALedgerAndGivesTheSameReports(ReleasedLedger released) throws Exception {
         ledger.ingest(recordOf("n0", quarter(1, NOON, pod("lab", "a", 70, 0))));
-        ledger.change(sql -> Restore.apply(sql, released.backup(), true, released.now));
+        ledger.change(sql -> Restore.apply(sql, released.backup(), true, false, released.now));
         assertSameReportsAs(released);
     }
 
@@ -93,9 +95,10 @@ public class Version1Test extends LedgerFixture {
 
         try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
             Map<List<String>, Long> unused = new HashMap<>();
-            ReportRequest request = ReportRequest.parse(Map.of(), ledger.zone, ledger.now);
-            new Report(snapshot, request, ledger.settings(), ledger.now)
-                    .unusedGpuRows(row -> unused.put(row.names(), row.energy().joules()));
+            ReportRequest request = ReportRequest.parse(Map.of(), Terms.in(ledger.zone), ledger.now);
+            new UnusedGpus(new Report(snapshot, request, ledger.settings(), ledger.now))
+                    .rows(row -> unused.put(row.names(), row.energy().joules()));
+            unused.values().removeIf(joules -> joules == 0);
             assertThat(unused)
                     .isEqualTo(Map.of(
                             List.of("lab", "Job", "train"),
@@ -107,8 +110,10 @@ public class Version1Test extends LedgerFixture {
                             new JobTotals.Job("lab-train", "lab", "train"),
                             new Sums(10_619_097, 2_287_308, 0, 21),
                             1_760_359,
+                            null,
                             0,
-                            1));
+                            1,
+                            null));
         }
         assertThat(ledger.number(
                         "SELECT SUM(gpu_unused) FROM node_energy JOIN buckets ON id = bucket WHERE grain = 'DAY'"))

@@ -10,6 +10,7 @@ import io.powermon.api.Api;
 import io.powermon.ledger.db.schema.EnergyScope;
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.ingest.JobTotals;
+import io.powermon.ledger.query.ReportRequest;
 import io.powermon.operator.kube.model.ManagedFields;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -88,17 +89,18 @@ public final class JobAnnotations {
     }
 
     /** Why its figure is a lower bound, an estimate or missing. */
-    public static List<String> caveatsOf(JobTotals.JobTotal total) {
+    public static List<String> caveatsOf(JobTotals.JobTotal total, ReportRequest.@Nullable Idle idle) {
         Sums energy = total.energy();
         EnergyScope scope = energy.scope();
         List<String> caveats = new ArrayList<>();
+        String lacking = energy.has(Sums.GPUS_UNMEASURED) ? "incomplete" : "a lower bound";
         if (scope == null) {
             caveats.add("none of its time was measured");
         } else if (total.endedPods() < total.pods()) {
-            caveats.add("a lower bound: only %d of its %d pods were recorded to their end"
-                    .formatted(total.endedPods(), total.pods()));
+            caveats.add("%s: only %d of its %d pods were recorded to their end"
+                    .formatted(lacking, total.endedPods(), total.pods()));
         } else if (energy.has(Sums.PARTIAL)) {
-            caveats.add("a lower bound: some of its time was not measured");
+            caveats.add(lacking + ": some of its time was not measured");
         }
         if (energy.has(Sums.GPUS_UNMEASURED)) {
             caveats.add(
@@ -112,15 +114,33 @@ public final class JobAnnotations {
         if (energy.has(Sums.NO_BASELINE)) {
             caveats.add("its active energy includes idle energy, since its node had no idle baseline yet");
         }
+        if (idle == ReportRequest.Idle.reserved && total.reservedJoules() == null) {
+            caveats.add("its idle energy is shared by CPU time, since it began before its reservations were summed");
+        }
+        if (total.partOf() != null) {
+            caveats.add("it is a part of %s, whose row in a report by workload has the whole run"
+                    .formatted(total.partOf()));
+        }
         return caveats;
     }
 
-    public static Map<String, @Nullable String> of(JobTotals.JobTotal total) {
+    /** With its idle energy under the site's policy. Without one, that is shared by CPU time. */
+    public static long joulesOf(JobTotals.JobTotal total, ReportRequest.@Nullable Idle idle) {
+        Sums energy = total.energy();
+        return energy.activeJoules()
+                + switch (requireNonNullElse(idle, ReportRequest.Idle.shared)) {
+                    case apart -> 0;
+                    case shared -> energy.idleJoules();
+                    case reserved -> requireNonNullElse(total.reservedJoules(), energy.idleJoules());
+                };
+    }
+
+    public static Map<String, @Nullable String> of(JobTotals.JobTotal total, ReportRequest.@Nullable Idle idle) {
         Sums energy = total.energy();
         EnergyScope scope = energy.scope();
-        List<String> caveats = caveatsOf(total);
+        List<String> caveats = caveatsOf(total, idle);
         Map<String, @Nullable String> annotations = new HashMap<>();
-        annotations.put(JOULES, scope == null ? null : String.valueOf(energy.joules()));
+        annotations.put(JOULES, scope == null ? null : String.valueOf(joulesOf(total, idle)));
         annotations.put(ACTIVE_JOULES, scope == null ? null : String.valueOf(energy.activeJoules()));
         annotations.put(
                 GPU_JOULES, scope != null && energy.has(Sums.GPUS_MEASURED) ? String.valueOf(total.gpuJoules()) : null);

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Takes from a pod, namespace or node what the ledger keeps of it: the stored labels, the resources and the times. */
@@ -30,6 +31,10 @@ public final class Observations {
     private static final String MIRROR = "kubernetes.io/config.mirror";
 
     private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE);
+
+    /** Those that count devices or their partitions, and not their memory or cores. */
+    private static final Pattern GPUS = Pattern.compile(
+            "[^/]+/gpu(\\.shared)?|nvidia\\.com/mig-.+|amd\\.com/[a-z]px_nps\\d|gpu\\.intel\\.com/(i915|xe)");
 
     private Observations() {}
 
@@ -60,9 +65,10 @@ public final class Observations {
             state = state(
                     node.getMetadata().getName(),
                     labels(node, keys.ofNodes()),
+                    requireNonNullElse(allocatable, Map.<String, Quantity>of()).keySet().stream(),
                     name -> PodRequests.amountIn(allocatable, name).orElse(BigDecimal.ZERO));
         } else if (object instanceof Namespace) {
-            state = new Span.State("", labels(object, keys.ofPods()), 0, 0);
+            state = new Span.State("", labels(object, keys.ofPods()), 0, 0, 0);
         } else {
             return Optional.empty();
         }
@@ -88,7 +94,11 @@ public final class Observations {
                 : deleted;
         return Optional.of(new Observation(
                 objectOf(pod),
-                state(node, labels(pod, keys.ofPods()), name -> PodRequests.of(pod, name)),
+                state(
+                        node,
+                        labels(pod, keys.ofPods()),
+                        PodRequests.resourcesOf(pod),
+                        name -> PodRequests.of(pod, name)),
                 bound.getEpochSecond(),
                 ended.map(Instant::getEpochSecond).orElse(Span.OPEN),
                 now.getEpochSecond()));
@@ -123,12 +133,19 @@ public final class Observations {
         return Api.instant(object.getMetadata().getCreationTimestamp()).orElse(now);
     }
 
-    private static Span.State state(String node, Map<String, String> labels, Function<String, BigDecimal> amountOf) {
+    private static Span.State state(
+            String node, Map<String, String> labels, Stream<String> resources, Function<String, BigDecimal> amountOf) {
         return new Span.State(
                 node,
                 labels,
                 amountOf.apply("cpu").movePointRight(3).min(LARGEST).longValue(),
-                amountOf.apply("memory").min(LARGEST).longValue());
+                amountOf.apply("memory").min(LARGEST).longValue(),
+                resources
+                        .filter(GPUS.asMatchPredicate())
+                        .map(amountOf)
+                        .reduce(BigDecimal.ZERO, BigDecimal::add)
+                        .min(LARGEST)
+                        .longValue());
     }
 
     private static Map<String, String> labels(HasMetadata object, List<String> keys) {

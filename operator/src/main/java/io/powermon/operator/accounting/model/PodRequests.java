@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives how much of a resource the scheduler holds for a pod, by Kubernetes' own rules. */
@@ -27,7 +28,15 @@ public final class PodRequests {
         status = requireNonNullElse(pod.getStatus(), new PodStatus());
     }
 
-    /** In cores or bytes. {@code resource} is {@code cpu} or {@code memory}. */
+    /** Those that its containers request. */
+    static Stream<String> resourcesOf(Pod pod) {
+        return Stream.concat(pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
+                .flatMap(container -> Stream.ofNullable(container.getResources()))
+                .flatMap(resources -> resources.getRequests().keySet().stream())
+                .distinct();
+    }
+
+    /** In cores, bytes or devices. */
     public static BigDecimal of(Pod pod, String resource) {
         var requests = new PodRequests(pod, resource);
         PodSpec spec = pod.getSpec();

@@ -18,16 +18,24 @@ import java.util.stream.Stream;
  * @param caveats what its figures leave out, and why one is unknown
  */
 public record EnergyRow(
-        GroupName name, String total, String active, String idle, String gpu, String cost, List<String> caveats) {
-    static EnergyRow of(Report report, ReportRow row, Query range) {
+        GroupName name,
+        String total,
+        String active,
+        String idle,
+        String overhead,
+        String gpu,
+        String cost,
+        List<String> caveats) {
+    static EnergyRow of(Report report, ReportRow row, Query choices) {
         Sums energy = row.energy();
         boolean idleIsApart = report.request().idle() == ReportRequest.Idle.apart
                 && !report.request().isOfWholeNodes();
         return new EnergyRow(
-                GroupName.of(report.request().by(), row.names(), range),
-                Units.energy(energy.joules()),
+                GroupName.of(report.request().by(), row.names(), choices),
+                Units.energy(row.joules()),
                 Units.energy(energy.activeJoules()),
                 energy.idleJoules() == 0 && idleIsApart ? "apart" : Units.energy(energy.idleJoules()),
+                Units.energy(row.overheadJoules()),
                 energy.has(Sums.GPUS_MEASURED)
                         ? Units.energy(row.gpu().joules())
                         : energy.has(Sums.GPUS_UNMEASURED) ? "unknown" : "",
@@ -62,11 +70,10 @@ public record EnergyRow(
     }
 
     /** The cards that follow those of the energy itself. */
-    List<Card> gpuAndCostCards() {
-        return Stream.of(
-                        new Card("GPUs", gpu, "a part of the energy"),
-                        new Card("Cost", cost, "by the tariffs, after PUE"))
-                .filter(card -> !card.value().isEmpty())
+    List<Card> gpuAndCostCards(Report report, ReportRow row) {
+        return Stream.concat(
+                        Stream.of(new Card("GPUs", gpu, "a part of the energy")).filter(any -> !gpu.isEmpty()),
+                        Card.ofAmounts(report.amountsOf(row), report.terms().currency()).stream())
                 .toList();
     }
 

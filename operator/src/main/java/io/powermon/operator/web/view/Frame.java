@@ -10,6 +10,10 @@ public record Frame(String title, boolean seesCluster, String namespace) {
         return Query.EMPTY.with("namespace", namespace).href("workloads");
     }
 
+    public String monthsHref() {
+        return Query.EMPTY.with("namespace", namespace).href("months");
+    }
+
     public String podsHref() {
         return Query.EMPTY.with("namespace", namespace).href("pods");
     }

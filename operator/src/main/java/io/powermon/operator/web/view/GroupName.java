@@ -1,6 +1,8 @@
 package io.powermon.operator.web.view;
 
 import io.powermon.ledger.db.schema.Attribute;
+import io.powermon.ledger.db.schema.Names;
+import io.powermon.ledger.query.Grouping;
 import java.util.List;
 
 /**
@@ -9,25 +11,33 @@ import java.util.List;
  * @param href empty if it has none
  */
 public record GroupName(String text, String detail, String href) {
-    /** {@code range} is passed on in the link. */
-    static GroupName of(Attribute by, List<String> names, Query range) {
+    /** The link keeps the range, the policies and the filters of {@code choices}, so that it leads to the same figure. */
+    static GroupName of(Grouping grouping, List<String> names, Query choices) {
+        Query kept = choices.only("from", "through", "idle", "overhead", "namespace", "label");
+        Attribute by = grouping.keys().get(0);
         String first = names.get(0);
-        if (by.equals(Attribute.WORKLOAD) && !names.get(1).isEmpty()) {
+        if (grouping.keys().size() > 1) {
+            return new GroupName(String.join(" ", names), "", "");
+        } else if (by.equals(Attribute.WORKLOAD) && !names.get(1).isEmpty()) {
             return new GroupName(
                     names.get(2),
                     names.get(1) + " in " + first,
-                    range.with("namespace", first)
+                    kept.with("namespace", first)
                             .with("kind", names.get(1))
                             .with("name", names.get(2))
                             .href("workload"));
-        } else if (first.startsWith("(") || by.isLabel() || by.equals(Attribute.MONITOR)) {
+        } else if (by.equals(Attribute.NODE) && Names.isTenant(first)) {
+            return new GroupName(
+                    first, "", kept.only("from", "through").with("name", first).href("node"));
+        } else if (!Names.isTenant(first)
+                || by.isOfNodes()
+                || (by.isLabel() && !kept.get("label").isEmpty())) {
             return new GroupName(first, "", "");
         }
         return new GroupName(
                 first,
                 "",
-                by.equals(Attribute.NODE)
-                        ? range.with("name", first).href("node")
-                        : range.with("namespace", first).href("workloads"));
+                (by.isLabel() ? kept.with("label", by.key() + "=" + first) : kept.with("namespace", first))
+                        .href("workloads"));
     }
 }

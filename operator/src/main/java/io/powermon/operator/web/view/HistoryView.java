@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param chart null if nothing was measured
  */
 public record HistoryView(
-        String range, List<Card> cards, @Nullable PowerChart chart, List<String> caveats) {
+        String range, List<Card> cards, @Nullable BarChart chart, List<String> caveats) {
 
     /** The report is by node, and filtered to this one. */
     public static HistoryView of(Report report, String node) {
@@ -24,16 +24,16 @@ public record HistoryView(
                 EnergyRow figures = EnergyRow.of(report, row, Query.EMPTY);
                 cards.add(
                         new Card("Energy", figures.total(), figures.active() + " active, " + figures.idle() + " idle"));
-                cards.addAll(figures.gpuAndCostCards());
+                cards.addAll(figures.gpuAndCostCards(report, row));
                 caveats.addAll(figures.caveats());
             }
             cards.add(Card.coverage(row.coverage(), "its"));
         });
         LedgerView ledger = report.ledger();
         return new HistoryView(
-                TimeFormats.range(ledger, report.range()),
+                TimeFormats.range(report),
                 cards,
-                PowerChart.of(PowerHistory.ofNode(ledger, report.range(), node), ledger.zone(), ledger.now()),
+                BarChart.of(PowerHistory.ofNode(ledger, report.range(), node), ledger.zone(), ledger.now()),
                 caveats);
     }
 }

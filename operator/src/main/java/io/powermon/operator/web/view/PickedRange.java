@@ -36,7 +36,7 @@ public record PickedRange(String from, String through) {
                 query.values().getOrDefault("from", from), query.values().getOrDefault("through", through));
     }
 
-    Query addTo(Query query) {
+    public Query addTo(Query query) {
         return query.with("from", from).with("through", through);
     }
 
@@ -75,7 +75,11 @@ public record PickedRange(String from, String through) {
                                 "idle",
                                 "Idle energy",
                                 "namespace",
-                                "Namespace")
+                                "Namespace",
+                                "overhead",
+                                "Overhead",
+                                "label",
+                                "Label")
                         .getOrDefault(bad.parameter(), bad.parameter())
                 + ": " + bad.problem();
     }

@@ -36,6 +36,11 @@ public record Query(Map<String, String> values) {
         return new Query(Stream.of(names).collect(toMap(name -> name, this::get)));
     }
 
+    /** With that value, unless it has one. */
+    public Query or(String name, String value) {
+        return with(name, values.getOrDefault(name, value));
+    }
+
     /** Whether the text holds what was typed into the search field, in any case. */
     boolean finds(String text) {
         return text.toLowerCase(Locale.ROOT).contains(get("q").toLowerCase(Locale.ROOT));

@@ -3,6 +3,7 @@ package io.powermon.operator.web.view;
 import io.powermon.api.Api;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.query.LedgerView;
+import io.powermon.ledger.query.Report;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -38,9 +39,20 @@ final class TimeFormats {
                 .orElse("an unknown time");
     }
 
-    /** The range that the ledger answered for, and when it was read. */
-    static String range(LedgerView ledger, Interval range) {
-        return range(range, ledger.zone(), ledger.now());
+    static String range(Report report) {
+        return range(report.ledger(), report.range(), report.deliveredUntil());
+    }
+
+    /** The range that the ledger answered for, when it was read, and whether more is to come. */
+    static String range(LedgerView ledger, Interval range, long deliveredUntil) {
+        return range(range, ledger.zone(), ledger.now())
+                + (ledger.isClosed(range)
+                        ? ". This time is closed, so its figures no longer change"
+                        : deliveredUntil < range.ends()
+                                ? ". Nodes have delivered their energy up to "
+                                        + MINUTE.format(Instant.ofEpochSecond(deliveredUntil)
+                                                .atZone(ledger.zone())) + ", so later work may be missing"
+                                : "");
     }
 
     static String range(Interval range, ZoneId zone, Instant now) {

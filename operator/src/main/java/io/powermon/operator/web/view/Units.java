@@ -23,7 +23,7 @@ final class Units {
         return count(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
-    /** In the currency of the prices, which the ledger does not know. A small cost keeps two digits, and so is never 0. */
+    /** A small cost keeps two digits, and so is never 0. */
     static String cost(BigDecimal cost) {
         return cost.signum() != 0 && cost.abs().compareTo(SMALL_COST) < 0
                 ? cost.round(new MathContext(2)).stripTrailingZeros().toPlainString()

@@ -5,15 +5,18 @@ import static java.util.stream.Collectors.joining;
 
 import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.EnergyScope;
+import io.powermon.ledger.query.Grouping;
 import io.powermon.ledger.query.IdleBaselines;
 import io.powermon.ledger.query.LargestRows;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRow;
+import io.powermon.ledger.query.UnusedGpus;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -22,6 +25,9 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
     private static final int LISTED = 20;
     private static final double IDLE_BELOW_ACTIVE_SHARE = 0.1;
     private static final double OUTLIER_FACTOR = 1.25;
+    /** Every job leaves its GPU unused for a moment. */
+    private static final double LEAST_UNUSED_SHARE = 0.1;
+
     private static final int FEWEST_PEERS = 3;
 
     /** {@code summary} counts all findings, and {@code rows} has the largest. */
@@ -49,6 +55,15 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                     restingWatts * seconds() + row.gpu().idleJoules());
             return Math.max(0, 1 - idle / row.energy().joules());
         }
+
+        String activity() {
+            String stored = Units.percent(
+                    (double) row.energy().activeJoules() / row.energy().joules());
+            return stored.equals(Units.percent(activeShare()))
+                    ? stored + " active"
+                    : "%s above its present baseline. Its own view has %s as active, since its baseline was lower or unknown before"
+                            .formatted(Units.percent(activeShare()), stored);
+        }
     }
 
     /** The report is by node. Without energy there are no tables. */
@@ -63,7 +78,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                         Stream.ofNullable(baselines.get(row.names().get(0))).map(watts -> new Node(row, watts)))
                 .toList();
         return new WasteView(
-                TimeFormats.range(report.ledger(), report.range()),
+                TimeFormats.range(report),
                 rows.stream().allMatch(row -> row.energy().joules() == 0)
                         ? List.of()
                         : List.of(
@@ -79,29 +94,42 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                 "Nodes that sat idle",
                 "Under a tenth of their energy in the whole range was above their idle baseline. %s of %s could be judged: that takes a baseline and a reading at the end of the range."
                         .formatted(Units.count(nodes.size()), Units.count(allNodes, "node")),
+                nodes.size(),
                 nodes.stream()
                         .filter(node -> node.activeShare() < IDLE_BELOW_ACTIVE_SHARE)
-                        .map(node -> finding(
-                                report,
-                                node.row,
-                                Attribute.NODE,
-                                range,
-                                Units.percent(node.activeShare()) + " active",
-                                1))
+                        .map(node -> finding(report, node.row, Attribute.NODE, range, node.activity(), 1))
                         .toList());
     }
 
     private static Table unusedGpus(Report report, Query range) {
         var largest = new LargestRows(LISTED);
-        report.unusedGpuRows(largest::add);
+        var unused = new UnusedGpus(report);
+        var holders = new AtomicInteger();
+        unused.rows(row -> {
+            holders.incrementAndGet();
+            if (unusedShare(row) >= LEAST_UNUSED_SHARE) {
+                largest.add(row);
+            }
+        });
         return new Table(
                 "unused-gpus",
                 "GPUs held but unused",
-                "What a workload's GPUs drew while their utilisation stayed at 0. Intel's cards and GPUs in MIG mode give no utilisation, and are left out.",
-                summary(largest.count(), "workload", largest.joules()),
+                "What a workload's GPUs drew while their utilisation stayed at 0, if that was a tenth of their energy or more. Intel's cards and GPUs in MIG mode give no utilisation, and are left out.",
+                summary(holders.get(), largest.count(), "workload", largest.joules()),
                 largest.rows().stream()
-                        .map(row -> finding(report, row, Attribute.WORKLOAD, range, "", 1))
+                        .map(row -> finding(
+                                report, row, Attribute.WORKLOAD, range, evidenceOf(row, unused.hoursOf(row)), 1))
                         .toList());
+    }
+
+    private static double unusedShare(ReportRow row) {
+        return (double) row.energy().joules()
+                / Math.max(row.energy().joules(), row.gpu().joules());
+    }
+
+    private static String evidenceOf(ReportRow row, long hours) {
+        return Units.percent(unusedShare(row)) + " of its GPUs' energy"
+                + (hours == 0 ? "" : ", over at most " + Units.count(hours, "hour"));
     }
 
     private static Table outliers(
@@ -132,6 +160,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                                         "node"),
                                 FEWEST_PEERS,
                                 modelLabel),
+                byPeers.size(),
                 byPeers.entrySet().stream()
                         .flatMap(peers -> outliersAmong(report, peers.getValue(), peers.getKey().model, range))
                         .toList());
@@ -161,7 +190,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
     private static Finding finding(
             Report report, ReportRow row, Attribute by, Query range, String evidence, double share) {
         return new Finding(
-                GroupName.of(by, row.names(), range),
+                GroupName.of(Grouping.of(by), row.names(), range),
                 Stream.concat(Stream.of(evidence), EnergyRow.caveatsOf(row).stream())
                         .filter(text -> !text.isEmpty())
                         .collect(joining("; ")),
@@ -169,12 +198,13 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                 EnergyRow.costOf(report, row, share));
     }
 
-    private static Table table(String id, String title, String method, List<Finding> nodes) {
+    private static Table table(String id, String title, String method, int judged, List<Finding> nodes) {
         return new Table(
                 id,
                 title,
                 method,
                 summary(
+                        judged,
                         nodes.size(),
                         "node",
                         nodes.stream().mapToLong(Finding::joules).sum()),
@@ -184,9 +214,9 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                         .toList());
     }
 
-    private static String summary(int count, String noun, long joules) {
+    private static String summary(int judged, int count, String noun, long joules) {
         return count == 0
-                ? "none found"
+                ? judged == 0 ? "nothing could be compared" : "none found"
                 : Units.energy(joules) + " by " + Units.count(count, noun)
                         + (count > LISTED ? "; these are the largest " + LISTED : "");
     }

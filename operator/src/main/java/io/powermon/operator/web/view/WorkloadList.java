@@ -1,44 +1,89 @@
 package io.powermon.operator.web.view;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.powermon.ledger.query.Amount;
 import io.powermon.ledger.query.LargestRows;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
+import io.powermon.ledger.query.Terms;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One page of the workloads, namespaces or labels that match a search, largest first. */
-public record WorkloadList(String range, String summary, List<EnergyRow> rows, Pager pager, boolean hasCost) {
-    /** Idle is shared out unless the page says otherwise, so that a Job's row matches its annotation. */
-    public static Query withDefaults(Query query) {
-        return query.with("by", query.values().getOrDefault("by", "workload"))
-                .with("idle", query.values().getOrDefault("idle", "shared"));
+public record WorkloadList(
+        String range,
+        List<Card> cards,
+        @Nullable BarChart chart,
+        String summary,
+        List<EnergyRow> rows,
+        Pager pager,
+        boolean hasCost,
+        boolean hasOverhead) {
+    /** Without a policy of the site's, idle is shared out, so that a Job's row matches its annotation. */
+    public static Query withDefaults(Query query, Terms terms) {
+        return query.or("by", "workload")
+                .or(
+                        "idle",
+                        requireNonNullElse(terms.idle(), ReportRequest.Idle.shared)
+                                .name());
     }
 
-    public static WorkloadList of(Report report, Query query) {
+    public static WorkloadList of(Report report, @Nullable BarChart chart, Query query) {
         var largest = new LargestRows(Pager.rowsNeeded(query));
+        Map<Amount, Optional<BigDecimal>> totals = new EnumMap<>(Amount.class);
         boolean all = query.get("q").isEmpty();
         report.rows(row -> {
-            if (all || query.finds(String.join("/", row.names()))) {
+            if (all || isFound(row.names(), query)) {
                 largest.add(row);
+                report.amountsOf(row)
+                        .forEach((amount, own) ->
+                                totals.merge(amount, own, (sum, more) -> sum.flatMap(known -> more.map(known::add))));
             }
         });
         Pager pager = Pager.of(
-                largest.count(), query.only("namespace", "q", "by", "idle", "page", "from", "through"), "workloads");
+                largest.count(),
+                query.only("namespace", "label", "q", "by", "idle", "overhead", "page", "from", "through"),
+                "workloads");
+        List<Card> cards = new ArrayList<>(List.of(new Card(
+                "Energy", Units.energy(largest.joules()), all ? "of all rows" : "of the rows that were found")));
+        cards.addAll(Card.ofAmounts(totals, report.terms().currency()));
         List<ReportRow> rows = largest.rows();
         return new WorkloadList(
-                TimeFormats.range(report.ledger(), report.range()),
+                TimeFormats.range(report),
+                cards,
+                chart,
                 Units.energy(largest.joules()) + " in " + Units.count(largest.count(), "row")
                         + (report.request().by().isOfNodes() ? "" : coverageOf(rows)) + idleLeftOut(report.request()),
-                pager.cut(rows)
-                        .map(row -> EnergyRow.of(report, row, query.only("from", "through")))
-                        .toList(),
+                pager.cut(rows).map(row -> EnergyRow.of(report, row, query)).toList(),
                 pager,
-                report.hasCost());
+                report.hasCost(),
+                report.request().spreadsOverhead());
+    }
+
+    /** Pods, and the Jobs of a CronJob or an MPIJob, are named after their workload, with more after a hyphen. */
+    private static boolean isFound(List<String> names, Query query) {
+        String name = names.get(names.size() - 1);
+        String inNamespace = names.get(0) + "/" + name;
+        String sought = query.get("q").toLowerCase(Locale.ROOT);
+        return query.finds(String.join("/", names))
+                || query.finds(inNamespace)
+                || sought.startsWith(name + "-")
+                || sought.startsWith(inNamespace + "-");
     }
 
     private static String idleLeftOut(ReportRequest request) {
-        return request.idle() == ReportRequest.Idle.apart && request.filters().namespace() != null
+        return request.idle() == ReportRequest.Idle.apart
+                        && !request.spreadsOverhead()
+                        && !request.filters().values().isEmpty()
                 ? ". Idle energy is left out, since its row belongs to no namespace"
                 : "";
     }

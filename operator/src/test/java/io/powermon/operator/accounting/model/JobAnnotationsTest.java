@@ -5,13 +5,37 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.powermon.ledger.db.schema.Sums;
 import io.powermon.ledger.ingest.JobTotals;
+import io.powermon.ledger.query.ReportRequest;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JobAnnotationsTest {
     private static Map<String, String> annotations(int flags, int endedPods) {
-        return JobAnnotations.of(new JobTotals.JobTotal(
-                new JobTotals.Job("u", "lab", "train"), new Sums(70, 30, 0, flags), 40, endedPods, 3));
+        return JobAnnotations.of(total(flags, endedPods, null), null);
+    }
+
+    private static JobTotals.JobTotal total(int flags, int endedPods, String partOf) {
+        return new JobTotals.JobTotal(
+                new JobTotals.Job("u", "lab", "train"), new Sums(70, 30, 0, flags), 40, 5L, endedPods, 3, partOf);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"apart, 70", "shared, 100", "reserved, 75"})
+    void theSitesPolicyPicksTheIdleEnergy(ReportRequest.Idle idle, String joules) {
+        assertThat(JobAnnotations.of(total(Sums.WHOLE_NODE, 3, null), idle))
+                .containsEntry("powermon.io/energy-joules", joules);
+    }
+
+    @Test
+    void aLauncherPointsToItsWholeRunAndADoubtfulFigureIsNoLowerBound() {
+        assertThat(JobAnnotations.caveatsOf(
+                                total(Sums.WHOLE_NODE | Sums.GPUS_MEASURED | Sums.GPUS_UNMEASURED, 2, "MPIJob ocean"),
+                                null)
+                        .toString())
+                .contains("only 2 of its 3 pods", "too high or too low", "a part of MPIJob ocean")
+                .doesNotContain("lower bound");
     }
 
     @Test

@@ -66,7 +66,7 @@ class ObservationsTest {
                           containerStatuses: [{name: a, state: {terminated: {finishedAt: '1970-01-01T00:05:00Z'}}}]}"""))
                 .contains(new Observation(
                         "pod/u",
-                        new Span.State("n1", Map.of("team", "a", "app", "(unlabelled)", "flag", "(empty)"), 0, 1024),
+                        new Span.State("n1", Map.of("team", "a", "app", "(unlabelled)", "flag", "(empty)"), 0, 1024, 0),
                         120,
                         300,
                         1000));
@@ -128,9 +128,21 @@ class ObservationsTest {
     @Test
     void aNodeHasWhatItCanAllocate() {
         Node node = Fixtures.parse(
-                "{metadata: {name: n1, labels: {rack: '7'}}, status: {capacity: {cpu: '8'}, allocatable: {cpu: 7500m, memory: 1Mi}}}",
+                "{metadata: {name: n1, labels: {rack: '7'}}, status: {capacity: {cpu: '8'}, allocatable: {cpu: 7500m, memory: 1Mi, nvidia.com/gpu: '3', nvidia.com/mig-1g.5gb: '7', nvidia.com/gpumem: '900'}}}",
                 Node.class);
         assertThat(Observations.of(node, KEYS, deletions, NOW).orElseThrow().state())
-                .isEqualTo(new Span.State("n1", Map.of("rack", "7"), 7500, 1 << 20));
+                .isEqualTo(new Span.State("n1", Map.of("rack", "7"), 7500, 1 << 20, 10));
+    }
+
+    @Test
+    void aPodHasItsGpus() {
+        Pod pod = Fixtures.parse(
+                "{metadata: {uid: a}, spec: {nodeName: n1, containers: [{name: a, resources: {requests: {amd.com/gpu: '2'}}}]}}",
+                Pod.class);
+        assertThat(Observations.of(pod, KEYS, deletions, NOW)
+                        .orElseThrow()
+                        .state()
+                        .gpus())
+                .isEqualTo(2);
     }
 }

@@ -6,13 +6,14 @@ import java.util.List;
  * Whether energy is reaching the ledger, as the reason and message of the condition {@code Accounting}.
  *
  * @param gaps for the condition {@code LedgerComplete}
+ * @param unclosed for the condition {@code MonthsClosed}
  */
-public record LedgerHealth(Reason state, String message, List<Gap> gaps) {
-    /** Something that the ledger lacks for good. */
+public record LedgerHealth(Reason state, String message, List<Gap> gaps, List<Gap> unclosed) {
+    /** Something that the ledger lacks, or why a month is not closed. */
     public record Gap(String reason, String message) {}
 
     public LedgerHealth(Reason state, String message) {
-        this(state, message, List.of());
+        this(state, message, List.of(), List.of());
     }
 
     public enum Reason {

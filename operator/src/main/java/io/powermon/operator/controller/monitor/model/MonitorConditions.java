@@ -29,6 +29,7 @@ public final class MonitorConditions {
     private static final String ALL_MEASURED = "AllNodesMeasured";
     private static final String ACCOUNTING = "Accounting";
     private static final String LEDGER_COMPLETE = "LedgerComplete";
+    private static final String MONTHS_CLOSED = "MonthsClosed";
     private static final String CONFIRMING = "Confirming";
     private static final String CRDS_INSTALLED = "CrdsInstalled";
 
@@ -57,7 +58,8 @@ public final class MonitorConditions {
         }
         addNodeConditions(keepLastFigures);
         addAccounting(ledger);
-        addLedgerGaps(ledger);
+        addGaps(LEDGER_COMPLETE, ledger, ledger.gaps());
+        addGaps(MONTHS_CLOSED, ledger, ledger.unclosed());
         missingCrd.ifPresent(problem -> conditions.set(CRDS_INSTALLED, false, "CrdMissing", problem));
         return conditions.build();
     }
@@ -112,15 +114,15 @@ public final class MonitorConditions {
     }
 
     /** The condition is absent while there is nothing to say. */
-    private void addLedgerGaps(LedgerHealth ledger) {
+    private void addGaps(String type, LedgerHealth ledger, List<LedgerHealth.Gap> gaps) {
         if (ledger.state() == LedgerHealth.Reason.Starting || ledger.state() == LedgerHealth.Reason.LedgerFailing) {
-            conditions.keep(LEDGER_COMPLETE);
-        } else if (!ledger.gaps().isEmpty()) {
+            conditions.keep(type);
+        } else if (!gaps.isEmpty()) {
             conditions.set(
-                    LEDGER_COMPLETE,
+                    type,
                     false,
-                    ledger.gaps().get(0).reason(),
-                    ledger.gaps().stream().map(LedgerHealth.Gap::message).collect(joining("; also, ")));
+                    gaps.get(0).reason(),
+                    gaps.stream().map(LedgerHealth.Gap::message).collect(joining("; also, ")));
         }
     }
 

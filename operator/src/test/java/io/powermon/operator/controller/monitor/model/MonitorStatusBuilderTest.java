@@ -191,7 +191,8 @@ class MonitorStatusBuilderTest {
                 "",
                 List.of(
                         new LedgerHealth.Gap("Restored", "an hour is lost"),
-                        new LedgerHealth.Gap("TooManyLabelValues", "too many")));
+                        new LedgerHealth.Gap("TooManyLabelValues", "too many")),
+                List.of());
         build(List.of(dcmi), NOW);
         ledger = new LedgerHealth(LedgerHealth.Reason.LedgerFailing, "no connection");
 
