@@ -59,13 +59,19 @@ class LedgerBench {
                 eventually(() ->
                         assertThat(page.get("/api/v1/report").statusCode()).isEqualTo(200));
                 for (String query : List.of(
-                        "by=namespace", "by=label:team", "by=label:project", "by=label:project&idle=reserved")) {
+                        "by=namespace",
+                        "by=label:team",
+                        "by=label:project",
+                        "by=label:project&idle=reserved",
+                        "by=label:team&idle=reserved&overhead=shared",
+                        "by=label:project&idle=reserved&overhead=shared",
+                        "by=namespace&idle=reserved&overhead=shared")) {
                     assertThat(time(title, query).joules()).isEqualTo(joules);
                 }
                 assertThat(time(title, "namespace=ns-7&step=day").rows()).hasSize(FilledMonth.DAYS);
                 assertThat(time(title, "by=node-label:rack").joules()).isEqualTo(joules);
 
-                String export = path("by=workload&price=0.3&co2=400");
+                String export = path("by=workload");
                 long start = System.nanoTime();
                 long lines = Long.parseLong(Shell.plain()
                         .run("sh", "-c", "curl --silent --noproxy '*' \"$0\" | wc -l", page.url(export))
