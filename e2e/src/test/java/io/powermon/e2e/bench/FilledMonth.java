@@ -72,7 +72,7 @@ final class FilledMonth {
         }
     }
 
-    /** The last week, without Jobs or tariffs. Of its quarter hours it has those of nodes and labels, which charts read. */
+    /** The last week, without Jobs. Of its quarter hours it has those of nodes and labels, which charts read. */
     static void writeLastWeek(Store store, LocalDate first, LabelledFleet fleet) {
         try (var ledger = new LedgerRig(
                 store.open(), ZoneOffset.UTC, first.atStartOfDay(ZoneOffset.UTC).toInstant())) {
@@ -90,6 +90,7 @@ final class FilledMonth {
                         }
                     }));
             ledger.change(sql -> sql.execute("UPDATE bounds SET quarters_since = ?", filled.starts));
+            ledger.change(filled::addHourlyTariffs);
             settle(store, ledger);
         }
     }

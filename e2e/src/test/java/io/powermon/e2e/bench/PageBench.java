@@ -34,6 +34,7 @@ class PageBench {
             "/sections/workloads?q=simulation-4",
             "/sections/workloads?namespace=ns-7",
             "/sections/workloads?by=label:team",
+            "/sections/workloads?by=label:team&idle=reserved&overhead=shared",
             "/sections/workload?namespace=ns-7&kind=StatefulSet&name="
                     + new LabelledFleet(NODES, false).nameOfWorkload(7),
             "/sections/waste?");

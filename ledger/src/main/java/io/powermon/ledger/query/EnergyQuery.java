@@ -95,6 +95,15 @@ final class EnergyQuery {
         return this;
     }
 
+    /** Narrows it to those rows and others of the same name, if it is by workload. */
+    void narrowTo(List<ReportRow> rows) {
+        if (by.has(Attribute.WORKLOAD)) {
+            selection = selection.named(rows.stream()
+                    .map(row -> row.names().get(columns.indexOf(Attribute.WORKLOAD)))
+                    .toList());
+        }
+    }
+
     /** Only for a query by node. */
     Map<String, Long> measuredMillis(List<Bucket> buckets) {
         return query(grouped(key + ", CAST(SUM(measured_ms) AS BIGINT) AS millis", buckets))

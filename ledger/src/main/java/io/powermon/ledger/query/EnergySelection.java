@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +23,8 @@ import java.util.stream.Stream;
  * @param conditions SQL, which holds no text from a request
  */
 record EnergySelection(EnergyTable table, List<String> keys, List<String> conditions, Map<String, String> parameters) {
+    private static final String NAMED = "workload IN (SELECT id FROM workloads WHERE name IN (%s))";
+
     static EnergySelection of(Grouping by, Filters filters) {
         EnergyTable table = smallestFor(by, filters);
         List<String> conditions = new ArrayList<>();
@@ -67,9 +70,11 @@ record EnergySelection(EnergyTable table, List<String> keys, List<String> condit
         if (table == EnergyTable.label_energy) {
             return "value = %s";
         }
+        if (attribute.equals(Attribute.WORKLOAD)) {
+            return NAMED;
+        }
         if (keyOf(attribute, table).equals("workload")) {
-            return "EXISTS (SELECT 1 FROM workloads own WHERE own.id = workload AND own."
-                    + (attribute.equals(Attribute.WORKLOAD) ? "name" : attribute) + " = %s)";
+            return "EXISTS (SELECT 1 FROM workloads own WHERE own.id = workload AND own." + attribute + " = %s)";
         }
         return keyOf(attribute) + " IN (SELECT id FROM " + keyOf(attribute) + "s WHERE "
                 + (attribute.isLabel() ? "<position>(labels, %s) > 0)" : attribute + " = %s)");
@@ -93,6 +98,15 @@ record EnergySelection(EnergyTable table, List<String> keys, List<String> condit
                 keys,
                 Stream.concat(conditions.stream(), Stream.of(condition)).toList(),
                 parameters);
+    }
+
+    /** Only workloads with one of those names, of which there must be some. */
+    EnergySelection named(List<String> names) {
+        Map<String, String> all = new HashMap<>(parameters);
+        IntStream.range(0, names.size()).forEach(i -> all.put("name" + i, names.get(i)));
+        String list =
+                IntStream.range(0, names.size()).mapToObj(i -> ":name" + i).collect(joining(", "));
+        return new EnergySelection(table, keys, and(NAMED.formatted(list)).conditions, all);
     }
 
     /** What follows {@code FROM}. */

@@ -3,6 +3,7 @@ package io.powermon.ledger.query;
 import static java.util.stream.Collectors.toMap;
 
 import io.powermon.ledger.db.schema.Attribute;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,12 @@ public record Filters(Map<Attribute, String> values) {
     @Nullable
     String node() {
         return values.get(Attribute.NODE);
+    }
+
+    Filters and(Attribute attribute, String value) {
+        Map<Attribute, String> more = new HashMap<>(values);
+        more.put(attribute, value);
+        return new Filters(more);
     }
 
     Filters ofNodes() {

@@ -1,6 +1,7 @@
 package io.powermon.ledger.query;
 
 import io.powermon.energy.Apportionment;
+import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.db.schema.Usage;
 import java.math.BigDecimal;
@@ -36,14 +37,14 @@ final class Overhead {
         return !Names.isTenant(namespace) || sharedNamespaces.contains(namespace);
     }
 
-    /** Takes all slices by namespace, before {@link #divide}. */
-    void add(Slice slice, Usage charged) {
-        String namespace = slice.names().get(0);
-        if (includes(namespace)) {
-            pool.add(slice.time(), charged);
-        } else {
-            ownJoules.merge(namespace, charged.energy().joules(), Long::sum);
-        }
+    /** Takes all of a tenant's energy, before {@link #divide}. */
+    void addTenant(String namespace, long joules) {
+        ownJoules.merge(namespace, joules, Long::sum);
+    }
+
+    /** Takes all energy of the namespaces that it {@link #includes}. */
+    void addToPool(Interval time, Usage charged) {
+        pool.add(time, charged);
     }
 
     /** Returns false if no tenant has any energy. */

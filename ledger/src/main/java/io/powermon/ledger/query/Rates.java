@@ -31,6 +31,12 @@ final class Rates {
     /** Without {@code perKwh}, {@code whyNone} says what the ledger lacks for that time. */
     record Rate(@Nullable BigDecimal perKwh, String whyNone) {}
 
+    /** With no factor, and so no amount. */
+    Rates(LedgerView ledger) {
+        days = ledger.days();
+        amounts = List.of();
+    }
+
     /** A closed month has its own tariffs, and the rest of the range has the present ones. */
     Rates(LedgerView ledger, Interval range, Map<Factor, BigDecimal> asked, ReportSettings settings) {
         days = ledger.days();

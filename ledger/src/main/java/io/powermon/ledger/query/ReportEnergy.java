@@ -28,7 +28,8 @@ final class ReportEnergy {
     private final EnergyQuery groups;
     private final EnergyQuery totals;
     private final @Nullable EnergyQuery totalsOfAnyLabel;
-    private final Map<Grouping, EnergyQuery> others = new HashMap<>();
+    private final Map<Map.Entry<Grouping, Filters>, EnergyQuery> others = new HashMap<>();
+
     /** What energy must have been stored with, to be in a group. */
     private final Set<Attribute> needed = new HashSet<>();
 
@@ -87,14 +88,17 @@ final class ReportEnergy {
         forEachSlice(groups, range, detail, sink);
     }
 
-    /** Of the report's nodes, by other keys. */
-    void forEachSlice(Grouping by, Interval range, Detail detail, Consumer<Slice> sink) {
+    /** By other keys and filters than the report's. */
+    void forEachSlice(Grouping by, Filters filters, Interval range, Detail detail, Consumer<Slice> sink) {
         forEachSlice(
-                others.computeIfAbsent(
-                        by, any -> new EnergyQuery(ledger, by, request.filters().ofNodes())),
+                others.computeIfAbsent(Map.entry(by, filters), any -> new EnergyQuery(ledger, by, filters)),
                 range,
                 detail,
                 sink);
+    }
+
+    void narrowTo(List<ReportRow> rows) {
+        groups.narrowTo(rows);
     }
 
     private void forEachSlice(EnergyQuery query, Interval range, Detail detail, Consumer<Slice> sink) {

@@ -121,19 +121,27 @@ public record ReportRequest(
         return wantsWatts ? again : again.withoutWatts();
     }
 
-    /** The energy that its filters pick, over time, from the smallest table. Overhead is left out, since each step would spread its own. */
+    /** The energy that its filters pick, over time. Overhead is left out, since each step would spread its own. */
     public ReportRequest asSeries(Terms terms, Instant now) throws BadRequest {
-        Map<String, List<String>> series = new HashMap<>(query);
+        Map<String, List<String>> series = inFewestRows();
         series.remove("overhead");
-        series.put(
-                "by",
-                List.of(filters.values().keySet().stream()
-                        .filter(filter -> !filter.isOfWorkloads())
-                        .findFirst()
-                        .orElse(Attribute.NAMESPACE)
-                        .name()));
         series.put("step", List.of(Duration.between(from, to).toDays() <= 2 ? "hour" : "day"));
         return parse(series, terms, now);
+    }
+
+    /** Its rows add up to the same as this one's. */
+    public ReportRequest asTotal(Terms terms, Instant now) throws BadRequest {
+        return parse(inFewestRows(), terms, now);
+    }
+
+    private Map<String, List<String>> inFewestRows() {
+        Attribute key = filters.values().keySet().stream()
+                .filter(filter -> !filter.isOfWorkloads())
+                .findFirst()
+                .orElse(Attribute.NAMESPACE);
+        Map<String, List<String>> changed = new HashMap<>(query);
+        changed.put("by", List.of(key.name()));
+        return changed;
     }
 
     public ReportRequest withoutWatts() {

@@ -6,7 +6,6 @@ import io.powermon.ledger.db.schema.Attribute;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Names;
 import io.powermon.ledger.db.schema.Sums;
-import io.powermon.ledger.db.schema.Usage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,19 +21,21 @@ final class StepRows {
     private final LedgerView ledger;
     private final ReportRequest request;
     private final ReportEnergy source;
+    private final Rates rates;
     private final Interval range;
     private final ReportRequest.Idle policy;
     private final Coverage coverage;
     private final Consumer<ReportRow> sink;
     private final List<ReportEnergy.NodesEnergy> totals;
     private final ReportEnergy.Detail detail;
+    private final StepCharges charges;
     private final @Nullable Double ofAllNodes;
     /** For every row that has energy. */
     private final List<String> caveats = new ArrayList<>();
 
     private boolean hasRows;
 
-    StepRows(Report report, Interval range, Coverage coverage, Consumer<ReportRow> sink) {
+    StepRows(Report report, Interval range, Coverage coverage, boolean energyOnly, Consumer<ReportRow> sink) {
         this.report = report;
         this.range = range;
         this.coverage = coverage;
@@ -44,7 +45,11 @@ final class StepRows {
         source = report.source();
         policy = request.isOfWholeNodes() ? ReportRequest.Idle.shared : request.idle();
         totals = source.totals(range);
-        detail = source.detailFor(report.rates(), totals);
+        rates = energyOnly ? new Rates(ledger) : report.rates();
+        detail = energyOnly && request.step() != ReportRequest.Step.hour
+                ? ReportEnergy.Detail.SUM
+                : source.detailFor(rates, totals);
+        charges = new StepCharges(source, request, range, detail, policy);
         ofAllNodes = coverage.ofAllNodes(totals.stream()
                 .mapToLong(total -> total.usage().energy().measuredMillis())
                 .sum());
@@ -84,11 +89,7 @@ final class StepRows {
     /** Null if there is no tenant to spread it over. */
     private @Nullable Overhead overhead() {
         var overhead = new Overhead(idleOfAllNodes(), report.terms().sharedNamespaces());
-        source.forEachSlice(
-                Grouping.of(Attribute.NAMESPACE),
-                range,
-                detail,
-                slice -> overhead.add(slice, IdlePolicy.charged(slice.usage(), policy)));
+        charges.fill(overhead);
         if (!overhead.divide()) {
             caveats.add("no tenant used energy in this time, so the overhead is not spread");
             return null;
@@ -124,6 +125,7 @@ final class StepRows {
                 ofNodes, names -> withCaveats(rowFor(request.by().namesOf(Names.IDLE, names), null)), unlessEmpty);
         source.forEachSlice(
                 ofNodes,
+                request.filters().ofNodes(),
                 range,
                 detail,
                 slice -> rows.of(slice.names()).add(slice.time(), IdlePolicy.left(slice.usage(), policy)));
@@ -191,29 +193,7 @@ final class StepRows {
                                     : ofAllNodes,
                             overhead == null ? null : overhead.shareOf(row.joulesByNamespace())));
                 });
-        int columns = request.by().columns().size();
-        int namespace = source.grouping().columns().indexOf(Attribute.NAMESPACE);
-        source.forEachSlice(range, detail, slice -> {
-            Usage usage = slice.usage();
-            // A pod that slept has only its reservation, and else no row.
-            boolean slept = policy != ReportRequest.Idle.reserved
-                    && usage.energy().joules() == 0
-                    && usage.reservedJoules() > 0
-                    && !usage.energy().has(Sums.PARTIAL);
-            if (slept || (overhead != null && overhead.includes(slice.names().get(namespace)))) {
-                return;
-            }
-            Usage charged = IdlePolicy.charged(usage, policy);
-            RowSum row = rows.of(
-                    slice.names().size() == columns
-                            ? slice.names()
-                            : slice.names().subList(0, columns));
-            row.add(slice, charged);
-            if (overhead != null) {
-                row.joulesByNamespace()
-                        .merge(slice.names().get(namespace), charged.energy().joules(), Long::sum);
-            }
-        });
+        charges.addTo(rows, overhead);
         // A node that sent nothing has a row too, so that its coverage shows.
         due.keySet().forEach(rows::of);
         rows.finish();
@@ -225,7 +205,7 @@ final class StepRows {
     }
 
     private RowSum rowFor(List<String> names, @Nullable WattsSum watts) {
-        return new RowSum(names, range, report.rates(), watts);
+        return new RowSum(names, range, rates, watts);
     }
 
     /** For a row that is not made of slices. */

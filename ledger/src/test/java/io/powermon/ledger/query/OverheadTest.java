@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.testing.LedgerFixture;
@@ -31,6 +32,7 @@ public class OverheadTest extends LedgerFixture {
             "namespace",
             "workload",
             "label:team",
+            "label:app",
             "label:team,workload",
             "label:app,namespace",
             "node,namespace",
@@ -111,6 +113,39 @@ public class OverheadTest extends LedgerFixture {
                 .singleElement()
                 .asString()
                 .contains("is overhead");
+    }
+
+    @Test
+    protected void aLabelValueThatSharedNamespacesUseTooIsChargedOnlyForItsTenants() throws Exception {
+        String base = RANGE + "idle=reserved&overhead=shared&by=label:app";
+        Table alone = ledger.report(base);
+        Table withNamespaces = ledger.report(base + ",namespace");
+
+        assertThat(ledger.report(RANGE + "by=label:app&namespace=ns0").column("label:app"))
+                .containsAnyElementsOf(alone.column("label:app"));
+        assertThat(alone.joulesBy("label:app")).isEqualTo(withNamespaces.joulesBy("label:app"));
+        for (String app : alone.column("label:app")) {
+            assertThat(alone.where("label:app", app).sum("cost"))
+                    .isCloseTo(withNamespaces.where("label:app", app).sum("cost"), within(1e-7));
+        }
+    }
+
+    @Test
+    protected void rowsThatWereRankedByEnergyGetTheSameFiguresAsInTheWholeReport() throws Exception {
+        try (LedgerSnapshot snapshot = ledger.database.snapshot()) {
+            ReportRequest request = ReportRequest.parse(
+                    Map.of("by", List.of("workload"), "window", List.of("7d")), Terms.in(ledger.zone), ledger.now);
+            var report = new Report(snapshot, request, ledger.settings(), ledger.now);
+            var whole = new LargestRows(3);
+            var ranked = new LargestRows(3);
+            report.rows(whole::add);
+            report.energyRows(ranked::add);
+
+            assertThat(report.completed(ranked.rows()))
+                    .hasSize(3)
+                    .isEqualTo(whole.rows())
+                    .allMatch(row -> report.costOf(row).isPresent());
+        }
     }
 
     @Test

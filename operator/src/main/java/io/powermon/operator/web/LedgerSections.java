@@ -94,8 +94,11 @@ class LedgerSections {
                     // The whole cluster has its chart on the overview, and a search has none.
                     boolean hasChart = !asked.filters().values().isEmpty()
                             && query.get("q").isEmpty();
-                    return Templates.workloadList(
-                            WorkloadList.of(report(snapshot, asked), hasChart ? chart(snapshot, asked) : null, query));
+                    return Templates.workloadList(WorkloadList.of(
+                            report(snapshot, asked),
+                            report(snapshot, asked.asTotal(ledger.terms(), ledger.now())),
+                            hasChart ? chart(snapshot, asked) : null,
+                            query));
                 });
     }
 

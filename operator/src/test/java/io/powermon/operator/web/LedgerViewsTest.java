@@ -153,7 +153,9 @@ class LedgerViewsTest {
         Query query = WorkloadList.withDefaults(new Query(parameters), Terms.in(ZONE));
         Report report = report(
                 query.only("namespace", "label", "by", "idle", "overhead").values());
-        return Html.render("workload-list", Map.of("list", WorkloadList.of(report, chartOf(report), query)));
+        var total = new Report(
+                snapshot, report.request().asTotal(report.terms(), ledger.now), ledger.settings(), ledger.now);
+        return Html.render("workload-list", Map.of("list", WorkloadList.of(report, total, chartOf(report), query)));
     }
 
     private BarChart chartOf(Report report) throws BadRequest {

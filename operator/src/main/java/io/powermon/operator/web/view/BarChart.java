@@ -55,7 +55,7 @@ public record BarChart(String title, List<Bar> bars, List<Tick> levels, List<Tic
     /** The sum of the rows in each step of a series by hour or day. Null if it has no energy. */
     public static @Nullable BarChart ofEnergy(Report series, boolean mentionOverhead) {
         NavigableMap<Long, Long> joules = new TreeMap<>();
-        series.rows(row -> joules.merge(row.time().starts(), row.joules(), Long::sum));
+        series.energyRows(row -> joules.merge(row.time().starts(), row.joules(), Long::sum));
         List<Point> points = joules.entrySet().stream()
                 .filter(step -> step.getValue() > 0)
                 .map(step -> new Point(

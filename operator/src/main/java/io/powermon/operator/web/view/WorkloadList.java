@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One page of the workloads, namespaces or labels that match a search, largest first. */
@@ -37,16 +38,13 @@ public record WorkloadList(
                                 .name());
     }
 
-    public static WorkloadList of(Report report, @Nullable BarChart chart, Query query) {
+    /** {@code total} has the same sum in few rows. Pricing each of a million workloads by the hour would take a minute. */
+    public static WorkloadList of(Report report, Report total, @Nullable BarChart chart, Query query) {
         var largest = new LargestRows(Pager.rowsNeeded(query));
-        Map<Amount, Optional<BigDecimal>> totals = new EnumMap<>(Amount.class);
         boolean all = query.get("q").isEmpty();
-        report.rows(row -> {
+        report.energyRows(row -> {
             if (all || isFound(row.names(), query)) {
                 largest.add(row);
-                report.amountsOf(row)
-                        .forEach((amount, own) ->
-                                totals.merge(amount, own, (sum, more) -> sum.flatMap(known -> more.map(known::add))));
             }
         });
         Pager pager = Pager.of(
@@ -55,18 +53,30 @@ public record WorkloadList(
                 "workloads");
         List<Card> cards = new ArrayList<>(List.of(new Card(
                 "Energy", Units.energy(largest.joules()), all ? "of all rows" : "of the rows that were found")));
-        cards.addAll(Card.ofAmounts(totals, report.terms().currency()));
-        List<ReportRow> rows = largest.rows();
+        List<ReportRow> rows = report.completed(pager.cut(largest.rows()).toList());
+        if (!report.amounts().isEmpty() && (all || rows.size() == largest.count())) {
+            cards.addAll(Card.ofAmounts(
+                    sumsOf(report, all ? total::rows : rows::forEach),
+                    report.terms().currency()));
+        }
         return new WorkloadList(
                 TimeFormats.range(report),
                 cards,
                 chart,
                 Units.energy(largest.joules()) + " in " + Units.count(largest.count(), "row")
                         + (report.request().by().isOfNodes() ? "" : coverageOf(rows)) + idleLeftOut(report.request()),
-                pager.cut(rows).map(row -> EnergyRow.of(report, row, query)).toList(),
+                rows.stream().map(row -> EnergyRow.of(report, row, query)).toList(),
                 pager,
                 report.hasCost(),
                 report.request().spreadsOverhead());
+    }
+
+    private static Map<Amount, Optional<BigDecimal>> sumsOf(Report report, Consumer<Consumer<ReportRow>> rows) {
+        Map<Amount, Optional<BigDecimal>> sums = new EnumMap<>(Amount.class);
+        rows.accept(row -> report.amountsOf(row)
+                .forEach((amount, own) ->
+                        sums.merge(amount, own, (sum, more) -> sum.flatMap(known -> more.map(known::add)))));
+        return sums;
     }
 
     /** Pods, and the Jobs of a CronJob or an MPIJob, are named after their workload, with more after a hyphen. */
