@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.powermon.api.EnergyRecord;
 import io.powermon.api.EnergyRecordSpec;
 import io.powermon.e2e.rig.Browser;
+import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.ControlPlane;
 import io.powermon.e2e.rig.Daemon;
 import io.powermon.e2e.rig.Page;
@@ -306,6 +307,21 @@ class BillingIT extends Story {
 
     @Test
     @Order(7)
+    void thePageKeepsAClosedMonthsIdlePolicy() {
+        String query = "workloads?namespace=optics&from=%s&through=%s".formatted(MONTH.atDay(1), MONTH.atEndOfMonth());
+        operator.terminate();
+        kube.switchChart(Build.CURRENT, "accounting.idle=apart");
+        startOperator("");
+
+        assertThat(forwarded.get("/" + query).body()).doesNotContain("idle=apart");
+        assertThat(forwarded.get("/sections/" + query).body())
+                .contains("0.25 EUR")
+                .doesNotContain("Idle energy is left out");
+        assertThat(forwarded.get("/sections/" + query + "&idle=apart").body()).contains("Idle energy is left out");
+    }
+
+    @Test
+    @Order(8)
     void aPausedLedgerAcknowledgesNothingUntilItGoesOn() {
         operator.terminate();
         startOperator("-Dpowermon.ledger.paused=true");

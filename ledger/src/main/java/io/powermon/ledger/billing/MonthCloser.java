@@ -87,8 +87,9 @@ public final class MonthCloser {
         return message;
     }
 
-    /** Gives closed months the figures that they lacked, and that there are now. Those then stay too. */
-    public void supply() {
+    /** Gives closed months the figures that they lacked, and that there are now. Those then stay too. Returns what it did. */
+    public List<String> supply() {
+        List<String> messages = new ArrayList<>();
         for (ClosedMonth month : ClosedMonth.all(sql)) {
             Map<Factor, Schedule> before = month.rates(sql);
             Map<Factor, Schedule> after = ratesOf(month.time(), before);
@@ -108,14 +109,13 @@ public final class MonthCloser {
             }
             if (!supplied.isEmpty()) {
                 new ClosedMonth(month.name(), month.time(), terms).store(sql, after);
-                Changes.add(
-                        sql,
-                        author,
-                        Changes.Kind.FigureSupplied,
-                        "the closed month %s got what it lacked of: %s"
-                                .formatted(month.name(), String.join(", ", supplied)));
+                String message = "the closed month %s got what it lacked of: %s. It keeps that unless you reopen it"
+                        .formatted(month.name(), String.join(", ", supplied));
+                Changes.add(sql, author, Changes.Kind.FigureSupplied, message);
+                messages.add(message);
             }
         }
+        return messages;
     }
 
     private LedgerView view() {

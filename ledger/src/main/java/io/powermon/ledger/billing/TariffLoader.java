@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** Changes the hourly tariffs, within the caller's transaction. Each method returns lines for the user. */
@@ -47,7 +48,7 @@ public final class TariffLoader {
         if (!others.isEmpty()) {
             lines.add(record(Changes.Kind.TariffReplaced, "replaced", factor, others));
         }
-        new MonthCloser(sql, settings, author).supply();
+        lines.addAll(new MonthCloser(sql, settings, author).supply());
         lines.addAll(closedMonthsThatDiffer(factor, file.hours()));
         return lines;
     }
@@ -56,10 +57,15 @@ public final class TariffLoader {
         NavigableMap<Long, BigDecimal> hours = HourlyRates.around(sql, factor, days)
                 .subMap(days.starts(), true, Math.max(days.starts(), days.ends()), false);
         HourlyRates.remove(sql, factor, days);
-        return List.of(
-                hours.isEmpty()
-                        ? "those days have no loaded hours"
-                        : record(Changes.Kind.TariffRemoved, "removed", factor, hours));
+        if (hours.isEmpty()) {
+            return List.of("those days have no loaded hours");
+        }
+        return Stream.concat(
+                        Stream.of(record(Changes.Kind.TariffRemoved, "removed", factor, hours)),
+                        ClosedMonth.all(sql).stream()
+                                .filter(month -> month.time().within(days).seconds() > 0)
+                                .map(month -> keepsItsOwn(month, factor)))
+                .toList();
     }
 
     private String record(Changes.Kind kind, String verb, Factor factor, NavigableMap<Long, BigDecimal> hours) {
@@ -84,8 +90,12 @@ public final class TariffLoader {
                                     .filter(figure -> figure.compareTo(hour.getValue()) == 0)
                                     .isEmpty());
                 })
-                .map(month -> "%s is closed, and keeps its own %s unless you reopen it".formatted(month.name(), factor))
+                .map(month -> keepsItsOwn(month, factor))
                 .toList();
+    }
+
+    private static String keepsItsOwn(ClosedMonth month, Factor factor) {
+        return "%s is closed, and keeps its own %s unless you reopen it".formatted(month.name(), factor);
     }
 
     private String local(long second) {

@@ -143,7 +143,7 @@ public final class LedgerCommand {
         return new TariffLoader(sql, settings(), author());
     }
 
-    private ReportSettings settings() {
+    ReportSettings settings() {
         return ReportSettings.of(environment, StoredLabels.NONE);
     }
 

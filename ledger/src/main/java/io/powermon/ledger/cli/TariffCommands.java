@@ -58,7 +58,11 @@ final class TariffCommands {
         @Override
         public Integer call() throws IOException, BadFile {
             HourlyFile file = HourlyFile.read(
-                    ledger.in, factor, new FileOptions(unit, column, dates, decimal, zone), ledger.zone());
+                    ledger.in,
+                    factor,
+                    new FileOptions(unit, column, dates, decimal, zone),
+                    ledger.zone(),
+                    ledger.settings().terms().currency());
             ledger.write(sql -> ledger.tariffs(sql).load(factor, file, replace)).forEach(ledger.err::println);
             return 0;
         }

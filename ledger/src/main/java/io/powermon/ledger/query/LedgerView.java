@@ -80,8 +80,10 @@ public record LedgerView(
             throw new BadRequest(
                     "to", "the ledger keeps nothing from before " + Instant.ofEpochSecond(bounds.daysSince()));
         }
-        long first = boundary(Math.max(from.getEpochSecond(), bounds.daysSince()), oldBoundary);
-        long last = boundary(to.getEpochSecond(), oldBoundary);
+        // Whole months begin and end where closed months do, though the time zone has changed since.
+        boolean ofMonths = beginsMonth(from) && beginsMonth(to);
+        long first = boundary(Math.max(from.getEpochSecond(), bounds.daysSince()), ofMonths, oldBoundary);
+        long last = boundary(to.getEpochSecond(), ofMonths, oldBoundary);
         // Whoever asks up to now wants the quarter hour that has begun, too.
         if (last < to.getEpochSecond()
                 && last == RetentionBounds.quarterOf(to.getEpochSecond())
@@ -101,10 +103,14 @@ public record LedgerView(
         return new Interval(first < begins && begins < last ? begins : first, last);
     }
 
-    private long boundary(long second, LongUnaryOperator oldBoundary) {
-        YearMonth month = YearMonth.from(Instant.ofEpochSecond(second).atZone(zone));
-        return closedBound(month)
-                .filter(any -> second == Months.startAt(second, zone))
+    private boolean beginsMonth(Instant time) {
+        return time.getEpochSecond() == Months.startAt(time.getEpochSecond(), zone);
+    }
+
+    private long boundary(long second, boolean ofMonths, LongUnaryOperator oldBoundary) {
+        Instant time = Instant.ofEpochSecond(second);
+        return closedBound(YearMonth.from(time.atZone(zone)))
+                .filter(any -> ofMonths && beginsMonth(time))
                 .orElseGet(() -> rounded(second, oldBoundary));
     }
 

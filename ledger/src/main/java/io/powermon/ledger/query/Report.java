@@ -37,7 +37,7 @@ public final class Report {
 
     public Report(LedgerSnapshot snapshot, ReportRequest asked, ReportSettings settings, Instant now)
             throws BadRequest {
-        terms = closedTerms(ClosedMonth.all(snapshot.sql()), asked, now).orElse(settings.terms());
+        terms = termsFor(asked, ClosedMonth.all(snapshot.sql()), settings.terms(), now);
         request = asked.under(terms, now);
         ledger = LedgerView.of(snapshot, terms.zone(), now);
         for (Attribute attribute : request.attributes()) {
@@ -64,8 +64,8 @@ public final class Report {
         }
     }
 
-    /** Those of the month in which the range begins, if all of the range is closed. */
-    private static Optional<Terms> closedTerms(List<ClosedMonth> months, ReportRequest asked, Instant now)
+    /** Those of the month in which the range begins, if all of the range is closed. Otherwise the present ones. */
+    public static Terms termsFor(ReportRequest asked, List<ClosedMonth> months, Terms present, Instant now)
             throws BadRequest {
         for (ClosedMonth month : months) {
             ZoneId zone = month.terms().zone();
@@ -77,10 +77,10 @@ public final class Report {
                                     .filter(each -> !each.name().isBefore(month.name())
                                             && !each.name().isAfter(last))
                                     .count()) {
-                return Optional.of(month.terms());
+                return month.terms();
             }
         }
-        return Optional.empty();
+        return present;
     }
 
     private long startOfOldHour(long second) {
@@ -107,10 +107,13 @@ public final class Report {
     /** The row of such energy holds tenants' energy and overhead alike. */
     private void requireAllRecorded() throws BadRequest {
         List<ReportEnergy.NodesEnergy> missing = source.notRecorded(range, source.totals(range));
-        if (!missing.isEmpty()) {
+        long joules = missing.stream()
+                .mapToLong(total -> total.usage().energy().joules())
+                .sum();
+        if (joules > 0) {
             throw new BadRequest(
                     "overhead",
-                    "it cannot be spread, since " + source.whyNotRecorded(missing)
+                    "it cannot be spread, since " + Kwh.of(joules) + " kWh of " + source.whyNotRecorded(missing)
                             + "; begin after that, or ask by namespace");
         }
     }

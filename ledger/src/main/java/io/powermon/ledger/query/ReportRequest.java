@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param factors those that the request gives. Each replaces its tariff for the whole range
  * @param wantsWatts whether rows of nodes get a mean and a peak, which takes a sum for each hour
+ * @param fallbackIdle the policy if neither the query nor the terms name one
  * @param query as it was given, to be read again under a closed month's terms
  */
 public record ReportRequest(
@@ -42,6 +43,7 @@ public record ReportRequest(
         Filters filters,
         Map<Factor, BigDecimal> factors,
         boolean wantsWatts,
+        Idle fallbackIdle,
         Map<String, List<String>> query) {
     public static final List<String> PARAMETERS = List.of(
             "from",
@@ -90,6 +92,11 @@ public record ReportRequest(
 
     /** An empty value counts as none. */
     public static ReportRequest parse(Map<String, List<String>> query, Terms terms, Instant now) throws BadRequest {
+        return parse(query, terms, now, Idle.apart);
+    }
+
+    public static ReportRequest parse(Map<String, List<String>> query, Terms terms, Instant now, Idle fallbackIdle)
+            throws BadRequest {
         var given = new Parameters(query, PARAMETERS, Set.of("label", "node-label"));
         ZoneId zone = terms.zone();
         Optional<Interval> window = given.window(zone, now);
@@ -106,18 +113,19 @@ public record ReportRequest(
                 to,
                 Grouping.parse(given.get("by").orElse(Attribute.NAMESPACE.name())),
                 format,
-                given.choice("idle", requireNonNullElse(terms.idle(), Idle.apart)),
+                given.choice("idle", requireNonNullElse(terms.idle(), fallbackIdle)),
                 given.choice("overhead", Overhead.apart),
                 // A charge in FOCUS lies within one billing period.
                 format == Format.focus ? given.choice("step", Step.month) : given.choiceOrNull("step", Step.month),
                 filters(given),
                 factors(given),
                 true,
+                fallbackIdle,
                 query);
     }
 
-    ReportRequest under(Terms terms, Instant now) throws BadRequest {
-        ReportRequest again = parse(query, terms, now);
+    public ReportRequest under(Terms terms, Instant now) throws BadRequest {
+        ReportRequest again = parse(query, terms, now, fallbackIdle);
         return wantsWatts ? again : again.withoutWatts();
     }
 
@@ -126,12 +134,12 @@ public record ReportRequest(
         Map<String, List<String>> series = inFewestRows();
         series.remove("overhead");
         series.put("step", List.of(Duration.between(from, to).toDays() <= 2 ? "hour" : "day"));
-        return parse(series, terms, now);
+        return parse(series, terms, now, fallbackIdle);
     }
 
     /** Its rows add up to the same as this one's. */
     public ReportRequest asTotal(Terms terms, Instant now) throws BadRequest {
-        return parse(inFewestRows(), terms, now);
+        return parse(inFewestRows(), terms, now, fallbackIdle);
     }
 
     private Map<String, List<String>> inFewestRows() {
@@ -145,7 +153,8 @@ public record ReportRequest(
     }
 
     public ReportRequest withoutWatts() {
-        return new ReportRequest(from, to, by, format, idle, overhead, step, filters, factors, false, query);
+        return new ReportRequest(
+                from, to, by, format, idle, overhead, step, filters, factors, false, fallbackIdle, query);
     }
 
     /** Whether its rows hold only this namespace's energy, and name nothing of any node. */

@@ -117,7 +117,10 @@ final class StepRows {
                 write(row, ofAllNodes);
             }
         };
-        if (ofNodes.keys().isEmpty() || !totals.stream().allMatch(ReportEnergy.NodesEnergy::isGrouped)) {
+        if (ofNodes.keys().isEmpty()
+                || totals.stream()
+                        .anyMatch(total ->
+                                !total.isGrouped() && total.usage().energy().joules() > 0)) {
             unlessEmpty.accept(List.of(), idleOfAllNodes());
             return;
         }

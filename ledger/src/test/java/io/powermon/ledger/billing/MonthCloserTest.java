@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -54,8 +55,8 @@ public class MonthCloserTest extends LedgerFixture {
         return ledger.report(BILL).column(column).get(0);
     }
 
-    private void load(Factor factor, Instant hour, String figure) {
-        ledger.load(factor, new TreeMap<>(Map.of(hour.getEpochSecond(), new BigDecimal(figure))));
+    private List<String> load(Factor factor, Instant hour, String figure) {
+        return ledger.load(factor, new TreeMap<>(Map.of(hour.getEpochSecond(), new BigDecimal(figure))));
     }
 
     @Test
@@ -118,7 +119,8 @@ public class MonthCloserTest extends LedgerFixture {
         stateAfter(7, false);
         assertThat(billed("co2_kg")).isNull();
 
-        load(Factor.co2, LAST_NOON, "400");
+        assertThat(load(Factor.co2, LAST_NOON, "400"))
+                .anyMatch(line -> line.startsWith("the closed month 2026-12 got"));
         load(Factor.co2, LAST_NOON, "900");
 
         assertThat(billed("co2_kg")).isEqualTo("0.400000000");
@@ -148,5 +150,21 @@ public class MonthCloserTest extends LedgerFixture {
                         .where("workload", "a")
                         .column("note"))
                 .containsExactly("1.999991667 kWh were used in a closed month, and are billed when they arrived");
+    }
+
+    @Test
+    protected void afterAChangeOfZoneOnlyWholeMonthsMoveToAClosedMonthsEnd() throws Exception {
+        ledger.now = NEW_YEAR.plus(Duration.ofDays(1));
+        ledger.months(months -> months.close(DECEMBER, true));
+        ledger.ingest(recordOf("n1", quarter(2, NEW_YEAR, pod("lab", "a", 970, 0))));
+        ledger.zone = ZoneOffset.ofHours(-1);
+
+        assertThat(ledger.report("by=node&from=2027-01&to=2027-02").joules()).isEqualTo(1000);
+        assertThat(ledger.report("by=node&from=2027-01-01T00:00:00Z&to=2027-01-01T01:00:00Z")
+                        .joules())
+                .isEqualTo(1000);
+        assertThat(ledger.report("by=node&from=2027-01-01T01:00:00Z&to=2027-01-01T06:00:00Z")
+                        .joules())
+                .isZero();
     }
 }

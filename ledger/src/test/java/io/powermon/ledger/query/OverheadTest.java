@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.api.EnergyRecordSpec.Period;
+import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.tariff.Factor;
@@ -181,11 +182,29 @@ public class OverheadTest extends LedgerFixture {
     }
 
     @Test
-    protected void energyWithoutTheLabelIsNotSpreadOnAGuess() {
+    protected void energyWithoutTheLabelIsNotSpreadOnAGuess() throws Exception {
         ledger.labels = StoredLabels.NONE;
-        ledger.ingest(Periods.recordOf("plain", Periods.quarter(1, NOON)));
+        ledger.ingest(Periods.recordOf(
+                "plain",
+                new Period(
+                        1,
+                        NOON.toString(),
+                        at(15).toString(),
+                        0,
+                        "all",
+                        null,
+                        false,
+                        null,
+                        false,
+                        Share.NONE,
+                        Share.NONE,
+                        List.of())));
+        assertThat(ledger.report(RANGE + "by=label:team&overhead=shared").joules())
+                .isEqualTo(cluster.joules(use -> true));
+
+        ledger.ingest(Periods.recordOf("plain", Periods.quarter(2, at(15))));
 
         assertThatThrownBy(() -> ledger.report(RANGE + "by=label:team&overhead=shared"))
-                .hasMessageContaining("was stored without label:team");
+                .hasMessageContainingAll("0.000008333 kWh", "was stored without label:team");
     }
 }

@@ -78,7 +78,8 @@ class BillingRoutes {
                     new ByteArrayInputStream(Upload.read(request.request(), HourlyFile.MOST_BYTES)),
                     factor,
                     asked.options(),
-                    ledger.zone());
+                    ledger.zone(),
+                    ledger.terms().currency());
             lines = ledger.loadTariff(
                     factor,
                     file,

@@ -61,11 +61,6 @@ class LedgerQueries {
                     () -> query.names().stream().collect(toMap(name -> name, query::getAll)),
                     bad -> String.valueOf(bad.getMessage()));
         }
-
-        /** From a form of the page, which has a range picker. */
-        static LedgerRequest ofForm(RoutingContext http, PickedRange range, Map<String, String> more) {
-            return new LedgerRequest(http, () -> range.parametersWith(more), PickedRange::explain);
-        }
     }
 
     LedgerQueries(Ledger ledger) {
@@ -73,8 +68,22 @@ class LedgerQueries {
         probe = new DatabaseProbe(ledger, threads);
     }
 
-    void serve(LedgerRequest request, BodyRenderer<ReportRequest> renderer) {
-        ReportRequest asked = parse(request, (query, zone, now) -> ReportRequest.parse(query, ledger.terms(), now));
+    void serveApi(RoutingContext http, BodyRenderer<ReportRequest> renderer) {
+        serve(LedgerRequest.ofApi(http), ReportRequest.Idle.apart, renderer);
+    }
+
+    /** For a form of the page, which has a range picker. By default it shares idle energy, as a Job's annotation does. */
+    void serveForm(
+            RoutingContext http, PickedRange range, Map<String, String> more, BodyRenderer<ReportRequest> renderer) {
+        serve(
+                new LedgerRequest(http, () -> range.parametersWith(more), PickedRange::explain),
+                ReportRequest.Idle.shared,
+                renderer);
+    }
+
+    private void serve(LedgerRequest request, ReportRequest.Idle fallbackIdle, BodyRenderer<ReportRequest> renderer) {
+        ReportRequest asked =
+                parse(request, (query, zone, now) -> ReportRequest.parse(query, ledger.terms(), now, fallbackIdle));
         Viewer.of(request.http).requireAccessTo(asked);
         start(request, asked, renderer);
     }

@@ -7,6 +7,7 @@ import io.powermon.ledger.query.GroupHistory;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.Summary;
+import io.powermon.ledger.query.Terms;
 import io.powermon.operator.access.HttpRefusal;
 import io.powermon.operator.accounting.JobRun;
 import io.powermon.operator.accounting.Ledger;
@@ -51,14 +52,15 @@ class LedgerSections {
     void energy(RoutingContext request) {
         PickedRange range = month(request);
         Query choices = range.addTo(Requests.query(request).only("idle", "overhead"));
-        serve(
-                request,
-                range,
-                WorkloadList.withDefaults(choices, ledger.terms()).only("idle").values(),
-                (snapshot, asked) -> {
-                    var summary = new Summary(snapshot, asked.from(), asked.to(), ledger.zone(), ledger.now());
-                    return Templates.energy(EnergyView.of(summary, ledger.reportSettings(), asked.idle(), choices));
-                });
+        serve(request, range, choices.only("idle").values(), (snapshot, asked) -> {
+            var summary = new Summary(snapshot, asked.from(), asked.to(), ledger.zone(), ledger.now());
+            Terms terms = Report.termsFor(asked, summary.ledger().closed(), ledger.terms(), ledger.now());
+            return Templates.energy(EnergyView.of(
+                    summary,
+                    ledger.reportSettings(),
+                    asked.under(terms, ledger.now()).idle(),
+                    choices));
+        });
     }
 
     void node(RoutingContext request) {
@@ -85,7 +87,7 @@ class LedgerSections {
     }
 
     void workloads(RoutingContext request) {
-        Query query = WorkloadList.withDefaults(Requests.query(request), ledger.terms());
+        Query query = WorkloadList.withDefaults(Requests.query(request));
         serve(
                 request,
                 month(request),
@@ -107,7 +109,7 @@ class LedgerSections {
         String kind = required(request, "kind");
         String name = required(request, "name");
         Query query = WorkloadList.withDefaults(
-                Requests.query(request).only("namespace", "label", "kind", "idle", "overhead"), ledger.terms());
+                Requests.query(request).only("namespace", "label", "kind", "idle", "overhead"));
         serve(
                 request,
                 month(request),
@@ -165,7 +167,7 @@ class LedgerSections {
     }
 
     private void serve(RoutingContext request, PickedRange range, Map<String, String> parameters, Section section) {
-        queries.serve(LedgerRequest.ofForm(request, range, parameters), (snapshot, asked, body) -> {
+        queries.serveForm(request, range, parameters, (snapshot, asked, body) -> {
             body.setType("text/html");
             body.write(section.of(snapshot, asked).render());
         });

@@ -20,7 +20,6 @@ import io.powermon.operator.web.view.WorkloadList;
 import io.quarkus.qute.TemplateInstance;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -40,15 +39,18 @@ class PageRoutes {
         var form = LedgerForm.of(
                 "./",
                 "history",
-                query.only("by", "idle", "overhead")
-                        .or("idle", Objects.toString(ledger.terms().idle(), "")),
+                query.only("by", "idle", "overhead"),
                 PickedRange.orThisMonth(query, ledger.today()),
                 ledger.today(),
                 ledger.isOn());
         send(
                 request,
                 Templates.overview(
-                        frame(request, "Now"), section(request, LiveView::of), form, Groupings.all(ledger.labels())));
+                        frame(request, "Now"),
+                        section(request, LiveView::of),
+                        form,
+                        Groupings.all(ledger.labels()),
+                        ledger.terms().idle() != null));
     }
 
     void live(RoutingContext request) {
@@ -116,7 +118,7 @@ class PageRoutes {
     }
 
     void workloads(RoutingContext request) {
-        Query query = WorkloadList.withDefaults(Requests.query(request), ledger.terms());
+        Query query = WorkloadList.withDefaults(Requests.query(request));
         send(
                 request,
                 Templates.workloads(
@@ -130,7 +132,7 @@ class PageRoutes {
 
     void workload(RoutingContext request) {
         Query query = WorkloadList.withDefaults(
-                Requests.query(request).only("namespace", "label", "kind", "name", "idle", "overhead"), ledger.terms());
+                Requests.query(request).only("namespace", "label", "kind", "name", "idle", "overhead"));
         send(request, Templates.workload(frame(request, query.get("name")), monthForm(request, "workload", query)));
     }
 

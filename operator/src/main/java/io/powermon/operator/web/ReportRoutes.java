@@ -36,7 +36,7 @@ class ReportRoutes {
     }
 
     void report(RoutingContext request) {
-        queries.serve(LedgerRequest.ofApi(request), this::write);
+        queries.serveApi(request, this::write);
     }
 
     void history(RoutingContext request) {
@@ -59,14 +59,13 @@ class ReportRoutes {
 
     void download(RoutingContext request) {
         Query query = Requests.query(request);
-        queries.serve(
-                LedgerRequest.ofForm(
-                        request,
-                        PickedRange.orThisMonth(query, ledger.today()),
-                        query.only("namespace", "label", "kind", "by", "idle", "overhead", "step")
-                                .with("workload", query.get("name"))
-                                .with("format", "csv")
-                                .values()),
+        queries.serveForm(
+                request,
+                PickedRange.orThisMonth(query, ledger.today()),
+                query.only("namespace", "label", "kind", "by", "idle", "overhead", "step")
+                        .with("workload", query.get("name"))
+                        .with("format", "csv")
+                        .values(),
                 this::write);
     }
 

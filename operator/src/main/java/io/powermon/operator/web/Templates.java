@@ -32,7 +32,7 @@ final class Templates {
     private Templates() {}
 
     static native TemplateInstance overview(
-            Frame frame, LiveSection<LiveView> section, LedgerForm form, List<String> groupings);
+            Frame frame, LiveSection<LiveView> section, LedgerForm form, List<String> groupings, boolean offersDefault);
 
     static native TemplateInstance live(LiveSection<LiveView> section);
 

@@ -123,7 +123,8 @@ class LedgerViewsTest {
     }
 
     private ReportRequest asked(Map<String, String> parameters) throws BadRequest {
-        return ReportRequest.parse(range.parametersWith(parameters), Terms.in(ZONE), ledger.now);
+        return ReportRequest.parse(
+                range.parametersWith(parameters), Terms.in(ZONE), ledger.now, ReportRequest.Idle.shared);
     }
 
     private Report report(Map<String, String> parameters) throws Exception {
@@ -150,7 +151,7 @@ class LedgerViewsTest {
     }
 
     private Html workloads(Map<String, String> parameters) throws Exception {
-        Query query = WorkloadList.withDefaults(new Query(parameters), Terms.in(ZONE));
+        Query query = WorkloadList.withDefaults(new Query(parameters));
         Report report = report(
                 query.only("namespace", "label", "by", "idle", "overhead").values());
         var total = new Report(

@@ -30,8 +30,9 @@ public record HourlyFile(NavigableMap<Long, BigDecimal> hours, int means, List<L
     private static final Pattern END = Pattern.compile("End|(?i)(\\b|_)(end|bis\\b|until|fin\\b)");
     private static final Pattern START = Pattern.compile("(?i)start|begin|from|von");
 
-    /** {@code ledgerZone} is that of times with no offset, unless the file or the options say. */
-    public static HourlyFile read(InputStream in, Factor factor, FileOptions options, ZoneId ledgerZone)
+    /** {@code ledgerZone} is that of times with no offset, unless the file or the options say. {@code currency} may be empty. */
+    public static HourlyFile read(
+            InputStream in, Factor factor, FileOptions options, ZoneId ledgerZone, String currency)
             throws IOException, BadFile {
         Layout layout = Layout.of(bytesOf(in));
         layout.requireNoSplitNumber();
@@ -51,6 +52,7 @@ public record HourlyFile(NavigableMap<Long, BigDecimal> hours, int means, List<L
                         ? new FileZone(ledgerZone, Optional.empty())
                         : FileZone.of(layout, options.zone(), ledgerZone));
         PriceUnit unit = PriceUnit.of(factor, options.unit(), layout.headingOf(column));
+        PriceUnit.requireCurrency(currency, layout.headingOf(column));
         List<Cell> figures = layout.column(column);
         DecimalMark mark = options.decimal() == null ? Decimals.markOf(figures) : options.decimal();
         var means = new HourlyMeans(ledgerZone);

@@ -2,8 +2,11 @@ package io.powermon.ledger.tariff.csv;
 
 import io.powermon.ledger.tariff.Factor;
 import java.math.BigDecimal;
+import java.util.Currency;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,9 @@ public enum PriceUnit {
 
     private static final Pattern NOT_GRAMS_OR_PUE =
             Pattern.compile("(?iu)\\p{Sc}|\\b(EUR|USD|GBP|lbs?|tonnes?|t)(\\b|CO)|\\bkg[^/]*(/|per) ?kWh");
+
+    /** As in {@code USD/MWh} and {@code SpotPriceDKK}. */
+    private static final Pattern CODE = Pattern.compile("(?<![A-Z])[A-Z]{3}(?= ?(/|per ) ?[kM]Wh|[)\\]]?$)");
 
     private final int decimalsLeft;
 
@@ -47,6 +53,20 @@ public enum PriceUnit {
             throw new BadFile("the file's heading says --unit %s, and not %s".formatted(named, given));
         }
         return given;
+    }
+
+    /** Markets publish in several currencies, side by side. */
+    static void requireCurrency(String currency, String heading) throws BadFile {
+        List<String> named = CODE.matcher(heading.replace("€", " EUR").replace("£", " GBP"))
+                .results()
+                .map(MatchResult::group)
+                .filter(code -> Currency.getAvailableCurrencies().stream()
+                        .anyMatch(known -> known.getCurrencyCode().equals(code)))
+                .toList();
+        if (!currency.isEmpty() && !named.isEmpty() && !named.contains(currency)) {
+            throw new BadFile(
+                    "the file's heading says %s, and accounting.currency is %s".formatted(named.get(0), currency));
+        }
     }
 
     private static Optional<PriceUnit> namedIn(String heading) {

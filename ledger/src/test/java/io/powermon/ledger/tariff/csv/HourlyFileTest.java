@@ -2,6 +2,7 @@ package io.powermon.ledger.tariff.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.powermon.ledger.tariff.Factor;
@@ -31,7 +32,7 @@ class HourlyFileTest {
     }
 
     private static List<String> read(byte[] file, FileOptions options) throws Exception {
-        return HourlyFile.read(new ByteArrayInputStream(file), Factor.price, options, BERLIN)
+        return HourlyFile.read(new ByteArrayInputStream(file), Factor.price, options, BERLIN, "")
                 .hours()
                 .entrySet()
                 .stream()
@@ -206,7 +207,7 @@ class HourlyFileTest {
         }
 
         var file = HourlyFile.read(
-                new ByteArrayInputStream(String.join("\n", rows).getBytes(UTF_8)), Factor.price, NONE, zone);
+                new ByteArrayInputStream(String.join("\n", rows).getBytes(UTF_8)), Factor.price, NONE, zone, "");
 
         assertThat(file.means()).isEqualTo(8760);
         assertThat(file.hours())
@@ -219,5 +220,18 @@ class HourlyFileTest {
     void aHugeFileIsRefused() {
         assertThatThrownBy(() -> read(new byte[HourlyFile.MOST_BYTES + 1], NONE))
                 .hasMessageContaining("over 8 MiB");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Price (USD/kWh)", "SpotPriceDKK", "£/kWh", "Price [NOK]"})
+    void aHeadingInAnotherCurrencyIsRefused(String heading) {
+        assertThatThrownBy(() -> PriceUnit.requireCurrency("EUR", heading))
+                .hasMessageContaining("accounting.currency is EUR");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Price (EUR/kWh)", "SpotPriceEUR", "€/kWh", "Price CET", "ALL AREAS price", ""})
+    void aHeadingInTheSitesCurrencyOrInNoneIsTaken(String heading) {
+        assertThatCode(() -> PriceUnit.requireCurrency("EUR", heading)).doesNotThrowAnyException();
     }
 }

@@ -1,13 +1,10 @@
 package io.powermon.operator.web.view;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.powermon.ledger.query.Amount;
 import io.powermon.ledger.query.LargestRows;
 import io.powermon.ledger.query.Report;
 import io.powermon.ledger.query.ReportRequest;
 import io.powermon.ledger.query.ReportRow;
-import io.powermon.ledger.query.Terms;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -29,13 +26,9 @@ public record WorkloadList(
         Pager pager,
         boolean hasCost,
         boolean hasOverhead) {
-    /** Without a policy of the site's, idle is shared out, so that a Job's row matches its annotation. */
-    public static Query withDefaults(Query query, Terms terms) {
-        return query.or("by", "workload")
-                .or(
-                        "idle",
-                        requireNonNullElse(terms.idle(), ReportRequest.Idle.shared)
-                                .name());
+    /** It names no idle policy, since a closed month has its own. */
+    public static Query withDefaults(Query query) {
+        return query.or("by", "workload");
     }
 
     /** {@code total} has the same sum in few rows. Pricing each of a million workloads by the hour would take a minute. */
@@ -62,7 +55,7 @@ public record WorkloadList(
         return new WorkloadList(
                 TimeFormats.range(report),
                 cards,
-                chart,
+                largest.joules() == 0 ? null : chart,
                 Units.energy(largest.joules()) + " in " + Units.count(largest.count(), "row")
                         + (report.request().by().isOfNodes() ? "" : coverageOf(rows)) + idleLeftOut(report.request()),
                 rows.stream().map(row -> EnergyRow.of(report, row, query)).toList(),
