@@ -95,13 +95,18 @@ final class EnergyQuery {
         return this;
     }
 
-    /** Narrows it to those rows and others of the same name, if it is by workload. */
-    void narrowTo(List<ReportRow> rows) {
-        if (by.has(Attribute.WORKLOAD)) {
-            selection = selection.named(rows.stream()
-                    .map(row -> row.names().get(columns.indexOf(Attribute.WORKLOAD)))
-                    .toList());
+    /** Narrows it to the workloads or nodes that have the names of those rows, if it is by either. */
+    EnergyQuery narrowedTo(List<ReportRow> rows) {
+        for (Attribute named : List.of(Attribute.WORKLOAD, Attribute.NODE)) {
+            if (by.has(named)) {
+                selection = selection.named(
+                        named,
+                        rows.stream()
+                                .map(row -> row.names().get(columns.indexOf(named)))
+                                .toList());
+            }
         }
+        return this;
     }
 
     /** Only for a query by node. */
@@ -121,11 +126,9 @@ final class EnergyQuery {
     }
 
     /** Like {@link #forEachRow} for workloads with GPUs. The energy is only what those drew while they did nothing. */
-    static void forEachUnusedGpuRow(LedgerView ledger, List<Bucket> buckets, Consumer<Slice> sink) {
-        var query = new EnergyQuery(ledger, Attribute.WORKLOAD, Filters.NONE);
-        query.selection = query.selection.and("gpu_active + gpu_unused > 0");
-        query.readRows(
-                buckets, "gpu_unused AS active, 0 AS idle, 0 AS reserved, gpu_active, 0 AS gpu_idle, flags", sink);
+    void forEachUnusedGpuRow(List<Bucket> buckets, Consumer<Slice> sink) {
+        selection = selection.and("gpu_active + gpu_unused > 0");
+        readRows(buckets, "gpu_unused AS active, 0 AS idle, 0 AS reserved, gpu_active, 0 AS gpu_idle, flags", sink);
     }
 
     private void readRows(List<Bucket> buckets, String measures, Consumer<Slice> sink) {

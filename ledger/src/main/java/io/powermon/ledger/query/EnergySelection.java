@@ -23,8 +23,6 @@ import java.util.stream.Stream;
  * @param conditions SQL, which holds no text from a request
  */
 record EnergySelection(EnergyTable table, List<String> keys, List<String> conditions, Map<String, String> parameters) {
-    private static final String NAMED = "workload IN (SELECT id FROM workloads WHERE name IN (%s))";
-
     static EnergySelection of(Grouping by, Filters filters) {
         EnergyTable table = smallestFor(by, filters);
         List<String> conditions = new ArrayList<>();
@@ -71,13 +69,13 @@ record EnergySelection(EnergyTable table, List<String> keys, List<String> condit
             return "value = %s";
         }
         if (attribute.equals(Attribute.WORKLOAD)) {
-            return NAMED;
+            return "workload IN (SELECT id FROM workloads WHERE name IN (%s))";
         }
         if (keyOf(attribute, table).equals("workload")) {
             return "EXISTS (SELECT 1 FROM workloads own WHERE own.id = workload AND own." + attribute + " = %s)";
         }
         return keyOf(attribute) + " IN (SELECT id FROM " + keyOf(attribute) + "s WHERE "
-                + (attribute.isLabel() ? "<position>(labels, %s) > 0)" : attribute + " = %s)");
+                + (attribute.isLabel() ? "<position>(labels, %s) > 0)" : attribute + " IN (%s))");
     }
 
     /** Not every row of a workload has a tenant. */
@@ -100,13 +98,14 @@ record EnergySelection(EnergyTable table, List<String> keys, List<String> condit
                 parameters);
     }
 
-    /** Only workloads with one of those names, of which there must be some. */
-    EnergySelection named(List<String> names) {
+    /** Only workloads or nodes with one of those names, of which there must be some. */
+    EnergySelection named(Attribute attribute, List<String> names) {
         Map<String, String> all = new HashMap<>(parameters);
         IntStream.range(0, names.size()).forEach(i -> all.put("name" + i, names.get(i)));
         String list =
                 IntStream.range(0, names.size()).mapToObj(i -> ":name" + i).collect(joining(", "));
-        return new EnergySelection(table, keys, and(NAMED.formatted(list)).conditions, all);
+        return new EnergySelection(
+                table, keys, and(conditionOn(attribute, table).formatted(list)).conditions, all);
     }
 
     /** What follows {@code FROM}. */

@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -193,26 +192,20 @@ public final class Report {
 
     /** In the order of time. Within a step workloads come in no particular order, and all else by name. */
     public void rows(Consumer<ReportRow> sink) {
-        rows(false, sink);
+        rows(source, false, sink);
     }
 
     /** The same rows with only their names and energy, which takes no sum for each hour. */
     public void energyRows(Consumer<ReportRow> sink) {
-        rows(true, sink);
+        rows(source, true, sink);
     }
 
-    /** Some of {@link #energyRows}, with all their figures. The report then has no other workloads any more. */
+    /** Some of {@link #energyRows}, with all their figures. */
     public List<ReportRow> completed(List<ReportRow> picked) {
-        Map<List<String>, ReportRow> byNames = new LinkedHashMap<>();
-        picked.forEach(row -> byNames.put(row.names(), row));
-        if (!picked.isEmpty()) {
-            source.narrowTo(picked);
-            rows(row -> byNames.replace(row.names(), row));
-        }
-        return List.copyOf(byNames.values());
+        return ReportRow.replaced(picked, sink -> rows(source.narrowedTo(picked), false, sink));
     }
 
-    private void rows(boolean energyOnly, Consumer<ReportRow> sink) {
+    private void rows(ReportEnergy energy, boolean energyOnly, Consumer<ReportRow> sink) {
         Filters nodes = request.filters().ofNodes();
         var days = new Interval(
                 ledger.days().at(range.starts()).starts(),
@@ -224,7 +217,7 @@ public final class Report {
             Coverage coverage = byNode || step.ends() > ledger.now().getEpochSecond()
                     ? Coverage.ofRange(ledger, due, step, grain, nodes)
                     : Coverage.ofStep(due, step);
-            new StepRows(this, step, coverage, energyOnly, sink).write();
+            new StepRows(this, energy, step, coverage, energyOnly, sink).write();
         }
     }
 }

@@ -97,8 +97,11 @@ final class ReportEnergy {
                 sink);
     }
 
-    void narrowTo(List<ReportRow> rows) {
-        groups.narrowTo(rows);
+    /** One that may skip all groups but those rows'. */
+    ReportEnergy narrowedTo(List<ReportRow> rows) {
+        var narrowed = new ReportEnergy(ledger, request);
+        narrowed.groups.narrowedTo(rows);
+        return narrowed;
     }
 
     private void forEachSlice(EnergyQuery query, Interval range, Detail detail, Consumer<Slice> sink) {

@@ -3,8 +3,11 @@ package io.powermon.ledger.query;
 import io.powermon.ledger.db.schema.Interval;
 import io.powermon.ledger.db.schema.Sums;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,16 @@ public record ReportRow(
         List<Optional<BigDecimal>> amounts,
         @Nullable Watts watts,
         List<String> notes) {
+    /** Each of {@code picked}, as {@code others} gives a row with its names. They are not asked for none. */
+    static List<ReportRow> replaced(List<ReportRow> picked, Consumer<Consumer<ReportRow>> others) {
+        Map<List<String>, ReportRow> byNames = new LinkedHashMap<>();
+        picked.forEach(row -> byNames.put(row.names, row));
+        if (!picked.isEmpty()) {
+            others.accept(row -> byNames.replace(row.names, row));
+        }
+        return List.copyOf(byNames.values());
+    }
+
     /** With its overhead. */
     public long joules() {
         return energy.joules() + overheadJoules;

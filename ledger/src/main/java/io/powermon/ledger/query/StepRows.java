@@ -35,14 +35,20 @@ final class StepRows {
 
     private boolean hasRows;
 
-    StepRows(Report report, Interval range, Coverage coverage, boolean energyOnly, Consumer<ReportRow> sink) {
+    StepRows(
+            Report report,
+            ReportEnergy source,
+            Interval range,
+            Coverage coverage,
+            boolean energyOnly,
+            Consumer<ReportRow> sink) {
         this.report = report;
         this.range = range;
         this.coverage = coverage;
         this.sink = sink;
         ledger = report.ledger();
         request = report.request();
-        source = report.source();
+        this.source = source;
         policy = request.isOfWholeNodes() ? ReportRequest.Idle.shared : request.idle();
         totals = source.totals(range);
         rates = energyOnly ? new Rates(ledger) : report.rates();

@@ -9,9 +9,21 @@ import java.util.function.Consumer;
 
 /** Finds what workloads' GPUs drew while they did nothing, in a report's range. */
 public record UnusedGpus(Report report) {
-    /** A row for each workload that held a GPU. Its energy is the unused part alone, and its {@code gpu} is the whole. */
+    /** A row without amounts for each workload that held a GPU. Its energy is the unused part alone, and its {@code gpu} is the whole. */
     public void rows(Consumer<ReportRow> sink) {
-        Rates rates = report.rates();
+        rows(query(), new Rates(report.ledger()), sink);
+    }
+
+    /** Some of {@link #rows}, with their amounts. */
+    public List<ReportRow> completed(List<ReportRow> picked) {
+        return ReportRow.replaced(picked, sink -> rows(query().narrowedTo(picked), report.rates(), sink));
+    }
+
+    private EnergyQuery query() {
+        return new EnergyQuery(report.ledger(), Attribute.WORKLOAD, Filters.NONE);
+    }
+
+    private void rows(EnergyQuery query, Rates rates, Consumer<ReportRow> sink) {
         var rows = new RowSums(
                 Grouping.of(Attribute.WORKLOAD),
                 names -> new RowSum(names, report.range(), rates, null),
@@ -21,8 +33,7 @@ public record UnusedGpus(Report report) {
                         EnergyTable.workload_energy,
                         report.range(),
                         rates.varyWithinDays() ? ReportEnergy.Detail.HOURS : ReportEnergy.Detail.DAYS);
-        EnergyQuery.forEachUnusedGpuRow(
-                report.ledger(), buckets, slice -> rows.of(slice.names()).add(slice, slice.usage()));
+        query.forEachUnusedGpuRow(buckets, slice -> rows.of(slice.names()).add(slice, slice.usage()));
         rows.finish();
     }
 

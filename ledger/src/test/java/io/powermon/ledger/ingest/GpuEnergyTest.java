@@ -100,10 +100,11 @@ public class GpuEnergyTest extends LedgerFixture {
             var request = ReportRequest.parse(Map.of("price", List.of("2")), Terms.in(ledger.zone), ledger.now);
             var report = new Report(snapshot, request, ledger.settings(), ledger.now);
             List<ReportRow> rows = new ArrayList<>();
-            new UnusedGpus(report).rows(rows::add);
+            var unused = new UnusedGpus(report);
+            unused.rows(rows::add);
             rows.removeIf(row -> row.joules() == 0);
 
-            assertThat(rows)
+            assertThat(unused.completed(rows))
                     .extracting(
                             ReportRow::names,
                             row -> row.energy().joules(),

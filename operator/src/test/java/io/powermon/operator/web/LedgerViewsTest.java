@@ -260,7 +260,7 @@ class LedgerViewsTest {
 
         assertThat(first.texts("#workloads th a")).hasSize(49).startsWith("ocean-model", "regrid", "segmenter", MARKUP);
         assertThat(first.text("tr:contains(segmenter) [data-label=GPUs]")).isEqualTo("4.32 kWh");
-        assertThat(first.links(".pager")).containsExactly("workloads?by=workload&idle=shared&page=2");
+        assertThat(first.links(".pager")).containsExactly("workloads?by=workload&page=2");
         assertThat(workloads(Map.of("page", "2")).text(".pager")).contains("51 to " + (SHORT_JOBS + NODES.size() + 1));
     }
 
@@ -270,7 +270,7 @@ class LedgerViewsTest {
 
         assertThat(section.text(".panel > p")).isEqualTo("13.1 kWh in 1 row; 100% of node time was measured");
         assertThat(section.links("#workloads"))
-                .containsExactly("workload?idle=shared&kind=Job&name=align-batch-7&namespace=genomics");
+                .containsExactly("workload?kind=Job&name=align-batch-7&namespace=genomics");
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.powermon.ledger.query.ReportRow;
 import io.powermon.ledger.query.UnusedGpus;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,9 +34,12 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
     /** {@code summary} counts all findings, and {@code rows} has the largest. */
     public record Table(String id, String title, String method, String summary, List<Finding> rows) {}
 
-    public record Finding(GroupName name, String evidence, long joules, String cost) {
-        public String energy() {
-            return Units.energy(joules);
+    public record Finding(GroupName name, String evidence, String energy, String cost) {}
+
+    /** {@code share} is the part of the row's energy that was wasted. */
+    private record Wasted(ReportRow row, String evidence, double share) {
+        long joules() {
+            return Math.round(share * row.energy().joules());
         }
     }
 
@@ -72,7 +76,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
         Query range = picked.addTo(Query.EMPTY);
         Map<String, Double> baselines = IdleBaselines.atEndOf(report.ledger(), report.range());
         List<ReportRow> rows = new ArrayList<>();
-        report.rows(rows::add);
+        report.energyRows(rows::add);
         List<Node> nodes = rows.stream()
                 .flatMap(row ->
                         Stream.ofNullable(baselines.get(row.names().get(0))).map(watts -> new Node(row, watts)))
@@ -90,6 +94,8 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
 
     private static Table idleNodes(Report report, List<Node> nodes, int allNodes, Query range) {
         return table(
+                report,
+                range,
                 "idle-nodes",
                 "Nodes that sat idle",
                 "Under a tenth of their energy in the whole range was above their idle baseline. %s of %s could be judged: that takes a baseline and a reading at the end of the range."
@@ -97,7 +103,7 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                 nodes.size(),
                 nodes.stream()
                         .filter(node -> node.activeShare() < IDLE_BELOW_ACTIVE_SHARE)
-                        .map(node -> finding(report, node.row, Attribute.NODE, range, node.activity(), 1))
+                        .map(node -> new Wasted(node.row, node.activity(), 1))
                         .toList());
     }
 
@@ -116,9 +122,12 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                 "GPUs held but unused",
                 "What a workload's GPUs drew while their utilisation stayed at 0, if that was a tenth of their energy or more. Intel's cards and GPUs in MIG mode give no utilisation, and are left out.",
                 summary(holders.get(), largest.count(), "workload", largest.joules()),
-                largest.rows().stream()
+                unused.completed(largest.rows()).stream()
                         .map(row -> finding(
-                                report, row, Attribute.WORKLOAD, range, evidenceOf(row, unused.hoursOf(row)), 1))
+                                report,
+                                Attribute.WORKLOAD,
+                                range,
+                                new Wasted(row, evidenceOf(row, unused.hoursOf(row)), 1)))
                         .toList());
     }
 
@@ -149,6 +158,8 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
         }
         byPeers.values().removeIf(peers -> peers.size() < FEWEST_PEERS);
         return table(
+                report,
+                range,
                 "outliers",
                 "Nodes that draw more than their model at rest",
                 "The energy by which their idle baseline exceeds their model's median, if that is by over a quarter, at the node's mean price. %s could be compared: that takes a baseline, and %d nodes with the same label %s (the chart's page.modelLabel). A baseline that is set, and not learned, shows no difference."
@@ -162,21 +173,18 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                                 modelLabel),
                 byPeers.size(),
                 byPeers.entrySet().stream()
-                        .flatMap(peers -> outliersAmong(report, peers.getValue(), peers.getKey().model, range))
+                        .flatMap(peers -> outliersAmong(peers.getValue(), peers.getKey().model))
                         .toList());
     }
 
-    private static Stream<Finding> outliersAmong(Report report, List<Node> peers, String model, Query range) {
+    private static Stream<Wasted> outliersAmong(List<Node> peers, String model) {
         double[] sorted =
                 peers.stream().mapToDouble(Node::restingWatts).sorted().toArray();
         double median = (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
         return peers.stream()
                 .filter(node -> node.restingWatts > OUTLIER_FACTOR * median)
-                .map(node -> finding(
-                        report,
+                .map(node -> new Wasted(
                         node.row,
-                        Attribute.NODE,
-                        range,
                         "%s at rest, against %s for %s"
                                 .formatted(Units.power(node.restingWatts), Units.power(median), model),
                         Math.min(
@@ -186,19 +194,23 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                                         / node.row.energy().joules())));
     }
 
-    /** {@code share} is the part of the row's energy that was wasted. */
-    private static Finding finding(
-            Report report, ReportRow row, Attribute by, Query range, String evidence, double share) {
+    private static Finding finding(Report report, Attribute by, Query range, Wasted wasted) {
         return new Finding(
-                GroupName.of(Grouping.of(by), row.names(), range),
-                Stream.concat(Stream.of(evidence), EnergyRow.caveatsOf(row).stream())
-                        .filter(text -> !text.isEmpty())
+                GroupName.of(Grouping.of(by), wasted.row.names(), range),
+                Stream.concat(Stream.of(wasted.evidence), EnergyRow.caveatsOf(wasted.row).stream())
                         .collect(joining("; ")),
-                Math.round(share * row.energy().joules()),
-                EnergyRow.costOf(report, row, share));
+                Units.energy(wasted.joules()),
+                EnergyRow.costOf(report, wasted.row, wasted.share));
     }
 
-    private static Table table(String id, String title, String method, int judged, List<Finding> nodes) {
+    private static Table table(
+            Report report, Query range, String id, String title, String method, int judged, List<Wasted> nodes) {
+        List<Wasted> listed = nodes.stream()
+                .sorted(comparingLong(Wasted::joules).reversed())
+                .limit(LISTED)
+                .toList();
+        Iterator<ReportRow> priced =
+                report.completed(listed.stream().map(Wasted::row).toList()).iterator();
         return new Table(
                 id,
                 title,
@@ -207,10 +219,10 @@ public record WasteView(String range, List<Table> tables, boolean hasCost) {
                         judged,
                         nodes.size(),
                         "node",
-                        nodes.stream().mapToLong(Finding::joules).sum()),
-                nodes.stream()
-                        .sorted(comparingLong(Finding::joules).reversed())
-                        .limit(LISTED)
+                        nodes.stream().mapToLong(Wasted::joules).sum()),
+                listed.stream()
+                        .map(node -> finding(
+                                report, Attribute.NODE, range, new Wasted(priced.next(), node.evidence, node.share)))
                         .toList());
     }
 
