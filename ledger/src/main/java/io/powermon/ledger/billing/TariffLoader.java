@@ -63,7 +63,7 @@ public final class TariffLoader {
         return Stream.concat(
                         Stream.of(record(Changes.Kind.TariffRemoved, "removed", factor, hours)),
                         ClosedMonth.all(sql).stream()
-                                .filter(month -> month.time().within(days).seconds() > 0)
+                                .filter(month -> month.time().overlaps(days))
                                 .map(month -> keepsItsOwn(month, factor)))
                 .toList();
     }

@@ -28,7 +28,7 @@ public final class Memberships {
         RetentionBounds bounds = RetentionBounds.read(sql);
         current.forEach((node, next) -> {
             if (!next.monitor.equals(monitors.remove(node))) {
-                long starts = Math.max(Math.max(bounds.opened(), bounds.closedUntil()), start(sql, node, next, now));
+                long starts = Math.max(earliestStart(bounds), start(sql, node, next, now));
                 end(sql, node, starts);
                 sql.execute(
                         "INSERT INTO memberships (node, monitor, starts) VALUES (?, ?, ?)", node, next.monitor, starts);
@@ -39,8 +39,7 @@ public final class Memberships {
 
     /** For a node that has left again. It changes nothing if the ledger knows that it was there. */
     public static void addPast(Handle sql, String node, Membership past, Instant left) {
-        RetentionBounds bounds = RetentionBounds.read(sql);
-        long starts = Math.max(Math.max(bounds.opened(), bounds.closedUntil()), start(sql, node, past, left));
+        long starts = Math.max(earliestStart(RetentionBounds.read(sql)), start(sql, node, past, left));
         sql.createUpdate("""
                 INSERT INTO memberships SELECT :node, :monitor, :starts, :ends
                 WHERE NOT EXISTS (SELECT 1 FROM memberships WHERE node = :node AND (ends IS NULL OR ends > :starts))""")
@@ -49,6 +48,11 @@ public final class Memberships {
                 .bind("starts", starts)
                 .bind("ends", Math.max(starts, left.getEpochSecond()))
                 .execute();
+    }
+
+    /** An earlier one would change a closed month's coverage, or lie before the ledger began. */
+    private static long earliestStart(RetentionBounds bounds) {
+        return Math.max(bounds.opened(), bounds.closedUntil());
     }
 
     private static void end(Handle sql, String node, long ends) {

@@ -20,9 +20,8 @@ final class Reservations {
      * @return whole joules for each span, which add up to at most {@code idleJoules}
      */
     static Map<Span, Long> divide(long idleJoules, Interval period, List<Span> pods, Span.State node) {
-        List<Span> holders = pods.stream()
-                .filter(pod -> pod.time().within(period).seconds() > 0)
-                .toList();
+        List<Span> holders =
+                pods.stream().filter(pod -> pod.time().overlaps(period)).toList();
         double[] shares =
                 holders.stream().mapToDouble(pod -> shareOf(pod.state(), node)).toArray();
         long[] changes = holders.stream()

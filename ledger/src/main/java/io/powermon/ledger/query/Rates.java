@@ -9,6 +9,7 @@ import io.powermon.ledger.tariff.Factor;
 import io.powermon.ledger.tariff.Schedule;
 import io.powermon.ledger.tariff.Tariff;
 import java.math.BigDecimal;
+import java.time.ZoneId;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -41,7 +42,7 @@ final class Rates {
     Rates(LedgerView ledger, Interval range, Map<Factor, BigDecimal> asked, ReportSettings settings) {
         days = ledger.days();
         Map<Interval, Map<Factor, Schedule>> closed = ledger.closed().stream()
-                .filter(month -> month.time().within(range).seconds() > 0)
+                .filter(month -> month.time().overlaps(range))
                 .collect(toMap(ClosedMonth::time, month -> month.rates(ledger.sql())));
         List<Interval> times =
                 ledger
@@ -53,31 +54,34 @@ final class Rates {
                         .distinct()
                         .toList();
         for (Factor factor : Factor.values()) {
-            Tariff present =
-                    ledger.isClosed(range) ? Tariff.constant(null) : settings.tariff(ledger.sql(), factor, range);
-            // Where no PUE was set, energy was billed as it is.
-            Optional<BigDecimal> unset = Optional.of(BigDecimal.ONE).filter(any -> factor == Factor.pue);
             if (asked.containsKey(factor)) {
                 schedules.put(factor, Schedule.of(times, second -> Optional.of(asked.get(factor))));
-            } else if (present.isSet() || closed.values().stream().anyMatch(rates -> rates.containsKey(factor))) {
+                continue;
+            }
+            Tariff present =
+                    ledger.isClosed(range) ? Tariff.constant(null) : settings.tariff(ledger.sql(), factor, range);
+            if (present.isSet() || closed.values().stream().anyMatch(rates -> rates.containsKey(factor))) {
                 schedules.put(
                         factor,
-                        Schedule.of(
-                                times,
-                                second -> closed.entrySet().stream()
-                                        .filter(month -> month.getKey().contains(second))
-                                        .findAny()
-                                        .map(month -> Optional.ofNullable(
-                                                        month.getValue().get(factor))
-                                                .map(own -> own.at(second))
-                                                .orElse(unset))
-                                        .orElseGet(
-                                                () -> present.isSet() ? present.at(second, settings.zone()) : unset)));
+                        Schedule.of(times, second -> figureAt(second, factor, closed, present, settings.zone())));
             }
         }
         amounts = Stream.of(Amount.values())
                 .filter(amount -> schedules.containsKey(amount.factor))
                 .toList();
+    }
+
+    private static Optional<BigDecimal> figureAt(
+            long second, Factor factor, Map<Interval, Map<Factor, Schedule>> closed, Tariff present, ZoneId zone) {
+        // Where no PUE was set, energy was billed as it is.
+        Optional<BigDecimal> unset = factor == Factor.pue ? Optional.of(BigDecimal.ONE) : Optional.empty();
+        for (var month : closed.entrySet()) {
+            if (month.getKey().contains(second)) {
+                Schedule own = month.getValue().get(factor);
+                return own == null ? unset : own.at(second);
+            }
+        }
+        return present.isSet() ? present.at(second, zone) : unset;
     }
 
     /** Those whose factor is set. */

@@ -91,7 +91,7 @@ public final class Report {
             String currency = month.terms().currency();
             if (hasCost()
                     && !request.factors().containsKey(Factor.price)
-                    && month.time().within(range).seconds() > 0
+                    && month.time().overlaps(range)
                     && !currency.isEmpty()
                     && !terms.currency().isEmpty()
                     && !currency.equals(terms.currency())) {
@@ -171,7 +171,7 @@ public final class Report {
 
     /** Empty without a price, and if some of the row's energy has none. */
     public Optional<BigDecimal> costOf(ReportRow row) {
-        return amountsOf(row).getOrDefault(Amount.cost, Optional.empty());
+        return hasCost() ? row.amounts().get(amounts().indexOf(Amount.cost)) : Optional.empty();
     }
 
     public boolean hasCost() {

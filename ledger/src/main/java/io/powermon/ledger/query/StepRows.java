@@ -66,7 +66,7 @@ final class StepRows {
                 .ifPresent(until -> caveats.add("no reservations were stored for some time up to " + ledger.local(until)
                         + ", so that idle energy stays idle"));
         report.restores().stream()
-                .filter(restore -> restore.lostTime().within(range).seconds() > 0)
+                .filter(restore -> restore.lostTime().overlaps(range))
                 .forEach(restore -> caveats.add(restore.loss()));
     }
 

@@ -70,7 +70,7 @@ public final class Summary {
     /** Empty unless all of the range was billed in one. */
     public String currency(Terms present) {
         Set<String> used = ledger.closed().stream()
-                .filter(month -> month.time().within(range).seconds() > 0)
+                .filter(month -> month.time().overlaps(range))
                 .map(month -> month.terms().currency())
                 .collect(Collectors.toCollection(HashSet::new));
         if (!ledger.isClosed(range)) {

@@ -57,6 +57,10 @@ public record Interval(long starts, long ends) {
         return new Interval(Math.max(starts, other.starts), Math.min(ends, other.ends));
     }
 
+    public boolean overlaps(Interval other) {
+        return within(other).seconds() > 0;
+    }
+
     public boolean contains(long second) {
         return starts <= second && second < ends;
     }
