@@ -116,19 +116,7 @@ public class CoverageTest extends LedgerFixture {
     void nodesThatHaveDeliveredFurtherCountForNoMoreAndTheReportSaysHowFarItReaches() throws Exception {
         ledger.members(NOON, "a", "b", "c", "unmeasured");
         ledger.now = at(31);
-        var nothing = new Period(
-                1,
-                NOON.toString(),
-                at(15).toString(),
-                0,
-                "all",
-                null,
-                false,
-                null,
-                false,
-                Share.NONE,
-                Share.NONE,
-                List.of());
+        var nothing = Periods.unmeasured(1, NOON);
         ledger.ingest(recordOf("unmeasured", nothing));
         for (String node : List.of("a", "b", "c")) {
             ledger.ingest(recordOf(node, quarter(1, NOON), quarter(2, at(15))));
@@ -148,21 +136,7 @@ public class CoverageTest extends LedgerFixture {
         var unseen = new PodShare("lab.b", "lab", "b", Share.NONE, true, true);
         ledger.ingest(
                 recordOf("n1", quarter(1, NOON, Periods.pod("lab", "a", 5, 0))),
-                recordOf(
-                        "n2",
-                        new Period(
-                                1,
-                                NOON.toString(),
-                                at(15).toString(),
-                                0,
-                                "all",
-                                null,
-                                false,
-                                null,
-                                false,
-                                Share.NONE,
-                                Share.NONE,
-                                List.of(unseen))));
+                recordOf("n2", Periods.unmeasured(1, NOON, unseen)));
 
         assertThat(ledger.report(TODAY + "&by=workload&workload=run").column("note"))
                 .singleElement()

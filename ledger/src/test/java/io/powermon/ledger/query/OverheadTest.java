@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.api.EnergyRecordSpec.Period;
-import io.powermon.api.EnergyRecordSpec.Share;
 import io.powermon.ledger.db.LedgerSnapshot;
 import io.powermon.ledger.db.schema.StoredLabels;
 import io.powermon.ledger.tariff.Factor;
@@ -184,21 +183,7 @@ public class OverheadTest extends LedgerFixture {
     @Test
     protected void energyWithoutTheLabelIsNotSpreadOnAGuess() throws Exception {
         ledger.labels = StoredLabels.NONE;
-        ledger.ingest(Periods.recordOf(
-                "plain",
-                new Period(
-                        1,
-                        NOON.toString(),
-                        at(15).toString(),
-                        0,
-                        "all",
-                        null,
-                        false,
-                        null,
-                        false,
-                        Share.NONE,
-                        Share.NONE,
-                        List.of())));
+        ledger.ingest(Periods.recordOf("plain", Periods.unmeasured(1, NOON)));
         assertThat(ledger.report(RANGE + "by=label:team&overhead=shared").joules())
                 .isEqualTo(cluster.joules(use -> true));
 

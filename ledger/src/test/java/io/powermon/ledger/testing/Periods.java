@@ -40,6 +40,23 @@ public final class Periods {
                 List.of(pods));
     }
 
+    /** A whole quarter hour in which the node had no reading. */
+    public static Period unmeasured(long sequence, Instant start, PodShare... pods) {
+        return new Period(
+                sequence,
+                start.toString(),
+                start.plus(EnergyRecordSpec.QUARTER).toString(),
+                0,
+                "all",
+                null,
+                false,
+                null,
+                false,
+                Share.NONE,
+                Share.NONE,
+                List.of(pods));
+    }
+
     /** {@code parts} are by the pod's UID. */
     public static Period withGpus(
             Period period, GpuCoverage coverage, GpuShare unassigned, Map<String, GpuShare> parts) {
