@@ -17,6 +17,7 @@
   <modules>
     <module>crds</module>
     <module>energy</module>
+    <module>capture</module>
     <module>kube</module>
     <module>agent</module>
     <module>meter</module>
@@ -79,6 +80,11 @@
       <dependency>
         <groupId>io.powermon</groupId>
         <artifactId>powermon-energy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.powermon</groupId>
+        <artifactId>powermon-capture</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -12,7 +12,7 @@ maven() { mvn --batch-mode --no-transfer-progress --file "$PROJECT/pom.xml" "$@"
 run_on_real_parts() { # MAVEN_OPTION...
   local more
   read -ra more <<<"${MAVEN_TEST_OPTIONS:-}"
-  maven --projects crds,energy,kube,agent,meter,ledger,e2e -Pe2e test-compile failsafe:integration-test@real-parts failsafe:verify@real-parts \
+  maven --projects crds,energy,capture,kube,agent,meter,ledger,e2e -Pe2e test-compile failsafe:integration-test@real-parts failsafe:verify@real-parts \
     -Dfailsafe.failIfNoSpecifiedTests=false "$@" "${more[@]}"
 }
 

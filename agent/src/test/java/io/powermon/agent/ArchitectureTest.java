@@ -1,9 +1,12 @@
 package io.powermon.agent;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -12,7 +15,13 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
+import io.powermon.agent.host.linux.LocalFiles;
+import io.powermon.agent.host.linux.PciGpu;
+import io.powermon.agent.host.linux.Processor;
 import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.gpu.nvml.NvmlLoader;
+import java.io.File;
+import java.nio.file.Files;
 
 @AnalyzeClasses(packages = "io.powermon.agent", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
@@ -64,6 +73,15 @@ class ArchitectureTest {
             .should()
             .dependOnClassesThat(resideInAnyPackage("io.powermon..")
                     .and(resideOutsideOfPackages("..state.format..", "io.powermon.api..")));
+
+    @ArchTest
+    static final ArchRule sourcesReadFilesThroughTheHostSoThatACaptureHasThem = noClasses()
+            .that(resideInAnyPackage("..agent.source..")
+                    .and(not(type(NvmlLoader.class)))
+                    .or(belongToAnyOf(PciGpu.class, Processor.class)))
+            .should()
+            .dependOnClassesThat()
+            .belongToAnyOf(Files.class, LocalFiles.class, File.class);
 
     @ArchTest
     static final ArchRule nothingStartsASubprocess =

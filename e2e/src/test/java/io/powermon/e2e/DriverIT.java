@@ -11,6 +11,7 @@ import io.powermon.api.Settings;
 import io.powermon.api.SettingsBuilder;
 import io.powermon.e2e.hardware.SimulatedBmc.Answer;
 import io.powermon.e2e.hardware.SimulatedRapl;
+import io.powermon.e2e.rig.Captures;
 import io.powermon.e2e.rig.Guest;
 import io.powermon.e2e.rig.Metrics;
 import io.powermon.e2e.rig.Project;
@@ -114,6 +115,18 @@ class DriverIT {
         JsonNode sample = Samples.parse(guest.run("\"$AGENT\" read --output json --ipmi-mode Sensors"));
 
         assertThat(sample.get("watts").asInt()).isEqualTo(4 * 42 + 4 * 45);
+        assertThat(users()).isZero();
+    }
+
+    @Test
+    @Order(3)
+    void aCaptureReplaysOutsideTheGuestToTheSameFigures() throws IOException {
+        guest.bmc.setWatts(354);
+        guest.run("\"$AGENT\" capture --samples 2 >/run/share/capture.json");
+
+        JsonNode sample = Captures.assertReplaysAsPrinted(guest.share().resolve("capture.json"));
+
+        assertThat(sample.get("watts").asInt()).isEqualTo(354);
         assertThat(users()).isZero();
     }
 

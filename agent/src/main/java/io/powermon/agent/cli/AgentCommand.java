@@ -12,13 +12,14 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
 @Command(
-        name = "powermon-agent",
+        name = AgentCommand.NAME,
         description = "Measures this node's power.",
-        subcommands = {RunCommand.class, ReadCommand.class, SensorsCommand.class},
+        subcommands = {RunCommand.class, ReadCommand.class, CaptureCommand.class, SensorsCommand.class},
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = AgentCommand.BuildVersion.class)
 public final class AgentCommand {
+    static final String NAME = "powermon-agent";
     static final int NO_READING = 1;
     static final int WRONG_CALL = 2;
     static final int CRASHED = 70;
@@ -40,9 +41,7 @@ public final class AgentCommand {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new AgentCommand())
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setExpandAtFiles(false)
+        return parser(new AgentCommand())
                 .setExitCodeExceptionMapper(failure -> CRASHED)
                 .setParameterExceptionHandler((wrong, args) -> {
                     CommandLine command = wrong.getCommandLine();
@@ -51,6 +50,12 @@ public final class AgentCommand {
                                     + command.getCommandSpec().qualifiedName() + " --help`)"));
                     return WRONG_CALL;
                 });
+    }
+
+    static CommandLine parser(Object command) {
+        return new CommandLine(command)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false);
     }
 
     static String version() {

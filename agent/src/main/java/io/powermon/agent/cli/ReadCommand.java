@@ -1,24 +1,24 @@
 package io.powermon.agent.cli;
 
-import io.powermon.agent.sampling.Meter;
-import io.powermon.agent.sampling.MeterState;
 import io.powermon.agent.sampling.Plan;
-import io.powermon.agent.sampling.Snapshot;
-import io.powermon.agent.source.catalog.SourceCatalog;
-import io.powermon.api.Sources;
+import io.powermon.capture.Capture;
+import io.powermon.capture.CaptureException;
+import io.powermon.capture.CaptureReader;
+import io.powermon.capture.Replay;
 import io.powermon.energy.MonotonicClock;
 import java.io.PrintWriter;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -28,10 +28,8 @@ import picocli.CommandLine.Spec;
         exitCodeList = {"0:a sample had watts", "1:none had", "2:a wrong call"})
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // picocli sets the fields
 final class ReadCommand implements Callable<Integer> {
-    /** Long enough for a walk of the SDR repository. */
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(4);
-
-    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(1);
+    private static final List<String> FIXED_BY_A_CAPTURE =
+            List.of("--host-root", "--ipmi-device", "--nvml-library", "--interval");
 
     @Spec
     private CommandSpec command;
@@ -39,14 +37,11 @@ final class ReadCommand implements Callable<Integer> {
     @Mixin
     private HostOptions hostOptions;
 
+    @Mixin
+    private SamplingOptions sampling;
+
     @Option(names = "--samples", paramLabel = "N", description = "How many samples to take. Default: 1")
     private int samples = 1;
-
-    @Option(
-            names = "--interval",
-            paramLabel = "SECONDS",
-            description = "Time between samples, 0.001 to 3600. Default: 1")
-    private double intervalSeconds = 1;
 
     @Option(
             names = "--output",
@@ -54,86 +49,62 @@ final class ReadCommand implements Callable<Integer> {
             description = "text, or json for one line a sample. Default: text")
     private OutputFormat format = OutputFormat.text;
 
-    @Option(names = "--ipmi-mode", paramLabel = "MODE", description = "${COMPLETION-CANDIDATES}. Default: Auto")
-    private Sources.IpmiMode ipmiMode = Sources.IpmiMode.Auto;
-
     @Option(
-            names = "--ipmi-sensors",
-            paramLabel = "NAME",
-            split = ",",
-            description = "Sensors to add up, by name or number")
-    private List<String> sensors = new ArrayList<>();
-
-    @Option(names = "--rapl-mode", paramLabel = "MODE", description = "${COMPLETION-CANDIDATES}. Default: Auto")
-    private Sources.RaplMode raplMode = Sources.RaplMode.Auto;
-
-    @Option(names = "--hwmon-mode", paramLabel = "MODE", description = "${COMPLETION-CANDIDATES}. Default: Auto")
-    private Sources.HwmonMode hwmonMode = Sources.HwmonMode.Auto;
-
-    @Option(names = "--gpu-mode", paramLabel = "MODE", description = "${COMPLETION-CANDIDATES}. Default: Auto")
-    private Sources.GpuMode gpuMode = Sources.GpuMode.Auto;
-
-    @Option(
-            names = "--gpu-node-reading",
-            paramLabel = "KIND",
-            description = "${COMPLETION-CANDIDATES}. Default: IncludesGpus")
-    private Sources.NodeReading gpuNodeReading = Sources.NodeReading.IncludesGpus;
+            names = "--replay",
+            paramLabel = "FILE",
+            description = "Read a capture in place of the hardware. Its options are the defaults")
+    private @Nullable Path replayed;
 
     @Override
     public Integer call() throws InterruptedException {
-        Plan plan = plan();
-        Meter meter = new Meter(MeterState.zero(System.nanoTime()), MonotonicClock.SYSTEM);
-        PrintWriter out = command.commandLine().getOut();
-        Duration warmUp = Collections.min(List.of(plan.interval(), LONGEST_WARM_UP));
-        if (meter.primeCounters(plan, LONGEST_WAIT)) {
-            TimeUnit.NANOSECONDS.sleep(warmUp.toNanos());
+        if (replayed != null) {
+            return replay(replayed);
         }
-        long giveUpNanos = System.nanoTime() + LONGEST_WAIT.toNanos();
-        boolean anyWatts = false;
-        for (int taken = 1; taken <= samples && !out.checkError(); taken++) {
-            Snapshot snapshot = meter.sample(plan, LONGEST_WAIT);
-            if (samples == 1 && snapshot.hasStartingSource()) {
-                TimeUnit.NANOSECONDS.sleep(LONGEST_WARM_UP.toNanos()); // the BMC's counter needs two reads as well
-                snapshot = meter.sample(plan, LONGEST_WAIT);
-            }
-            while (taken == 1 && meter.awaitsSecondOpinion() && System.nanoTime() - giveUpNanos < 0) {
-                TimeUnit.NANOSECONDS.sleep(warmUp.toNanos());
-                snapshot = meter.sample(plan, LONGEST_WAIT);
-            }
-            long sampledNanos = System.nanoTime();
-            var output = new SampleOutput(snapshot);
-            out.println(format == OutputFormat.json ? output.json() : output.table());
-            out.flush();
-            anyWatts |= output.hasWatts();
-            if (taken < samples) {
-                TimeUnit.NANOSECONDS.sleep(sampledNanos + plan.interval().toNanos() - System.nanoTime());
-            }
-        }
-        return anyWatts ? 0 : AgentCommand.NO_READING;
+        Plan plan = sampling.plan(command, hostOptions.catalog(command));
+        return print(new SampleLoop(plan, MonotonicClock.SYSTEM, SampleLoop.Pause.SLEEP));
     }
 
-    private Plan plan() {
+    private int replay(Path file) throws InterruptedException {
+        ParseResult given = command.commandLine().getParseResult();
+        for (String option : FIXED_BY_A_CAPTURE) {
+            if (given.hasMatchedOption(option)) {
+                throw new ParameterException(command.commandLine(), option + " cannot be used with --replay");
+            }
+        }
+        try {
+            Capture capture = CaptureReader.read(file, AgentCommand.NAME);
+            Map<String, String> options = new HashMap<>(capture.options());
+            given.matchedOptions()
+                    .forEach(option -> options.put(option.longestName(), String.join(",", option.stringValues())));
+            ReadCommand captured = parse(options);
+            samples = captured.samples;
+            var replay = new Replay(capture);
+            Plan plan = captured.sampling.plan(command, HostOptions.replayed(replay, options));
+            int exitCode = print(new SampleLoop(plan, replay, replay::pause));
+            replay.warnings().forEach(line -> command.commandLine().getErr().println(AgentCommand.NAME + ": " + line));
+            return exitCode;
+        } catch (CaptureException | ParameterException e) {
+            throw new ParameterException(command.commandLine(), "cannot replay " + file + ": " + e.getMessage());
+        }
+    }
+
+    /** Only its samples and its sampling are used, so a capture cannot point a replay at this machine's files. */
+    private static ReadCommand parse(Map<String, String> options) {
+        var read = new ReadCommand();
+        AgentCommand.parser(read)
+                .parseArgs(options.entrySet().stream()
+                        .map(option -> option.getKey() + "=" + option.getValue())
+                        .toArray(String[]::new));
+        return read;
+    }
+
+    private int print(SampleLoop loop) throws InterruptedException {
         AgentCommand.requireRange(command, "--samples", samples, 1, 1e9);
-        AgentCommand.requireRange(command, "--interval", intervalSeconds, 0.001, 3600);
-        AgentCommand.requireRange(command, "the number of --ipmi-sensors", sensors.size(), 0, Sources.Ipmi.MAX_SENSORS);
-        if (!sensors.isEmpty() && ipmiMode != Sources.IpmiMode.Auto && ipmiMode != Sources.IpmiMode.Sensors) {
-            throw new ParameterException(command.commandLine(), "--ipmi-sensors needs --ipmi-mode Auto or Sensors");
-        }
-        if (gpuMode == Sources.GpuMode.Disabled && gpuNodeReading == Sources.NodeReading.ExcludesGpus) {
-            throw new ParameterException(
-                    command.commandLine(), "--gpu-node-reading ExcludesGpus needs --gpu-mode Auto");
-        }
-        var sources = new Sources(
-                new Sources.Ipmi(ipmiMode, sensors),
-                new Sources.Rapl(raplMode),
-                new Sources.Hwmon(hwmonMode),
-                new Sources.Gpu(gpuMode, gpuNodeReading));
-        SourceCatalog catalog = hostOptions.catalog(command);
-        return new Plan(
-                catalog.sources(sources),
-                Duration.ofNanos(Math.round(intervalSeconds * 1e9)),
-                1,
-                catalog.gpuSources(sources, false),
-                gpuNodeReading == Sources.NodeReading.ExcludesGpus);
+        PrintWriter out = command.commandLine().getOut();
+        boolean anyWatts = loop.run(samples, sample -> {
+            out.println(format == OutputFormat.json ? sample.json() : sample.table());
+            return !out.checkError();
+        });
+        return anyWatts ? 0 : AgentCommand.NO_READING;
     }
 }

@@ -11,6 +11,7 @@ import io.powermon.agent.kube.nodepower.SpecListener;
 import io.powermon.agent.metrics.AgentMetrics;
 import io.powermon.agent.sampling.PodSnapshot;
 import io.powermon.agent.sampling.TopPods;
+import io.powermon.agent.source.catalog.Hardware;
 import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.agent.state.StateStore;
@@ -79,7 +80,7 @@ final class HurriedAgent {
         var host = new Host(Path.of(args[2]));
         var sampling = new SamplingLoop(
                 host,
-                new SourceCatalog(host, null, null, SessionGuard.NONE, clock),
+                new SourceCatalog(Hardware.of(host, null, null), SessionGuard.NONE, clock),
                 new StateStore(host.resolve("state"), "n1"),
                 new IpmiPressure(host, clock, Runnable::run),
                 new GpuHolderLookup(host, Path.of("/var/lib/kubelet"), clock),

@@ -1,6 +1,7 @@
 package io.powermon.e2e.bench;
 
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.source.catalog.Hardware;
 import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.agent.source.ipmi.DcmiSource;
@@ -15,8 +16,9 @@ final class TimedReads {
     private TimedReads() {}
 
     public static void main(String[] args) throws SourceFault {
-        var source = new DcmiSource(
-                new SourceCatalog(new Host(Path.of("/")), null, null, SessionGuard.NONE, MonotonicClock.SYSTEM).bmc());
+        var source = new DcmiSource(new SourceCatalog(
+                        Hardware.of(new Host(Path.of("/")), null, null), SessionGuard.NONE, MonotonicClock.SYSTEM)
+                .bmc());
         long start = 0;
         for (int read = -READS; read < READS; read++) {
             start = read == 0 ? System.nanoTime() : start;

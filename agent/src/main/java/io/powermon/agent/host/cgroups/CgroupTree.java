@@ -64,9 +64,9 @@ public final class CgroupTree {
     private Layout survey() throws SourceFault {
         Hierarchy hierarchy = Hierarchy.of(host);
         Path root = hierarchy.root();
-        List<Path> candidates = new ArrayList<>(Host.list(root, ALL_PODS));
-        for (Path cgroupRoot : Host.list(root, ANY)) {
-            candidates.addAll(Host.list(cgroupRoot, ALL_PODS));
+        List<Path> candidates = new ArrayList<>(host.list(root, ALL_PODS));
+        for (Path cgroupRoot : host.list(root, ANY)) {
+            candidates.addAll(host.list(cgroupRoot, ALL_PODS));
         }
         if (candidates.isEmpty()) {
             throw SourceFault.absent("no kubepods cgroup in " + root + "; the kubelet needs cgroupsPerQOS");

@@ -1,6 +1,7 @@
 package io.powermon.agent.host.cgroups;
 
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.host.linux.HostFiles;
 import io.powermon.energy.reading.SourceFault;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -40,7 +41,7 @@ final class DetachedContainers {
         }
         Set<Path> containers = new HashSet<>();
         for (Path parent : parents) {
-            containers.addAll(Host.list(parent, CONTAINER));
+            containers.addAll(HostFiles.LOCAL.list(parent, CONTAINER));
         }
         for (Path container : containers) {
             count(container, watched.contains(container.getParent()) && !lastListed.contains(container), hierarchy);
@@ -58,11 +59,11 @@ final class DetachedContainers {
     }
 
     private void search(Path cgroup, int depth) throws SourceFault {
-        if (!Host.list(cgroup, CONTAINER).isEmpty()) {
+        if (!HostFiles.LOCAL.list(cgroup, CONTAINER).isEmpty()) {
             parents.add(cgroup);
         }
         if (depth > 0) {
-            for (Path unit : Host.list(cgroup, UNIT)) {
+            for (Path unit : HostFiles.LOCAL.list(cgroup, UNIT)) {
                 search(unit, depth - 1);
             }
         }

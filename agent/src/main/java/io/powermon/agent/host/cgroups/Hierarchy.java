@@ -1,6 +1,7 @@
 package io.powermon.agent.host.cgroups;
 
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.host.linux.HostFiles;
 import io.powermon.energy.reading.SourceFault;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -42,7 +43,7 @@ record Hierarchy(Host host, Path root, boolean unified) {
     }
 
     private static long sum(Pattern figures, Path file) throws SourceFault {
-        Matcher found = figures.matcher(Host.text(file));
+        Matcher found = figures.matcher(HostFiles.LOCAL.text(file));
         if (!found.find()) {
             throw SourceFault.failing(file + " holds no CPU time");
         }

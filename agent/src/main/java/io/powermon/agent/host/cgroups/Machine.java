@@ -10,7 +10,7 @@ public record Machine(int cpus, boolean gpus) {
 
     public static Machine of(Host host) {
         int cpus =
-                Host.optionalList(host.resolve("sys/devices/system/cpu"), CPU).size();
+                host.optionalList(host.resolve("sys/devices/system/cpu"), CPU).size();
         return new Machine(
                 cpus > 0 ? cpus : Runtime.getRuntime().availableProcessors(),
                 PciGpu.allOn(host).stream().anyMatch(gpu -> !gpu.isApu()));

@@ -1,6 +1,7 @@
 package io.powermon.agent.host.cgroups;
 
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.host.linux.LocalFiles;
 import io.powermon.energy.reading.SourceFault;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -48,7 +49,7 @@ final class PodFolders {
 
     private Map<Path, Child> list(Path folder) throws SourceFault {
         Map<Path, Child> entries = new HashMap<>();
-        for (Path path : Host.listUnsorted(folder)) {
+        for (Path path : LocalFiles.listUnsorted(folder)) {
             Child known = lastEntries.get(path);
             entries.put(path, known != null ? known : Child.named(Host.name(path)));
         }

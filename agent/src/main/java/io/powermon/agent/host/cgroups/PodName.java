@@ -1,6 +1,7 @@
 package io.powermon.agent.host.cgroups;
 
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.host.linux.LocalFiles;
 import io.powermon.energy.reading.SourceFault;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ public record PodName(String namespace, String name) {
         // The folder is mounted only with accounting or pod metrics on, so that a new budget restarts no agent.
         Path logs = Files.isDirectory(host.resolve(LOGS)) ? host.resolve(LOGS) : host.inRootFileSystem(LOGS);
         Map<String, PodName> names = new HashMap<>();
-        for (Path folder : Host.listUnsorted(logs)) {
+        for (Path folder : LocalFiles.listUnsorted(logs)) {
             String[] parts = Host.name(folder).split("_", -1);
             if (parts.length == 3 && fits(parts[0], LONGEST_NAMESPACE) && fits(parts[1], LONGEST_NAME)) {
                 names.put(parts[2], new PodName(parts[0], parts[1]));

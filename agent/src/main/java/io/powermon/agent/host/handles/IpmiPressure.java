@@ -39,12 +39,12 @@ public final class IpmiPressure {
 
     /** Empty before Linux 5.19, which has neither the count nor the limit. */
     public Optional<IpmiUsers> observe(int ownHandles) {
-        Optional<Long> count = Host.optionalNumber(host.resolve("sys/class/ipmi/ipmi0/device/nr_users"));
+        Optional<Long> count = host.optionalNumber(host.resolve("sys/class/ipmi/ipmi0/device/nr_users"));
         if (count.isEmpty()) {
             return Optional.empty();
         }
         int users = count.get().intValue();
-        int limit = Host.optionalNumber(host.resolve("sys/module/ipmi_msghandler/parameters/max_users"))
+        int limit = host.optionalNumber(host.resolve("sys/module/ipmi_msghandler/parameters/max_users"))
                 .map(Long::intValue)
                 .orElse(DEFAULT_LIMIT);
         if (users <= ownHandles || users * 3L < limit * 2L) {
@@ -79,13 +79,13 @@ public final class IpmiPressure {
     private Optional<Holder> largestHolder() {
         long giveUp = clock.nanos() + SEARCH_BUDGET.toNanos();
         Holder largest = null;
-        for (Path process : Host.optionalList(host.resolve("proc"), PID)) {
+        for (Path process : host.optionalList(host.resolve("proc"), PID)) {
             if (clock.nanos() - giveUp > 0) {
                 break;
             }
             int handles = ipmiHandles(process);
             if (handles > (largest == null ? 0 : largest.handles)) {
-                String command = Host.optionalText(process.resolve("comm")).orElse("a process");
+                String command = host.optionalText(process.resolve("comm")).orElse("a process");
                 largest = new Holder(Printable.of(command, 32), Host.name(process), handles);
             }
         }

@@ -1,28 +1,22 @@
 package io.powermon.agent.host.linux;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.powermon.energy.Printable;
 import io.powermon.energy.reading.SourceFault;
-import io.powermon.energy.reading.SourceState;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The host's {@code /sys}, {@code /proc} and {@code /dev}, wherever they are mounted. */
-public record Host(Path root) {
-    private static final int MAX_FILE_BYTES = 4096;
+public record Host(Path root, HostFiles files) {
     private static final int MAX_LINKS = 40;
+
+    public Host(Path root) {
+        this(root, HostFiles.LOCAL);
+    }
 
     public Path resolve(String relative) {
         return root.resolve(relative);
@@ -58,20 +52,15 @@ public record Host(Path root) {
         try {
             return Files.isSymbolicLink(file) ? Files.readSymbolicLink(file) : null;
         } catch (IOException e) {
-            throw fault(file, e);
+            throw LocalFiles.fault(file, e);
         }
     }
 
-    /** The first 4 KiB of a file, without the white space around it. */
-    public static String text(Path file) throws SourceFault {
-        try (InputStream in = Files.newInputStream(file)) {
-            return new String(in.readNBytes(MAX_FILE_BYTES), ISO_8859_1).strip();
-        } catch (IOException e) {
-            throw fault(file, e);
-        }
+    public String text(Path file) throws SourceFault {
+        return files.text(file);
     }
 
-    public static long number(Path file) throws SourceFault {
+    public long number(Path file) throws SourceFault {
         String text = text(file);
         try {
             return Long.parseLong(text);
@@ -80,7 +69,7 @@ public record Host(Path root) {
         }
     }
 
-    public static Optional<String> optionalText(Path file) {
+    public Optional<String> optionalText(Path file) {
         try {
             return Optional.of(text(file));
         } catch (SourceFault e) {
@@ -88,7 +77,7 @@ public record Host(Path root) {
         }
     }
 
-    public static Optional<Long> optionalNumber(Path file) {
+    public Optional<Long> optionalNumber(Path file) {
         try {
             return Optional.of(number(file));
         } catch (SourceFault e) {
@@ -96,30 +85,24 @@ public record Host(Path root) {
         }
     }
 
-    /** The entries whose whole name matches, sorted. A missing folder has none. */
-    public static List<Path> list(Path folder, Pattern names) throws SourceFault {
-        return list(folder, entry -> names.matcher(name(entry)).matches()).stream()
-                .sorted()
-                .toList();
-    }
-
-    public static List<Path> listUnsorted(Path folder) throws SourceFault {
-        return list(folder, entry -> true);
-    }
-
-    private static List<Path> list(Path folder, DirectoryStream.Filter<Path> filter) throws SourceFault {
-        List<Path> entries = new ArrayList<>();
-        try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder, filter)) {
-            stream.forEach(entries::add);
-        } catch (NoSuchFileException | NotDirectoryException e) {
-            return List.of();
-        } catch (IOException e) {
-            throw fault(folder, e);
+    /** Empty if the file cannot be read. */
+    public String lines(Path file, Pattern wanted) {
+        try {
+            return files.lines(file, wanted);
+        } catch (SourceFault e) {
+            return "";
         }
-        return entries;
     }
 
-    public static List<Path> optionalList(Path folder, Pattern names) {
+    public boolean exists(Path file) {
+        return files.exists(file);
+    }
+
+    public List<Path> list(Path folder, Pattern names) throws SourceFault {
+        return files.list(folder, names);
+    }
+
+    public List<Path> optionalList(Path folder, Pattern names) {
         try {
             return list(folder, names);
         } catch (SourceFault e) {
@@ -133,16 +116,5 @@ public record Host(Path root) {
 
     public Optional<String> bootId() {
         return optionalText(resolve("proc/sys/kernel/random/boot_id"));
-    }
-
-    private static SourceFault fault(Path file, IOException e) {
-        if (e instanceof AccessDeniedException) {
-            return new SourceFault(
-                    SourceState.Denied, "permission denied on " + file + "; run as root, in a privileged container");
-        }
-        if (e instanceof NoSuchFileException) {
-            return SourceFault.absent(file + " does not exist");
-        }
-        return SourceFault.failing("cannot read " + file + ": " + e.getMessage());
     }
 }

@@ -1,7 +1,5 @@
 package io.powermon.agent.host.linux;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** A GPU or another accelerator on the PCI bus. Nothing here wakes it. */
-public record PciGpu(Path folder, Vendor vendor) {
+public record PciGpu(Host host, Path folder, Vendor vendor) {
     private static final Pattern ADDRESS = Pattern.compile("[\\p{XDigit}:.]+");
     private static final Pattern HWMON = Pattern.compile("hwmon\\d+");
     private static final String DISPLAY_CLASS = "0x03";
@@ -39,10 +37,10 @@ public record PciGpu(Path folder, Vendor vendor) {
     /** By address. A bus that cannot be read has none. */
     public static List<PciGpu> allOn(Host host) {
         List<PciGpu> gpus = new ArrayList<>();
-        for (Path folder : Host.optionalList(host.resolve("sys/bus/pci/devices"), ADDRESS)) {
-            String kind = text(folder, "class");
+        for (Path folder : host.optionalList(host.resolve("sys/bus/pci/devices"), ADDRESS)) {
+            String kind = host.optionalText(folder.resolve("class")).orElse("");
             if (kind.startsWith(DISPLAY_CLASS) || kind.startsWith(ACCELERATOR_CLASS)) {
-                var device = new PciGpu(folder, vendorOf(folder));
+                var device = new PciGpu(host, folder, vendorOf(host, folder));
                 if (device.isGpu(kind)) {
                     gpus.add(device);
                 }
@@ -51,8 +49,8 @@ public record PciGpu(Path folder, Vendor vendor) {
         return gpus;
     }
 
-    private static Vendor vendorOf(Path folder) {
-        return switch (text(folder, "vendor")) {
+    private static Vendor vendorOf(Host host, Path folder) {
+        return switch (host.optionalText(folder.resolve("vendor")).orElse("")) {
             case "0x10de" -> Vendor.NVIDIA;
             case "0x1002" -> Vendor.AMD;
             case "0x8086" -> Vendor.INTEL;
@@ -61,7 +59,7 @@ public record PciGpu(Path folder, Vendor vendor) {
     }
 
     private boolean isGpu(String kind) {
-        if (Files.exists(folder.resolve("physfn"))) {
+        if (host.exists(folder.resolve("physfn"))) {
             return false; // a virtual function is a part of another device
         } else if (kind.startsWith(ACCELERATOR_CLASS)) {
             // One from the processor's maker is its NPU, which RAPL's package holds.
@@ -88,7 +86,7 @@ public record PciGpu(Path folder, Vendor vendor) {
     private boolean isIntelCard() {
         return INTEL_CARD.matcher(deviceId()).matches()
                 || hwmons().stream()
-                        .anyMatch(hwmon -> !Host.optionalList(hwmon, ENERGY).isEmpty());
+                        .anyMatch(hwmon -> !host.optionalList(hwmon, ENERGY).isEmpty());
     }
 
     /** It is part of AMD's processor: it has a north bridge's voltage, or shares its slot with the processor's functions. */
@@ -105,11 +103,7 @@ public record PciGpu(Path folder, Vendor vendor) {
 
     /** Empty if none is bound. */
     public String driver() {
-        try {
-            return Host.name(Files.readSymbolicLink(folder.resolve("driver")));
-        } catch (IOException unbound) {
-            return "";
-        }
+        return host.files().linkName(folder.resolve("driver"));
     }
 
     public String deviceId() {
@@ -131,10 +125,10 @@ public record PciGpu(Path folder, Vendor vendor) {
     }
 
     public List<Path> hwmons() {
-        return Host.optionalList(folder.resolve("hwmon"), HWMON);
+        return host.optionalList(folder.resolve("hwmon"), HWMON);
     }
 
-    private static String text(Path folder, String file) {
-        return Host.optionalText(folder.resolve(file)).orElse("");
+    private String text(Path folder, String file) {
+        return host.optionalText(folder.resolve(file)).orElse("");
     }
 }

@@ -8,6 +8,8 @@ import java.util.regex.Pattern;
 
 /** The first processor in {@code /proc/cpuinfo}. */
 public record Processor(Vendor vendor, int family, int model) {
+    private static final Pattern FIELDS = Pattern.compile("(vendor_id|cpu family|model|flags)\\s*:.*");
+
     public enum Vendor {
         INTEL,
         AMD,
@@ -16,7 +18,7 @@ public record Processor(Vendor vendor, int family, int model) {
 
     /** Refuses a virtual one: a hypervisor that shows energy counters at all shows those of the host. */
     public static Processor physical(Host host) throws SourceFault {
-        String cpuinfo = Host.optionalText(host.resolve("proc/cpuinfo")).orElse("");
+        String cpuinfo = host.lines(host.resolve("proc/cpuinfo"), FIELDS);
         if (List.of(field(cpuinfo, "flags", ".*").orElse("").split(" ", -1)).contains("hypervisor")) {
             throw SourceFault.unsupported("this is a virtual machine, so any energy counters are its host's");
         }

@@ -6,7 +6,6 @@ import io.powermon.agent.source.PowerSource;
 import io.powermon.agent.source.gpu.GpuInventory;
 import io.powermon.agent.source.gpu.GpuSource;
 import io.powermon.agent.source.gpu.HwmonGpuSource;
-import io.powermon.agent.source.gpu.nvml.NvmlLoader;
 import io.powermon.agent.source.gpu.nvml.NvmlSource;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.agent.source.hwmon.AcpiMeterSource;
@@ -16,14 +15,11 @@ import io.powermon.agent.source.hwmon.GraceSource;
 import io.powermon.agent.source.ipmi.Bmc;
 import io.powermon.agent.source.ipmi.DcmiEnhancedSource;
 import io.powermon.agent.source.ipmi.DcmiSource;
-import io.powermon.agent.source.ipmi.OpenIpmi;
 import io.powermon.agent.source.ipmi.XccSource;
 import io.powermon.agent.source.ipmi.sdr.RepositoryCache;
 import io.powermon.agent.source.ipmi.sdr.SensorSource;
-import io.powermon.agent.source.rapl.MsrDevices;
 import io.powermon.agent.source.rapl.MsrSource;
 import io.powermon.agent.source.rapl.PowercapSource;
-import io.powermon.api.Drift;
 import io.powermon.api.Sources;
 import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
@@ -32,7 +28,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Holds one of each source for the life of the process, so that a change of settings loses no history. */
 public final class SourceCatalog {
@@ -54,29 +49,23 @@ public final class SourceCatalog {
     private List<String> sensorNames = List.of();
     private PowerSource sensors;
 
-    /** With no {@code ipmiDevice} or {@code nvmlLibrary}, the usual ones under the host's root are tried. */
-    public SourceCatalog(
-            Host host,
-            @Nullable Path ipmiDevice,
-            @Nullable Path nvmlLibrary,
-            SessionGuard nvmlGuard,
-            MonotonicClock clock) {
-        this.host = host;
-        ipmiDevices = ipmiDevice == null ? OpenIpmi.usualDevices(host) : List.of(ipmiDevice.toAbsolutePath());
-        handles = new OwnHandles(Path.of("/proc/self/fd"), ipmiDevices, Drift.DEFAULTS.maxDeviceHandles());
-        bmc = new OpenIpmi(ipmiDevices, handles.ipmiGate());
+    public SourceCatalog(Hardware hardware, SessionGuard nvmlGuard, MonotonicClock clock) {
+        host = hardware.host();
+        ipmiDevices = hardware.ipmiDevices();
+        handles = hardware.handles();
+        bmc = hardware.bmc();
         repository = new RepositoryCache(clock);
         enhanced = new DcmiEnhancedSource(bmc);
         xccIfLenovo = new XccSource(bmc, false);
         xccForced = new XccSource(bmc, true);
         sensors = new SensorSource(bmc, repository, sensorNames);
         powercap = new PowercapSource(host);
-        msr = new MsrSource(host, new MsrDevices(host, handles.msrGate()));
+        msr = new MsrSource(host, hardware.registers());
         amdEnergy = new AmdEnergySource(host);
         cray = new CraySource(host);
         meter = new MeterSource(clock);
         var inventory = new GpuInventory(host, clock);
-        nvml = new NvmlSource(inventory, new NvmlLoader(host, nvmlLibrary), handles.nvidiaGate(), nvmlGuard, clock);
+        nvml = new NvmlSource(inventory, hardware.nvml(), hardware.nvidiaGate(), nvmlGuard, clock);
         hwmonGpus = new HwmonGpuSource(inventory);
     }
 

@@ -6,7 +6,6 @@ import io.powermon.energy.reading.CounterValue;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +28,7 @@ public final class HwmonGpuSource implements GpuSource {
     private static final Duration INTEL_LONGEST_PAUSE = Duration.ofMinutes(4);
 
     private final GpuInventory inventory;
+    private final Host host;
     private final Map<String, PciGpu> seen = new TreeMap<>();
     private final Map<String, Double> limits = new HashMap<>();
 
@@ -37,6 +37,7 @@ public final class HwmonGpuSource implements GpuSource {
 
     public HwmonGpuSource(GpuInventory inventory) {
         this.inventory = inventory;
+        host = inventory.host();
     }
 
     @Override
@@ -58,7 +59,7 @@ public final class HwmonGpuSource implements GpuSource {
     @Override
     public List<GpuRead> read() {
         List<GpuRead> reads = new ArrayList<>();
-        var partitions = new HwmonPartitions(inventory.host());
+        var partitions = new HwmonPartitions(host);
         boolean afterFirstDie = false;
         for (PciGpu gpu : gpus()) {
             GpuRead read = read(gpu, partitions.of(gpu));
@@ -118,7 +119,7 @@ public final class HwmonGpuSource implements GpuSource {
         }
         try {
             for (Path hwmon : gpu.hwmons()) {
-                switch (Host.optionalText(hwmon.resolve("name")).orElse("")) {
+                switch (host.optionalText(hwmon.resolve("name")).orElse("")) {
                     case "amdgpu" -> {
                         return readAmd(gpu, hwmon, partitions);
                     }
@@ -128,7 +129,7 @@ public final class HwmonGpuSource implements GpuSource {
                     default -> {} // such as i915_gt0, which is a part of the device
                 }
             }
-            if (!Files.exists(gpu.folder())) {
+            if (!host.exists(gpu.folder())) {
                 throw SourceFault.failing("it has left the bus; if it was removed on purpose, restart the agent");
             }
             if (gpu.isPassedThrough()) {
@@ -149,15 +150,15 @@ public final class HwmonGpuSource implements GpuSource {
     private GpuRead readAmd(PciGpu gpu, Path hwmon, List<GpuPartition> partitions) throws SourceFault {
         Path power = Stream.of("power1_average", "power1_input")
                 .map(hwmon::resolve)
-                .filter(Files::exists)
+                .filter(host::exists)
                 .findFirst()
                 .orElseThrow(() -> SourceFault.unsupported("amdgpu gives no power for it"));
         return new GpuRead.Measured(
                 gpu.address(),
-                new Reading.Gauge(Host.number(power) / 1e6, ""),
+                new Reading.Gauge(host.number(power) / 1e6, ""),
                 partitions,
                 limit(gpu, List.of(hwmon.resolve("power1_cap"))),
-                Host.optionalNumber(gpu.folder().resolve("gpu_busy_percent"))
+                host.optionalNumber(gpu.folder().resolve("gpu_busy_percent"))
                         .filter(percent -> percent >= 0 && percent <= 100)
                         .map(percent -> percent / 100.0)
                         .orElse(null),
@@ -168,16 +169,16 @@ public final class HwmonGpuSource implements GpuSource {
     /** The card's counter holds the package's, so they are never added. i915 and old xe have one counter with no label. */
     private GpuRead readIntel(PciGpu gpu, Path hwmon, List<GpuPartition> partitions) throws SourceFault {
         Map<String, Path> byLabel = new HashMap<>();
-        for (Path label : Host.list(hwmon, ENERGY_LABEL)) {
-            byLabel.put(Host.text(label), hwmon.resolve(Host.name(label).replace("_label", "_input")));
+        for (Path label : host.list(hwmon, ENERGY_LABEL)) {
+            byLabel.put(host.text(label), hwmon.resolve(Host.name(label).replace("_label", "_input")));
         }
         Path energy = byLabel.getOrDefault("card", byLabel.getOrDefault("pkg", hwmon.resolve("energy1_input")));
-        var counter = new CounterValue(Host.name(energy), Host.number(energy), CounterValue.UNKNOWN_RANGE);
+        var counter = new CounterValue(Host.name(energy), host.number(energy), CounterValue.UNKNOWN_RANGE);
         return new GpuRead.Measured(
                 gpu.address(),
                 new Reading.Counters(List.of(counter), "", null),
                 partitions,
-                limit(gpu, Host.optionalList(hwmon, INTEL_LIMIT)),
+                limit(gpu, host.optionalList(hwmon, INTEL_LIMIT)),
                 null,
                 false,
                 INTEL_LONGEST_PAUSE);
@@ -186,7 +187,7 @@ public final class HwmonGpuSource implements GpuSource {
     /** The highest that any of these files has held. */
     private @Nullable Double limit(PciGpu gpu, List<Path> files) {
         files.stream()
-                .flatMap(file -> Host.optionalNumber(file).stream())
+                .flatMap(file -> host.optionalNumber(file).stream())
                 .filter(microwatts -> microwatts > 0)
                 .forEach(microwatts -> limits.merge(gpu.address(), microwatts / 1e6, Math::max));
         return limits.get(gpu.address());

@@ -24,23 +24,24 @@ final class HwmonPartitions {
     private static final Pattern KFD_NODE = Pattern.compile("\\d+");
     private static final Pattern PROPERTY = Pattern.compile("(?m)^(domain|location_id|drm_render_minor) (\\d{1,10})$");
 
+    private final Host host;
     private final Map<String, Path> platformDevicesByRenderNode = new HashMap<>();
     private final Map<String, List<String>> renderNodesByAddress = new HashMap<>();
 
     HwmonPartitions(Host host) {
-        for (Path device : Host.optionalList(host.resolve("sys/devices/platform"), PLATFORM_DEVICE)) {
+        this.host = host;
+        for (Path device : host.optionalList(host.resolve("sys/devices/platform"), PLATFORM_DEVICE)) {
             drmNodes(device, RENDER_NODE).forEach(node -> platformDevicesByRenderNode.put(node, device));
         }
         if (!platformDevicesByRenderNode.isEmpty()) {
-            Host.optionalList(host.resolve("sys/class/kfd/kfd/topology/nodes"), KFD_NODE)
+            host.optionalList(host.resolve("sys/class/kfd/kfd/topology/nodes"), KFD_NODE)
                     .forEach(this::addKfdNode);
         }
     }
 
     private void addKfdNode(Path node) {
         Map<String, Long> properties = new HashMap<>();
-        Matcher line =
-                PROPERTY.matcher(Host.optionalText(node.resolve("properties")).orElse(""));
+        Matcher line = PROPERTY.matcher(host.lines(node.resolve("properties"), PROPERTY));
         while (line.find()) {
             properties.put(line.group(1), Long.valueOf(line.group(2)));
         }
@@ -62,19 +63,19 @@ final class HwmonPartitions {
         Stream<Path> further =
                 renderNodes.stream().flatMap(node -> Stream.ofNullable(platformDevicesByRenderNode.get(node)));
         return Stream.concat(Stream.of(gpu.folder()), further)
-                .map(HwmonPartitions::partition)
+                .map(this::partition)
                 .toList();
     }
 
     /** Allocators name it as its folder is named, or by its {@code cardN}. */
-    private static GpuPartition partition(Path device) {
+    private GpuPartition partition(Path device) {
         return new GpuPartition(
                 Stream.concat(Stream.of(Host.name(device)), drmNodes(device, CARD))
                         .collect(toSet()),
                 1);
     }
 
-    private static Stream<String> drmNodes(Path device, Pattern kind) {
-        return Host.optionalList(device.resolve("drm"), kind).stream().map(Host::name);
+    private Stream<String> drmNodes(Path device, Pattern kind) {
+        return host.optionalList(device.resolve("drm"), kind).stream().map(Host::name);
     }
 }

@@ -5,7 +5,6 @@ import io.powermon.agent.source.PowerSource;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -28,7 +27,7 @@ public record AcpiMeterSource(Host host, List<Path> ipmiDevices) implements Powe
 
     @Override
     public Reading read() throws SourceFault {
-        if (ipmiDevices.stream().anyMatch(Files::exists)) {
+        if (ipmiDevices.stream().anyMatch(host::exists)) {
             throw new SourceFault(
                     SourceState.Disabled, "not used beside an IPMI device, unless the hwmon mode is Acpi");
         }

@@ -10,12 +10,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** The socket counters of the amd_energy and zenergy drivers. They include the cores, and the driver hides wraps. */
 public final class AmdEnergySource implements PowerSource {
+    private static final Pattern DRIVER = Pattern.compile("amd_energy|zenergy");
     private static final Pattern LABEL = Pattern.compile("energy\\d+_label");
 
     private final Host host;
@@ -41,7 +41,7 @@ public final class AmdEnergySource implements PowerSource {
             List<CounterValue> counters = new ArrayList<>();
             for (var socket : sockets.entrySet()) {
                 counters.add(
-                        new CounterValue(socket.getKey(), Host.number(socket.getValue()), CounterValue.UNKNOWN_RANGE));
+                        new CounterValue(socket.getKey(), host.number(socket.getValue()), CounterValue.UNKNOWN_RANGE));
             }
             return new Reading.Counters(counters);
         } catch (SourceFault fault) {
@@ -53,9 +53,9 @@ public final class AmdEnergySource implements PowerSource {
     private Map<String, Path> findSockets() throws SourceFault {
         Processor.physical(host);
         Map<String, Path> found = new TreeMap<>();
-        for (Chip chip : Chip.named(host, Set.of("amd_energy", "zenergy"))) {
-            for (Path file : Host.list(chip.folder(), LABEL)) {
-                String label = Host.text(file);
+        for (Chip chip : Chip.named(host, DRIVER)) {
+            for (Path file : host.list(chip.folder(), LABEL)) {
+                String label = host.text(file);
                 if (label.matches("Esocket\\d+")) {
                     found.putIfAbsent(label, file.resolveSibling(Host.name(file).replace("_label", "_input")));
                 }

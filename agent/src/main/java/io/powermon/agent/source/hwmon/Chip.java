@@ -2,41 +2,39 @@ package io.powermon.agent.source.hwmon;
 
 import io.powermon.agent.host.linux.Host;
 import io.powermon.energy.reading.SourceFault;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One entry of {@code /sys/class/hwmon}. Their numbers can change between boots, so they are found by name. */
-record Chip(Path folder) {
+record Chip(Host host, Path folder) {
     private static final Pattern ENTRY = Pattern.compile("hwmon\\d+");
+    private static final Pattern ACPI_METER = Pattern.compile("power_meter");
     private static final Pattern SOCKET = Pattern.compile("(?i).* socket (\\d+)");
 
     /** Older drivers keep their files, the name included, under {@code device/}. */
-    static List<Chip> named(Host host, Set<String> names) throws SourceFault {
+    static List<Chip> named(Host host, Pattern names) throws SourceFault {
         List<Chip> chips = new ArrayList<>();
-        for (Path entry : Host.list(host.resolve("sys/class/hwmon"), ENTRY)) {
+        for (Path entry : host.list(host.resolve("sys/class/hwmon"), ENTRY)) {
             Stream.of(entry.resolve("device"), entry)
-                    .filter(folder -> names.contains(
-                            Host.optionalText(folder.resolve("name")).orElse("")))
+                    .filter(folder -> !host.lines(folder.resolve("name"), names).isEmpty())
                     .findFirst()
-                    .ifPresent(folder -> chips.add(new Chip(folder)));
+                    .ifPresent(folder -> chips.add(new Chip(host, folder)));
         }
         return chips;
     }
 
     static List<Chip> acpiMeters(Host host) throws SourceFault {
-        return named(host, Set.of("power_meter"));
+        return named(host, ACPI_METER);
     }
 
-    /** The firmware's label for an ACPI meter. */
+    /** The firmware's label for an ACPI meter, if it names a socket. */
     String label() {
-        return Host.optionalText(file("power1_oem_info")).orElse("");
+        return host.lines(file("power1_oem_info"), SOCKET);
     }
 
     /** The socket that its label names. No such meter covers the node. */
@@ -46,7 +44,7 @@ record Chip(Path folder) {
     }
 
     double watts() throws SourceFault {
-        return Host.number(file("power1_average")) / 1e6;
+        return host.number(file("power1_average")) / 1e6;
     }
 
     /** The name may be in one of the two folders and the attributes in the other. */
@@ -54,6 +52,6 @@ record Chip(Path folder) {
         Path other = folder.endsWith("device")
                 ? folder.resolveSibling(name)
                 : folder.resolve("device").resolve(name);
-        return !Files.exists(folder.resolve(name)) && Files.exists(other) ? other : folder.resolve(name);
+        return !host.exists(folder.resolve(name)) && host.exists(other) ? other : folder.resolve(name);
     }
 }

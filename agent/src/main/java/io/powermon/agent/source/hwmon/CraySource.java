@@ -7,7 +7,6 @@ import io.powermon.energy.reading.CounterValue;
 import io.powermon.energy.reading.Reading;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -23,21 +22,13 @@ public final class CraySource implements PowerSource {
     /** Such as {@code 8123456 J 1766707200123456 us}. Older blades give no time. Twelve digits of joules fit a long in microjoules. */
     private static final Pattern VALUE = Pattern.compile("(\\d{1,12}) ([JW])(?: \\d+ us)?");
 
+    private final Host host;
     private final Path folder;
-    private final NumberReader numbers;
     private long lastFreshness = -1;
 
-    interface NumberReader {
-        long read(Path file) throws SourceFault;
-    }
-
     public CraySource(Host host) {
-        this(host, Host::number);
-    }
-
-    CraySource(Host host, NumberReader numbers) {
+        this.host = host;
         folder = host.resolve("sys/cray/pm_counters");
-        this.numbers = numbers;
     }
 
     @Override
@@ -47,16 +38,16 @@ public final class CraySource implements PowerSource {
 
     /** Other machines do not list this source, since it could never be their remedy. */
     public boolean isPresent() {
-        return Files.isDirectory(folder);
+        return host.exists(folder);
     }
 
     @Override
     public Reading read() throws SourceFault {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            long freshness = numbers.read(folder.resolve("freshness"));
+            long freshness = host.number(folder.resolve("freshness"));
             var energy = new CounterValue("energy", value("energy", "J") * 1_000_000, CounterValue.UNKNOWN_RANGE);
             double watts = (double) value("power", "W");
-            if (freshness != numbers.read(folder.resolve("freshness"))) {
+            if (freshness != host.number(folder.resolve("freshness"))) {
                 continue; // an update came in between
             }
             if (freshness == lastFreshness) {
@@ -70,7 +61,7 @@ public final class CraySource implements PowerSource {
     }
 
     private long value(String file, String unit) throws SourceFault {
-        String text = Host.text(folder.resolve(file));
+        String text = host.text(folder.resolve(file));
         Matcher value = VALUE.matcher(text);
         if (!value.matches() || !value.group(2).equals(unit)) {
             throw SourceFault.failing(

@@ -18,6 +18,9 @@ public interface Bmc {
         /** Returns any reply, whatever its completion code. */
         Reply ask(Request request) throws SourceFault;
 
+        /** Waits a moment. Two readers that reserve the SDR repository again at once cancel each other for ever. */
+        default void yieldToOtherReaders() {}
+
         @Override
         void close();
     }

@@ -6,7 +6,9 @@ import io.powermon.agent.host.linux.Errno;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
 import java.nio.file.Path;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /** Requests and replies on one handle. Layouts are those of {@code linux/ipmi.h} on x86-64 and arm64. */
 final class OpenIpmiSession implements Bmc.Session {
@@ -110,6 +112,11 @@ final class OpenIpmiSession implements Bmc.Session {
                 default -> throw e;
             };
         }
+    }
+
+    @Override
+    public void yieldToOtherReaders() {
+        LockSupport.parkNanos(new Random().nextLong(200_000_000));
     }
 
     @Override

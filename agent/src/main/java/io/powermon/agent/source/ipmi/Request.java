@@ -85,6 +85,11 @@ public final class Request {
         return command;
     }
 
+    /** How many bytes of a reply can have been asked for. Get SDR's has its code, the next record's id, and the part. */
+    public int longestReply() {
+        return netFn == 0x0A && command == 0x23 ? 3 + (data[5] & 0xFF) : Integer.MAX_VALUE;
+    }
+
     public byte[] data() {
         return data.clone();
     }

@@ -86,11 +86,11 @@ public final class MsrSource implements PowerSource {
         Processor processor = Processor.physical(host);
         MsrLayout layout = MsrLayout.of(processor);
         Map<String, Integer> cpuOfPackage = new TreeMap<>();
-        for (Path cpu : Host.list(host.resolve("sys/devices/system/cpu"), CPU)) {
+        for (Path cpu : host.list(host.resolve("sys/devices/system/cpu"), CPU)) {
             // An offline CPU has no topology. Intel's dies count separately; AMD's share their socket's counter.
-            Optional<Long> socket = Host.optionalNumber(cpu.resolve("topology/physical_package_id"));
+            Optional<Long> socket = host.optionalNumber(cpu.resolve("topology/physical_package_id"));
             long die = processor.vendor() == Processor.Vendor.INTEL
-                    ? Host.optionalNumber(cpu.resolve("topology/die_id")).orElse(0L)
+                    ? host.optionalNumber(cpu.resolve("topology/die_id")).orElse(0L)
                     : 0;
             socket.ifPresent(id -> cpuOfPackage.merge(
                     "package-" + id + (die > 0 ? "-die-" + die : ""),

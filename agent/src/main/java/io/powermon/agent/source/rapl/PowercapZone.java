@@ -7,7 +7,6 @@ import io.powermon.agent.host.linux.Processor;
 import io.powermon.energy.reading.CounterValue;
 import io.powermon.energy.reading.SourceFault;
 import io.powermon.energy.reading.SourceState;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,7 +23,7 @@ import java.util.regex.Pattern;
  *
  * @param correction multiplies what the kernel shows
  */
-record PowercapZone(String id, Path folder, long rangeMicrojoules, double correction) {
+record PowercapZone(Host host, String id, Path folder, long rangeMicrojoules, double correction) {
     private static final Pattern ZONE = Pattern.compile("intel-rapl(:\\p{XDigit}+){1,2}");
     private static final Pattern PACKAGE = Pattern.compile("package-(\\d+)(-die-\\d+)?");
 
@@ -38,7 +37,7 @@ record PowercapZone(String id, Path folder, long rangeMicrojoules, double correc
     private static final long RANGE_OF_PACKAGE_UNIT = 262_143_328_850L;
 
     CounterValue read() throws SourceFault {
-        return new CounterValue(id, corrected(Host.number(folder.resolve("energy_uj"))), corrected(rangeMicrojoules));
+        return new CounterValue(id, corrected(host.number(folder.resolve("energy_uj"))), corrected(rangeMicrojoules));
     }
 
     private long corrected(long microjoules) {
@@ -55,7 +54,7 @@ record PowercapZone(String id, Path folder, long rangeMicrojoules, double correc
             Path folder = host.resolve("sys/class/powercap").resolve(named.getKey());
             Matcher socket = PACKAGE.matcher(named.getValue());
             if (socket.matches()) {
-                PowercapZone zone = at(named.getValue(), folder);
+                PowercapZone zone = at(host, named.getValue(), folder);
                 PowercapZone firstDie = firstDies.putIfAbsent(socket.group(1), zone);
                 if (firstDie == null || !diesMayMirror || !zone.mirrors(firstDie)) {
                     counted.putIfAbsent(zone.id, zone);
@@ -63,7 +62,7 @@ record PowercapZone(String id, Path folder, long rangeMicrojoules, double correc
             } else if (named.getValue().equals("dram")) {
                 String parent =
                         names.get(named.getKey().substring(0, named.getKey().lastIndexOf(':')));
-                PowercapZone zone = at(requireNonNullElse(parent, named.getKey()) + "/dram", folder)
+                PowercapZone zone = at(host, requireNonNullElse(parent, named.getKey()) + "/dram", folder)
                         .withDramUnitOf(processor);
                 counted.putIfAbsent(zone.id, zone);
             }
@@ -77,29 +76,31 @@ record PowercapZone(String id, Path folder, long rangeMicrojoules, double correc
 
     private static Map<String, String> zoneNames(Host host) throws SourceFault {
         Map<String, String> names = new LinkedHashMap<>();
-        for (Path folder : Host.list(host.resolve("sys/class/powercap"), ZONE)) {
-            if (!Files.exists(folder)) {
+        for (Path folder : host.list(host.resolve("sys/class/powercap"), ZONE)) {
+            if (!host.exists(folder)) {
                 throw new SourceFault(
                         SourceState.Denied,
                         "powercap's links dangle, because the container runtime masks them; run privileged and mount the host's whole /sys");
             }
-            names.put(Host.name(folder), Host.text(folder.resolve("name")));
+            names.put(Host.name(folder), host.text(folder.resolve("name")));
         }
         return names;
     }
 
-    private static PowercapZone at(String id, Path folder) {
+    private static PowercapZone at(Host host, String id, Path folder) {
         return new PowercapZone(
+                host,
                 id,
                 folder,
-                Host.optionalNumber(folder.resolve("max_energy_range_uj")).orElse(CounterValue.UNKNOWN_RANGE),
+                host.optionalNumber(folder.resolve("max_energy_range_uj")).orElse(CounterValue.UNKNOWN_RANGE),
                 1);
     }
 
     /** Before Linux 6.1, Sapphire Rapids' DRAM was given the unit of earlier servers, which shows in its range. */
     private PowercapZone withDramUnitOf(Processor processor) {
         return processor.equals(SAPPHIRE_RAPIDS) && rangeMicrojoules == RANGE_OF_FIXED_UNIT
-                ? new PowercapZone(id, folder, rangeMicrojoules, (double) RANGE_OF_PACKAGE_UNIT / RANGE_OF_FIXED_UNIT)
+                ? new PowercapZone(
+                        host, id, folder, rangeMicrojoules, (double) RANGE_OF_PACKAGE_UNIT / RANGE_OF_FIXED_UNIT)
                 : this;
     }
 

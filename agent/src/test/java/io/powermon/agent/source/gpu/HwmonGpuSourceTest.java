@@ -9,6 +9,7 @@ import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.sampling.gpu.GpuReport;
 import io.powermon.agent.sampling.gpu.GpuSnapshot;
+import io.powermon.agent.source.catalog.Hardware;
 import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.api.Sources;
@@ -259,7 +260,7 @@ class HwmonGpuSourceTest {
             throws IOException {
         device(address, kind, vendor, driver, file);
 
-        assertThat(new SourceCatalog(tree.host(), null, null, SessionGuard.NONE, rig.clock)
+        assertThat(new SourceCatalog(Hardware.of(tree.host(), null, null), SessionGuard.NONE, rig.clock)
                         .gpuSources(Sources.DEFAULTS, false))
                 .isEmpty();
         assertThat(Machine.of(tree.host()).gpus()).isFalse();

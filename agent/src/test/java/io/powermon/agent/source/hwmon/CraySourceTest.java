@@ -2,16 +2,20 @@ package io.powermon.agent.source.hwmon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.host.linux.HostFiles;
 import io.powermon.agent.host.linux.HostTree;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
 import io.powermon.agent.source.PowerSource;
+import io.powermon.agent.source.catalog.Hardware;
 import io.powermon.agent.source.catalog.SourceCatalog;
 import io.powermon.agent.source.gpu.nvml.SessionGuard;
 import io.powermon.api.Sources;
 import io.powermon.energy.Component;
 import io.powermon.energy.integration.Total;
 import io.powermon.energy.reading.SourceState;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -69,7 +73,13 @@ class CraySourceTest {
     @Test
     void aReadThatAnUpdateCutsThroughIsMadeAgainThreeTimesAtMost() {
         var freshness = new ArrayDeque<>(List.of(1L, 2L, 2L, 2L, 3L, 4L, 5L, 6L, 7L, 8L));
-        rig = MeterRig.ofNode(new CraySource(tree.host(), file -> freshness.remove()));
+        var files = (HostFiles) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {HostFiles.class},
+                (proxy, method, arguments) -> ((Path) arguments[0]).endsWith("freshness")
+                        ? freshness.remove().toString()
+                        : method.invoke(HostFiles.LOCAL, arguments));
+        rig = MeterRig.ofNode(new CraySource(new Host(tree.root(), files)));
 
         assertThat(sample(0, "9000000 J").sources().get(0).state()).isEqualTo(SourceState.Starting);
         assertThat(rig.report().reason()).contains("changed during each of 3");
@@ -92,7 +102,7 @@ class CraySourceTest {
 
     @Test
     void onlyABladeListsIt() {
-        var catalog = new SourceCatalog(tree.host(), null, null, SessionGuard.NONE, rig.clock);
+        var catalog = new SourceCatalog(Hardware.of(tree.host(), null, null), SessionGuard.NONE, rig.clock);
         assertThat(catalog.sources(Sources.DEFAULTS).get(Component.Node))
                 .extracting(PowerSource::name)
                 .doesNotContain("cray");

@@ -1,29 +1,22 @@
 package io.powermon.agent.source.gpu.nvml;
 
-import com.sun.jna.Library;
-import com.sun.jna.Memory;
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Pointer;
-import io.powermon.agent.host.linux.Jna;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.powermon.energy.Printable;
-import java.nio.file.Path;
-import java.util.Map;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** The calls of one loaded {@code libnvidia-ml}. They only read. Offsets are those of {@code nvml.h}. One thread calls it. */
 final class Nvml {
-    /** RTLD_LAZY without RTLD_GLOBAL, so that the library of a later driver does not bind to this one's symbols. */
-    private static final int OPEN_FLAGS = 1;
-
     private static final int NO_ATTACH = 2;
     private static final int TEXT_BYTES = 96;
     private static final int MEAN_POWER_FIELD = 185;
 
-    private final NativeLibrary library;
-    private final Memory out = new Memory(128);
+    private final NvmlLibrary library;
 
-    Nvml(Path file) {
-        Jna.preventSubprocess();
-        library = NativeLibrary.getInstance(file.toString(), Map.of(Library.OPTION_OPEN_FLAGS, OPEN_FLAGS));
+    Nvml(NvmlLibrary library) {
+        this.library = library;
     }
 
     void init() throws NvmlError {
@@ -37,39 +30,50 @@ final class Nvml {
 
     /** A failure shows as leaked handles. */
     void shutdown() {
-        library.getFunction("nvmlShutdown").invokeInt(new Object[0]);
+        try {
+            call("nvmlShutdown");
+        } catch (NvmlError e) {
+            // as above
+        }
     }
 
     int count() throws NvmlError {
-        return call("nvmlDeviceGetCount_v2", out).getInt(0);
+        return get("nvmlDeviceGetCount_v2").getInt(0);
     }
 
     Device byIndex(int index) throws NvmlError {
-        return new Device(call("nvmlDeviceGetHandleByIndex_v2", index, out).getPointer(0));
+        return new Device(get("nvmlDeviceGetHandleByIndex_v2", index).getLong(0));
     }
 
     Device byAddress(String address) throws NvmlError {
-        return new Device(call("nvmlDeviceGetHandleByPciBusId_v2", address, out).getPointer(0));
+        return new Device(get("nvmlDeviceGetHandleByPciBusId_v2", address).getLong(0));
     }
 
-    private Memory call(String function, Object... arguments) throws NvmlError {
-        int code;
-        try {
-            code = library.getFunction(function).invokeInt(arguments);
-        } catch (UnsatisfiedLinkError olderDriver) {
-            code = NvmlError.FUNCTION_NOT_FOUND;
-        }
+    /** For a function whose last argument takes its result. */
+    private ByteBuffer get(String function, Object... arguments) throws NvmlError {
+        ByteBuffer out = buffer();
+        Object[] withOut = Arrays.copyOf(arguments, arguments.length + 1);
+        withOut[arguments.length] = out;
+        call(function, withOut);
+        return out;
+    }
+
+    private void call(String function, Object... arguments) throws NvmlError {
+        int code = library.call(function, arguments);
         if (code != 0) {
             throw new NvmlError(function, code);
         }
-        return out;
+    }
+
+    private static ByteBuffer buffer() {
+        return ByteBuffer.allocate(128).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     /** A GPU or a MIG instance, within one session. */
     final class Device {
-        private final Pointer handle;
+        private final long handle;
 
-        private Device(Pointer handle) {
+        private Device(long handle) {
             this.handle = handle;
         }
 
@@ -83,7 +87,7 @@ final class Nvml {
 
         /** As sysfs spells it. */
         String address() throws NvmlError {
-            call("nvmlDeviceGetPciInfo_v3", handle, out);
+            ByteBuffer out = get("nvmlDeviceGetPciInfo_v3", handle);
             return "%04x:%02x:%02x.0".formatted(out.getInt(16), out.getInt(20), out.getInt(24));
         }
 
@@ -92,7 +96,7 @@ final class Nvml {
         }
 
         long millijoules() throws NvmlError {
-            return call("nvmlDeviceGetTotalEnergyConsumption", handle, out).getLong(0);
+            return get("nvmlDeviceGetTotalEnergyConsumption", handle).getLong(0);
         }
 
         double watts() throws NvmlError {
@@ -101,8 +105,7 @@ final class Nvml {
 
         /** The mean over a second, of the GPU without the rest of its module. */
         double wattsOfGpuAlone() throws NvmlError {
-            out.clear();
-            out.setInt(0, MEAN_POWER_FIELD);
+            ByteBuffer out = buffer().putInt(0, MEAN_POWER_FIELD);
             call("nvmlDeviceGetFieldValues", handle, 1, out);
             if (out.getInt(28) != 0) {
                 throw new NvmlError("field " + MEAN_POWER_FIELD, out.getInt(28));
@@ -124,7 +127,9 @@ final class Nvml {
         }
 
         boolean isInMigMode() throws NvmlError {
-            return call("nvmlDeviceGetMigMode", handle, out, out.share(4)).getInt(0) == 1;
+            ByteBuffer now = buffer();
+            call("nvmlDeviceGetMigMode", handle, now, buffer());
+            return now.getInt(0) == 1;
         }
 
         long migSlots() throws NvmlError {
@@ -132,8 +137,8 @@ final class Nvml {
         }
 
         Device migInstance(int slot) throws NvmlError {
-            return new Device(call("nvmlDeviceGetMigDeviceHandleByIndex", handle, slot, out)
-                    .getPointer(0));
+            return new Device(
+                    get("nvmlDeviceGetMigDeviceHandleByIndex", handle, slot).getLong(0));
         }
 
         long gpuInstanceId() throws NvmlError {
@@ -141,17 +146,18 @@ final class Nvml {
         }
 
         MigSize migSize() throws NvmlError {
-            call("nvmlDeviceGetAttributes_v2", handle, out);
+            ByteBuffer out = get("nvmlDeviceGetAttributes_v2", handle);
             return new MigSize(out.getInt(0), out.getInt(24));
         }
 
         private long unsigned(String function) throws NvmlError {
-            return Integer.toUnsignedLong(call(function, handle, out).getInt(0));
+            return Integer.toUnsignedLong(get(function, handle).getInt(0));
         }
 
         private String text(String function) throws NvmlError {
-            out.clear();
-            return Printable.of(call(function, handle, out, TEXT_BYTES).getString(0), TEXT_BYTES);
+            ByteBuffer out = buffer();
+            call(function, handle, out, TEXT_BYTES);
+            return Printable.of(ISO_8859_1.decode(out).toString().split("\0", 2)[0], TEXT_BYTES);
         }
     }
 

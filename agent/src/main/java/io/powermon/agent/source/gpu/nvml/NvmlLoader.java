@@ -1,6 +1,9 @@
 package io.powermon.agent.source.gpu.nvml;
 
+import com.sun.jna.Library;
+import com.sun.jna.NativeLibrary;
 import io.powermon.agent.host.linux.Host;
+import io.powermon.agent.host.linux.Jna;
 import io.powermon.energy.reading.SourceFault;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +13,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds {@code libnvidia-ml} on the host and loads it. */
-public final class NvmlLoader {
+public final class NvmlLoader implements NvmlLibrary.Loader {
+    /** RTLD_LAZY without RTLD_GLOBAL, so that the library of a later driver does not bind to this one's symbols. */
+    private static final int OPEN_FLAGS = 1;
+
     private static final String NAME = "libnvidia-ml.so.1";
     private static final String MULTIARCH =
             "usr/lib/" + (System.getProperty("os.arch").equals("amd64") ? "x86_64" : "aarch64") + "-linux-gnu";
@@ -34,9 +40,9 @@ public final class NvmlLoader {
     private final @Nullable Path override;
 
     /** None is ever unloaded, since that leaks a handle each time. */
-    private final Map<Path, Nvml> loaded = new HashMap<>();
+    private final Map<Path, NvmlLibrary> loaded = new HashMap<>();
 
-    private @Nullable Nvml current;
+    private @Nullable NvmlLibrary current;
 
     /** {@code override} is taken as it is, with no prefix. */
     public NvmlLoader(Host host, @Nullable Path override) {
@@ -44,11 +50,13 @@ public final class NvmlLoader {
         this.override = override;
     }
 
-    boolean isOverridden() {
+    @Override
+    public boolean isOverridden() {
         return override != null;
     }
 
-    Nvml library() throws SourceFault {
+    @Override
+    public NvmlLibrary load() throws SourceFault {
         // Without the kernel's module, NVML would try to load it by running modprobe.
         if (override == null && !Files.isDirectory(host.resolve("sys/module/nvidia"))) {
             throw SourceFault.absent("NVIDIA's driver is not loaded");
@@ -56,7 +64,7 @@ public final class NvmlLoader {
         if (current == null) {
             Path file = find();
             try {
-                current = loaded.computeIfAbsent(file, Nvml::new);
+                current = loaded.computeIfAbsent(file, NvmlLoader::open);
             } catch (UnsatisfiedLinkError e) {
                 throw SourceFault.failing("cannot load " + file + ": " + e.getMessage());
             }
@@ -64,8 +72,20 @@ public final class NvmlLoader {
         return current;
     }
 
-    /** The next call looks for the library again, since the driver may have been upgraded. */
-    void forget() {
+    private static NvmlLibrary open(Path file) {
+        Jna.preventSubprocess();
+        var library = NativeLibrary.getInstance(file.toString(), Map.of(Library.OPTION_OPEN_FLAGS, OPEN_FLAGS));
+        return (function, arguments) -> {
+            try {
+                return library.getFunction(function).invokeInt(arguments);
+            } catch (UnsatisfiedLinkError olderDriver) {
+                return NvmlError.FUNCTION_NOT_FOUND;
+            }
+        };
+    }
+
+    @Override
+    public void forget() {
         current = null;
     }
 

@@ -35,7 +35,7 @@ public final class NvmlSource implements GpuSource {
     private static final int MAX_GPUS = 64;
 
     private final GpuInventory inventory;
-    private final NvmlLoader loader;
+    private final NvmlLibrary.Loader loader;
     private final DeviceGate gate;
     private final SessionGuard guard;
     private final MonotonicClock clock;
@@ -51,7 +51,11 @@ public final class NvmlSource implements GpuSource {
     private Duration pause = Duration.ZERO;
 
     public NvmlSource(
-            GpuInventory inventory, NvmlLoader loader, DeviceGate gate, SessionGuard guard, MonotonicClock clock) {
+            GpuInventory inventory,
+            NvmlLibrary.Loader loader,
+            DeviceGate gate,
+            SessionGuard guard,
+            MonotonicClock clock) {
         this.inventory = inventory;
         this.loader = loader;
         this.gate = gate;
@@ -131,7 +135,7 @@ public final class NvmlSource implements GpuSource {
         gate.admit();
         guard.enter();
         try {
-            Nvml nvml = loader.library();
+            var nvml = new Nvml(loader.load());
             long start = clock.nanos();
             session.read(nvml, only);
             slowDownIfCostly(Duration.ofNanos(clock.nanos() - start));

@@ -12,9 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over the SDR repository, which can pause. Whatever the BMC answers, it ends within the limits below. */
@@ -37,7 +35,6 @@ public final class RepositoryWalk {
     private static final int ATTEMPTS_PER_HEADER = 2;
 
     private final MonotonicClock clock;
-    private final Runnable yieldToOtherReaders;
     private final List<Sensor> sensors = new ArrayList<>();
     private final Set<Integer> visited = new HashSet<>();
 
@@ -57,13 +54,7 @@ public final class RepositoryWalk {
     private static final class Cancelled extends Exception {}
 
     RepositoryWalk(MonotonicClock clock) {
-        // Two readers that reserve again at once cancel each other for ever.
-        this(clock, () -> LockSupport.parkNanos(new Random().nextLong(200_000_000)));
-    }
-
-    RepositoryWalk(MonotonicClock clock, Runnable yieldToOtherReaders) {
         this.clock = clock;
-        this.yieldToOtherReaders = yieldToOtherReaders;
     }
 
     public static Repository of(Bmc.Session session, MonotonicClock clock) throws SourceFault {
@@ -138,7 +129,7 @@ public final class RepositoryWalk {
             try {
                 return readReserved(session);
             } catch (Cancelled e) {
-                yieldToOtherReaders.run();
+                session.yieldToOtherReaders();
                 reserve(session);
             }
         }

@@ -63,7 +63,7 @@ final class FakeRepository {
 
     Repository walk() throws SourceFault {
         try (var session = bmc.open()) {
-            return new RepositoryWalk(clock, () -> {})
+            return new RepositoryWalk(clock)
                     .advance(session, RepositoryWalk.NO_PAUSE)
                     .orElseThrow();
         }
