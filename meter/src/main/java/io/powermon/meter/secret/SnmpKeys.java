@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An SNMP login. Its keys differ from Redfish's, so a BMC's password is never sent by SNMP. */
 public sealed interface SnmpKeys {
-    /** Version 2c. */
+    /** Version 1 or 2c. */
     record Community(String name) implements SnmpKeys {
         @Override
         public String toString() {
@@ -51,13 +51,13 @@ public sealed interface SnmpKeys {
         String username = files.word("username");
         String authPassword = passphrase(files, "authPassword");
         if (community != null && authPassword != null) {
-            throw SecretFiles.invalid("community (SNMP v2c) and authPassword (v3) are both set; keep one");
+            throw SecretFiles.invalid("community (SNMP v1 or v2c) and authPassword (v3) are both set; keep one");
         }
         if (community != null) {
             return new Community(community);
         }
         if (username == null || authPassword == null) {
-            throw SecretFiles.invalid("SNMP needs community (v2c), or username and authPassword (v3)");
+            throw SecretFiles.invalid("SNMP needs community (v1 or v2c), or username and authPassword (v3)");
         }
         String privPassword = passphrase(files, "privPassword");
         if (privPassword == null && files.word("privProtocol") != null) {

@@ -18,11 +18,11 @@ import org.snmp4j.DirectUserTarget;
 import org.snmp4j.MessageDispatcherImpl;
 import org.snmp4j.PDU;
 import org.snmp4j.SNMP4JSettings;
-import org.snmp4j.ScopedPDU;
 import org.snmp4j.Snmp;
 import org.snmp4j.Target;
 import org.snmp4j.event.ResponseEvent;
 import org.snmp4j.mp.CounterSupport;
+import org.snmp4j.mp.MPv1;
 import org.snmp4j.mp.MPv2c;
 import org.snmp4j.mp.MPv3;
 import org.snmp4j.mp.SnmpConstants;
@@ -48,11 +48,14 @@ import org.snmp4j.smi.UdpAddress;
 import org.snmp4j.smi.Variable;
 import org.snmp4j.smi.VariableBinding;
 import org.snmp4j.transport.DefaultUdpTransportMapping;
+import org.snmp4j.util.DefaultPDUFactory;
 
-/** The requests of one poll of one PDU. It sends only GET and GETBULK, and shares no state with other PDUs. */
+/**
+ * The requests of one poll of one PDU, which share no state with other PDUs. It sends only GET and GETNEXT, for one value
+ * each: some PDUs ignore GETBULK, or a request for several values.
+ */
 final class SnmpClient implements AutoCloseable {
     private static final int MAX_ROWS = 512;
-    private static final int ROWS_PER_REQUEST = 16;
     private static final int RETRIES = 1;
     /** A whole poll may take this many requests' timeouts. */
     private static final int TIMEOUTS_PER_POLL = 20;
@@ -76,8 +79,12 @@ final class SnmpClient implements AutoCloseable {
     private final MessageDispatcherImpl dispatcher = new MessageDispatcherImpl();
     private final Snmp snmp;
     private @Nullable Target<UdpAddress> target;
+    private boolean version1;
+    private boolean answered;
 
-    SnmpClient(Destination device, Duration timeout) throws MeterFault {
+    /** @param version1 a community goes by v1 at once, and not only after silence to v2c */
+    SnmpClient(Destination device, Duration timeout, boolean version1) throws MeterFault {
+        this.version1 = version1;
         this.device = device;
         this.timeout = timeout;
         this.endNanos = System.nanoTime() + TIMEOUTS_PER_POLL * timeout.toNanos();
@@ -97,11 +104,8 @@ final class SnmpClient implements AutoCloseable {
     /** Returns null if there is no such object. */
     @Nullable
     Variable get(OID oid) throws MeterFault {
-        return send(PDU.GET, oid).stream()
-                .filter(row -> !row.isException() && row.getOid().equals(oid))
-                .findFirst()
-                .map(VariableBinding::getVariable)
-                .orElse(null);
+        VariableBinding row = request(PDU.GET, oid);
+        return row != null && row.getOid().equals(oid) ? row.getVariable() : null;
     }
 
     /** Returns a column's values by their index. */
@@ -109,50 +113,58 @@ final class SnmpClient implements AutoCloseable {
         Map<OID, Variable> rows = new LinkedHashMap<>();
         OID last = column;
         while (true) {
-            List<? extends VariableBinding> batch = send(PDU.GETBULK, last);
-            if (batch.isEmpty()) {
+            VariableBinding row = request(PDU.GETNEXT, last);
+            if (row == null || !row.getOid().startsWith(column)) {
+                return rows;
+            }
+            if (row.getOid().compareTo(last) <= 0 || rows.size() == MAX_ROWS) {
                 throw new MeterFault(
-                        Cause.BadReply, "it answered a walk of " + column + " with nothing; give one value's OID");
+                        Cause.BadReply,
+                        column + " is out of order, or has over " + MAX_ROWS + " rows; give a narrower OID");
             }
-            for (VariableBinding row : batch) {
-                if (row.isException() || !row.getOid().startsWith(column)) {
-                    return rows;
-                }
-                if (row.getOid().compareTo(last) <= 0 || rows.size() == MAX_ROWS) {
-                    throw new MeterFault(
-                            Cause.BadReply,
-                            column + " is out of order, or has over " + MAX_ROWS + " rows; give a narrower OID");
-                }
-                last = row.getOid();
-                rows.put(last.subOID(column.size()), row.getVariable());
-            }
+            last = row.getOid();
+            rows.put(last.subOID(column.size()), row.getVariable());
         }
     }
 
-    private List<? extends VariableBinding> send(int type, OID oid) throws MeterFault {
+    boolean usesVersion1() {
+        return version1;
+    }
+
+    /** Returns null if there is no such object, or no next one. */
+    private @Nullable VariableBinding request(int type, OID oid) throws MeterFault {
         if (target == null) {
             target = keys instanceof SnmpKeys.User user ? userTarget(user) : communityTarget((SnmpKeys.Community) keys);
             target.setTimeout(timeout.toMillis());
             target.setRetries(RETRIES);
         }
-        PDU request = keys instanceof SnmpKeys.User ? new ScopedPDU() : new PDU();
-        request.setType(type);
-        request.add(new VariableBinding(oid));
-        if (type == PDU.GETBULK) {
-            request.setMaxRepetitions(ROWS_PER_REQUEST);
+        PDU reply = send(type, oid, target);
+        // A v1 agent ignores v2c. Both carry the community in clear, so the second try discloses nothing more.
+        if (reply == null && !answered && target.getVersion() == SnmpConstants.version2c) {
+            version1 = true;
+            target.setVersion(SnmpConstants.version1);
+            reply = send(type, oid, target);
         }
+        answered |= reply != null;
+        return rowOf(reply);
+    }
+
+    /** Returns null if the PDU is silent. */
+    private @Nullable PDU send(int type, OID oid, Target<UdpAddress> to) throws MeterFault {
         if (System.nanoTime() - endNanos > 0) {
             throw new MeterFault(Cause.Timeout, "its answers take too long in all; give a profile or one value's OID");
         }
+        PDU request = DefaultPDUFactory.createPDU(to, type);
+        request.add(new VariableBinding(oid));
         try {
-            return rowsOf(snmp.send(request, target));
+            ResponseEvent<UdpAddress> event = snmp.send(request, to);
+            return event == null || !address.equals(event.getPeerAddress()) ? null : event.getResponse();
         } catch (IOException e) {
             throw unreachable(e);
         }
     }
 
-    private List<? extends VariableBinding> rowsOf(@Nullable ResponseEvent<UdpAddress> event) throws MeterFault {
-        PDU reply = event == null || !address.equals(event.getPeerAddress()) ? null : event.getResponse();
+    private @Nullable VariableBinding rowOf(@Nullable PDU reply) throws MeterFault {
         if (reply == null) {
             // By now a v3 agent has answered the discovery, so its silence is a refusal.
             throw keys instanceof SnmpKeys.User
@@ -175,18 +187,27 @@ final class SnmpClient implements AutoCloseable {
                     Cause.Forbidden,
                     "it forbids the read; give the user read access, or set privPassword if it needs encryption");
         }
+        if (reply.getErrorStatus() == PDU.noSuchName) {
+            return null; // v1 has no other way to say so
+        }
         if (reply.getErrorStatus() != PDU.noError) {
             throw new MeterFault(
                     Cause.BadReply,
                     "it answered with SNMP error " + reply.getErrorStatus() + "; check the profile or OID");
         }
-        return reply.getVariableBindings();
+        if (reply.size() != 1) {
+            throw new MeterFault(
+                    Cause.BadReply,
+                    "it answered a request for one value with " + reply.size() + "; update its firmware");
+        }
+        return reply.get(0).isException() ? null : reply.get(0);
     }
 
     private Target<UdpAddress> communityTarget(SnmpKeys.Community community) {
+        dispatcher.addMessageProcessingModel(new MPv1());
         dispatcher.addMessageProcessingModel(new MPv2c());
         var made = new CommunityTarget<>(address, octets(community.name()));
-        made.setVersion(SnmpConstants.version2c);
+        made.setVersion(version1 ? SnmpConstants.version1 : SnmpConstants.version2c);
         return made;
     }
 

@@ -20,7 +20,7 @@ import org.snmp4j.smi.OctetString;
 import org.snmp4j.smi.UnsignedInteger32;
 import org.snmp4j.smi.Variable;
 
-/** Reads one PDU by SNMP, and remembers between polls which profile it has. Callers take turns. */
+/** Reads one PDU by SNMP, and remembers between polls which profile and version it has. Callers take turns. */
 public final class SnmpReader {
     public static final Duration USUAL_TIMEOUT = Duration.ofSeconds(2);
 
@@ -35,6 +35,7 @@ public final class SnmpReader {
     private final SnmpTarget target;
     private final Duration timeout;
     private @Nullable Profile detected;
+    private boolean version1;
 
     /** The rows by their OIDs. A row with no reading is null. */
     private record Column(Map<OID, @Nullable Double> values) {
@@ -65,15 +66,23 @@ public final class SnmpReader {
     }
 
     public Sample read(Destination device) throws MeterFault {
-        try (var client = new SnmpClient(device, timeout)) {
-            if (target instanceof SnmpTarget.Custom custom) {
-                return readCustom(client, custom);
-            }
-            if (target instanceof SnmpTarget.Named named) {
-                return sample(client, named.profile(), column(client, named.profile(), false), "was given");
-            }
-            return detect(client);
+        try (var client = new SnmpClient(device, timeout, version1)) {
+            // After a failure v2c comes first again, since v1 hides 64-bit values.
+            version1 = false;
+            Sample sample = read(client);
+            version1 = client.usesVersion1();
+            return sample;
         }
+    }
+
+    private Sample read(SnmpClient client) throws MeterFault {
+        if (target instanceof SnmpTarget.Custom custom) {
+            return readCustom(client, custom);
+        }
+        if (target instanceof SnmpTarget.Named named) {
+            return sample(client, named.profile(), column(client, named.profile(), false), "was given");
+        }
+        return detect(client);
     }
 
     private static Sample readCustom(SnmpClient client, SnmpTarget.Custom custom) throws MeterFault {

@@ -1,4 +1,4 @@
-/** Reads a PDU's power by SNMP v2c or v3. */
+/** Reads a PDU's power by SNMP v1, v2c or v3. */
 @NullMarked
 package io.powermon.meter.snmp;
 

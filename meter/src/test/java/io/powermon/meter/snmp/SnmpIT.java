@@ -29,6 +29,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SnmpIT {
     private static final String APC = "318.1.1.26.4.3.1.5.1=150";
 
+    private static final String[] ONLY_V1 = {
+        "com2sec old 127.0.0.1 old-racks",
+        "group old v1 old",
+        "view all included .1",
+        "access old \"\" v1 noauth exact all none none"
+    };
+
     @RegisterExtension
     final Rack rack = new Rack();
 
@@ -211,6 +218,47 @@ class SnmpIT {
         assertThat(rack.fails(detecting(), Cause.Forbidden)).contains("privPassword");
         rack.write("privPassword", "mistyped-key");
         assertThat(rack.fails(impatient(), Cause.Timeout)).contains("privPassword");
+    }
+
+    @Test
+    void aPduThatIgnoresV2cIsReadByV1UntilAPollFails() throws Exception {
+        // Its last object ends a walk, and it lacks one that the profile asks for.
+        serve("318.1.1.12.1.16.0=730", ONLY_V1);
+        rack.write("community", "old-racks");
+        Probe probe = impatient();
+        assertThat(rack.read(probe).watts()).isEqualTo(730);
+        long ignored = agent.received("SNMPv2c");
+        assertThat(rack.read(probe).watts()).isEqualTo(730);
+        assertThat(agent.received("SNMPv2c")).isPositive().isEqualTo(ignored);
+
+        agent.close();
+        agent = new Snmpd(rack.folder, agent.address(), List.of("override .1.3.6.1.4.1.32473.1.0 integer 1"));
+        rack.write("community", "racks");
+        rack.fails(probe, Cause.NotFound);
+        assertThat(agent.received("SNMPv2c")).isZero();
+        rack.fails(probe, Cause.NotFound);
+        assertThat(agent.received("SNMPv2c")).isPositive();
+    }
+
+    @Test
+    void noVersionWalksWithGetbulk() throws Exception {
+        serve(
+                APC + " 318.1.1.26.4.3.1.5.2=20",
+                "createUser meter SHA-256 signing-key AES hiding-key",
+                "rouser meter priv");
+        assertThat(rack.read(detecting()).watts()).isEqualTo(1700);
+        user("SHA-256", "AES");
+        assertThat(rack.read(detecting()).watts()).isEqualTo(1700);
+        assertThat(agent.received("GETBULK")).isZero();
+        assertThat(agent.received("GETNEXT")).isPositive();
+    }
+
+    @Test
+    void aUserThatGetsNoAnswerNeverFallsBackToACommunity() throws Exception {
+        serve(APC, "createUser meter SHA-256 signing-key AES other-key", "rouser meter priv");
+        user("SHA-256", "AES");
+        rack.fails(impatient(), Cause.Timeout);
+        assertThat(agent.received("SNMPv1") + agent.received("SNMPv2c")).isZero();
     }
 
     @Test

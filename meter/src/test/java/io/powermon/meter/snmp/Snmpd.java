@@ -15,6 +15,7 @@ import java.util.List;
 public final class Snmpd implements AutoCloseable {
     private final Process process;
     private final String address;
+    private final Path log;
 
     /** Takes more lines of {@code snmpd.conf} */
     public Snmpd(Path parent, List<String> configuration) throws IOException {
@@ -26,11 +27,13 @@ public final class Snmpd implements AutoCloseable {
         Path folder = Files.createTempDirectory(parent, "snmpd");
         Path file = folder.resolve("test.conf");
         Files.writeString(file, "rocommunity racks 127.0.0.1\n" + String.join("\n", configuration) + "\n");
-        Path log = folder.resolve("log");
+        log = folder.resolve("log");
         var builder = new ProcessBuilder(
                         "/usr/sbin/snmpd",
                         "-f",
                         "-Lo",
+                        "-V",
+                        "-Ddumph_recv",
                         "-C",
                         "-c",
                         file.toString(),
@@ -55,6 +58,13 @@ public final class Snmpd implements AutoCloseable {
 
     public String address() {
         return address;
+    }
+
+    /** How many messages of a version or type it has had, such as {@code SNMPv1} or {@code GETNEXT}. */
+    long received(String kind) throws IOException {
+        return Files.readAllLines(log).stream()
+                .filter(line -> line.contains(" " + kind + " message"))
+                .count();
     }
 
     @Override
