@@ -47,6 +47,10 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+    </dependency>
     <!-- Unlike the JDK's client, it speaks HTTP on a socket that the caller opened, and never resolves or reconnects. -->
     <dependency>
       <groupId>org.apache.httpcomponents.core5</groupId>

@@ -210,7 +210,7 @@ spec:
                 properties:
                   milliwattsPerUnit:
                     default: 1000
-                    description: "The unit of oid's values: 1000 for watts, and 100 for tenths of a watt."
+                    description: "The unit of oid's values: 1000 for watts, and 100 for tenths of a watt. With 1000, a profile's column keeps that profile's unit."
                     maximum: 1000000
                     minimum: 1
                     type: integer
@@ -224,17 +224,9 @@ spec:
                     type: string
                   profile:
                     default: Auto
-                    description: The PDU's family. Auto tries each.
-                    enum:
-                    - Apc
-                    - ApcLegacy
-                    - Auto
-                    - Eaton
-                    - Geist
-                    - Liebert
-                    - Raritan
-                    - Sentry3
-                    - Sentry4
+                    description: "The PDU's family, such as Apc or Raritan. Auto tries each that the meter knows."
+                    maxLength: 32
+                    pattern: "^[A-Za-z0-9]+$"
                     type: string
                 type: object
                 x-kubernetes-validations:

@@ -91,23 +91,14 @@ public record PowerMeterSpec(
         Always
     }
 
-    public enum SnmpProfile {
-        Auto,
-        Apc,
-        ApcLegacy,
-        Raritan,
-        Eaton,
-        Sentry4,
-        Sentry3,
-        Geist,
-        Liebert
-    }
-
     @JsonInclude(JsonInclude.Include.NON_NULL)
     @ValidationRule(value = "!has(self.oid) || self.profile == 'Auto'", message = "give either profile or oid")
     public record Snmp(
-            @JsonPropertyDescription("The PDU's family. Auto tries each.") @Default("Auto")
-            SnmpProfile profile,
+            @JsonPropertyDescription("The PDU's family, such as Apc or Raritan. Auto tries each that the meter knows.")
+            @Default(AUTO)
+            @Size(max = 32)
+            @Pattern("^[A-Za-z0-9]+$")
+            String profile,
 
             @JsonPropertyDescription("For any other PDU: a value, or a column whose rows are summed.")
             @Size(max = 256)
@@ -115,14 +106,17 @@ public record PowerMeterSpec(
             @Nullable
             String oid,
 
-            @JsonPropertyDescription("The unit of oid's values: 1000 for watts, and 100 for tenths of a watt.")
+            @JsonPropertyDescription(
+                    "The unit of oid's values: 1000 for watts, and 100 for tenths of a watt. With 1000, a profile's column keeps that profile's unit.")
             @Default("1000")
             @Min(1)
             @Max(1_000_000)
             Integer milliwattsPerUnit) {
 
+        public static final String AUTO = "Auto";
+
         public Snmp {
-            profile = requireNonNullElse(profile, SnmpProfile.Auto);
+            profile = requireNonNullElse(profile, AUTO);
             milliwattsPerUnit = requireNonNullElse(milliwattsPerUnit, 1000);
         }
     }

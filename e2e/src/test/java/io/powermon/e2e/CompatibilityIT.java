@@ -62,7 +62,9 @@ class CompatibilityIT {
         SchemaFacts released = schemaOf(RELEASED, crd);
         SchemaFacts current = schemaOf(Build.CURRENT, crd);
 
-        assertKept("fields", released.accepted, current.accepted);
+        Set<String> needed = new TreeSet<>(released.accepted);
+        needed.removeIf(current::acceptsAsFreeText);
+        assertKept("fields", needed, current.accepted);
         assertKept("names and columns", namesOf(RELEASED, crd), namesOf(Build.CURRENT, crd));
         assertThat(current.required)
                 .as("fields that a released manifest would lack")

@@ -21,6 +21,14 @@ public final class SchemaFacts {
         visit("", root);
     }
 
+    /** Whether the fact is an enum's value, and this schema has a string with no enum there. */
+    public boolean acceptsAsFreeText(String fact) {
+        String[] pathAndValue = fact.split(" = ", 2);
+        return pathAndValue.length == 2
+                && accepted.contains(pathAndValue[0] + " is string")
+                && accepted.stream().noneMatch(other -> other.startsWith(pathAndValue[0] + " = "));
+    }
+
     private void visit(String path, JsonNode schema) {
         if (!schema.isObject()) {
             return;

@@ -73,14 +73,16 @@ final class ReadDeviceCommand implements Callable<Integer> {
     @Option(
             names = "--profile",
             paramLabel = "NAME",
-            description =
-                    "SNMP: Apc, ApcLegacy, Raritan, Eaton, Sentry4, Sentry3, Geist or Liebert. Default: the first that the PDU has")
+            description = "SNMP: the PDU's family, such as Apc or Raritan. Default: the first that the PDU has")
     private @Nullable String profile;
 
     @Option(names = "--oid", paramLabel = "OID", description = "SNMP: a value, or a column to add up")
     private @Nullable String oid;
 
-    @Option(names = "--scale", paramLabel = "WATTS", description = "SNMP: watts for each unit of --oid. Default: 1")
+    @Option(
+            names = "--scale",
+            paramLabel = "WATTS",
+            description = "SNMP: watts for each unit of --oid. Default: 1, or a known column's own")
     private @Nullable Double scale;
 
     @Override

@@ -29,7 +29,7 @@ record Endpoint(String secret, Route route) {
     private record Snmp(String address, PowerMeterSpec.Snmp values) implements Route {
         @Override
         public Probe open(Devices devices) throws MeterFault {
-            String profile = values.oid() == null ? values.profile().name() : null;
+            String profile = values.oid() == null ? values.profile() : null;
             return devices.snmp(address, SnmpTarget.of(profile, values.oid(), values.milliwattsPerUnit() / 1000.0));
         }
     }
@@ -67,8 +67,7 @@ record Endpoint(String secret, Route route) {
         if (spec.protocol() == PowerMeterSpec.Protocol.SNMP) {
             route = new Snmp(
                     pdu.address(),
-                    requireNonNullElse(
-                            spec.snmp(), new PowerMeterSpec.Snmp(PowerMeterSpec.SnmpProfile.Auto, null, 1000)));
+                    requireNonNullElse(spec.snmp(), new PowerMeterSpec.Snmp(PowerMeterSpec.Snmp.AUTO, null, 1000)));
         } else {
             route = new Redfish(
                     pdu.address(),

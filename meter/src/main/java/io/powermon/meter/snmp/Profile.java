@@ -1,50 +1,71 @@
 package io.powermon.meter.snmp;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.powermon.meter.device.Cause;
+import io.powermon.meter.device.MeterFault;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snmp4j.smi.OID;
 
-/** Where a family of PDUs keeps its input power and energy. Each is a column, with a row for each unit or inlet. */
-public enum Profile {
-    Apc("318.1.1.26.4.3.1.5", 10, "318.1.1.26.4.3.1.9", 100),
-    ApcLegacy("318.1.1.12.1.16", 1, null, 0),
-    /** Its column holds every sensor of each inlet, and another column their decimal places. */
-    Raritan("13742.6.5.2.3.1.4", 1, "13742.6.5.2.3.1.4", 1),
-    Eaton("534.6.6.7.3.5.1.4", 1, "534.6.6.7.3.5.1.5", 1),
-    Sentry4("1718.4.1.3.3.1.3", 1, "1718.4.1.3.3.1.10", 100),
-    Sentry3("1718.3.2.2.1.12", 1, "1718.3.2.2.1.16", 100),
-    Geist("21239.5.2.3.1.1.9", 1, "21239.5.2.3.1.1.12", 1),
-    Liebert("476.1.42.3.8.30.20.1.65", 1, "476.1.42.3.8.30.20.1.50", 100);
+/**
+ * Where a family of PDUs keeps its input power and energy: an entry of {@code profiles.yaml}. All its columns have the
+ * same index.
+ *
+ * @param decimals the column of each row's decimal places
+ * @param state a column that is negative where a row has no reading
+ * @param assumedVolts a value that is positive if the power is only an estimate from amps
+ */
+record Profile(
+        @JsonProperty(required = true) String name,
+        @JsonProperty(required = true) Quantity power,
+        @Nullable Quantity energy,
+        @Nullable OID decimals,
+        @Nullable OID state,
+        @Nullable Skip skip,
+        @Nullable OID assumedVolts) {
 
-    private final String power;
-    private final int wattsPerUnit;
-    private final @Nullable String energy;
-    private final int wattHoursPerUnit;
-
-    Profile(String power, int wattsPerUnit, @Nullable String energy, int wattHoursPerUnit) {
-        this.power = power;
-        this.wattsPerUnit = wattsPerUnit;
-        this.energy = energy;
-        this.wattHoursPerUnit = wattHoursPerUnit;
+    /**
+     * @param scale watts or watt-hours for each unit
+     * @param sensor the last number of a row's index, where the column holds several kinds of sensor
+     */
+    record Quantity(
+            @JsonProperty(required = true) OID column,
+            Double scale,
+            @Nullable Integer sensor) {
+        Quantity {
+            scale = requireNonNullElse(scale, 1.0);
+        }
     }
 
-    static OID enterprise(String suffix) {
-        return new OID("1.3.6.1.4.1." + suffix);
+    /**
+     * The rows that are no part of the sum, by their value in another column.
+     *
+     * @param optional a row that lacks that value counts, and otherwise has no reading
+     */
+    record Skip(
+            @JsonProperty(required = true) OID column,
+            @JsonProperty(required = true) Pattern matches,
+            boolean optional) {}
+
+    /** The entry of the table that has the power column. */
+    OID table() {
+        return power.column.trim();
     }
 
-    OID power() {
-        return enterprise(power);
-    }
-
-    int wattsPerUnit() {
-        return wattsPerUnit;
-    }
-
-    @Nullable
-    OID energy() {
-        return energy == null ? null : enterprise(energy);
-    }
-
-    int wattHoursPerUnit() {
-        return wattHoursPerUnit;
+    /** Returns the rules for an OID in this profile's table. A scale other than 1 replaces the profile's unit. */
+    Profile forOid(OID oid, double scale) throws MeterFault {
+        OID column = oid.subOID(0, power.column.size());
+        if (column.equals(power.column)) {
+            return scale == 1
+                    ? new Profile(name, power, null, decimals, state, skip, assumedVolts)
+                    : new Profile(
+                            name, new Quantity(column, scale, power.sensor), null, null, state, skip, assumedVolts);
+        }
+        if (energy != null && column.equals(energy.column)) {
+            throw new MeterFault(Cause.InvalidSettings, "the OID holds energy, and not power; use the profile " + name);
+        }
+        return new Profile(name, new Quantity(column, scale, null), null, null, null, skip, null);
     }
 }

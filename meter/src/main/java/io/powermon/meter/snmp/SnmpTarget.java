@@ -2,9 +2,8 @@ package io.powermon.meter.snmp;
 
 import io.powermon.meter.device.Cause;
 import io.powermon.meter.device.MeterFault;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.snmp4j.smi.OID;
 
 /** What to read by SNMP. */
 public sealed interface SnmpTarget {
@@ -14,7 +13,7 @@ public sealed interface SnmpTarget {
     record Named(Profile profile) implements SnmpTarget {}
 
     /** One value, or a column whose rows are added up. */
-    record Custom(String oid, double wattsPerUnit) implements SnmpTarget {}
+    record Custom(OID oid, Profile profile) implements SnmpTarget {}
 
     static SnmpTarget of(@Nullable String profile, @Nullable String oid, double wattsPerUnit) throws MeterFault {
         if (oid != null) {
@@ -29,16 +28,9 @@ public sealed interface SnmpTarget {
                 throw new MeterFault(
                         Cause.InvalidSettings, "the scale must be above 0, and at most 1,000,000 W a unit");
             }
-            return new Custom(oid.replaceFirst("^\\.", ""), wattsPerUnit);
+            var given = new OID(oid.replaceFirst("^\\.", ""));
+            return new Custom(given, Profiles.forOid(given, wattsPerUnit));
         }
-        if (profile == null || profile.equalsIgnoreCase("auto")) {
-            return new Detect();
-        }
-        return Stream.of(Profile.values())
-                .filter(known -> known.name().equalsIgnoreCase(profile.replace("-", "")))
-                .findFirst()
-                .map(Named::new)
-                .orElseThrow(() -> new MeterFault(
-                        Cause.InvalidSettings, "the profile must be one of " + List.of(Profile.values())));
+        return profile == null || profile.equalsIgnoreCase("auto") ? new Detect() : new Named(Profiles.named(profile));
     }
 }

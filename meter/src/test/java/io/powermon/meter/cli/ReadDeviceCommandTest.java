@@ -74,6 +74,10 @@ class ReadDeviceCommandTest {
         "--redfish BMC --scale 2, need --snmp",
         "--snmp BMC, SNMP needs community",
         "--snmp BMC --profile acme, one of [Apc",
+        "--snmp BMC --profile acme, ] (see",
+        "--snmp BMC --oid 1.3.6.1.4.1.3808.1.1.3.2.3.1.1, a whole table",
+        "--snmp BMC --oid 1.3.6.1.4.1.318, a whole table",
+        "--snmp BMC --oid 1.3.6.1.4.1.534.6.6.7.3.5.1.5.0.1, holds energy",
         "--snmp BMC --oid sysName.0, must be numeric",
         "--snmp BMC --oid 1.3.6.1.4.1.9 --scale NaN, scale must be above 0"
     })

@@ -29,6 +29,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SnmpIT {
     private static final String APC = "318.1.1.26.4.3.1.5.1=150";
 
+    private static final String LOADS = "3808.1.1.3.2.3.1.1";
+    /** One phase of 1000 W, which feeds two banks. */
+    private static final String BANKED = LOADS + ".5.1=0 " + LOADS + ".5.2=1 " + LOADS + ".5.3=2 " + LOADS
+            + ".7.1=1000 " + LOADS + ".7.2=600 " + LOADS + ".7.3=400";
+
+    private static final String FEEDS = "1718.3.2.2.1";
     private static final String[] ONLY_V1 = {
         "com2sec old 127.0.0.1 old-racks",
         "group old v1 old",
@@ -96,7 +102,12 @@ class SnmpIT {
         "Sentry4, 1718.4.1.3.3.1.3.1.1=900 1718.4.1.3.3.1.3.2.1=0 1718.4.1.3.3.1.10.1.1=30, 900, 3",
         "Sentry3, 1718.3.2.2.1.12.1.1=100 1718.3.2.2.1.12.1.2=200 1718.3.2.2.1.12.1.3=300 1718.3.2.2.1.16.1.1=-1, 600,",
         "Geist, 21239.5.2.3.1.1.9.1=0 21239.5.2.3.1.1.12.1=4000, 0, 4",
-        "Liebert, 476.1.42.3.8.30.20.1.65.1.1=2750 476.1.42.3.8.30.20.1.50.1.1=15, 2750, 1.5"
+        "Liebert, 476.1.42.3.8.30.20.1.65.1.1=2750 476.1.42.3.8.30.20.1.50.1.1=15, 2750, 1.5",
+        "ApcCpdu, 318.1.1.32.2.4.1.4.1=410 318.1.1.32.2.4.1.4.2=90 318.1.1.32.2.4.1.5.1=470, 500,",
+        "CyberPower, " + BANKED + " " + LOADS + ".10.1=55 " + LOADS + ".10.2=35 " + LOADS + ".10.3=20, 1000, 5.5",
+        "Enlogic, 38446.1.2.4.1.4.1=2300 38446.1.2.4.1.5.1=2400, 2300,",
+        "HpeG2, 232.165.11.2.1.1.4.1=700 232.165.11.2.1.1.5.1=660, 660,",
+        "Panduit, 19536.10.1.2.1.1.4.1=3300 19536.10.1.2.1.1.5.1=3150, 3150,"
     })
     void eachVendorsProfileIsDetectedAndScaled(String profile, String values, double watts, Double kilowattHours)
             throws Exception {
@@ -107,6 +118,51 @@ class SnmpIT {
             assertThat(sample.kilowattHours()).isEqualTo(kilowattHours);
             assertThat(sample.choice()).contains("profile " + profile + " ");
         }
+        String column = Profiles.named(profile).power().column().toDottedString();
+        assertThat(rack.read(probe(null, column, 1)).watts()).as("by its OID").isEqualTo(watts);
+    }
+
+    @Test
+    void anOidInAKnownTableNeverAddsAPhaseToItsBanks() throws Exception {
+        serve(BANKED + " " + LOADS + ".2.1=50 " + LOADS + ".2.2=30 " + LOADS + ".2.3=20");
+        String table = "1.3.6.1.4.1." + LOADS;
+        assertThat(rack.read(probe(null, table + ".7", 0.1)))
+                .extracting("watts", "units")
+                .containsExactly(100.0, 1);
+        assertThat(rack.read(probe(null, table + ".2", 23)).watts())
+                .as("from amps")
+                .isEqualTo(1150);
+        assertThat(rack.read(probe(null, table + ".7.2", 1)).watts())
+                .as("one bank")
+                .isEqualTo(600);
+    }
+
+    @Test
+    void rowsThatMayBeBanksHaveNoSum() throws Exception {
+        serve(LOADS + ".7.1=300 " + LOADS + ".7.2=300");
+        assertThat(rack.fails(detecting(), Cause.NotFound)).contains(LOADS + ".5,");
+        rack.fails(probe(null, "1.3.6.1.4.1." + LOADS + ".7", 1), Cause.NotFound);
+    }
+
+    @Test
+    void anOidOfOneInletTakesOnlyItsPowerSensor() throws Exception {
+        String values = "13742.6.5.2.3.1.4";
+        serve(values + ".1.1.4=230 " + values + ".1.1.5=4005 " + values + ".1.2.5=70 13742.6.3.3.4.1.7.1.1.5=1");
+        String inlet = "1.3.6.1.4.1." + values + ".1.1";
+        for (Probe probe : List.of(probe(null, inlet, 1), probe(null, inlet + ".5", 1), probe(null, inlet, 0.1))) {
+            assertThat(rack.read(probe).watts()).isEqualTo(400.5);
+        }
+        rack.fails(probe(null, inlet + ".4", 1), Cause.NotFound);
+    }
+
+    @Test
+    void aNeutralIsLeftOutButAFeedWithNoReadingIsNot() throws Exception {
+        serve(FEEDS + ".12.1.1=500 " + FEEDS + ".12.1.2=250 " + FEEDS + ".12.1.3=-1 " + FEEDS + ".3.1.3=\"A_Neutral\" "
+                + FEEDS + ".12.2.1=80 " + FEEDS + ".12.2.2=-1 " + FEEDS + ".3.2.2=\"B_Infeed\"");
+        assertThat(rack.read(probe(null, "1.3.6.1.4.1." + FEEDS + ".12.1", 1)))
+                .extracting("watts", "units")
+                .containsExactly(750.0, 2);
+        rack.fails(detecting(), Cause.NoReading);
     }
 
     @Test
