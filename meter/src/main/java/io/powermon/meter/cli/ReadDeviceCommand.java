@@ -35,7 +35,10 @@ final class ReadDeviceCommand implements Callable<Integer> {
     @Spec
     private CommandSpec command;
 
-    @Option(names = "--redfish", paramLabel = "HOST[:PORT]", description = "A BMC or a PDU. Default port: 443")
+    @Option(
+            names = "--redfish",
+            paramLabel = "HOST[:PORT]",
+            description = "A BMC, a PDU or a power shelf. Default port: 443")
     private @Nullable String redfish;
 
     @Option(names = "--snmp", paramLabel = "HOST[:PORT]", description = "A PDU. Default port: 161")

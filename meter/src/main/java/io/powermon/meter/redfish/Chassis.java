@@ -71,6 +71,13 @@ record Chassis(
         return new PowerControl(resource).namesServer() ? in(resource, Property.POWER_CONTROL) : Optional.empty();
     }
 
+    Optional<ServerTotal.Found> findServersAverage(RedfishClient client) throws MeterFault {
+        Resource resource = client.find(power);
+        return !isPart() || new PowerControl(resource).namesServer()
+                ? in(resource, Property.AVERAGE)
+                : Optional.empty();
+    }
+
     /** Returns the first kind of total that has a believable number. */
     Optional<ServerTotal.Found> findTotal(RedfishClient client, boolean onlySystem) throws MeterFault {
         Optional<ServerTotal.Found> found =
@@ -123,6 +130,7 @@ record Chassis(
             case POWER_CONTROL, LIKELIEST_POWER_CONTROL -> "Power has an entry for the whole node";
             case FUJITSU, INSPUR -> "Power has the vendor's total, and no standard one";
             case POWER_WATTS, INPUT_POWER_WATTS -> "Power has no total, and EnvironmentMetrics has";
+            case AVERAGE -> "Power had no present reading, so its average counts while that lasts";
             case SENSOR -> "only a sensor with a known name has the total";
         };
     }

@@ -10,9 +10,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the rack PDUs at one address, and adds them up: one controller may serve a chain of them. */
+/** Reads the rack PDUs or power shelves at one address, and adds them up: one controller may serve a chain of them. */
 final class PduReader {
     private static final long REDISCOVERY_NANOS = Duration.ofMinutes(10).toNanos();
+    private static final String SHELF_INPUT_SENSOR = "power_chassis_input_power";
 
     private final @Nullable String path;
     private List<Part> parts = List.of();
@@ -25,8 +26,41 @@ final class PduReader {
         this.path = path;
     }
 
-    static List<String> list(RedfishClient client, Resource root) throws MeterFault {
-        return client.members(client.find(root.link("/PowerEquipment")).link("/RackPDUs"));
+    static boolean isPdu(RedfishClient client, Resource root) throws MeterFault {
+        if (!equipment(client, root, "/RackPDUs").isEmpty()) {
+            return true;
+        }
+        String systems = root.link("/Systems");
+        if (!equipment(client, root, "/PowerShelves").isEmpty()) {
+            return client.members(systems).isEmpty(); // a server's BMC may list its rack's shelves
+        }
+        return systems == null && !shelfInput(client, root).isEmpty();
+    }
+
+    private static List<String> equipment(RedfishClient client, Resource root, String kind) throws MeterFault {
+        return client.members(client.find(root.link("/PowerEquipment")).link(kind));
+    }
+
+    /** Never both kinds, since a rack PDU may feed the shelves. */
+    private static List<String> list(RedfishClient client, Resource root) throws MeterFault {
+        for (String kind : List.of("/RackPDUs", "/PowerShelves")) {
+            List<String> units = equipment(client, root, kind);
+            if (!units.isEmpty()) {
+                return units;
+            }
+        }
+        return shelfInput(client, root);
+    }
+
+    /** Lite-On's shelf has no PowerEquipment: it is the only chassis, and a sensor has its total. */
+    private static List<String> shelfInput(RedfishClient client, Resource root) throws MeterFault {
+        List<String> chassis = client.members(root.link("/Chassis"));
+        if (chassis.size() != 1) {
+            return List.of();
+        }
+        return client.members(client.find(chassis.get(0)).link("/Sensors")).stream()
+                .filter(sensor -> Links.lastSegment(sensor).equals(SHELF_INPUT_SENSOR))
+                .toList();
     }
 
     boolean isDiscovered(long nowNanos) {
@@ -44,8 +78,7 @@ final class PduReader {
             inlets += Math.max(1, mains.size());
         }
         if (found.isEmpty()) {
-            throw new MeterFault(
-                    Cause.NoReading, "it lists nothing in PowerEquipment/RackPDUs; use SNMP, or give a path");
+            throw new MeterFault(Cause.NoReading, "it lists no rack PDU or power shelf; use SNMP, or give a path");
         }
         parts = found;
         discoveredNanos = nowNanos;
@@ -90,7 +123,7 @@ final class PduReader {
                 ? "the path was given"
                 : first.path.contains("/Mains/")
                         ? "the PDU has no total, so its mains are added up"
-                        : "it is each rack PDU's own total";
+                        : "it is each unit's own total";
         return Sample.ofPdu(wattsByPart, inlets, source, choice, energy);
     }
 

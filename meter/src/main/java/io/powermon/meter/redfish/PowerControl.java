@@ -5,6 +5,7 @@ import io.powermon.energy.Component;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,9 @@ final class PowerControl {
     private static final Pattern PLAIN_WORD =
             Pattern.compile(SERVER_WORD + "|chassis|platform|total|power|pwr|control|consumption|consumed|input|\\d");
     private static final Pattern SYSTEM_OR_CHASSIS = Pattern.compile("/redfish/v1/(Systems|Chassis)/[^/]+/?");
+
+    /** A longer mean would hide an overload, and go on after it. */
+    private static final int LONGEST_AVERAGE_MINUTES = 5;
 
     /** From the least likely to be the total to the most. */
     private enum Covers {
@@ -40,8 +44,12 @@ final class PowerControl {
     private final Covers best;
 
     PowerControl(Resource power) {
+        this(power, entry -> entry.path("PowerConsumedWatts"));
+    }
+
+    private PowerControl(Resource power, UnaryOperator<JsonNode> consumed) {
         entries = Resource.entries(power.json().path("PowerControl")).stream()
-                .map(PowerControl::entry)
+                .map(entry -> entry(entry, consumed.apply(entry)))
                 // Without the property, any other entry than the server's only sets a limit.
                 .filter(entry -> entry.covers == Covers.SERVER || !entry.consumed.isMissingNode())
                 .toList();
@@ -49,6 +57,18 @@ final class PowerControl {
                 .map(Entry::covers)
                 .max(Comparator.naturalOrder())
                 .orElse(Covers.PART);
+    }
+
+    /** An entry with no present reading has its recent average. */
+    static PowerControl withAverages(Resource power) {
+        return new PowerControl(power, entry -> {
+            JsonNode present = entry.path("PowerConsumedWatts");
+            JsonNode average = entry.at("/PowerMetrics/AverageConsumedWatts");
+            Double minutes = Resource.number(entry.at("/PowerMetrics/IntervalInMin"));
+            boolean recent =
+                    Resource.number(average) != null && (minutes == null || minutes <= LONGEST_AVERAGE_MINUTES);
+            return Resource.number(present) == null && recent ? average : present;
+        });
     }
 
     static boolean namesPart(String name) {
@@ -59,11 +79,11 @@ final class PowerControl {
         return name.toLowerCase(Locale.ROOT).replaceAll("[\\W_]", "");
     }
 
-    private static Entry entry(JsonNode entry) {
+    private static Entry entry(JsonNode entry, JsonNode consumed) {
         String name = letters(entry.path("Name").asText(""));
         // The state of an entry with a limit may be the limit's: Gigabyte's only total is Disabled.
         boolean disabled = entry.at("/Status/State").asText("").equals("Disabled") && !entry.has("PowerLimit");
-        return new Entry(covers(entry, name), name, disabled, entry.path("PowerConsumedWatts"));
+        return new Entry(covers(entry, name), name, disabled, consumed);
     }
 
     private static Covers covers(JsonNode entry, String name) {

@@ -11,7 +11,9 @@ enum Property {
     INPUT_POWER_WATTS("InputPowerWatts", "/InputPowerWatts/Reading"),
     SENSOR("Reading", "/Reading"),
     /** Also an entry that is in doubt. Only a path that was given leads to it. */
-    LIKELIEST_POWER_CONTROL("PowerControl", "");
+    LIKELIEST_POWER_CONTROL("PowerControl", ""),
+    /** The last resort. It gives the present reading whenever there is one. */
+    AVERAGE("PowerControl or its average", "");
 
     private final String label;
     private final String pointer;
@@ -30,6 +32,7 @@ enum Property {
         return switch (this) {
             case POWER_CONTROL -> new PowerControl(resource).watts();
             case LIKELIEST_POWER_CONTROL -> new PowerControl(resource).likeliestWatts();
+            case AVERAGE -> PowerControl.withAverages(resource).watts();
             default -> this == SENSOR && !isInWatts(resource) ? null : resource.number(pointer);
         };
     }

@@ -74,7 +74,7 @@ public final class RedfishReader {
         boolean isPdu = switch (target.kind()) {
             case SERVER -> false;
             case PDU -> true;
-            case EITHER -> path == null ? !PduReader.list(client, root).isEmpty() : path.contains("/PowerEquipment/");
+            case EITHER -> path == null ? PduReader.isPdu(client, root) : path.contains("/PowerEquipment/");
         };
         return isPdu ? pdu.discover(client, root, nowNanos) : server.discover(client, root, nowNanos);
     }

@@ -13,7 +13,7 @@ public record RedfishTarget(
     public enum Kind {
         SERVER,
         PDU,
-        /** A PDU if it lists one, and otherwise a server. */
+        /** A PDU if it lists one, or a power shelf and no system, and otherwise a server. */
         EITHER
     }
 }

@@ -29,6 +29,10 @@ final class ServerDiscovery {
     /** A host that is off may have no total, and a path that was given may have no system. */
     record Result(@Nullable ComputerSystem system, ServerTotal.@Nullable Found found) {}
 
+    private interface Finder {
+        Optional<ServerTotal.Found> in(Chassis chassis) throws MeterFault;
+    }
+
     ServerDiscovery(RedfishClient client, Resource root, @Nullable String expectedUuid) {
         this.client = client;
         this.root = root;
@@ -59,7 +63,12 @@ final class ServerDiscovery {
         }
         ComputerSystem system = systems.get(0);
         try {
-            return result(system, search(system), "no chassis of " + system.path());
+            Optional<ServerTotal.Found> found =
+                    search(system, chassis -> chassis.findServersTotal(client, hasOneSystem()));
+            if (found.isEmpty()) {
+                found = search(system, chassis -> chassis.findServersAverage(client));
+            }
+            return result(system, found, "no chassis of " + system.path());
         } catch (MeterFault e) {
             if (system.off() && (e.cause() == Cause.Ambiguous || e.cause() == Cause.BadReply)) {
                 return new Result(system, null);
@@ -85,6 +94,9 @@ final class ServerDiscovery {
         if (found.isEmpty()) {
             found = Chassis.of(resource).findTotal(client, hasOneSystem());
         }
+        if (found.isEmpty()) {
+            found = Chassis.of(resource).findServersAverage(client);
+        }
         List<ComputerSystem> named = systems.stream()
                 .filter(system ->
                         systems.size() == 1 || (path + "/").contains("/" + Links.lastSegment(system.path()) + "/"))
@@ -106,11 +118,11 @@ final class ServerDiscovery {
         return new Result(system, found.orElse(null));
     }
 
-    private Optional<ServerTotal.Found> search(ComputerSystem system) throws MeterFault {
+    private Optional<ServerTotal.Found> search(ComputerSystem system, Finder finder) throws MeterFault {
         Set<String> tried = new HashSet<>();
         String path = Links.withoutSlash(system.path());
         Optional<ServerTotal.Found> found =
-                among(read(system.chassis()), path, tried, "the system links to this chassis");
+                among(read(system.chassis()), path, tried, finder, "the system links to this chassis");
         if (found.isPresent()) {
             return found;
         }
@@ -119,6 +131,7 @@ final class ServerDiscovery {
                 all.stream().filter(chassis -> chassis.systems().contains(path)).toList(),
                 path,
                 tried,
+                finder,
                 "this chassis links to the system");
         if (found.isPresent()) {
             return found;
@@ -126,7 +139,7 @@ final class ServerDiscovery {
         List<Chassis> unclaimed =
                 all.stream().filter(chassis -> chassis.systems().isEmpty()).toList();
         if (hasOneSystem() && all.size() == 1) {
-            return among(unclaimed, path, tried, "it is the only chassis");
+            return among(unclaimed, path, tried, finder, "it is the only chassis");
         }
         return among(
                 unclaimed.stream()
@@ -134,6 +147,7 @@ final class ServerDiscovery {
                         .toList(),
                 path,
                 tried,
+                finder,
                 "this chassis has the system's Id");
     }
 
@@ -154,12 +168,12 @@ final class ServerDiscovery {
         return chassis;
     }
 
-    private Optional<ServerTotal.Found> among(List<Chassis> equals, String system, Set<String> tried, String why)
-            throws MeterFault {
+    private Optional<ServerTotal.Found> among(
+            List<Chassis> equals, String system, Set<String> tried, Finder finder, String why) throws MeterFault {
         Map<String, ServerTotal.Found> totals = new LinkedHashMap<>();
         for (Chassis chassis : equals) {
             if (chassis.systems().size() <= 1 && tried.add(chassis.path())) {
-                Optional<ServerTotal.Found> found = chassis.findServersTotal(client, hasOneSystem());
+                Optional<ServerTotal.Found> found = finder.in(chassis);
                 if (found.isPresent() && !coversMoreThan(system, chassis)) {
                     totals.put(chassis.path(), found.get());
                 }

@@ -112,7 +112,12 @@ final class ServerReader {
         String source =
                 total != null ? total.source() : requireNonNull(identity).path() + " PowerState";
         if (isOff()) {
-            boolean hasStandby = watts != null && watts > 0 && watts <= Component.Node.maxWatts();
+            // An average still covers the time before the host went off.
+            boolean hasStandby = total != null
+                    && !total.mayBeAverage()
+                    && watts != null
+                    && watts > 0
+                    && watts <= Component.Node.maxWatts();
             return Sample.ofServer(hasStandby ? watts : null, true, source, choice, identity);
         }
         if (watts == null || watts == 0) {

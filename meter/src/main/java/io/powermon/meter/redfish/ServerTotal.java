@@ -10,6 +10,10 @@ sealed interface ServerTotal {
 
     String source();
 
+    default boolean mayBeAverage() {
+        return false;
+    }
+
     /** A total, and what it read when it was found. */
     record Found(ServerTotal total, double watts, String why) {}
 
@@ -22,6 +26,11 @@ sealed interface ServerTotal {
         @Override
         public String source() {
             return Links.withoutSlash(path) + " " + property.label();
+        }
+
+        @Override
+        public boolean mayBeAverage() {
+            return property == Property.AVERAGE;
         }
     }
 

@@ -287,6 +287,46 @@ class DiscoveryTest {
         assertThat(rack.read(probe).units()).isOne();
     }
 
+    private void shelves(SimulatedRedfish device, String otherEquipment) {
+        device.put("/PowerEquipment", "'PowerShelves': >/Shelves" + otherEquipment);
+        device.putCollection("/Shelves", "1", "2");
+        device.put("/Shelves/1", "'Metrics': >/Shelves/1/Metrics");
+        device.put("/Shelves/1/Metrics", "'PowerWatts': {'Reading': 21000}");
+        device.put("/Shelves/2", "'Mains': >/Mains");
+        device.putCollection("/Mains", "A");
+        device.put("/Mains/A", "'PowerWatts': {'Reading': 19000}");
+    }
+
+    @Test
+    void powerShelvesAreAddedUpButNeverWithTheRackPduThatMayFeedThem() throws Exception {
+        SimulatedRedfish device = rack.add(SimulatedRedfish.pdu(() -> 42_000));
+        shelves(device, "");
+        assertThat(rack.read(device)).extracting("watts", "units").containsExactly(40_000.0, 2);
+        shelves(device, ", 'RackPDUs': >/PowerEquipment/RackPDUs");
+        assertThat(rack.read(device).watts()).isEqualTo(42_000);
+    }
+
+    @Test
+    void aServerThatListsItsRacksShelvesIsStillAServer() throws MeterFault {
+        bmc.putRoot("'Systems': >/Systems, 'Chassis': >/Chassis, 'PowerEquipment': >/PowerEquipment");
+        shelves(bmc, "");
+        assertThat(rack.read(bmc).watts()).isEqualTo(300);
+    }
+
+    @Test
+    void aShelfThatIsOnlyAChassisGivesItsInputSensor() throws MeterFault {
+        bmc.putRoot("'Chassis': >/Chassis");
+        bmc.put("/Chassis/1", "'ChassisType': 'Shelf', 'Sensors': >/Sensors");
+        bmc.putCollection("/Sensors", "power_chassis_output_power", "power_chassis_input_power");
+        bmc.put("/Sensors/power_chassis_output_power", "'Reading': 9700, 'ReadingUnits': 'W'");
+        bmc.put("/Sensors/power_chassis_input_power", "'Reading': 10000, 'ReadingUnits': 'W'");
+        assertThat(rack.read(bmc).watts()).isEqualTo(10_000);
+
+        bmc.putCollection("/Chassis", "1", "2");
+        bmc.put("/Chassis/2", "'ChassisType': 'Shelf'");
+        assertThat(rack.fails(bmc, Cause.NoReading)).contains("give a path");
+    }
+
     @Test
     void aPduGivesItsTotalOrElseTheSumOfItsMains() throws Exception {
         SimulatedRedfish pdu = rack.add(SimulatedRedfish.pdu(() -> 0));

@@ -6,6 +6,8 @@ import io.powermon.e2e.hardware.redfish.SimulatedRedfish;
 import io.powermon.meter.Rack;
 import io.powermon.meter.device.Cause;
 import io.powermon.meter.device.MeterFault;
+import io.powermon.meter.device.Sample;
+import io.powermon.meter.poll.Probe;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -214,6 +216,48 @@ class WholeNodeTest {
         chassis("A", inner, "'Links': {}");
         chassis("B", inner, "'Links': {}");
         rack.fails(bmc, Cause.NoReading);
+    }
+
+    private static String averaged(String name, Integer watts, int average, Integer minutes) {
+        return entryWith(
+                "'Name': '%s', 'PowerMetrics': {'AverageConsumedWatts': %d, 'IntervalInMin': %d}"
+                        .formatted(name, average, minutes),
+                watts);
+    }
+
+    @Test
+    void anAverageCountsOnlyWhileThereIsNoPresentReadingAndTheHostIsOn() throws MeterFault {
+        power("1", averaged("GPU Power", null, 200, 1), averaged("Power Control", null, 820, 1));
+        Probe probe = rack.probe(bmc);
+        Sample sample = rack.read(probe);
+        assertThat(sample.watts()).isEqualTo(820);
+        assertThat(sample.explanation()).contains("average");
+
+        power("1", averaged("Power Control", 900, 820, 1));
+        assertThat(rack.read(probe).watts()).isEqualTo(900);
+
+        bmc.setOn(false);
+        power("1", averaged("Power Control", null, 350, 1));
+        assertThat(rack.read(probe)).extracting(Sample::off, Sample::watts).containsExactly(true, null);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Power Control,, 20", "Power Control, 0, 1", "GPU Power,, 1", "SoC Power,,"})
+    void anAverageThatIsLongOrContradictedOrOfAPartIsNoTotal(String name, Integer watts, Integer minutes)
+            throws MeterFault {
+        power("1", averaged(name, watts, 820, minutes));
+        rack.fails(bmc, Cause.NoReading);
+    }
+
+    @Test
+    void anAverageComesAfterEveryOtherTotalOfAnyChassis() throws MeterFault {
+        bmc.putCollection("/Chassis", "1", "2");
+        power("1", averaged("Power Control", null, 820, null));
+        chassis("2", "RackMount", OWN);
+        bmc.put("/Chassis/2/Env", "'PowerWatts': {'Reading': 870}");
+        assertThat(rack.read(bmc).watts()).isEqualTo(870);
+        assertThat(wattsAt("/Chassis/1")).isEqualTo(820);
+        assertThat(wattsAt("/Chassis/1/Power")).isEqualTo(820);
     }
 
     @Test
