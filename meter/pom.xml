@@ -17,6 +17,10 @@
     </dependency>
     <dependency>
       <groupId>io.powermon</groupId>
+      <artifactId>powermon-capture</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.powermon</groupId>
       <artifactId>powermon-crds</artifactId>
     </dependency>
     <dependency>

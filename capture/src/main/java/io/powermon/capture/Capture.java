@@ -20,6 +20,7 @@ public record Capture(
         List<String> printed,
         List<Round> rounds) {
     public static final int FORMAT = 1;
+    static final int MAX_BYTES = 4 << 20;
     static final int MAX_EXCHANGES = 15_000;
     static final int MAX_ROUNDS = 1_000;
     static final long MAX_NANOS = Duration.ofDays(7).toNanos();

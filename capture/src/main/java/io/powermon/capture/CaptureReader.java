@@ -20,8 +20,6 @@ import java.util.stream.Stream;
 
 /** Reads a capture, which may come from anyone. */
 public final class CaptureReader {
-    static final int MAX_BYTES = 4 << 20;
-
     private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(16)
@@ -41,7 +39,7 @@ public final class CaptureReader {
 
     public static Capture read(Path file, String program) throws CaptureException {
         try (InputStream in = Files.newInputStream(file)) {
-            return parse(in.readNBytes(MAX_BYTES + 1), program);
+            return parse(in.readNBytes(Capture.MAX_BYTES + 1), program);
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
             throw new CaptureException("it is no capture, or is cut off or damaged%s"
@@ -54,7 +52,9 @@ public final class CaptureReader {
     }
 
     private static Capture parse(byte[] bytes, String program) throws IOException, CaptureException {
-        require(bytes.length <= MAX_BYTES, "it is larger than a capture's limit of %d MiB".formatted(MAX_BYTES >> 20));
+        require(
+                bytes.length <= Capture.MAX_BYTES,
+                "it is larger than a capture's limit of %d MiB".formatted(Capture.MAX_BYTES >> 20));
         require(bytes.length > 0, "it is empty");
         Heading heading = JSON.readValue(bytes, Heading.class);
         require(heading != null && heading.format > 0 && heading.program != null, "it is no capture");

@@ -22,7 +22,19 @@ public final class CaptureWriter {
 
     private CaptureWriter() {}
 
-    public static void write(Capture capture, Writer out) throws IOException {
+    /** Writes nothing of one that is too large to be read again. */
+    public static void write(Capture capture, Writer out) throws IOException, CaptureException {
+        var counter = new CountingWriter();
+        writeJson(capture, counter);
+        if (counter.count > Capture.MAX_BYTES) {
+            throw new CaptureException(
+                    "the capture would be over its limit of %d MiB; take fewer samples, or give a path"
+                            .formatted(Capture.MAX_BYTES >> 20));
+        }
+        writeJson(capture, out);
+    }
+
+    private static void writeJson(Capture capture, Writer out) throws IOException {
         try (JsonGenerator json = JSON.createGenerator(out).setPrettyPrinter(new LineForEachEntry())) {
             json.writeStartObject();
             json.writeNumberField("format", capture.format());
@@ -64,6 +76,21 @@ public final class CaptureWriter {
         }
         json.writeEndArray();
         json.writeEndObject();
+    }
+
+    private static final class CountingWriter extends Writer {
+        long count;
+
+        @Override
+        public void write(char[] characters, int offset, int length) {
+            count += length;
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
     }
 
     private static final class LineForEachEntry extends MinimalPrettyPrinter {

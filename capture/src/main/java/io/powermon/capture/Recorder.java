@@ -42,6 +42,16 @@ public final class Recorder extends Tap {
         return answer;
     }
 
+    /** For a question that has been asked already. */
+    public void keep(String question, Answer answer) {
+        ask(question, () -> answer);
+    }
+
+    /** Whether any answer so far was no fault. */
+    public synchronized boolean hasAnswer() {
+        return rounds.stream().flatMap(round -> round.exchanges().stream()).anyMatch(each -> each.fault() == null);
+    }
+
     @Override
     public boolean pause(Duration duration) throws InterruptedException {
         TimeUnit.NANOSECONDS.sleep(duration.toNanos());

@@ -50,7 +50,11 @@ public final class Replay extends Tap {
     }
 
     @Override
-    public synchronized Answer ask(String question, Supplier<Answer> device) {
+    public Answer ask(String question, Supplier<Answer> device) {
+        return answer(question);
+    }
+
+    public synchronized Answer answer(String question) {
         // By the thread's own time, since a slow read goes on into later rounds.
         Deque<Exchange> answers =
                 requireNonNull(rounds.floorEntry(nanos())).getValue().get(question);

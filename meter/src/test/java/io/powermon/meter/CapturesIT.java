@@ -65,6 +65,15 @@ class CapturesIT {
         assertThat(number(output.get("kilowattHours"))).isEqualTo(kilowattHours);
     }
 
+    private JsonNode readAndReplay(String options) throws IOException {
+        JsonNode read = Run.read(rack.folder, "--output json " + options).json();
+        JsonNode replayed = Run.replay(Run.capture(rack.folder, options)).json();
+        for (String field : List.of("watts", "kilowattHours", "state", "cause")) {
+            assertThat(replayed.get(field)).isEqualTo(read.get(field));
+        }
+        return read;
+    }
+
     private static Double number(JsonNode value) {
         return value.isNull() ? null : value.doubleValue();
     }
@@ -75,11 +84,7 @@ class CapturesIT {
                 .readTree(file.toFile())
                 .properties()
                 .forEach(entry -> device.putRaw(entry.getKey(), entry.getValue().toString()));
-        return Run.read(
-                        rack.folder,
-                        "--output json --redfish " + device.address()
-                                + (path == null ? "" : " --path /redfish/v1" + path))
-                .json();
+        return readAndReplay("--redfish " + device.address() + (path == null ? "" : " --path /redfish/v1" + path));
     }
 
     private JsonNode readSnmp(Path file) throws IOException {
@@ -92,8 +97,7 @@ class CapturesIT {
         rack.write("allowedNetworks", "127.0.0.1");
         rack.write("community", "racks");
         try (var agent = new Snmpd(rack.folder, numbers)) {
-            return Run.read(rack.folder, "--output json --snmp " + agent.address())
-                    .json();
+            return readAndReplay("--snmp " + agent.address());
         }
     }
 }

@@ -10,13 +10,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
 
 @Command(
-        name = "powermon-meter",
+        name = MeterCommand.NAME,
         description = "Reads the power of servers and PDUs over the network, by Redfish or SNMP.",
-        subcommands = {RunMeterCommand.class, ReadDeviceCommand.class},
+        subcommands = {RunMeterCommand.class, ReadDeviceCommand.class, CaptureDeviceCommand.class},
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = MeterCommand.BuildVersion.class)
 public final class MeterCommand {
+    static final String NAME = "powermon-meter";
     static final int NO_READING = 1;
     static final int WRONG_CALL = 2;
     static final int CRASHED = 70;
@@ -30,11 +31,19 @@ public final class MeterCommand {
     }
 
     static CommandLine commandLine() {
-        var line = new CommandLine(new MeterCommand());
-        line.setCaseInsensitiveEnumValuesAllowed(true);
-        line.setExpandAtFiles(false);
-        line.setExitCodeExceptionMapper(failure -> CRASHED);
-        return line.setParameterExceptionHandler(MeterCommand::refuse);
+        return parser(new MeterCommand())
+                .setExitCodeExceptionMapper(failure -> CRASHED)
+                .setParameterExceptionHandler(MeterCommand::refuse);
+    }
+
+    static CommandLine parser(Object command) {
+        return new CommandLine(command)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false);
+    }
+
+    static String version() {
+        return requireNonNullElse(MeterCommand.class.getPackage().getImplementationVersion(), "unpackaged");
     }
 
     private static int refuse(ParameterException wrong, String[] args) {
@@ -48,8 +57,7 @@ public final class MeterCommand {
     static final class BuildVersion implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            String version = MeterCommand.class.getPackage().getImplementationVersion();
-            return new String[] {"powermon-meter " + requireNonNullElse(version, "unpackaged")};
+            return new String[] {NAME + " " + version()};
         }
     }
 }

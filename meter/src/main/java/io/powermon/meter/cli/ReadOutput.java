@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One poll's result, as {@code read} prints it. */
@@ -27,6 +28,13 @@ record ReadOutput(
 
     boolean hasWatts() {
         return sample != null && sample.watts() != null;
+    }
+
+    boolean hasSameFigures(ReadOutput other) {
+        return (sample == null || other.sample == null)
+                ? cause == other.cause
+                : Objects.equals(sample.watts(), other.sample.watts())
+                        && Objects.equals(sample.kilowattHours(), other.sample.kilowattHours());
     }
 
     String json() {

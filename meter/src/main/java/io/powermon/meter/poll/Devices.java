@@ -37,12 +37,20 @@ public final class Devices {
 
     public Probe redfish(String address, RedfishTarget target) throws MeterFault {
         var reader = new RedfishReader(target, limits, clock);
-        return new Probe(this, DeviceAddress.parse(address, 443), reader::read);
+        return redfish(address, reader::read);
+    }
+
+    public Probe redfish(String address, Probe.Reader reader) throws MeterFault {
+        return new Probe(this, DeviceAddress.parse(address, 443), reader);
     }
 
     public Probe snmp(String address, SnmpTarget target) throws MeterFault {
         var reader = new SnmpReader(target, snmpTimeout);
-        return new Probe(this, DeviceAddress.parse(address, 161), (device, session, mayBeOff) -> reader.read(device));
+        return snmp(address, (device, session, mayBeOff) -> reader.read(device));
+    }
+
+    public Probe snmp(String address, Probe.Reader reader) throws MeterFault {
+        return new Probe(this, DeviceAddress.parse(address, 161), reader);
     }
 
     synchronized Device acquire(InetSocketAddress socket) {

@@ -26,7 +26,7 @@ public final class Probe implements AutoCloseable {
     private @Nullable String inheritedSession;
     private @Nullable InheritedWait inheritedWait;
 
-    interface Reader {
+    public interface Reader {
         Sample read(Destination device, RedfishSession session, boolean mayBeOff) throws MeterFault;
     }
 

@@ -47,6 +47,10 @@ record HttpReply(
     }
 
     JsonNode json(String path) throws MeterFault {
+        return json(body, path);
+    }
+
+    static JsonNode json(byte[] body, String path) throws MeterFault {
         try {
             JsonNode json = JSON.readTree(new String(body, UTF_8).replaceFirst("^\uFEFF", ""));
             if (json.isObject()) {

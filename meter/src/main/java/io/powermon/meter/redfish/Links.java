@@ -9,16 +9,24 @@ import io.powermon.meter.device.MeterFault;
 import io.powermon.meter.secret.Destination;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Turns what a device or a user names into a path on that same device, or refuses it. */
 final class Links {
     static final String ROOT = "/redfish/v1/";
+    static final Set<DeviceAddress> NO_ORIGIN = Set.of();
 
     private static final Pattern SESSIONS = Pattern.compile("/redfish/v1/(SessionService/)?Sessions/?");
     private static final Pattern SESSION = Pattern.compile("/redfish/v1/(SessionService/)?Sessions/\\w[\\w.-]*/?");
 
     private Links() {}
+
+    /** The addresses by which a device's links may name it. */
+    static Set<DeviceAddress> origin(Destination device) {
+        return Set.copyOf(List.of(device.address(), DeviceAddress.of(device.socket())));
+    }
 
     /** A path that a user gave. */
     static void checkConfigured(String path) throws MeterFault {
@@ -28,7 +36,7 @@ final class Links {
     }
 
     /** A redirect, an {@code @odata.id} or a {@code nextLink}, found at {@code base}. */
-    static String resolve(String link, String base, Destination device) throws MeterFault {
+    static String resolve(String link, String base, Set<DeviceAddress> origin) throws MeterFault {
         URI uri;
         try {
             uri = new URI(base)
@@ -38,7 +46,7 @@ final class Links {
             throw unusable(base);
         }
         if (uri.getScheme() != null || uri.getRawAuthority() != null) {
-            requireSameOrigin(uri, device);
+            requireSameOrigin(uri, origin);
         }
         String path = uri.getRawPath() + (uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery());
         if (!path.matches("/redfish/[!-~]*") || path.length() > Limits.LINK_LENGTH) {
@@ -47,7 +55,7 @@ final class Links {
         return path;
     }
 
-    private static void requireSameOrigin(URI uri, Destination device) throws MeterFault {
+    private static void requireSameOrigin(URI uri, Set<DeviceAddress> origin) throws MeterFault {
         if (uri.getScheme() != null && !uri.getScheme().equalsIgnoreCase("https")) {
             throw new MeterFault(
                     Cause.Redirected,
@@ -61,7 +69,7 @@ final class Links {
                     Cause.Redirected,
                     "it points to a URL with no plain host, which is never followed; check its web server's settings");
         }
-        if (!named.equals(device.address()) && !named.equals(DeviceAddress.of(device.socket()))) {
+        if (!origin.contains(named)) {
             throw new MeterFault(
                     Cause.Redirected,
                     "it points to " + Printable.of(named.host(), 64) + " port " + named.port()

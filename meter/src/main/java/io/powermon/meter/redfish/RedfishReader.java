@@ -49,7 +49,8 @@ public final class RedfishReader {
         discovery.check(now);
         boolean interrupted = !device.socket().equals(lastAnswered);
         lastAnswered = null;
-        try (var client = new RedfishClient(device, session, target.usesSession(), limits)) {
+        try (var service = new HttpsService(device, session, target.usesSession(), limits)) {
+            var client = new RedfishClient(service);
             Sample sample;
             if (server.isDiscovered()) {
                 sample = server.read(client, mayBeOff || interrupted, now);
@@ -68,7 +69,7 @@ public final class RedfishReader {
         }
     }
 
-    private Sample discover(RedfishClient client, long nowNanos) throws MeterFault {
+    Sample discover(RedfishClient client, long nowNanos) throws MeterFault {
         String path = target.path();
         Resource root = path == null ? client.get(Links.ROOT) : client.find(Links.ROOT);
         boolean isPdu = switch (target.kind()) {

@@ -77,14 +77,14 @@ public final class RedfishSession {
         String link = root.isSuccess()
                 ? root.json(Links.ROOT).at("/Links/Sessions/@odata.id").asText("")
                 : "";
-        String collection = link.isEmpty() ? USUAL_COLLECTION : Links.resolve(link, Links.ROOT, device);
+        String collection = link.isEmpty() ? USUAL_COLLECTION : Links.resolve(link, Links.ROOT, Links.origin(device));
         if (held != null) {
             connection.close();
             close(limits);
         }
         HttpReply reply = logIn(connection, collection, account);
         if (reply.isRedirect()) {
-            collection = Links.resolve(requireNonNull(reply.location()), collection, device);
+            collection = Links.resolve(requireNonNull(reply.location()), collection, Links.origin(device));
             reply = logIn(connection, collection, account);
         }
         if (!reply.isSuccess()) {
@@ -132,7 +132,7 @@ public final class RedfishSession {
                     ? login.location()
                     : login.json(collection).path("@odata.id").asText("");
             // Only the path counts: a BMC may name itself by a host that the meter does not use.
-            String path = Links.resolve(link.replaceFirst("^https?://[^/]*", ""), collection, device);
+            String path = Links.resolve(link.replaceFirst("^https?://[^/]*", ""), collection, Links.origin(device));
             return Links.isSession(path) ? path : null;
         } catch (MeterFault e) {
             return null;

@@ -1,15 +1,16 @@
 package io.powermon.meter.redfish;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.powermon.meter.device.DeviceAddress;
 import io.powermon.meter.device.MeterFault;
-import io.powermon.meter.secret.Destination;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A resource's JSON, read as loosely as firmware writes it. Properties are named by JSON pointers. */
-record Resource(String path, JsonNode json, Destination device) {
+record Resource(String path, JsonNode json, Set<DeviceAddress> origin) {
     private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,15}(\\.\\d{1,20})?");
 
     boolean exists() {
@@ -58,7 +59,7 @@ record Resource(String path, JsonNode json, Destination device) {
         for (JsonNode entry : entries(at(pointer))) {
             String link = (entry.isObject() ? entry.path("@odata.id") : entry).asText("");
             if (!link.isBlank()) {
-                paths.add(Links.resolve(link, path, device));
+                paths.add(Links.resolve(link, path, origin));
             }
         }
         return paths;

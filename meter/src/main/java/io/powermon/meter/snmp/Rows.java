@@ -1,6 +1,5 @@
 package io.powermon.meter.snmp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.powermon.meter.device.Cause;
@@ -8,12 +7,7 @@ import io.powermon.meter.device.MeterFault;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.snmp4j.smi.Counter64;
-import org.snmp4j.smi.Integer32;
 import org.snmp4j.smi.OID;
-import org.snmp4j.smi.OctetString;
-import org.snmp4j.smi.UnsignedInteger32;
-import org.snmp4j.smi.Variable;
 
 /**
  * The rows that count, by a profile's rules.
@@ -23,10 +17,10 @@ import org.snmp4j.smi.Variable;
  */
 record Rows(OID oid, Map<String, @Nullable Double> values) {
     /** @param found what the PDU has at or below {@code oid}, by the rest of each value's OID */
-    static Rows of(SnmpClient client, Profile profile, Profile.Quantity quantity, OID oid, Map<OID, Variable> found)
+    static Rows of(SnmpAgent client, Profile profile, Profile.Quantity quantity, OID oid, Map<OID, String> found)
             throws MeterFault {
         Map<String, @Nullable Double> values = new LinkedHashMap<>();
-        for (Map.Entry<OID, Variable> entry : found.entrySet()) {
+        for (Map.Entry<OID, String> entry : found.entrySet()) {
             OID row = new OID(oid).append(entry.getKey());
             if (quantity.sensor() != null && row.last() != quantity.sensor()) {
                 continue;
@@ -35,8 +29,8 @@ record Rows(OID oid, Map<String, @Nullable Double> values) {
             // One row that a user names is no sum, and may well be a bank.
             Profile.Skip skip = row.equals(oid) ? null : profile.skip();
             if (skip != null) {
-                Variable kind = cell(client, skip.column(), index);
-                if (kind != null && skip.matches().matcher(text(kind)).matches()) {
+                String kind = cell(client, skip.column(), index);
+                if (kind != null && skip.matches().matcher(kind).matches()) {
                     continue;
                 }
                 if (kind == null && !skip.optional()) {
@@ -54,7 +48,7 @@ record Rows(OID oid, Map<String, @Nullable Double> values) {
         return new Rows(oid, values);
     }
 
-    private static @Nullable Double reading(SnmpClient client, Profile profile, OID index, double value)
+    private static @Nullable Double reading(SnmpAgent client, Profile profile, OID index, double value)
             throws MeterFault {
         Double state = profile.state() == null ? null : number(cell(client, profile.state(), index));
         if (state != null && state < 0) {
@@ -67,20 +61,12 @@ record Rows(OID oid, Map<String, @Nullable Double> values) {
         return decimals == null ? null : value / Math.pow(10, decimals);
     }
 
-    private static @Nullable Variable cell(SnmpClient client, OID column, OID index) throws MeterFault {
+    private static @Nullable String cell(SnmpAgent client, OID column, OID index) throws MeterFault {
         return client.get(new OID(column).append(index));
     }
 
-    static @Nullable Double number(@Nullable Variable value) {
-        String text = text(value);
-        return text.matches("-?\\d{1,15}(\\.\\d{1,15})?") ? Double.valueOf(text) : null;
-    }
-
-    private static String text(@Nullable Variable value) {
-        if (value instanceof Integer32 || value instanceof UnsignedInteger32 || value instanceof Counter64) {
-            return Long.toString(value.toLong());
-        }
-        return value instanceof OctetString octets ? new String(octets.getValue(), UTF_8).trim() : "";
+    static @Nullable Double number(@Nullable String text) {
+        return text != null && text.matches("-?\\d{1,15}(\\.\\d{1,15})?") ? Double.valueOf(text) : null;
     }
 
     int count() {

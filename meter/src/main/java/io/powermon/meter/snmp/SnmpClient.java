@@ -42,9 +42,12 @@ import org.snmp4j.security.SecurityLevel;
 import org.snmp4j.security.SecurityModels;
 import org.snmp4j.security.SecurityProtocols;
 import org.snmp4j.security.USM;
+import org.snmp4j.smi.Counter64;
+import org.snmp4j.smi.Integer32;
 import org.snmp4j.smi.OID;
 import org.snmp4j.smi.OctetString;
 import org.snmp4j.smi.UdpAddress;
+import org.snmp4j.smi.UnsignedInteger32;
 import org.snmp4j.smi.Variable;
 import org.snmp4j.smi.VariableBinding;
 import org.snmp4j.transport.DefaultUdpTransportMapping;
@@ -54,8 +57,8 @@ import org.snmp4j.util.DefaultPDUFactory;
  * The requests of one poll of one PDU, which share no state with other PDUs. It sends only GET and GETNEXT, for one value
  * each: some PDUs ignore GETBULK, or a request for several values.
  */
-final class SnmpClient implements AutoCloseable {
-    private static final int MAX_ROWS = 512;
+final class SnmpClient implements SnmpAgent, AutoCloseable {
+    static final int MAX_ROWS = 512;
     private static final int RETRIES = 1;
     /** A whole poll may take this many requests' timeouts. */
     private static final int TIMEOUTS_PER_POLL = 20;
@@ -101,16 +104,15 @@ final class SnmpClient implements AutoCloseable {
         }
     }
 
-    /** Returns null if there is no such object. */
-    @Nullable
-    Variable get(OID oid) throws MeterFault {
+    @Override
+    public @Nullable String get(OID oid) throws MeterFault {
         VariableBinding row = request(PDU.GET, oid);
-        return row != null && row.getOid().equals(oid) ? row.getVariable() : null;
+        return row != null && row.getOid().equals(oid) ? text(row.getVariable()) : null;
     }
 
-    /** Returns a column's values by their index. */
-    Map<OID, Variable> walk(OID column) throws MeterFault {
-        Map<OID, Variable> rows = new LinkedHashMap<>();
+    @Override
+    public Map<OID, String> walk(OID column) throws MeterFault {
+        Map<OID, String> rows = new LinkedHashMap<>();
         OID last = column;
         while (true) {
             VariableBinding row = request(PDU.GETNEXT, last);
@@ -123,8 +125,15 @@ final class SnmpClient implements AutoCloseable {
                         column + " is out of order, or has over " + MAX_ROWS + " rows; give a narrower OID");
             }
             last = row.getOid();
-            rows.put(last.subOID(column.size()), row.getVariable());
+            rows.put(last.subOID(column.size()), text(row.getVariable()));
         }
+    }
+
+    private static String text(Variable value) {
+        if (value instanceof Integer32 || value instanceof UnsignedInteger32 || value instanceof Counter64) {
+            return Long.toString(value.toLong());
+        }
+        return value instanceof OctetString octets ? new String(octets.getValue(), UTF_8).trim() : "";
     }
 
     boolean usesVersion1() {

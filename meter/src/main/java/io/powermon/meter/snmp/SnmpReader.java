@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.snmp4j.smi.OID;
-import org.snmp4j.smi.Variable;
 
 /** Reads one PDU by SNMP, and remembers between polls which profile and version it has. Callers take turns. */
 public final class SnmpReader {
@@ -37,7 +36,7 @@ public final class SnmpReader {
         }
     }
 
-    private Sample read(SnmpClient client) throws MeterFault {
+    Sample read(SnmpAgent client) throws MeterFault {
         if (target instanceof SnmpTarget.Custom custom) {
             return readCustom(client, custom.profile(), custom.oid());
         }
@@ -52,9 +51,9 @@ public final class SnmpReader {
         return detect(client);
     }
 
-    private Sample readCustom(SnmpClient client, Profile profile, OID oid) throws MeterFault {
-        Variable single = client.get(oid);
-        Map<OID, Variable> found = single != null ? Map.of(new OID(), single) : client.walk(oid);
+    private Sample readCustom(SnmpAgent client, Profile profile, OID oid) throws MeterFault {
+        String single = client.get(oid);
+        Map<OID, String> found = single != null ? Map.of(new OID(), single) : client.walk(oid);
         return sample(
                 client,
                 profile,
@@ -63,7 +62,7 @@ public final class SnmpReader {
                         + (profile.name().isEmpty() ? "" : ", and is read as the profile " + profile.name() + " says"));
     }
 
-    private Sample detect(SnmpClient client) throws MeterFault {
+    private Sample detect(SnmpAgent client) throws MeterFault {
         MeterFault unmeasured = null;
         for (Profile profile : detected == null ? Profiles.ALL : List.of(detected)) {
             Rows power = column(client, profile, profile.power());
@@ -84,7 +83,7 @@ public final class SnmpReader {
                         "it has no known profile's OID; check what the login may read, or give an OID and its scale");
     }
 
-    private Sample sample(SnmpClient client, Profile profile, Rows power, String choice) throws MeterFault {
+    private Sample sample(SnmpAgent client, Profile profile, Rows power, String choice) throws MeterFault {
         Map<String, Double> watts = power.readings();
         String source = power.describe();
         Double assumedVolts = profile.assumedVolts() == null ? null : Rows.number(client.get(profile.assumedVolts()));
@@ -103,7 +102,7 @@ public final class SnmpReader {
         return Sample.ofPdu(watts, power.count(), source, choice, wattHours == null ? null : wattHours / 1000);
     }
 
-    private static Rows column(SnmpClient client, Profile profile, Profile.Quantity quantity) throws MeterFault {
+    private static Rows column(SnmpAgent client, Profile profile, Profile.Quantity quantity) throws MeterFault {
         return Rows.of(client, profile, quantity, quantity.column(), client.walk(quantity.column()));
     }
 }

@@ -3,6 +3,7 @@ package io.powermon.meter.snmp;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.powermon.meter.Rack;
 import io.powermon.meter.cli.Run;
 import io.powermon.meter.device.Cause;
@@ -11,6 +12,7 @@ import io.powermon.meter.device.Sample;
 import io.powermon.meter.poll.Probe;
 import io.powermon.meter.redfish.Limits;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -69,6 +71,21 @@ class SnmpIT {
                                                         "=", value.contains("\"") ? " octet_str " : " integer ")),
                                 Stream.of(more))
                         .toList());
+    }
+
+    @Test
+    void aCaptureReplaysToTheSameFiguresAndHasNoKeyAddressOrName() throws IOException {
+        serve(FEEDS + ".12.1.1=200 " + FEEDS + ".12.1.2=78 " + FEEDS + ".12.1.3=-1 " + FEEDS + ".3.1.1=\"acme-4711\" "
+                + FEEDS + ".3.1.3=\"acme_Neutral\" 1718.3.2.1.1.6.1=\"SN88221\"");
+        JsonNode read =
+                Run.read(rack.folder, "--output json --snmp " + agent.address()).json();
+
+        Path capture = Run.capture(rack.folder, "--snmp " + agent.address());
+        agent.close();
+
+        assertThat(read.get("watts").asInt()).isEqualTo(278);
+        assertThat(Run.replay(capture).json()).isEqualTo(read);
+        assertThat(capture).content().doesNotContain("racks", "127.0.0.1", "acme", "SN88221");
     }
 
     private Probe probe(String profile, String oid, double scale) throws MeterFault {
