@@ -83,6 +83,7 @@ class MeterReadingsIT extends Story {
             {credentials: a, servers: {}}                                                     | either addressTemplate or addressAnnotation
             {credentials: a, protocol: SNMP, servers: {addressTemplate: b}}                   | need protocol Redfish
             {credentials: a, snmp: {}, pdus: [{name: a, address: b}]}                         | snmp needs protocol SNMP
+            {credentials: a, protocol: SNMP, snmp: {profile: Panduit, oid: 1.3.6}}            | either profile or oid
             {credentials: a, pdus: [{name: a, address: b}, {name: a, address: c}]}            | Duplicate value
             {credentials: a, readingPath: 'https://b/', servers: {addressTemplate: b}}        | spec.readingPath
             {credentials: a, pollSeconds: 1, servers: {addressTemplate: b}}                   | must be from 2 to 300
