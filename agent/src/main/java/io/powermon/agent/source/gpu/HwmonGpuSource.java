@@ -173,7 +173,13 @@ public final class HwmonGpuSource implements GpuSource {
             byLabel.put(host.text(label), hwmon.resolve(Host.name(label).replace("_label", "_input")));
         }
         Path energy = byLabel.getOrDefault("card", byLabel.getOrDefault("pkg", hwmon.resolve("energy1_input")));
-        var counter = new CounterValue(Host.name(energy), host.number(energy), CounterValue.UNKNOWN_RANGE);
+        long microjoules = host.number(energy);
+        // An Arc B580 can list the card's counter, and leave it at 0.
+        if (microjoules == 0 && byLabel.containsKey("pkg")) {
+            energy = byLabel.get("pkg");
+            microjoules = host.number(energy);
+        }
+        var counter = new CounterValue(Host.name(energy), microjoules, CounterValue.UNKNOWN_RANGE);
         return new GpuRead.Measured(
                 gpu.address(),
                 new Reading.Counters(List.of(counter), "", null),

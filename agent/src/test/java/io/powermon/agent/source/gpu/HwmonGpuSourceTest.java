@@ -203,6 +203,22 @@ class HwmonGpuSourceTest {
     }
 
     @Test
+    void intelsPackageCounterIsUsedWhileTheCardsIsZeroAndTheTwoAreNeverJoined() {
+        write(FIRST, "class 0x030000", "vendor 0x8086", "hwmon/hwmon1/name xe");
+        write(FIRST, "hwmon/hwmon1/energy1_label card", "hwmon/hwmon1/energy1_input 0");
+        write(FIRST, "hwmon/hwmon1/energy2_label pkg", "hwmon/hwmon1/energy2_input 100000000");
+        rig.run(1);
+        write(FIRST, "hwmon/hwmon1/energy2_input 500000000");
+        assertThat(rig.run(1).gpus().watts()).isEqualTo(80);
+
+        write(FIRST, "hwmon/hwmon1/energy1_input 900000000");
+        assertThat(rig.run(1).gpus().watts()).isNull();
+        write(FIRST, "hwmon/hwmon1/energy1_input 1400000000");
+
+        assertThat(rig.run(1).totals().gpus().get(FIRST).joules()).isEqualTo(400 + 500);
+    }
+
+    @Test
     void intelsCountersThatOverlapAreNotAddedAndALongPauseIsAGap() {
         write(
                 FIRST,
