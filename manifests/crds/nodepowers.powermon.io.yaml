@@ -401,6 +401,10 @@ spec:
                     id:
                       description: "NVIDIA's UUID, or else the PCI address."
                       type: string
+                    limitWatts:
+                      description: The power limit that it enforces now. Absent when unknown.
+                      minimum: 1
+                      type: integer
                     reason:
                       description: "Why, and the remedy. Absent if it works and there is nothing to say."
                       type: string
@@ -417,6 +421,10 @@ spec:
                       - Unsupported
                       - Working
                       type: string
+                    throttledSeconds:
+                      description: "For how long its power limit has held its clocks down. This is the driver's count, and restarts with it. Absent when unknown."
+                      minimum: 0
+                      type: integer
                     watts:
                       description: Its latest power. Absent when unknown.
                       minimum: 0

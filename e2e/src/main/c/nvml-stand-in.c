@@ -21,11 +21,11 @@
 
 enum { MAX_GPUS = 16, MAX_INSTANCES = 7, TEXT = 96, MULTIPROCESSORS_PER_SLICE = 14 };
 /* SimulatedGpu.Call. ANY is every call on a GPU. */
-enum call { ANY, ENERGY, POWER, GPU_POWER_FIELD, MODULE_POWER_FIELD, LIMIT, UTILIZATION, CALLS };
+enum call { ANY, ENERGY, POWER, GPU_POWER_FIELD, MODULE_POWER_FIELD, LIMIT, UTILIZATION, THROTTLED_FIELD, CALLS };
 /* An answer is one of these, or a return code. */
 enum { HANG = -1, SEGFAULT = -2, ABORT = -3 };
 
-/* Every number has 8 bytes, so that Java writes them in order with no padding. */
+/* It has no padding, so that Java writes the members in order. */
 struct gpu {
   char uuid[TEXT], name[TEXT];
   int64_t index, bus, persistent;
@@ -33,7 +33,9 @@ struct gpu {
   double counter_joules, counter_watts;
   int64_t milliwatts, module_milliwatts, limit_milliwatts, utilization;
   int64_t answers[CALLS];
-  int64_t slices[MAX_INSTANCES]; /* of each MIG instance; 0 is an empty slot */
+  int64_t throttled_nanos;
+  int8_t slices[MAX_INSTANCES]; /* of each MIG instance; 0 is an empty slot */
+  char spare[33];
 };
 
 struct state {
@@ -292,6 +294,11 @@ static nvmlReturn_t read_field(nvmlDevice_t device, nvmlFieldValue_t *field) {
     TRY(ask(device, ENERGY, field, &gpu));
     field->valueType = NVML_VALUE_TYPE_UNSIGNED_LONG_LONG;
     field->value.ullVal = gpu.counter_joules * 1000;
+    return NVML_SUCCESS;
+  case NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_POWER_CAP:
+    TRY(ask(device, THROTTLED_FIELD, field, &gpu));
+    field->valueType = NVML_VALUE_TYPE_UNSIGNED_LONG_LONG;
+    field->value.ullVal = gpu.throttled_nanos;
     return NVML_SUCCESS;
   default:
     return NVML_ERROR_NOT_SUPPORTED;

@@ -41,6 +41,7 @@ def gpu(index: int) -> dict[str, object]:
         "powerField": field(device, nvml.NVML_FI_DEV_POWER_AVERAGE, nvml.NVML_POWER_SCOPE_GPU),
         "moduleField": field(device, nvml.NVML_FI_DEV_POWER_AVERAGE, nvml.NVML_POWER_SCOPE_MODULE),
         "limit": nvml.nvmlDeviceGetEnforcedPowerLimit(device),
+        "throttled": field(device, nvml.NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_POWER_CAP, 0),
         "utilization": attempt(lambda: nvml.nvmlDeviceGetUtilizationRates(device).gpu),
         "migMode": attempt(nvml.nvmlDeviceGetMigMode, device),
         "mig": [attempt(instance, device, slot) for slot in range(nvml.nvmlDeviceGetMaxMigDeviceCount(device))],

@@ -216,6 +216,15 @@ public record NodePowerStatus(
             @JsonPropertyDescription("Its latest power. Absent when unknown.") @Min(0) @Nullable
             Integer watts,
 
+            @JsonPropertyDescription("The power limit that it enforces now. Absent when unknown.") @Min(1) @Nullable
+            Integer limitWatts,
+
+            @JsonPropertyDescription(
+                    "For how long its power limit has held its clocks down. This is the driver's count, and restarts with it. Absent when unknown.")
+            @Min(0)
+            @Nullable
+            Long throttledSeconds,
+
             @JsonPropertyDescription("Its measured energy, kept over restarts.") @Min(0) @Nullable
             Long energyJoules,
 

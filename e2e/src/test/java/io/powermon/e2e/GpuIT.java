@@ -224,12 +224,21 @@ class GpuIT extends Story {
         SimulatedGpu gpu = gpus.get(0);
         double uncounted = uncounted(gpu);
         double gap = agent.metric("gap_seconds_total", gpu);
+        gpu.setThrottled(Duration.ofHours(1));
+        eventually(() ->
+                assertThat(agent.metric("power_throttled_seconds_total", gpu)).isEqualTo(3600));
 
         gpus.reloadDriver();
+        gpu.setThrottled(Duration.ofSeconds(2));
 
         eventually(() -> assertThat(agent.metric("gap_seconds_total", gpu)).isGreaterThan(gap + 0.5));
         agent.awaitTrueWatts();
         assertThat(uncounted(gpu)).isCloseTo(uncounted, within(15.0));
+        eventually(() -> assertThat(agent.reportOf(gpu))
+                .extracting("limitWatts", "throttledSeconds")
+                .containsExactly(SimulatedGpu.LIMIT_WATTS, 2L));
+        assertThat(agent.metric("power_throttled_seconds_total", gpu)).isEqualTo(2);
+        assertThat(agent.metric("power_limit_watts", gpu)).isEqualTo(SimulatedGpu.LIMIT_WATTS);
     }
 
     @Test
@@ -433,7 +442,7 @@ class GpuIT extends Story {
     /** The operator makes the NodePower anew, since {@code managedFields} lists this test's own writes too. */
     @Test
     @Order(19)
-    void aNodePowerWithEightGpusIsUnder4KbAsStoredBesideItsPods() throws IOException {
+    void aNodePowerWithEightGpusIsUnder4608BytesAsStoredBesideItsPods() throws IOException {
         kube.kubectl("delete nodepower " + agent.node);
         kube.applyMonitor("all", "{sampleIntervalSeconds: 1, reportIntervalSeconds: 1, accounting: {idleWatts: 300}}");
         try (var store = new Store(Store.Kind.SQLITE);
@@ -447,13 +456,13 @@ class GpuIT extends Story {
             assertThat(storedWithoutPods())
                     .as("with room for a long name and years of joules")
                     .contains("managedFields", "idleBaseline")
-                    .hasSizeLessThan(4096 - 300);
+                    .hasSizeLessThan(4608 - 350);
 
             for (SimulatedGpu gpu : gpus.all()) {
                 gpu.answer(Call.ANY, gpu.minor() % 2 == 0 ? NvmlAnswer.NO_PERMISSION : NvmlAnswer.UNKNOWN);
             }
             agent.awaitNoWatts("NVML");
-            assertThat(storedWithoutPods()).as("with a reason for each GPU").hasSizeLessThan(4096);
+            assertThat(storedWithoutPods()).as("with a reason for each GPU").hasSizeLessThan(4608);
         }
     }
 

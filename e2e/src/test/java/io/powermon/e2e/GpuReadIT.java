@@ -77,6 +77,24 @@ class GpuReadIT {
     }
 
     @Test
+    void aLimitOrAThrottledTimeThatFailsOrIsNonsenseIsLeftOutAndCostsNoWatts() {
+        gpus.get(0).setLimitMilliwatts(450_500);
+        gpus.get(0).setThrottled(Duration.ofMillis(75_250));
+        gpus.get(1).answer(Call.LIMIT, NvmlAnswer.UNKNOWN);
+        gpus.get(1).answer(Call.THROTTLED_FIELD, NvmlAnswer.NOT_SUPPORTED);
+        gpus.get(2).setLimitMilliwatts(4_294_967_295L);
+        gpus.get(2).setThrottled(Duration.ofNanos(-1));
+
+        read("");
+
+        assertThat(gpus.all())
+                .map(gpu -> shown(gpu.id()))
+                .map(gpu -> gpu.get("limitWatts") + " " + gpu.get("throttledSeconds"))
+                .containsExactly("450.5 75.25", "null null", "null null");
+        gpus.all().forEach(gpu -> assertWatts(gpu, SimulatedGpu.IDLE_WATTS));
+    }
+
+    @Test
     void misbehaviour03_whenCounterAndPowerDisagreeOnlyTheCounterIsUsedEvenWhileItFails() throws IOException {
         gpus.get(0).setWatts(187);
         gpus.get(0).showWatts(327);

@@ -13,6 +13,7 @@ import io.powermon.e2e.rig.Samples;
 import io.powermon.e2e.rig.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,10 +50,13 @@ class NvmlStandInIT {
         module.setWatts(312.5);
         module.setUtilization(83);
         module.joinModule(90);
+        module.setLimitMilliwatts(450_500);
+        module.setThrottled(Duration.ofSeconds(75));
         SimulatedGpu partitioned = gpus.get(1);
         partitioned.partition(3, 0, 1);
         partitioned.setPersistent(false);
         partitioned.answer(Call.ENERGY, NvmlAnswer.NOT_SUPPORTED);
+        partitioned.answer(Call.THROTTLED_FIELD, NvmlAnswer.NOT_SUPPORTED);
         gpus.get(2).answer(Call.ANY, NvmlAnswer.GPU_IS_LOST);
 
         JsonNode read = read();
@@ -64,13 +68,13 @@ class NvmlStandInIT {
                 .isBetween(5_000_000_000L, 5_100_000_000L);
         assertThat(first).isEqualTo(Samples.parse("""
                 {"id": "%s", "name": "NVIDIA GH200 480GB", "pci": ["00000000:1B:00.0", 27], "minor": 0, "persistent": 1,
-                 "power": 312500, "powerField": 312500, "moduleField": 402500, "limit": 700000, "utilization": 83,
-                 "migMode": "code 3", "mig": []}""".formatted(module.id())));
+                 "power": 312500, "powerField": 312500, "moduleField": 402500, "limit": 450500, "utilization": 83,
+                 "throttled": 75000000000, "migMode": "code 3", "mig": []}""".formatted(module.id())));
         assertThat(read.get(2))
                 .isEqualTo(Samples.parse("""
                 {"id": "%s", "name": "NVIDIA H100 80GB HBM3", "pci": ["00000000:2A:00.0", 42], "minor": 1, "persistent": 0,
                  "energy": "code 3", "energyField": "code 3", "power": 50000, "powerField": 50000, "moduleField": "code 3",
-                 "limit": 700000, "utilization": "code 3", "migMode": [1, 1],
+                 "limit": 700000, "throttled": "code 3", "utilization": "code 3", "migMode": [1, 1],
                  "mig": ["%s 1 42", "code 6", "%s 3 14", "code 6", "code 6", "code 6", "code 6"]}""".formatted(partitioned.id(), partitioned.migId(0), partitioned.migId(2))));
         assertThat(gpus.sessions()).isEqualTo(1);
         assertThat(gpus.openSessions()).isZero();
@@ -102,11 +106,13 @@ class NvmlStandInIT {
     @Test
     void aReloadRestartsTheCountersAndMovesTheIndexes() {
         gpus.get(0).setWatts(0);
+        gpus.get(0).setThrottled(Duration.ofSeconds(75));
         gpus.reloadDriver();
 
         JsonNode moved = read().get(2);
 
         assertThat(moved.get("id").asText()).isEqualTo(gpus.get(0).id());
         assertThat(moved.get("energy").asLong()).isZero();
+        assertThat(moved.get("throttled").asLong(-1)).isZero();
     }
 }

@@ -78,6 +78,8 @@ final class SampleOutput {
             json.writeStringField("state", gpu.state().name());
             json.writeStringField("reason", gpu.reason());
             writeNumber(json, "watts", gpu.watts());
+            writeNumber(json, "limitWatts", gpu.limitWatts());
+            writeNumber(json, "throttledSeconds", gpu.throttledSeconds());
             json.writeEndObject();
         }
         json.writeEndArray();
@@ -115,8 +117,16 @@ final class SampleOutput {
         if (gpus.gpus().isEmpty()) {
             return "";
         }
-        var table = new Table("GPU", "STATE", "WATTS", "REASON");
-        gpus.gpus().forEach(gpu -> table.add(gpu.id(), gpu.state().name(), Table.watts(gpu.watts()), gpu.reason()));
+        var table = new Table("GPU", "STATE", "WATTS", "LIMIT", "THROTTLED", "REASON");
+        for (GpuReport gpu : gpus.gpus()) {
+            table.add(
+                    gpu.id(),
+                    gpu.state().name(),
+                    Table.watts(gpu.watts()),
+                    Table.watts(gpu.limitWatts()),
+                    gpu.throttledSeconds() == null ? "-" : "%.0f s".formatted(gpu.throttledSeconds()),
+                    gpu.reason());
+        }
         String headline = gpus.watts() == null
                 ? "No GPU has a reading."
                 : "%s W from %d of %d GPUs.".formatted(Table.watts(gpus.watts()), gpus.measured(), gpus.expected());

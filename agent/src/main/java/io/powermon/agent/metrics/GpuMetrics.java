@@ -7,7 +7,7 @@ import io.powermon.agent.sampling.gpu.GpuSnapshot;
 import io.powermon.energy.integration.Total;
 import java.util.Map;
 
-/** Each GPU's power, energy, state and holders. The label {@code gpu} is its id. */
+/** Each GPU's power, limit, energy, state and holders. The label {@code gpu} is its id. */
 final class GpuMetrics {
     private GpuMetrics() {}
 
@@ -26,6 +26,22 @@ final class GpuMetrics {
                         "gpu_power_watts",
                         "Power of each GPU, which is part of the node's.",
                         gpu.watts(),
+                        "gpu",
+                        gpu.id());
+            }
+            if (gpu.limitWatts() != null) {
+                families.gauge(
+                        "gpu_power_limit_watts",
+                        "The power limit that each GPU enforces.",
+                        gpu.limitWatts(),
+                        "gpu",
+                        gpu.id());
+            }
+            if (gpu.throttledSeconds() != null) {
+                families.counter(
+                        "gpu_power_throttled_seconds",
+                        "Time for which its power limit held each GPU's clocks down. It restarts with the driver.",
+                        gpu.throttledSeconds(),
                         "gpu",
                         gpu.id());
             }

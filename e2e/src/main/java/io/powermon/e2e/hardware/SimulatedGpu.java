@@ -3,6 +3,7 @@ package io.powermon.e2e.hardware;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -14,6 +15,7 @@ public final class SimulatedGpu {
     public static final int LIMIT_WATTS = 700;
 
     private static final int MAX_INSTANCES = 7;
+    private static final int SPARE_BYTES = 33;
 
     private final SimulatedGpus driver;
     private final int minor;
@@ -23,6 +25,8 @@ public final class SimulatedGpu {
     private int[] slices = new int[MAX_INSTANCES];
     private boolean persistent = true;
     private long utilization;
+    private long limitMilliwatts = LIMIT_WATTS * 1000L;
+    private Duration throttled = Duration.ZERO;
     private double watts = IDLE_WATTS;
     private double shownWatts = Double.NaN;
     private double restOfModuleWatts;
@@ -40,7 +44,8 @@ public final class SimulatedGpu {
         GPU_POWER_FIELD,
         MODULE_POWER_FIELD,
         LIMIT,
-        UTILIZATION
+        UTILIZATION,
+        THROTTLED_FIELD
     }
 
     SimulatedGpu(SimulatedGpus driver, int minor) {
@@ -105,6 +110,15 @@ public final class SimulatedGpu {
         driver.change(() -> utilization = percent);
     }
 
+    public void setLimitMilliwatts(long limit) {
+        driver.change(() -> limitMilliwatts = limit);
+    }
+
+    /** Sets the driver's count of the time at the power limit. */
+    public void setThrottled(Duration time) {
+        driver.change(() -> throttled = time);
+    }
+
     public void setPersistent(boolean on) {
         driver.change(() -> persistent = on);
     }
@@ -136,8 +150,9 @@ public final class SimulatedGpu {
         driver.writePciFile(this, "power/runtime_status", asleep ? "suspended" : "active");
     }
 
-    void restartCounter() {
+    void restartCounters() {
         counterJoules = 0;
+        throttled = Duration.ZERO;
     }
 
     /** Books the energy up to now, so that the watts may change. */
@@ -155,9 +170,11 @@ public final class SimulatedGpu {
         state.putLong(index).putLong(bus()).putLong(persistent ? 1 : 0);
         state.putLong(settledNanos).putDouble(counterJoules).putDouble(watts + restOfModuleWatts);
         state.putLong(Math.round(shown * 1000)).putLong(Math.round((shown + restOfModuleWatts) * 1000));
-        state.putLong(LIMIT_WATTS * 1000L).putLong(utilization);
+        state.putLong(limitMilliwatts).putLong(utilization);
         answers.values().forEach(answer -> state.putLong(answer.code));
-        Arrays.stream(slices).forEach(state::putLong);
+        state.putLong(throttled.toNanos());
+        Arrays.stream(slices).forEach(sevenths -> state.put((byte) sevenths));
+        state.put(new byte[SPARE_BYTES]);
     }
 
     static byte[] text(String text) {

@@ -123,7 +123,7 @@ public final class SimulatedGpus {
 
     private void reload() {
         loads++;
-        gpus.forEach(SimulatedGpu::restartCounter);
+        gpus.forEach(SimulatedGpu::restartCounters);
     }
 
     public void answerInit(NvmlAnswer answer) {

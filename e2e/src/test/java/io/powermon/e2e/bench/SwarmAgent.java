@@ -190,6 +190,8 @@ final class SwarmAgent implements Sampling {
                                 SourceState.Working,
                                 "",
                                 10.0,
+                                700.0,
+                                now / 1e11,
                                 0.5,
                                 true,
                                 List.of(),

@@ -40,7 +40,7 @@ final class NodeStatusBuilder {
     /** With this much text for all the sources together, a status stays under 2 KB without its pods. */
     private static final int REASON_BUDGET = 640;
 
-    /** The same for all GPUs, so that a NodePower with eight stays under 4 KB without its pods. */
+    /** The same for all GPUs, so that a NodePower with eight stays under 4.5 KB without its pods. */
     private static final int GPU_REASON_BUDGET = 330;
 
     private static final int LONGEST_SUMMARY = 200;
@@ -195,6 +195,8 @@ final class NodeStatusBuilder {
                             NodePowerStatus.SourceState.valueOf(gpu.state().name()),
                             reasons.get(i).isEmpty() ? null : Printable.of(reasons.get(i), longest),
                             rounded(gpu.watts()),
+                            gpu.limitWatts() == null ? null : whole(gpu.limitWatts()),
+                            gpu.throttledSeconds() == null ? null : Math.round(gpu.throttledSeconds()),
                             joules > 0 ? joules : null,
                             holding == null ? null : holding.holders().size(),
                             holding == null ? null : largestHolder(holding));

@@ -27,6 +27,8 @@ final class TrackedGpu {
     private SourceState state = SourceState.Starting;
     private String reason = "waiting for its first reading";
     private @Nullable Double watts;
+    private @Nullable Double limitWatts;
+    private @Nullable Double throttledSeconds;
     private @Nullable Double utilization;
     private boolean busy;
     private List<GpuPartition> partitions = List.of();
@@ -61,6 +63,8 @@ final class TrackedGpu {
             }
             asleepAtNanos = atNanos;
             reading(0, 0.0, false, "asleep");
+            limitWatts = null;
+            throttledSeconds = null;
         }
     }
 
@@ -119,6 +123,8 @@ final class TrackedGpu {
                         : cpuWatts == null
                                 ? "this is its whole module, with the CPU"
                                 : "this is its module less CPU and memory");
+        limitWatts = read.enforcedLimitWatts();
+        throttledSeconds = read.throttledSeconds();
     }
 
     private void reading(double newWatts, @Nullable Double newUtilization, boolean nowBusy, String note) {
@@ -133,6 +139,8 @@ final class TrackedGpu {
         state = newState;
         reason = newReason;
         watts = null;
+        limitWatts = null;
+        throttledSeconds = null;
         utilization = null;
         busy = false;
     }
@@ -140,7 +148,17 @@ final class TrackedGpu {
     /** {@code note} is said of a GPU that works. */
     GpuReport report(String note) {
         boolean noted = state == SourceState.Working && reason.isEmpty();
-        return new GpuReport(id, state, noted ? note : reason, watts, utilization, busy, partitions, counter.state());
+        return new GpuReport(
+                id,
+                state,
+                noted ? note : reason,
+                watts,
+                limitWatts,
+                throttledSeconds,
+                utilization,
+                busy,
+                partitions,
+                counter.state());
     }
 
     EnergyCounter counter() {

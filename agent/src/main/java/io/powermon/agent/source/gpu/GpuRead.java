@@ -15,6 +15,8 @@ public sealed interface GpuRead {
      * A reading, whose detail is empty unless there is something to say.
      *
      * @param limitWatts the highest power limit that it was seen to have
+     * @param enforcedLimitWatts the one that it has now
+     * @param throttledSeconds its driver's count of the time for which that limit held its clocks down
      * @param utilization from 0 to 1
      * @param includesCpu the reading is that of a module with a CPU on it
      * @param longestPause its counter can wrap unseen if two reads are further apart
@@ -24,6 +26,8 @@ public sealed interface GpuRead {
             Reading reading,
             List<GpuPartition> partitions,
             @Nullable Double limitWatts,
+            @Nullable Double enforcedLimitWatts,
+            @Nullable Double throttledSeconds,
             @Nullable Double utilization,
             boolean includesCpu,
             @Nullable Duration longestPause)

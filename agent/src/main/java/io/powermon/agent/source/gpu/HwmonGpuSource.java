@@ -104,6 +104,8 @@ public final class HwmonGpuSource implements GpuSource {
                 Stream.concat(first.partitions().stream().limit(1), second.stream())
                         .toList(),
                 first.limitWatts(),
+                first.enforcedLimitWatts(),
+                null,
                 null,
                 false,
                 null);
@@ -158,6 +160,8 @@ public final class HwmonGpuSource implements GpuSource {
                 new Reading.Gauge(host.number(power) / 1e6, ""),
                 partitions,
                 limit(gpu, List.of(hwmon.resolve("power1_cap"))),
+                enforcedLimit(hwmon, "power1_cap"),
+                null,
                 host.optionalNumber(gpu.folder().resolve("gpu_busy_percent"))
                         .filter(percent -> percent >= 0 && percent <= 100)
                         .map(percent -> percent / 100.0)
@@ -185,9 +189,21 @@ public final class HwmonGpuSource implements GpuSource {
                 new Reading.Counters(List.of(counter), "", null),
                 partitions,
                 limit(gpu, host.optionalList(hwmon, INTEL_LIMIT)),
+                enforcedLimit(hwmon, "power1_max", "power2_max"), // the card's sustained limit, or the package's
+                null,
                 null,
                 false,
                 INTEL_LONGEST_PAUSE);
+    }
+
+    /** From the first of these files that has one. A limit that is turned off reads 0. */
+    private @Nullable Double enforcedLimit(Path hwmon, String... names) {
+        return Stream.of(names)
+                .flatMap(name -> host.optionalNumber(hwmon.resolve(name)).stream())
+                .filter(microwatts -> microwatts > 0)
+                .findFirst()
+                .map(microwatts -> microwatts / 1e6)
+                .orElse(null);
     }
 
     /** The highest that any of these files has held. */

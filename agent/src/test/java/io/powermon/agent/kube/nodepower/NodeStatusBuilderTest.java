@@ -10,6 +10,7 @@ import io.powermon.agent.host.handles.HandleCounts;
 import io.powermon.agent.sampling.FakeSource;
 import io.powermon.agent.sampling.MeterRig;
 import io.powermon.agent.sampling.Snapshot;
+import io.powermon.agent.sampling.gpu.FakeGpus;
 import io.powermon.agent.source.PowerSource;
 import io.powermon.api.Api;
 import io.powermon.api.NodePowerSpec;
@@ -100,6 +101,28 @@ class NodeStatusBuilderTest {
                 .doesNotContainIgnoringCase("watts")
                 .doesNotContain("energyJoules")
                 .hasSizeLessThan(2048);
+    }
+
+    @Test
+    void aGpusLimitAndThrottledTimeWaitForTheRoutineReport() {
+        var gpus = new FakeGpus();
+        gpus.watts.put("a", 400.0);
+        MeterRig rig = MeterRig.ofNode(FakeSource.bmc("dcmi", 900)).withGpus(gpus, false);
+        rig.run(1);
+        gpus.run(5);
+        AgentState without = state(rig.run(1));
+        gpus.limitWatts = 400.0;
+        gpus.throttledSeconds = 4.9;
+        gpus.run(5);
+        AgentState throttled = state(rig.run(1));
+
+        var builder = new NodeStatusBuilder(IDENTITY, null);
+        assertThat(Stream.of(without, throttled))
+                .flatMap(state -> builder.next(state, spec("monday", 1), null, null, null, NOW)
+                        .gpus())
+                .extracting("watts", "limitWatts", "throttledSeconds")
+                .containsExactly(tuple(400, null, null), tuple(400, 400, 5L));
+        assertThat(ReportTrigger.since(without, throttled)).isEqualTo(ReportTrigger.NONE);
     }
 
     @Test

@@ -19,6 +19,8 @@ public final class FakeGpus implements GpuSource {
     public final Map<String, Double> watts = new TreeMap<>();
     public final Map<String, Double> joules = new HashMap<>();
     public Double utilization = 0.0;
+    public Double limitWatts;
+    public Double throttledSeconds;
     public boolean includeCpu;
     public Duration pause = Duration.ZERO;
     public int reads;
@@ -69,6 +71,8 @@ public final class FakeGpus implements GpuSource {
                 new Reading.Counters(List.of(counter), "", deviceMillis.get()),
                 List.of(new GpuPartition(Set.of(id), 1)),
                 700.0,
+                limitWatts,
+                throttledSeconds,
                 utilization,
                 includeCpu,
                 null);

@@ -34,6 +34,8 @@ class GpuHoldersTest {
             "",
             600.0,
             null,
+            null,
+            null,
             true,
             List.of(
                     new GpuPartition(Set.of("MIG-a"), 3),
@@ -42,7 +44,8 @@ class GpuHoldersTest {
             EnergyCounter.State.zero(0));
 
     private static GpuReport gpu(String id, List<GpuPartition> partitions) {
-        return new GpuReport(id, SourceState.Working, "", 1.0, null, false, partitions, EnergyCounter.State.zero(0));
+        return new GpuReport(
+                id, SourceState.Working, "", 1.0, null, null, null, false, partitions, EnergyCounter.State.zero(0));
     }
 
     private static Allocation allocation(String pod, String allocator, String device, String claim) {

@@ -18,6 +18,7 @@ import io.powermon.energy.reading.SourceState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -75,6 +76,38 @@ class HwmonGpuSourceTest {
         write(FIRST, "hwmon/hwmon3/power1_average 20000000");
 
         assertThat(rig.run(1).totals().gpus().get(FIRST).joules()).isEqualTo(200);
+    }
+
+    @Test
+    void theLimitShownIsThePresentOneAndOnlyWhileTheGpuIsRead() throws IOException {
+        device(FIRST, "0x038000", "0x1002", "amdgpu", null);
+        amd(FIRST, "hwmon/hwmon3/power1_average 90000000", "hwmon/hwmon3/power1_cap 300000000");
+        rig.run(1);
+        write(FIRST, "hwmon/hwmon3/power1_cap 200000000");
+        assertThat(rig.run(1).gpus().gpus())
+                .extracting(GpuReport::limitWatts, GpuReport::throttledSeconds)
+                .containsExactly(tuple(200.0, null));
+
+        for (String file : List.of("power/runtime_status suspended", "hwmon/hwmon3/power1_average junk")) {
+            write(FIRST, "power/runtime_status active");
+            assertThat(rig.run(1).gpus().gpus().get(0).limitWatts()).isEqualTo(200);
+            write(FIRST, file);
+            assertThat(rig.run(1).gpus().gpus().get(0).limitWatts()).as(file).isNull();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"190000000, 150000000, 190", "0, 150000000, 150", "0, junk,"})
+    void intelsLimitIsTheSustainedOneOfTheCardOrElseOfThePackage(String ofCard, String ofPackage, Double watts) {
+        write(FIRST, "class 0x030000", "vendor 0x8086", "hwmon/hwmon1/name xe", "hwmon/hwmon1/power1_crit 380000000");
+        write(FIRST, "hwmon/hwmon1/power1_max " + ofCard, "hwmon/hwmon1/power2_max " + ofPackage);
+        write(FIRST, "hwmon/hwmon1/energy1_input 1");
+        rig.run(1);
+        write(FIRST, "hwmon/hwmon1/energy1_input 500000001");
+
+        assertThat(rig.run(1).gpus().gpus())
+                .extracting(GpuReport::watts, GpuReport::limitWatts)
+                .containsExactly(tuple(100.0, watts));
     }
 
     @Test

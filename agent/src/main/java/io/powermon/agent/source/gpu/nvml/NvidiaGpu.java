@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.agent.source.gpu.GpuPartition;
 import io.powermon.agent.source.gpu.GpuRead;
+import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.reading.CounterValue;
 import io.powermon.energy.reading.Reading;
@@ -49,14 +50,18 @@ final class NvidiaGpu {
             Optional<Double> alone = onModuleWithCpu ? optional(device::wattsOfGpuAlone) : Optional.empty();
             Reading reading = alone.isPresent() ? new Reading.Gauge(alone.get(), "") : counterOrPower(device, clock);
             boolean includesCpu = onModuleWithCpu && alone.isEmpty();
-            optional(device::limitWatts)
-                    .filter(watts -> watts > 0)
-                    .ifPresent(watts -> limitWatts = Math.max(watts, requireNonNullElse(limitWatts, 0.0)));
+            Optional<Double> enforced =
+                    optional(device::limitWatts).filter(watts -> watts > 0 && watts <= Component.Gpu.maxWatts());
+            enforced.ifPresent(watts -> limitWatts = Math.max(watts, requireNonNullElse(limitWatts, 0.0)));
             return new GpuRead.Measured(
                     uuid,
                     reading,
                     partitions(device),
                     includesCpu ? null : limitWatts,
+                    enforced.orElse(null),
+                    optional(device::throttledSeconds)
+                            .filter(seconds -> seconds >= 0)
+                            .orElse(null),
                     optional(device::utilizationPercent)
                             .filter(percent -> percent <= 100)
                             .map(percent -> percent / 100.0)

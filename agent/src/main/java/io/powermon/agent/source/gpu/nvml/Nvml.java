@@ -12,6 +12,7 @@ final class Nvml {
     private static final int NO_ATTACH = 2;
     private static final int TEXT_BYTES = 96;
     private static final int MEAN_POWER_FIELD = 185;
+    private static final int POWER_CAP_TIME_FIELD = 74;
 
     private final NvmlLibrary library;
 
@@ -105,21 +106,16 @@ final class Nvml {
 
         /** The mean over a second, of the GPU without the rest of its module. */
         double wattsOfGpuAlone() throws NvmlError {
-            ByteBuffer out = buffer().putInt(0, MEAN_POWER_FIELD);
-            call("nvmlDeviceGetFieldValues", handle, 1, out);
-            if (out.getInt(28) != 0) {
-                throw new NvmlError("field " + MEAN_POWER_FIELD, out.getInt(28));
-            }
-            double milliwatts = switch (out.getInt(24)) {
-                case 0 -> out.getDouble(32);
-                case 1 -> Integer.toUnsignedLong(out.getInt(32));
-                default -> (double) out.getLong(32);
-            };
-            return milliwatts / 1e3;
+            return field(MEAN_POWER_FIELD) / 1e3;
         }
 
         double limitWatts() throws NvmlError {
             return unsigned("nvmlDeviceGetEnforcedPowerLimit") / 1e3;
+        }
+
+        /** A field, since {@code nvmlDeviceGetViolationStatus} is deprecated. */
+        double throttledSeconds() throws NvmlError {
+            return field(POWER_CAP_TIME_FIELD) / 1e9;
         }
 
         long utilizationPercent() throws NvmlError {
@@ -148,6 +144,19 @@ final class Nvml {
         MigSize migSize() throws NvmlError {
             ByteBuffer out = get("nvmlDeviceGetAttributes_v2", handle);
             return new MigSize(out.getInt(0), out.getInt(24));
+        }
+
+        private double field(int id) throws NvmlError {
+            ByteBuffer out = buffer().putInt(0, id);
+            call("nvmlDeviceGetFieldValues", handle, 1, out);
+            if (out.getInt(28) != 0) {
+                throw new NvmlError("field " + id, out.getInt(28));
+            }
+            return switch (out.getInt(24)) {
+                case 0 -> out.getDouble(32);
+                case 1 -> Integer.toUnsignedLong(out.getInt(32));
+                default -> (double) out.getLong(32);
+            };
         }
 
         private long unsigned(String function) throws NvmlError {
