@@ -16,7 +16,7 @@ tests:
         alertname: PowermonHandleDrift
         exp_alerts:
           - exp_labels: {severity: warning, monitor: m}
-            exp_annotations: {summary: "2 agents of monitor m leak handles."}
+            exp_annotations: {summary: "2 agents of monitor m leak handles, or hang in a read of their GPUs."}
 
   - name: PowermonRestartsFutile
     interval: 1m

@@ -163,7 +163,7 @@ spec:
                     properties:
                       action:
                         default: Restart
-                        description: "Restart evicts a leaking agent. Warn is a dry run: the same condition and Event, and no restart."
+                        description: "Restart evicts an agent that leaks handles, or whose read of its GPUs has hung for 5 minutes. Warn is a dry run: the same condition and Event, and no restart."
                         enum:
                         - Restart
                         - Warn
@@ -315,6 +315,10 @@ spec:
                   checkpointProblem:
                     description: "Why totals cannot be saved on the host, if they cannot. This status then carries them over restarts."
                     type: string
+                  gpuHangSeconds:
+                    description: "For how long a read of its GPUs has hung. Absent if none has, or if a restart could not end it. From 300, the operator treats it as drift."
+                    minimum: 0
+                    type: integer
                   podUid:
                     description: The UID of its pod.
                     type: string

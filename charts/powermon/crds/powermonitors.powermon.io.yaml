@@ -202,7 +202,7 @@ spec:
                 properties:
                   action:
                     default: Restart
-                    description: "Restart evicts a leaking agent. Warn is a dry run: the same condition and Event, and no restart."
+                    description: "Restart evicts an agent that leaks handles, or whose read of its GPUs has hung for 5 minutes. Warn is a dry run: the same condition and Event, and no restart."
                     enum:
                     - Restart
                     - Warn

@@ -7,7 +7,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} agents of monitor {{ $labels.monitor }} leak handles."
+          summary: "{{ $value }} agents of monitor {{ $labels.monitor }} leak handles, or hang in a read of their GPUs."
       - alert: PowermonRestartsFutile
         expr: sum by (monitor) (powermon_monitor_drifting_nodes{action="GaveUp"}) > 0
         labels: {severity: warning}

@@ -10,12 +10,15 @@
 #include <nvml.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -23,7 +26,7 @@ enum { MAX_GPUS = 16, MAX_INSTANCES = 7, TEXT = 96, MULTIPROCESSORS_PER_SLICE = 
 /* SimulatedGpu.Call. ANY is every call on a GPU. */
 enum call { ANY, ENERGY, POWER, GPU_POWER_FIELD, MODULE_POWER_FIELD, LIMIT, UTILIZATION, THROTTLED_FIELD, CALLS };
 /* An answer is one of these, or a return code. */
-enum { HANG = -1, SEGFAULT = -2, ABORT = -3 };
+enum { HANG = -1, SEGFAULT = -2, ABORT = -3, HANG_IN_KERNEL = -4 };
 
 /* It has no padding, so that Java writes the members in order. */
 struct gpu {
@@ -105,12 +108,24 @@ static struct gpu snapshot(int minor) {
   }
 }
 
+/* The caller of vfork is in state D until its child ends, as a thread is that waits for a lock in the driver. */
+static void hang_in_kernel(const volatile int64_t *answer) {
+  pid_t child = vfork();
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    while (*answer == HANG_IN_KERNEL) usleep(20000);
+    _exit(0);
+  }
+  waitpid(child, NULL, 0);
+}
+
 /* A hang lasts until the answer changes. */
 static nvmlReturn_t play(const volatile int64_t *answer) {
   int64_t now = *answer;
-  if (now == HANG) {
+  for (; now == HANG || now == HANG_IN_KERNEL; now = *answer) {
     state->hung_calls++;
-    while ((now = *answer) == HANG) usleep(20000);
+    while (*answer == HANG) usleep(20000);
+    if (*answer == HANG_IN_KERNEL) hang_in_kernel(answer);
     state->hung_calls--;
   }
   if (now == ABORT) abort();

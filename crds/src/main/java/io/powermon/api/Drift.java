@@ -10,7 +10,7 @@ import java.util.Optional;
 
 public record Drift(
         @JsonPropertyDescription(
-                "Restart evicts a leaking agent. Warn is a dry run: the same condition and Event, and no restart.")
+                "Restart evicts an agent that leaks handles, or whose read of its GPUs has hung for 5 minutes. Warn is a dry run: the same condition and Event, and no restart.")
         @Default("Restart")
         Action action,
 

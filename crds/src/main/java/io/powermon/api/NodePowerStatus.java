@@ -306,5 +306,11 @@ public record NodePowerStatus(
             String checkpointProblem,
 
             @JsonPropertyDescription("Why energy is not reaching the ledger, or not being split among pods.") @Nullable
-            String accountingProblem) {}
+            String accountingProblem,
+
+            @JsonPropertyDescription(
+                    "For how long a read of its GPUs has hung. Absent if none has, or if a restart could not end it. From 300, the operator treats it as drift.")
+            @Min(0)
+            @Nullable
+            Long gpuHangSeconds) {}
 }

@@ -38,6 +38,12 @@ class DriftIT {
         agents.report(node, LEAKING + agents.startPod(node + "-pod", node, monitor));
     }
 
+    private void hangs(String node) {
+        String agent = agents.startPod(node + "-pod", node, "all").replace("}", ", gpuHangSeconds: 300}");
+        agents.report(
+                node, measuring(300, Scope.Node) + ", gpus: [{id: GPU-1, state: Failing, reason: hung}], " + agent);
+    }
+
     private void restartedBefore(String node, int streak, Duration ago) {
         kube.patch(
                 NodePower.class,
@@ -69,7 +75,9 @@ class DriftIT {
         agents.report(
                 "n12",
                 LEAKING + "agent: {podUid: the-replaced-pod, startTime: '" + Api.timestamp(Instant.now()) + "'}");
-        IntStream.of(10, 11, 13, 14, 15, 16, 17, 18, 19).forEach(i -> leaks("n" + i, "all"));
+        hangs("n11");
+        hangs("n13");
+        IntStream.of(10, 14, 15, 16, 17, 18, 19).forEach(i -> leaks("n" + i, "all"));
         leaks("dry", "dry-run");
 
         eventually(() -> assertThat(verdicts("all"))
@@ -105,7 +113,11 @@ class DriftIT {
         assertThat(agents.evictedPods("dry-run")).isEmpty();
         assertThat(kube.events("AgentRestarted"))
                 .hasSizeGreaterThanOrEqualTo(2)
-                .allMatch(message -> message.contains("holds 3 device handles between reads (limit 3)"));
+                .anyMatch(message -> message.contains("node n13"))
+                .allMatch(message -> message.contains(
+                        message.contains("node n13")
+                                ? "read of its GPUs has hung for over 5 minutes; restarting it"
+                                : "holds 3 device handles between reads (limit 3)"));
         assertThat(kube.events("RestartsFutile")).hasSize(1);
         String restarted = agents.evictedPods("all").get(0).replace("-pod", "");
         assertThat(kube.kubectl("events --for node/" + restarted)).contains("PowermonAgentRestarted");

@@ -371,8 +371,15 @@ class GpuIT extends Story {
         assertThat(agent.process.get("/livez")).isEqualTo("ok\n");
         assertThat(gpus.sessions()).isEqualTo(sessions);
 
+        eventually(() -> assertThat(agent.report().agent().gpuHangSeconds()).isGreaterThanOrEqualTo(10));
+
+        gpus.get(3).answer(Call.ENERGY, NvmlAnswer.HANG_IN_KERNEL);
+        agent.awaitNoWatts("a restart cannot end it");
+        eventually(() -> assertThat(agent.report().agent().gpuHangSeconds()).isNull());
+
         gpus.get(3).answer(Call.ENERGY, NvmlAnswer.SUCCESS);
         agent.awaitTrueWatts();
+        assertThat(agent.report().agent().gpuHangSeconds()).isNull();
         assertThat(uncounted(gpus.get(0))).as("the counter bridges the hang").isCloseTo(uncounted, within(10.0));
     }
 
@@ -387,12 +394,15 @@ class GpuIT extends Story {
 
     @Test
     @Order(16)
-    void totalsSurviveARestartAndTheCounterBridgesIt() throws IOException {
+    void aRestartEndsAHangAndIsNoCrashAndTheCounterBridgesIt() throws IOException {
         SimulatedGpu gpu = gpus.get(0);
         double uncounted = uncounted(gpu);
         long withoutCounter = agent.reportOf(gpus.get(1)).energyJoules();
+        gpus.get(3).answer(Call.ENERGY, NvmlAnswer.HANG);
+        eventually(() -> assertThat(gpus.hungCalls()).isEqualTo(1));
 
         assertThat(agent.process.terminate()).isZero();
+        gpus.get(3).answer(Call.ENERGY, NvmlAnswer.SUCCESS);
         gpu.setWatts(600);
         double before = gpu.joules();
         eventually(() -> assertThat(gpu.joules()).isGreaterThan(before + 300));

@@ -90,7 +90,8 @@ class PodMeterTest {
         long at = nanos + seconds * SECOND;
         var total = new EnergyCounter.State(400.0 * at / SECOND, 0, at);
         gpus = new GpuSnapshot(
-                List.of(new GpuReport("gpu", SourceState.Working, "", 400.0, null, null, 1.0, true, List.of(), total)));
+                List.of(new GpuReport("gpu", SourceState.Working, "", 400.0, null, null, 1.0, true, List.of(), total)),
+                null);
     }
 
     private Map<Series, Double> joules() {
@@ -241,8 +242,10 @@ class PodMeterTest {
         readGpuAfter(5);
         run(1);
         EnergyCounter.State total = gpus.gpus().get(0).counter();
-        gpus = new GpuSnapshot(List.of(
-                new GpuReport("gpu", SourceState.Failing, "lost", null, null, null, null, false, List.of(), total)));
+        gpus = new GpuSnapshot(
+                List.of(new GpuReport(
+                        "gpu", SourceState.Failing, "lost", null, null, null, null, false, List.of(), total)),
+                null);
         run(3);
 
         readGpuAfter(5);

@@ -52,8 +52,10 @@ class PodRankingTest {
         var counter = new EnergyCounter.State(0, 0, 0);
         var gpus = gpuWatts == null
                 ? GpuSnapshot.NONE
-                : new GpuSnapshot(List.of(new GpuReport(
-                        "gpu", SourceState.Working, "", gpuWatts, null, null, 1.0, true, List.of(), counter)));
+                : new GpuSnapshot(
+                        List.of(new GpuReport(
+                                "gpu", SourceState.Working, "", gpuWatts, null, null, 1.0, true, List.of(), counter)),
+                        null);
         var holding = new GpuHolding(
                 Stream.ofNullable(holder)
                         .map(pod -> new GpuHolding.Holder(pod, new PodName("lab", pod), 1))

@@ -10,7 +10,9 @@ public enum NvmlAnswer {
     /** Blocks until it is given another answer. */
     HANG(-1),
     SEGFAULT(-2),
-    ABORT(-3);
+    ABORT(-3),
+    /** The same as {@link #HANG}, with its thread in state D. */
+    HANG_IN_KERNEL(-4);
 
     final int code;
 

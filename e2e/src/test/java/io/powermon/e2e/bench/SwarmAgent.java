@@ -184,19 +184,21 @@ final class SwarmAgent implements Sampling {
                 new Totals(Map.of(Component.Node, total, Component.CpuAndMemory, total), total, Map.of()),
                 measured,
                 Map.of(),
-                new GpuSnapshot(IntStream.range(0, gpus)
-                        .mapToObj(gpu -> new GpuReport(
-                                "GPU-" + new UUID(node.hashCode(), gpu),
-                                SourceState.Working,
-                                "",
-                                10.0,
-                                700.0,
-                                now / 1e11,
-                                0.5,
-                                true,
-                                List.of(),
-                                new EnergyCounter.State(now / 1e8, 0, now)))
-                        .toList()),
+                new GpuSnapshot(
+                        IntStream.range(0, gpus)
+                                .mapToObj(gpu -> new GpuReport(
+                                        "GPU-" + new UUID(node.hashCode(), gpu),
+                                        SourceState.Working,
+                                        "",
+                                        10.0,
+                                        700.0,
+                                        now / 1e11,
+                                        0.5,
+                                        true,
+                                        List.of(),
+                                        new EnergyCounter.State(now / 1e8, 0, now)))
+                                .toList(),
+                        null),
                 now + 60_000_000_000L);
         state = new AgentState(
                 snapshot, GpuHolderLookup.Result.NONE, new HandleCounts(0, 30, 30), null, null, true, true, false);

@@ -252,7 +252,7 @@ class LivePagesTest {
     private void runTraining() {
         fleet.workloads = pod -> pod.name().startsWith("train") ? "Job/train" : null;
         fleet.put("node4", "c", ReadingState.WHOLE_NODE, """
-                state: Measuring, watts: 600, scope: Node, gpus: [{id: GPU-1, state: Working, watts: 400, holders: 2, holder: vision/train-0}],
+                state: Measuring, watts: 600, scope: Node, gpus: [{id: GPU-1, state: Working, watts: 400, limitWatts: 450, throttledSeconds: 600, holders: 2, holder: vision/train-0}],
                 topPods: [{namespace: vision, name: train-0, watts: 420}, {namespace: web, name: '%s', watts: 90}]""".formatted(MARKUP));
         fleet.put(
                 "node5",
@@ -267,7 +267,10 @@ class LivePagesTest {
 
         assertThat(node("node4").texts("#pods tr"))
                 .containsExactly("vision/train-0 Job/train 420 W", "web/" + MARKUP + " 90 W");
-        assertThat(node("node4").text("#gpus")).contains("held by vision/train-0 and 1 more");
+        assertThat(node("node4").text("#gpus"))
+                .contains(
+                        "400 W limit 450 W; throttled by power for 10 minutes since its driver started; held by vision/train-0 and 1 more");
+        assertThat(node("node1").text("#gpus")).contains("120 W").doesNotContain("limit", "throttled");
         assertThat(node("node1").text("#pods")).contains("None is known: it reports none until it is in a budget");
         assertThat(group("c").texts("#workloads tr"))
                 .containsExactly(

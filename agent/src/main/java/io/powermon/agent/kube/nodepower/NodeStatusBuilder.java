@@ -123,7 +123,8 @@ final class NodeStatusBuilder {
                         identity.version(),
                         spec.reportIntervalSeconds(),
                         state.checkpointProblem(),
-                        accountingProblem))
+                        accountingProblem,
+                        gpus.hang() == null ? null : gpus.hang().toSeconds()))
                 .sequence(++sequence)
                 .reportTime(Api.timestamp(now))
                 .gpuWatts(rounded(gpus.watts()))

@@ -1,5 +1,6 @@
 package io.powermon.agent.sampling.gpu;
 
+import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -93,7 +94,10 @@ public final class GpuMeter {
         if (gpus.size() > MAX_REMEMBERED) {
             gpus.keySet().retainAll(reports.stream().map(GpuReport::id).collect(toSet()));
         }
-        return new GpuSnapshot(List.copyOf(reports));
+        Optional<Duration> hang = sources.stream()
+                .flatMap(source -> requireNonNull(samplers.get(source)).hangThatARestartEnds().stream())
+                .max(naturalOrder());
+        return new GpuSnapshot(List.copyOf(reports), hang.orElse(null));
     }
 
     /** A source that pauses is slow, so its next result comes a good while after the pause ends. */

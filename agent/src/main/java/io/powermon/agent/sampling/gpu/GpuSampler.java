@@ -25,6 +25,7 @@ final class GpuSampler {
     private long startedNanos;
     private boolean justStarted;
     private @Nullable Result last;
+    private volatile @Nullable KernelTask task;
 
     record Result(TimedRead<List<GpuRead>> reads, Duration pause) {}
 
@@ -44,6 +45,9 @@ final class GpuSampler {
     }
 
     private Result read() {
+        if (task == null) {
+            task = KernelTask.current();
+        }
         TimedRead<List<GpuRead>> reads;
         try {
             reads = TimedRead.of(clock, source::read, GpuSampler::needExactTime);
@@ -94,11 +98,26 @@ final class GpuSampler {
         if (pending == null || (last != null && now - last.reads.endNanos() <= lifetime.toNanos())) {
             return Optional.empty();
         }
-        return Optional.of(
-                now - startedNanos > GpuMeter.HUNG_AFTER.toNanos()
-                        ? SourceFault.failing("a read of %s has hung for %.0f s; check the GPU's driver"
-                                .formatted(source.name(), MonotonicClock.seconds(now - startedNanos)))
-                        : new SourceFault(SourceState.Starting, "a slow read is still under way"));
+        String rest = isUninterruptible()
+                ? " in the kernel, where a restart cannot end it; if it lasts, reboot the node"
+                : "; check the GPU's driver";
+        return Optional.of(hang().map(time -> SourceFault.failing(
+                        "a read of %s has hung for %d s%s".formatted(source.name(), time.toSeconds(), rest)))
+                .orElseGet(() -> new SourceFault(SourceState.Starting, "a slow read is still under way")));
+    }
+
+    /** An agent that cannot end is not replaced, so evicting it would cost the node its other readings too. */
+    Optional<Duration> hangThatARestartEnds() {
+        return hang().filter(any -> !isUninterruptible());
+    }
+
+    private Optional<Duration> hang() {
+        Duration time = Duration.ofNanos(clock.nanos() - startedNanos);
+        return isReading() && time.compareTo(GpuMeter.HUNG_AFTER) > 0 ? Optional.of(time) : Optional.empty();
+    }
+
+    private boolean isUninterruptible() {
+        return task != null && task.isUninterruptible();
     }
 
     boolean isReading() {

@@ -1,12 +1,17 @@
 package io.powermon.agent.sampling.gpu;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** All of a node's GPUs at one sample. */
-public record GpuSnapshot(List<GpuReport> gpus) {
-    public static final GpuSnapshot NONE = new GpuSnapshot(List.of());
+/**
+ * All of a node's GPUs at one sample.
+ *
+ * @param hang for how long a read has hung, if a restart of the agent can end it
+ */
+public record GpuSnapshot(List<GpuReport> gpus, @Nullable Duration hang) {
+    public static final GpuSnapshot NONE = new GpuSnapshot(List.of(), null);
 
     /** The sum over those that have a reading. Null if none has. */
     public @Nullable Double watts() {

@@ -213,5 +213,10 @@ class GpuMeterTest {
         assertThat(reads).hasSize(3);
         assertThat(snapshot.watts()).isNull();
         assertThat(snapshot.gpus()).allMatch(gpu -> gpu.reason().contains("hung for 35 s"));
+        assertThat(snapshot.hang()).hasSeconds(35);
+        assertThat(meter.collect(List.of(), clock.nanos(), Duration.ofSeconds(21), null)
+                        .hang())
+                .as("with GPUs turned off")
+                .isNull();
     }
 }

@@ -10,8 +10,8 @@ import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.powermon.api.Api;
 import io.powermon.operator.controller.drift.model.DriftPolicy;
-import io.powermon.operator.controller.drift.model.LeakDetector;
-import io.powermon.operator.controller.drift.model.LeakingAgent;
+import io.powermon.operator.controller.drift.model.FaultDetector;
+import io.powermon.operator.controller.drift.model.FaultyAgent;
 import io.powermon.operator.controller.drift.model.RestartAction;
 import io.powermon.operator.controller.drift.model.RestartDecision;
 import io.powermon.operator.controller.node.NodeWriter;
@@ -43,10 +43,10 @@ public final class AgentRestarter {
     private final NodeWriter writer;
     private final Events events;
     private final WriteSubmitter queue;
-    private final LeakDetector detector = new LeakDetector();
+    private final FaultDetector detector = new FaultDetector();
     private final Set<String> warnedPods = new HashSet<>();
     private final Map<String, Long> evictionAttempts = new ConcurrentHashMap<>();
-    private Set<String> leakingNodes = Set.of();
+    private Set<String> faultyNodes = Set.of();
 
     public AgentRestarter(
             KubernetesClient client, ClusterView cache, NodeWriter writer, Events events, WriteSubmitter queue) {
@@ -59,14 +59,14 @@ public final class AgentRestarter {
 
     /** Returns the decisions by node. */
     public Map<String, RestartDecision> reconcile(Fleet fleet, Instant now, long nowNanos) {
-        List<LeakingAgent> leaking = detector.update(fleet.nodes(), nowNanos);
-        Set<String> pods = leaking.stream().map(LeakingAgent::podUid).collect(toSet());
+        List<FaultyAgent> faulty = detector.update(fleet.nodes(), nowNanos);
+        Set<String> pods = faulty.stream().map(FaultyAgent::podUid).collect(toSet());
         warnedPods.retainAll(pods);
         evictionAttempts.keySet().retainAll(pods);
-        Set<String> nodes = leaking.stream().map(LeakingAgent::node).collect(toSet());
-        leakingNodes.stream().filter(node -> !nodes.contains(node)).forEach(node -> queue.withdraw(key(node)));
-        leakingNodes = nodes;
-        if (leaking.isEmpty()) {
+        Set<String> nodes = faulty.stream().map(FaultyAgent::node).collect(toSet());
+        faultyNodes.stream().filter(node -> !nodes.contains(node)).forEach(node -> queue.withdraw(key(node)));
+        faultyNodes = nodes;
+        if (faulty.isEmpty()) {
             return Map.of();
         }
         List<Instant> lastRestarts = fleet.nodes().stream()
@@ -75,7 +75,7 @@ public final class AgentRestarter {
                 .flatMap(restarts -> Api.instant(restarts.lastTime()).stream())
                 .toList();
         Map<String, RestartDecision> decisions =
-                DriftPolicy.decide(leaking, lastRestarts, fleet.monitoredCount(), now).stream()
+                DriftPolicy.decide(faulty, lastRestarts, fleet.monitoredCount(), now).stream()
                         .collect(toMap(decision -> decision.agent().node(), decision -> decision));
         for (NodeState node : fleet.nodes()) {
             RestartDecision decision = decisions.get(node.name());

@@ -1,4 +1,4 @@
-/** Records and carries out the restarts of agents that leak handles. */
+/** Records and carries out the restarts of agents that leak handles or hang. */
 @NullMarked
 package io.powermon.operator.controller.drift;
 

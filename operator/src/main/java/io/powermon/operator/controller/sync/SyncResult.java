@@ -9,7 +9,7 @@ import java.util.Map;
 /**
  * What one node pass found. The reconcilers, the metrics and the page all read it.
  *
- * @param restartDecisions by node, for those whose handles drift
+ * @param restartDecisions by node, for the agents that leak handles or hang
  * @param budgets by name
  * @param evaluatedAllBudgets false while budgets cannot be watched, or their PDUs listed. There are none in {@code budgets} then
  * @param time when the pass began

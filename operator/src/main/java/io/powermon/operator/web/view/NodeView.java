@@ -107,7 +107,14 @@ public record NodeView(
                 gpu.id(),
                 gpu.state(),
                 gpu.watts(),
-                Stream.of(gpu.reason(), reportsPods ? holderOf(gpu) : null)
+                Stream.of(
+                                gpu.reason(),
+                                gpu.limitWatts() == null ? null : "limit " + Units.power(gpu.limitWatts()),
+                                gpu.throttledSeconds() == null
+                                        ? null
+                                        : "throttled by power for " + Interval.inWords(gpu.throttledSeconds())
+                                                + " since its driver started",
+                                reportsPods ? holderOf(gpu) : null)
                         .filter(Objects::nonNull)
                         .collect(joining("; ")));
     }
@@ -166,7 +173,7 @@ public record NodeView(
         return new Card(
                 "Device handles",
                 Units.count(held.device()),
-                "%s in all%s; %s for drift"
+                "%s in all%s; %s for drift or a hang"
                         .formatted(
                                 Units.count(held.total(), "handle"),
                                 held.baseline() == null ? "" : ", from a baseline of " + held.baseline(),

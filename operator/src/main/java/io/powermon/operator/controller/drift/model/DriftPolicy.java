@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Decides which leaking agents to restart now. It keeps no state: its limits rest on the restarts recorded in the
+ * Decides which faulty agents to restart now. It keeps no state: its limits rest on the restarts recorded in the
  * NodePowers, so they hold across a restart of the operator.
  */
 public final class DriftPolicy {
@@ -21,7 +21,7 @@ public final class DriftPolicy {
     static final Duration CAP_WINDOW = Duration.ofMinutes(1);
     static final int FUTILE_RESTARTS = 3;
 
-    /** A restart was futile if the agent leaks again within this time. */
+    /** A restart was futile if a fault comes back within this time. */
     static final Duration STREAK_WINDOW = Duration.ofHours(6);
 
     private DriftPolicy() {}
@@ -33,15 +33,15 @@ public final class DriftPolicy {
 
     /** {@code lastRestarts} has the time of each node's latest restart. */
     public static List<RestartDecision> decide(
-            List<LeakingAgent> leaking, List<Instant> lastRestarts, int fleetSize, Instant now) {
+            List<FaultyAgent> faulty, List<Instant> lastRestarts, int fleetSize, Instant now) {
         long room = cap(fleetSize)
                 - lastRestarts.stream()
                         .filter(time -> isWithin(time, CAP_WINDOW, now))
                         .count();
         List<RestartDecision> decisions = new ArrayList<>();
-        // Nodes that have waited longest go first, so that a few nodes that leak often cannot take every turn.
-        for (LeakingAgent agent : leaking.stream()
-                .sorted(comparing(LeakingAgent::seenFor).reversed().thenComparing(LeakingAgent::node))
+        // Nodes that have waited longest go first, so that a few nodes that fail often cannot take every turn.
+        for (FaultyAgent agent : faulty.stream()
+                .sorted(comparing(FaultyAgent::seenFor).reversed().thenComparing(FaultyAgent::node))
                 .toList()) {
             RestartDecision decision = decide(agent, room > 0, now);
             if (decision.action() == RestartAction.Restarting && decision.toRecord() != null) {
@@ -52,7 +52,7 @@ public final class DriftPolicy {
         return decisions;
     }
 
-    private static RestartDecision decide(LeakingAgent agent, boolean fleetHasRoom, Instant now) {
+    private static RestartDecision decide(FaultyAgent agent, boolean fleetHasRoom, Instant now) {
         Restarts history = requireNonNullElse(agent.history(), new Restarts(0, 0, null, null, null));
         Optional<Instant> last = Api.instant(history.lastTime());
         if (agent.podUid().equals(history.abandonedPodUid())) {

@@ -1,6 +1,6 @@
 package io.powermon.operator.controller.drift.model;
 
-/** What the operator is doing about a leak. The names are the reasons of the condition {@code HandleDrift}. */
+/** What the operator is doing about a leak or a hang. The names are the reasons of the condition {@code HandleDrift}. */
 public enum RestartAction {
     Confirming("waiting to see that it lasts"),
     WarnOnly("not restarting it, because drift.action is Warn"),

@@ -1,4 +1,4 @@
-/** Finds the agents that leak handles, and decides which of them to restart. */
+/** Finds the agents that leak handles or hang, and decides which of them to restart. */
 @NullMarked
 package io.powermon.operator.controller.drift.model;
 

@@ -36,8 +36,8 @@ class DriftPolicyTest {
             var random = new Random(seed);
             IntStream.range(0, size).forEach(node -> evictions.put("n" + node, new ArrayList<>()));
             for (Instant now = START; now.isBefore(START.plus(length)); now = now.plusMillis(random.nextInt(40_000))) {
-                List<LeakingAgent> leaking = evictions.keySet().stream()
-                        .map(node -> new LeakingAgent(
+                List<FaultyAgent> leaking = evictions.keySet().stream()
+                        .map(node -> new FaultyAgent(
                                 node,
                                 node + "-" + evictions.get(node).size(),
                                 "leaks",
@@ -69,7 +69,7 @@ class DriftPolicyTest {
     @Test
     void aRestartThatAWrongClockDatedInTheFutureHoldsUpNoOther() {
         Instant future = START.plus(Duration.ofDays(500));
-        var agent = new LeakingAgent(
+        var agent = new FaultyAgent(
                 "n",
                 "pod",
                 "leaks",
@@ -119,7 +119,7 @@ class DriftPolicyTest {
 
     private static RestartDecision decide(String pod, int seenSeconds, Restarts history, Duration later) {
         return DriftPolicy.decide(
-                        List.of(new LeakingAgent(
+                        List.of(new FaultyAgent(
                                 "n", pod, "leaks", Duration.ofSeconds(seenSeconds), Drift.DEFAULTS, history)),
                         List.of(),
                         3,
@@ -167,6 +167,25 @@ class DriftPolicyTest {
                 "{handles: {device: 3}, agent: {podUid: %s, startTime: '%s'}}"
                         .formatted(pod, START.plusSeconds(startedSeconds)));
 
-        assertThat(new LeakDetector().update(List.of(node), 0)).hasSize(leaking);
+        assertThat(new FaultDetector().update(List.of(node), 0)).hasSize(leaking);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "300, WHOLE_NODE, false, 1",
+        "300, UNMEASURED, false, 1",
+        "299, WHOLE_NODE, false, 0",
+        "300, STALE, false, 0",
+        "300, WHOLE_NODE, true, 0"
+    })
+    void aLongHangIsAFaultUnlessThePodIsAlreadyEnding(
+            int seconds, ReadingState readingState, boolean ending, int faulty) {
+        NodeState node = Fixtures.nodeState(
+                "n",
+                readingState,
+                "{agent: {podUid: pod-1, startTime: '%s', gpuHangSeconds: %d}}".formatted(START, seconds));
+        node.pod().getMetadata().setDeletionTimestamp(ending ? START.toString() : null);
+
+        assertThat(new FaultDetector().update(List.of(node), 0)).hasSize(faulty);
     }
 }

@@ -6,11 +6,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An agent whose running process reports handles past its limits.
+ * An agent whose running process reports handles past its limits, or a long hang in a read of its GPUs.
  *
  * @param seenFor how long the operator has seen that without a break
  */
-public record LeakingAgent(
+public record FaultyAgent(
         String node,
         String podUid,
         String evidence,
