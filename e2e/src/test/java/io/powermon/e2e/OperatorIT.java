@@ -133,6 +133,20 @@ class OperatorIT {
     }
 
     @Test
+    void aDeadNodeWhosePodCannotEndAddsAPlaceToTheRollout() {
+        pool("roll", "roll1", "roll2");
+        agents.startPod("agent-roll1", "roll1", "roll");
+        kube.kubectl("-n " + Project.NAMESPACE + " delete pod agent-roll1 --wait=false");
+        for (String ready : List.of("Unknown", "True")) {
+            kube.kubectl("patch node roll1 --subresource status -p "
+                    + kube.json("{status: {conditions: [{type: Ready, status: '" + ready + "'}]}}"));
+            eventually(() -> assertThat(daemonSet("roll"))
+                    .extracting("spec.updateStrategy.rollingUpdate.maxUnavailable.value")
+                    .isEqualTo(ready.equals("True") ? "10%" : 2));
+        }
+    }
+
+    @Test
     void nvmlPausesWhileGpuOperatorPausesItsOwnClients() {
         pool("gpus", "gpus1");
         for (boolean paused : List.of(true, false)) {

@@ -2,6 +2,7 @@ package io.powermon.operator.kube;
 
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeConditionBuilder;
 import io.fabric8.kubernetes.api.model.NodeSpec;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.NodeSystemInfo;
@@ -16,14 +17,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Reduces a Node or a pod to the fields that the operator reads. */
-final class Trimming {
+public final class Trimming {
     private static final Pattern GPU = Pattern.compile("gpu|^nvidia\\.com/mig-");
 
     private static final int LONGEST_ANNOTATION = 32;
 
     private Trimming() {}
 
-    static Node node(Node whole) {
+    public static Node node(Node whole) {
         Node node = new Node();
         node.setMetadata(metadata(whole.getMetadata()));
         // Most labels are the same on every node, so one copy of each will do.
@@ -48,6 +49,13 @@ final class Trimming {
                             && !"0".equals(resource.getValue().getAmount()))
                     .findFirst()
                     .ifPresent(gpus -> status.setCapacity(Map.of(gpus.getKey(), gpus.getValue())));
+            status.setConditions(whole.getStatus().getConditions().stream()
+                    .filter(condition -> "Ready".equals(condition.getType()))
+                    .map(ready -> new NodeConditionBuilder()
+                            .withType("Ready")
+                            .withStatus(ready.getStatus())
+                            .build())
+                    .toList());
             if (whole.getStatus().getNodeInfo() != null) {
                 status.setNodeInfo(new NodeSystemInfo());
                 status.getNodeInfo().setBootID(whole.getStatus().getNodeInfo().getBootID());
@@ -69,7 +77,7 @@ final class Trimming {
         return !node.getStatus().getCapacity().isEmpty();
     }
 
-    static Pod pod(Pod whole) {
+    public static Pod pod(Pod whole) {
         Pod pod = new Pod();
         pod.setMetadata(metadata(whole.getMetadata()));
         pod.getMetadata()

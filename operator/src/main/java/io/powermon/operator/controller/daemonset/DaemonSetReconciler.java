@@ -2,6 +2,7 @@ package io.powermon.operator.controller.daemonset;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
@@ -68,7 +69,7 @@ public class DaemonSetReconciler {
     }
 
     /** Returns why the DaemonSet cannot be written, if it cannot. */
-    public Optional<String> reconcile(PowerMonitor monitor, @Nullable DaemonSet live) {
+    public Optional<String> reconcile(PowerMonitor monitor, IntOrString maxUnavailable, @Nullable DaemonSet live) {
         AgentDaemonSet builder = agents;
         if (builder == null) {
             try {
@@ -78,7 +79,7 @@ public class DaemonSetReconciler {
             }
             agents = builder;
         }
-        return reconcile(builder.of(monitor), live);
+        return reconcile(builder.of(monitor, maxUnavailable), live);
     }
 
     private Optional<String> reconcile(DaemonSet wanted, @Nullable DaemonSet live) {

@@ -20,6 +20,7 @@ import io.powermon.operator.controller.monitor.model.MonitorConditions;
 import io.powermon.operator.controller.monitor.model.MonitorStatusBuilder;
 import io.powermon.operator.controller.monitor.model.MonitorStatusDiff;
 import io.powermon.operator.controller.monitor.model.NodeFindings;
+import io.powermon.operator.controller.monitor.model.Rollout;
 import io.powermon.operator.controller.node.model.NodeState;
 import io.powermon.operator.controller.sync.NodeSyncLoop;
 import io.powermon.operator.controller.sync.ReconcileTriggers;
@@ -112,7 +113,9 @@ public class PowerMonitorReconciler implements Reconciler<PowerMonitor> {
                         "UnreadableSpec",
                         "this operator cannot read the spec, and leaves the agents as they are: " + problem))
                 .or(() -> installed.outdated().map(remedy -> new Blocker("CrdsOutdated", remedy)))
-                .or(() -> daemonSets.reconcile(monitor, live).map(refusal -> new Blocker("DaemonSetRefused", refusal)));
+                .or(() -> daemonSets
+                        .reconcile(monitor, Rollout.maxUnavailable(nodes), live)
+                        .map(refusal -> new Blocker("DaemonSetRefused", refusal)));
         NodeFindings findings = NodeFindings.of(
                 nodes,
                 pass.restartDecisions(),

@@ -1,13 +1,10 @@
 package io.powermon.operator.controller.node;
 
-import static java.util.Comparator.comparing;
-
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.powermon.api.Api;
 import io.powermon.api.MeterReading;
 import io.powermon.api.NodePower;
 import io.powermon.api.PowerMonitor;
+import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
 import io.powermon.operator.controller.node.model.ApiServerClock;
 import io.powermon.operator.controller.node.model.Assignment;
 import io.powermon.operator.controller.node.model.Freshness;
@@ -115,7 +112,7 @@ final class NodeStateCache {
                 node,
                 monitor,
                 power,
-                monitor == null ? null : agentPod(name, monitor),
+                monitor == null ? null : AgentDaemonSet.podOf(monitor, cache.agentPodsOn(name)),
                 hostCountedAt == null ? ReadingState.of(power, assessment.age()) : ReadingState.UNMEASURED,
                 ofMeter.age(),
                 writeProblems.apply(name),
@@ -138,15 +135,6 @@ final class NodeStateCache {
         }
         return meterFreshness.assess(
                 name, meter.sequence(), meter.lifetime(), cache.writeTimes(name).meter(), watchingSinceNanos, nowNanos);
-    }
-
-    private @Nullable Pod agentPod(String node, PowerMonitor monitor) {
-        return cache.agentPodsOn(node).stream()
-                .filter(pod -> monitor.getMetadata()
-                        .getName()
-                        .equals(pod.getMetadata().getLabels().get(Api.MONITOR_LABEL)))
-                .min(comparing(Pod::isMarkedForDeletion))
-                .orElse(null);
     }
 
     @Nullable

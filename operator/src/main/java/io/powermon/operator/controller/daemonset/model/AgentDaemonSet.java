@@ -1,5 +1,6 @@
 package io.powermon.operator.controller.daemonset.model;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Container;
@@ -7,6 +8,7 @@ import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.Probe;
@@ -66,7 +68,17 @@ public final class AgentDaemonSet {
                 .map(name -> name.substring(NAME_PREFIX.length()));
     }
 
-    public DaemonSet of(PowerMonitor monitor) {
+    /** The monitor's among a node's agent pods. One that is ending counts only if there is no other. */
+    public static @Nullable Pod podOf(PowerMonitor monitor, List<Pod> podsOfNode) {
+        return podsOfNode.stream()
+                .filter(pod -> monitor.getMetadata()
+                        .getName()
+                        .equals(pod.getMetadata().getLabels().get(Api.MONITOR_LABEL)))
+                .min(comparing(Pod::isMarkedForDeletion))
+                .orElse(null);
+    }
+
+    public DaemonSet of(PowerMonitor monitor, IntOrString maxUnavailable) {
         String name = monitor.getMetadata().getName();
         Map<String, String> selector = Map.of("app.kubernetes.io/name", "powermon-agent", Api.MONITOR_LABEL, name);
         Map<String, String> labels = new TreeMap<>(template.labels());
@@ -88,12 +100,11 @@ public final class AgentDaemonSet {
                 .withNewSelector()
                 .withMatchLabels(selector)
                 .endSelector()
-                // No surge, because two agents cannot count on one node. A tenth at a time, so that one dead node
-                // cannot stall a fleet.
+                // No surge, because two agents cannot count on one node.
                 .withNewUpdateStrategy()
                 .withType("RollingUpdate")
                 .withNewRollingUpdate()
-                .withMaxUnavailable(new IntOrString("10%"))
+                .withMaxUnavailable(maxUnavailable)
                 .withMaxSurge(new IntOrString(0))
                 .endRollingUpdate()
                 .endUpdateStrategy()

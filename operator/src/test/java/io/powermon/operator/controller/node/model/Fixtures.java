@@ -66,21 +66,21 @@ public final class Fixtures {
                 .addToAnnotations(Api.ASSUMED_WATTS_ANNOTATION, annotation)
                 .endMetadata()
                 .build();
-        return copy(state, node);
+        return with(state, node, state.pod());
     }
 
     public static NodeState withAccounting(NodeState state) {
         state.nodePower()
                 .setSpec(parse("{monitor: all, joinTime: today, settings: {}, accounting: {}}", NodePowerSpec.class));
-        return copy(state, state.resource());
+        return with(state, state.resource(), state.pod());
     }
 
-    private static NodeState copy(NodeState state, Node node) {
+    public static NodeState with(NodeState state, Node node, Pod pod) {
         return new NodeState(
                 node,
                 state.monitor(),
                 state.nodePower(),
-                state.pod(),
+                pod,
                 state.readingState(),
                 Freshness.ReportAge.FRESH,
                 null,
