@@ -4,7 +4,15 @@
 {{- include "powermon.boundRole" (merge (dict "kind" "ClusterRole") $account) }}
 rules:
   - apiGroups: [powermon.io]
-    resources: [powermonitors]
+    resources: [powermonitors, powerbudgets, nodepowers]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list]
+{{- include "powermon.boundRole" (merge (dict "kind" "Role") $account) }}
+rules:
+  - apiGroups: [""]
+    resources: [pods]
     verbs: [list]
   - apiGroups: [apps]
     resources: [deployments]

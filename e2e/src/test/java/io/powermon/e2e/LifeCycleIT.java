@@ -63,7 +63,9 @@ class LifeCycleIT extends ClusterStory {
         startAudits();
         awaitHealthy();
 
-        assertThat(helm("test watts")).containsPattern("TEST SUITE: +powermon-test\n(.*\n){2}Phase: +Succeeded");
+        assertThat(helm("test watts --logs"))
+                .containsPattern("TEST SUITE: +powermon-test\n(.*\n){2}Phase: +Succeeded")
+                .contains("CpuAndMemoryOnly, 1 node: node2", "Unmeasured, 1 node: node3", "PASSED WITH");
         for (Pod pod :
                 List.of(cluster.agentOn("node1"), cluster.pods("operator").get(0))) {
             assertThat(Samples.of(cluster.kubectl(

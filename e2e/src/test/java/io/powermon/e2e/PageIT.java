@@ -41,8 +41,10 @@ class PageIT {
         try (ControlPlane kube = ControlPlane.withChart();
                 var agents = new FakeAgents(kube);
                 var browser = new Browser(page.url("/"))) {
-            Map.of(LONG_NAME, "a", "node2", "b", "node3", "b")
-                    .forEach((node, rack) -> kube.addNode(node, Map.of("rack", rack)));
+            Map.of(LONG_NAME, "a", "node2", "b", "node3", "b").forEach((node, rack) -> {
+                kube.addNode(node, Map.of("rack", rack));
+                agents.startPod("agent-" + node, node, "all");
+            });
             kube.applyMonitor("all", "{}");
             kube.apply(Kube.resource("PowerBudget", "racks", "{perLabel: rack, limitWatts: 410, holdSeconds: 0}"));
             agents.report(LONG_NAME, FakeAgents.measuring(354, Scope.Node) + DETAILS);
@@ -55,6 +57,7 @@ class PageIT {
             browser.awaitText("#live", "428 W", "354 W of 410 W", "no source works " + MARKUP);
             assertThat(browser.text("#energy")).contains("Accounting is off");
             browser.photograph("three-nodes");
+            theInstallCheckPassesWithThePagesFindings(kube, browser);
             aNodeIsReachedByKeyboard(browser);
             aGroupIsReachedFromTheBudgets(browser);
             aRefreshKeepsSelectedText(browser);
@@ -87,6 +90,26 @@ class PageIT {
                     .as("below the navigation")
                     .isGreaterThanOrEqualTo(browser.tab.locator("header").boundingBox().height);
         }
+    }
+
+    private static void theInstallCheckPassesWithThePagesFindings(ControlPlane kube, Browser browser) {
+        kube.addNode("node4", Map.of("kubernetes.io/os", "windows"));
+        browser.awaitText("#problems", "Unmonitored", "UnlabelledNodes", "racks/b");
+
+        assertThat(kube.runInstallCheck())
+                .contains(
+                        "CpuAndMemoryOnly, 1 node: node2",
+                        "Unmeasured, 1 node: node3",
+                        "Unmonitored, 1 node: node4",
+                        "GpuUnmeasured, 1 node: " + LONG_NAME,
+                        "MissingReadings, 1 group: racks/b",
+                        "UnlabelledNodes, 1 budget: racks",
+                        "PASSED WITH 6 FINDINGS")
+                .contains(browser.tab.locator("#problems td").allInnerTexts().stream()
+                        .map(reasonAndMessage -> reasonAndMessage.replaceFirst("\\S+ ", ""))
+                        .toList());
+        assertThat(browser.text(".cards")).containsPattern("Findings\\s+6");
+        kube.kubectl("delete node node4");
     }
 
     private static void aNodeIsReachedByKeyboard(Browser browser) {

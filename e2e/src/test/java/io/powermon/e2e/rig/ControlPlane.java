@@ -174,6 +174,29 @@ public final class ControlPlane extends Kube {
                                 installed.path("operator/target/quarkus-app/quarkus-run.jar"))));
     }
 
+    /** What the pod of `helm test` prints as it passes, with only its own permissions. */
+    public String runInstallCheck() {
+        apply(Stream.of(shell.line("helm get hooks powermon -n " + Project.NAMESPACE)
+                        .split("---\n"))
+                .filter(hook -> hook.contains("hooks/test.yaml") && !hook.contains("kind: Pod\n"))
+                .collect(joining("---\n")));
+        // No controller runs here that would say so.
+        kubectl("-n " + Project.NAMESPACE + " patch deployment powermon-operator --subresource status --type merge -p "
+                + json("{status: {replicas: 1, readyReplicas: 1, availableReplicas: 1}}"));
+        return as("powermon-test", "")
+                .with("POWERMON_NAMESPACE", Project.NAMESPACE)
+                .with("POWERMON_POD_NAME", "powermon-test")
+                .with("POWERMON_AGENT_IMAGE", "unused")
+                .with("QUARKUS_HTTP_HOST", "127.0.0.1")
+                .with("QUARKUS_HTTP_PORT", 0)
+                .run(
+                        Project.JDK + "/bin/java",
+                        "@" + installed.path("src/main/docker/operator.jvm-options"),
+                        "-jar",
+                        installed.path("operator/target/quarkus-app/quarkus-run.jar"),
+                        "check");
+    }
+
     /** Its wall clock is off by what the file says at each moment, such as {@code +1h}. */
     public Daemon startOperatorWithClock(String podName, Path offset) {
         return startOperator(

@@ -5,16 +5,19 @@ import io.powermon.api.Condition;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
 import io.powermon.operator.config.OperatorConfig;
+import io.powermon.operator.controller.findings.model.Finding;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** {@code helm test}: the operator is up, and every monitor's agents run and report. Nodes need have no meter. */
+/**
+ * {@code helm test}: prints the fleet's findings. It fails only if the operator or an agent does not run or report, since
+ * a node with no meter is no fault of the install.
+ */
 @Singleton
 public class InstallCheck {
-    private static final Logger LOG = LoggerFactory.getLogger(InstallCheck.class);
+    private static final Optional<String> NO_OPERATOR = Optional.of("the operator is not ready");
 
     private final KubernetesClient client;
     private final String namespace;
@@ -25,9 +28,14 @@ public class InstallCheck {
     }
 
     public boolean passes() throws InterruptedException {
-        Optional<String> problem = Polling.untilNoProblem(Duration.ofMinutes(2), this::problem);
-        LOG.info(problem.orElse("the operator is up, and every agent reports"));
-        return problem.isEmpty();
+        Optional<String> failure = Polling.untilNoProblem(Duration.ofMinutes(2), this::problem);
+        // With no operator, the statuses are old.
+        List<Finding> findings = failure.equals(NO_OPERATOR)
+                ? List.of()
+                : new ListedFleet(client, namespace).findings().byCause();
+        // Not logged, since the log's level or format would hide it.
+        System.out.println(CheckReport.of(findings, failure));
+        return failure.isEmpty();
     }
 
     private Optional<String> problem() {
@@ -36,7 +44,7 @@ public class InstallCheck {
                 .inNamespace(namespace)
                 .withName(Uninstaller.OPERATOR)
                 .isReady()) {
-            return Optional.of("the operator is not ready");
+            return NO_OPERATOR;
         }
         return client.resources(PowerMonitor.class).list().getItems().stream()
                 .flatMap(monitor ->

@@ -165,17 +165,11 @@ public class Uninstaller {
     private <T extends HasMetadata> void forEach(
             Listable<? extends KubernetesResourceList<T>> objects, Predicate<T> needsIt, Consumer<T> write)
             throws InterruptedException {
-        String next = null;
-        do {
-            KubernetesResourceList<T> page = objects.list(
-                    new ListOptionsBuilder().withLimit(200L).withContinue(next).build());
-            for (T object : page.getItems().stream().filter(needsIt).toList()) {
-                long nextWrite = System.nanoTime() + 1_000_000_000L / config.writesPerSecond();
-                ignoringRaces(() -> write.accept(object));
-                TimeUnit.NANOSECONDS.sleep(nextWrite - System.nanoTime());
-            }
-            next = page.getMetadata().getContinue();
-        } while (next != null && !next.isEmpty());
+        for (T object : (Iterable<T>) Lists.paged(objects).filter(needsIt)::iterator) {
+            long nextWrite = System.nanoTime() + 1_000_000_000L / config.writesPerSecond();
+            ignoringRaces(() -> write.accept(object));
+            TimeUnit.NANOSECONDS.sleep(nextWrite - System.nanoTime());
+        }
     }
 
     private static void ignoringRaces(Runnable write) {

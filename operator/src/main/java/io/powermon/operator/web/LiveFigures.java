@@ -1,12 +1,12 @@
 package io.powermon.operator.web;
 
-import io.powermon.api.PowerMonitorStatus.NodeProblem;
 import io.powermon.kube.Leadership;
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.accounting.LedgerController;
 import io.powermon.operator.config.OperatorConfig;
 import io.powermon.operator.controller.budget.model.Workloads;
 import io.powermon.operator.controller.daemonset.model.AgentDaemonSet;
+import io.powermon.operator.controller.findings.model.FleetFindings;
 import io.powermon.operator.controller.monitor.model.LedgerHealth;
 import io.powermon.operator.controller.monitor.model.NodeFindings;
 import io.powermon.operator.controller.sync.NodeSyncLoop;
@@ -47,7 +47,7 @@ class LiveFigures {
 
     Optional<LiveData> latest() {
         return syncLoop.latest()
-                .map(sync -> LiveData.of(sync, problemsIn(sync), config.rackLabel(), ledger.zone(), workloads));
+                .map(sync -> LiveData.of(sync, findingsOf(sync), config.rackLabel(), ledger.zone(), workloads));
     }
 
     /** Empty unless the ledger is failing. A database's message is not for tenants. */
@@ -56,16 +56,17 @@ class LiveFigures {
         return viewer.seesCluster() && health.state() == LedgerHealth.Reason.LedgerFailing ? health.message() : "";
     }
 
-    private List<NodeProblem> problemsIn(SyncResult sync) {
-        return cache.monitors().stream()
-                .flatMap(monitor -> NodeFindings.of(
+    private FleetFindings findingsOf(SyncResult sync) {
+        return new FleetFindings(
+                sync.fleet().nodes(),
+                cache.monitors(),
+                cache.budgets(),
+                monitor -> NodeFindings.of(
                         sync.fleet().nodesOf(monitor).orElse(List.of()),
                         sync.restartDecisions(),
                         ledgerController.nodeProblems(),
-                        cache.podRefusal(AgentDaemonSet.nameOf(monitor)))
-                        .worst(Integer.MAX_VALUE)
-                        .stream())
-                .toList();
+                        cache.podRefusal(AgentDaemonSet.nameOf(monitor))),
+                sync.time());
     }
 
     String whyNone(Viewer viewer) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.operator.accounting.Ledger;
 import io.powermon.operator.web.view.BudgetList;
+import io.powermon.operator.web.view.FindingList;
 import io.powermon.operator.web.view.Frame;
 import io.powermon.operator.web.view.GroupView;
 import io.powermon.operator.web.view.Groupings;
@@ -58,11 +59,11 @@ class PageRoutes {
     }
 
     void problems(RoutingContext request) {
-        send(request, Templates.problems(frame(request, "Problems"), section(request, NodeList::problems)));
+        send(request, Templates.problems(frame(request, "Findings"), section(request, FindingList::all)));
     }
 
     void nodes(RoutingContext request) {
-        Query query = Requests.query(request).only("q", "rack", "page");
+        Query query = Requests.query(request).only("q", "rack", "finding", "page");
         send(
                 request,
                 Templates.nodes(

@@ -2,6 +2,7 @@ package io.powermon.operator.web;
 
 import io.powermon.operator.web.view.BudgetList;
 import io.powermon.operator.web.view.EnergyView;
+import io.powermon.operator.web.view.FindingList;
 import io.powermon.operator.web.view.Frame;
 import io.powermon.operator.web.view.GroupHistoryView;
 import io.powermon.operator.web.view.GroupView;
@@ -11,7 +12,6 @@ import io.powermon.operator.web.view.LiveSection;
 import io.powermon.operator.web.view.LiveView;
 import io.powermon.operator.web.view.MonthList;
 import io.powermon.operator.web.view.NodeList;
-import io.powermon.operator.web.view.NodeRow;
 import io.powermon.operator.web.view.NodeView;
 import io.powermon.operator.web.view.PodList;
 import io.powermon.operator.web.view.Query;
@@ -36,7 +36,7 @@ final class Templates {
 
     static native TemplateInstance live(LiveSection<LiveView> section);
 
-    static native TemplateInstance problems(Frame frame, LiveSection<List<NodeRow>> section);
+    static native TemplateInstance problems(Frame frame, LiveSection<FindingList> section);
 
     static native TemplateInstance nodes(Frame frame, Query query, LiveSection<NodeList> section);
 

@@ -3,9 +3,13 @@ package io.powermon.operator.web;
 import static io.powermon.operator.controller.node.model.Fixtures.NOW;
 
 import io.powermon.api.PowerBudget;
+import io.powermon.api.PowerMonitor;
 import io.powermon.operator.controller.budget.model.BudgetEvaluator;
 import io.powermon.operator.controller.budget.model.BudgetStatusBuilder;
 import io.powermon.operator.controller.budget.model.Workloads;
+import io.powermon.operator.controller.findings.model.FleetFindings;
+import io.powermon.operator.controller.monitor.model.LedgerHealth;
+import io.powermon.operator.controller.monitor.model.MonitorStatusBuilder;
 import io.powermon.operator.controller.monitor.model.NodeFindings;
 import io.powermon.operator.controller.node.model.Fixtures;
 import io.powermon.operator.controller.node.model.Fleet;
@@ -56,8 +60,13 @@ final class LiveFleet {
 
     LiveData data() {
         List<NodeState> all = List.copyOf(nodes.values());
+        PowerMonitor monitor = Fixtures.monitor("all", 1, "{}");
+        var ofNodes = NodeFindings.of(all, Map.of(), Map.of(), Optional.empty());
+        monitor.setStatus(new MonitorStatusBuilder(
+                        monitor, all, ofNodes, Optional.empty(), new LedgerHealth(LedgerHealth.Reason.Off, ""))
+                .status(1, Optional.empty(), NOW));
         var sync = new SyncResult(
-                new Fleet(all, List.of(Fixtures.monitor("all", 1, "{}")), 1),
+                new Fleet(all, List.of(monitor), 1),
                 Map.of(),
                 evaluator.evaluate(budgets, all, Map.of(), NOW, 0),
                 true,
@@ -67,7 +76,7 @@ final class LiveFleet {
                 .forEach(evaluation -> evaluation
                         .budget()
                         .setStatus(BudgetStatusBuilder.status(evaluation.budget(), evaluation, NOW)));
-        var findings = NodeFindings.of(all, Map.of(), Map.of(), Optional.empty());
-        return LiveData.of(sync, findings.worst(Integer.MAX_VALUE), Optional.empty(), ZONE, workloads);
+        var findings = new FleetFindings(all, List.of(monitor), budgets, any -> ofNodes, NOW);
+        return LiveData.of(sync, findings, Optional.empty(), ZONE, workloads);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.powermon.operator.controller.node.model.ReadingState;
 import io.powermon.operator.web.view.BudgetList;
+import io.powermon.operator.web.view.FindingList;
 import io.powermon.operator.web.view.Frame;
 import io.powermon.operator.web.view.GroupView;
 import io.powermon.operator.web.view.LedgerForm;
@@ -198,16 +199,50 @@ class LivePagesTest {
     }
 
     @Test
-    void theOverviewListsSixProblemsAndLinksToAll() {
-        IntStream.range(0, 7).forEach(n -> fleet.put("lost" + n, "a", ReadingState.UNMEASURED, "state: Unmeasured"));
+    void theOverviewListsSixFindingsAndLinksToAll() {
+        List.of("a", "b", "c")
+                .forEach(cause -> fleet.put(
+                        "lost-" + cause, "a", ReadingState.UNMEASURED, "state: Unmeasured, reason: " + cause));
 
+        assertThat(overview().card("Findings")).isEqualTo("7 | each cause is below");
         assertThat(overview().all("#problems tr")).hasSize(6);
         assertThat(overview().links("#problems .more")).containsExactly("problems");
-        assertThat(page("problems", NONE, NodeList::problems).texts("#problems tr"))
-                .hasSize(fleet.data().problems().size())
+        assertThat(page("problems", NONE, FindingList::all).texts("#problems tr"))
+                .hasSize(7)
                 .last()
                 .asString()
-                .contains("node3", "no source works " + MARKUP);
+                .startsWith("2 groups racks/a, racks/b MissingReadings");
+    }
+
+    @Test
+    void fourHundredNodesWithOneCauseAreOneRowThatLinksToThemAll() {
+        IntStream.range(100, 500)
+                .forEach(n -> fleet.put(
+                        "n" + n,
+                        "b",
+                        ReadingState.UNMEASURED,
+                        "state: Unmeasured, reason: 'it read %d W; reset it'".formatted(n)));
+        Html page = page("problems", NONE, FindingList::all);
+
+        assertThat(page.texts("#problems h3"))
+                .containsExactly(
+                        "Nodes without a whole-node reading",
+                        "Nodes with doubtful or incomplete figures",
+                        "Budgets that cannot be judged");
+        assertThat(page.texts("#problems tr"))
+                .hasSize(5)
+                .startsWith("400 nodes n100, n101, n102 and 397 more Unmeasured n100: it read 100 W; reset it");
+        assertThat(page.links("#problems small")).startsWith("node?name=n100");
+        Html all = nodes("finding", page.links("#problems").get(0).replace("nodes?finding=", ""));
+        assertThat(all.text(".pager")).contains("1 to 50 of 400");
+    }
+
+    @Test
+    void aWholeFleetHasNoFindings() {
+        List.of("node1", "node2", "node3").forEach(name -> fleet.draw(name, name, 300));
+
+        assertThat(overview().card("Findings")).isEqualTo("0 | none known");
+        assertThat(page("problems", NONE, FindingList::all).text("#problems")).isEqualTo("Findings There are none.");
     }
 
     @Test

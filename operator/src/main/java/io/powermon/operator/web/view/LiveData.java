@@ -2,14 +2,13 @@ package io.powermon.operator.web.view;
 
 import static java.util.Comparator.comparing;
 
-import io.powermon.api.Api;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerBudgetSpec;
 import io.powermon.api.PowerMonitorStatus.NodeProblem;
 import io.powermon.operator.controller.budget.model.BudgetEvaluation;
 import io.powermon.operator.controller.budget.model.Workloads;
+import io.powermon.operator.controller.findings.model.FleetFindings;
 import io.powermon.operator.controller.node.model.NodeState;
-import io.powermon.operator.controller.node.model.ReadingState;
 import io.powermon.operator.controller.sync.SyncResult;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -17,55 +16,37 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
  * What every live view is made from.
  *
- * @param problems the worst of each node that has one, in the order of names
+ * @param problems the worst of each node that has one
  * @param rackLabel empty if the nodes have none
  */
 public record LiveData(
-        SyncResult sync, Map<String, NodeProblem> problems, String rackLabel, ZoneId zone, Workloads workloads) {
+        SyncResult sync,
+        FleetFindings findings,
+        Map<String, NodeProblem> problems,
+        String rackLabel,
+        ZoneId zone,
+        Workloads workloads) {
     private static final List<String> USUAL_RACK_LABELS =
             List.of("rack", "topology.kubernetes.io/rack", "topology.kubernetes.io/zone");
 
     public static LiveData of(
             SyncResult sync,
-            List<NodeProblem> problems,
+            FleetFindings findings,
             Optional<String> configuredRackLabel,
             ZoneId zone,
             Workloads workloads) {
-        Map<String, NodeProblem> byNode = new TreeMap<>();
-        problems.forEach(problem -> byNode.put(problem.node(), problem));
-        addUncertainNodes(byNode, sync);
-        return new LiveData(sync, byNode, configuredRackLabel.orElseGet(() -> guessRackLabel(sync)), zone, workloads);
-    }
-
-    /** These are no problem to a monitor, but keep a budget's group from being known. */
-    private static void addUncertainNodes(Map<String, NodeProblem> byNode, SyncResult sync) {
-        String orAssume = ", or annotate it with " + Api.ASSUMED_WATTS_ANNOTATION + "=WATTS, the most that it draws";
-        for (NodeState node : sync.fleet().nodes()) {
-            boolean partial = node.readingState() == ReadingState.CPU_AND_MEMORY;
-            if ((partial || node.monitor() == null)
-                    && sync.budgets().values().stream()
-                            .anyMatch(budget -> budget.uncertainNodes().contains(node.name()))) {
-                byNode.putIfAbsent(
-                        node.name(),
-                        partial
-                                ? new NodeProblem(
-                                        node.name(),
-                                        "CpuAndMemoryOnly",
-                                        "its budget cannot be judged without a whole-node reading; read its BMC or its rack's PDUs with a PowerMeter"
-                                                + orAssume)
-                                : new NodeProblem(
-                                        node.name(),
-                                        "Unmonitored",
-                                        "its budget cannot be judged without a reading; select it with a PowerMonitor"
-                                                + orAssume));
-            }
-        }
+        return new LiveData(
+                sync,
+                findings,
+                findings.worstByNode(),
+                configuredRackLabel.orElseGet(() -> guessRackLabel(sync)),
+                zone,
+                workloads);
     }
 
     /** The oldest budget comes first, so that a new one does not regroup the nodes. */

@@ -14,15 +14,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The live part of the page, made from the latest pass over the nodes: power, budgets, problems and the heat map. */
-public record LiveView(
-        List<Card> cards, BudgetList budgets, List<NodeRow> problems, int problemCount, HeatMap heatMap) {
+/** The live part of the page, made from the latest pass over the nodes: power, budgets, findings and the heat map. */
+public record LiveView(List<Card> cards, BudgetList budgets, FindingList findings, HeatMap heatMap) {
     private static final int LISTED = 6;
 
     public static LiveView of(LiveData data) {
         List<NodeState> nodes =
                 data.nodes().stream().filter(node -> node.monitor() != null).toList();
-        List<NodeRow> problems = NodeList.problems(data);
+        FindingList findings = FindingList.first(LISTED, data);
         PowerTotals totals = PowerTotals.of(nodes);
         return new LiveView(
                 List.of(
@@ -30,13 +29,12 @@ public record LiveView(
                         nodes(totals),
                         worstOf(data),
                         new Card(
-                                "Nodes with problems",
-                                Units.count(problems.size()),
-                                problems.isEmpty() ? "none known" : "the reasons are below",
-                                problems.isEmpty() ? "" : "Warning")),
+                                "Findings",
+                                Units.count(findings.total()),
+                                findings.total() == 0 ? "none known" : "each cause is below",
+                                findings.total() == 0 ? "" : "Warning")),
                 BudgetList.of(data, Query.EMPTY),
-                problems.stream().limit(LISTED).toList(),
-                problems.size(),
+                findings,
                 HeatMap.of(nodes, data));
     }
 

@@ -1,7 +1,10 @@
 package io.powermon.operator.web.view;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.powermon.operator.controller.node.model.NodeState;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** One page of a list of nodes. */
@@ -11,13 +14,16 @@ public record NodeList(List<NodeRow> rows, Pager pager) {
         return new NodeList(pager.cut(nodes).map(node -> NodeRow.of(node, data)).toList(), pager);
     }
 
-    /** {@code q} is a part of a node's name, rack, source or problem, unless it is a whole rack's name. {@code rack} always is. */
+    /** {@code q} is a part of a node's name, rack, source or problem, unless it is a whole rack's name. {@code rack} always is. {@code finding} is the id of one. */
     public static NodeList search(LiveData data, Query query) {
         String rack = query.get("rack");
+        String finding = query.get("finding");
+        Set<String> found = finding.isEmpty() ? Set.of() : namesIn(finding, data);
         String typed = query.get("q");
         boolean namesRack = data.nodes().stream().map(data::rackOf).anyMatch(typed::equalsIgnoreCase);
         return of(
                 data.nodes().stream()
+                        .filter(node -> finding.isEmpty() || found.contains(node.name()))
                         .filter(node -> rack.isEmpty() || rack.equals(data.rackOf(node)))
                         .filter(node -> namesRack
                                 ? typed.equalsIgnoreCase(data.rackOf(node)) || typed.equals(node.name())
@@ -33,10 +39,10 @@ public record NodeList(List<NodeRow> rows, Pager pager) {
                 .anyMatch(query::finds);
     }
 
-    public static List<NodeRow> problems(LiveData data) {
-        return data.nodes().stream()
-                .filter(node -> data.problems().containsKey(node.name()))
-                .map(node -> NodeRow.of(node, data))
-                .toList();
+    private static Set<String> namesIn(String findingId, LiveData data) {
+        return data.findings().byCause().stream()
+                .filter(finding -> finding.id().equals(findingId))
+                .flatMap(finding -> finding.names().stream())
+                .collect(toSet());
     }
 }

@@ -20,7 +20,6 @@ import java.util.stream.Stream;
  * @param nodesByGroup by group
  * @param pdusByGroup those that count in each group, and those that name a group which does not exist
  * @param unconfirmedGroups see {@link #isConfirmed}
- * @param uncertainNodes the names of those that keep some group from being known
  * @param incidents those that go on, and then the last that ended
  * @param confirmed when the oldest of the groups' figures were worked out
  */
@@ -32,7 +31,6 @@ public record BudgetEvaluation(
         Set<String> unconfirmedGroups,
         List<PowerBudgetStatus.PduDoubt> pduDoubts,
         int unlabelledNodes,
-        Set<String> uncertainNodes,
         List<PowerBudgetStatus.Incident> incidents,
         HeldGroups heldGroups,
         Instant confirmed) {
@@ -40,17 +38,7 @@ public record BudgetEvaluation(
     /** Of a budget whose spec cannot be read. */
     static BudgetEvaluation withoutGroups(PowerBudget budget, Instant now) {
         return new BudgetEvaluation(
-                budget,
-                List.of(),
-                Map.of(),
-                Map.of(),
-                Set.of(),
-                List.of(),
-                0,
-                Set.of(),
-                List.of(),
-                HeldGroups.NONE,
-                now);
+                budget, List.of(), Map.of(), Map.of(), Set.of(), List.of(), 0, List.of(), HeldGroups.NONE, now);
     }
 
     public String name() {

@@ -161,7 +161,6 @@ public final class BudgetEvaluator {
         Map<String, List<Pdu>> pdusByGroup = new TreeMap<>(ownPdus);
         Map<String, GroupEvaluation> after = new HashMap<>();
         Set<String> unconfirmed = new HashSet<>();
-        Set<String> uncertain = new HashSet<>();
         List<PduDoubt> doubts = new ArrayList<>(lost.doubts());
         grouping.groups().forEach((name, nodes) -> {
             String feedName = Feed.nameOf(budget.getMetadata().getName(), name);
@@ -174,7 +173,6 @@ public final class BudgetEvaluator {
             if (power.sum().unconfirmed() > 0) {
                 unconfirmed.add(name);
             }
-            power.sum().uncertain().forEach(node -> uncertain.add(node.name()));
             GroupEvaluation last = before.get(name);
             after.put(name, last == null ? GroupEvaluation.first(name, power, spec, now) : last.next(power, spec, now));
         });
@@ -194,7 +192,6 @@ public final class BudgetEvaluator {
                 unconfirmed,
                 doubts,
                 grouping.unlabelled().size(),
-                uncertain,
                 incidents.all(),
                 held,
                 after.values().stream()

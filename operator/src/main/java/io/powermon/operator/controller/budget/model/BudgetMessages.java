@@ -34,12 +34,14 @@ public final class BudgetMessages {
                 .min(comparing(Group::pendingState))
                 .ifPresent(group -> parts.add(describe(group, evaluation)));
         if (evaluation.unlabelledNodes() > 0) {
-            parts.add("%d selected nodes lack the label %s"
-                    .formatted(
-                            evaluation.unlabelledNodes(),
-                            evaluation.budget().getSpec().perLabel()));
+            parts.add(unlabelledNodes(
+                    evaluation.unlabelledNodes(), evaluation.budget().getSpec()));
         }
         return String.join("; ", parts);
+    }
+
+    public static String unlabelledNodes(int count, PowerBudgetSpec spec) {
+        return "%d selected nodes lack the label %s".formatted(count, spec.perLabel());
     }
 
     private static Optional<String> largestPods(Group group) {

@@ -18,11 +18,14 @@ import io.powermon.operator.controller.node.model.NodeSelection;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a PowerBudget's status from its {@link BudgetEvaluation}. */
 public final class BudgetStatusBuilder {
+    public static final String MISSING_READINGS = "MissingReadings";
+
     static final String OVERRIDES_MATCH = "OverridesMatch";
 
     private static final String PDUS_REPORTING = "PdusReporting";
@@ -134,15 +137,26 @@ public final class BudgetStatusBuilder {
                 .toList();
     }
 
+    /** The conditions that say why the budget is not judged as its spec asks. A group over its limit is no fault. */
+    public static List<Condition> faultsIn(PowerBudgetStatus status) {
+        return status.conditions().stream()
+                .filter(condition ->
+                        condition.type().equals(READY) ? !condition.status().equals("True") : isBadInput(condition))
+                .toList();
+    }
+
+    private static boolean isBadInput(Condition condition) {
+        return Set.of(OVERRIDES_MATCH, ASSUMED_WATTS_VALID, PDUS_REPORTING).contains(condition.type())
+                && condition.status().equals("False");
+    }
+
     /** The messages of the conditions that say more than the groups' rows do. */
     public static List<String> notesIn(PowerBudgetStatus status) {
         return status.conditions().stream()
                 .filter(condition -> switch (condition.type()) {
-                    case OVERRIDES_MATCH, ASSUMED_WATTS_VALID, PDUS_REPORTING ->
-                        condition.status().equals("False");
                     case TaintConditions.TAINT_LIMITED -> condition.status().equals("True");
                     case TaintConditions.TAINTED -> !condition.reason().equals(TaintConditions.NOTHING_HELD);
-                    default -> false;
+                    default -> isBadInput(condition);
                 })
                 .map(Condition::message)
                 .toList();
@@ -235,7 +249,7 @@ public final class BudgetStatusBuilder {
                     "Confirming",
                     "the operator has just started or reconnected, and has yet to hear from every node");
         } else if (uncertain.isPresent()) {
-            conditions.set(READY, false, "MissingReadings", BudgetMessages.describe(uncertain.get(), evaluation));
+            conditions.set(READY, false, MISSING_READINGS, BudgetMessages.describe(uncertain.get(), evaluation));
         } else if (evaluation.groups().stream().anyMatch(group -> group.assumedNodes() > 0)) {
             conditions.set(READY, true, "SomeAssumed", "every node has a fresh whole-node reading, or assumed watts");
         } else if (!evaluation.pdusByGroup().isEmpty()) {
@@ -266,7 +280,7 @@ public final class BudgetStatusBuilder {
         Group worst = evaluation.groups().get(0);
         if (worst.state() == State.Unknown) {
             conditions.setUnknown(
-                    WITHIN_BUDGET, worst.hasOnlyLowerBound() ? "MissingReadings" : "AlertPending", message);
+                    WITHIN_BUDGET, worst.hasOnlyLowerBound() ? MISSING_READINGS : "AlertPending", message);
         } else {
             conditions.set(
                     WITHIN_BUDGET, worst.state() == State.Within, worst.state().name(), message);

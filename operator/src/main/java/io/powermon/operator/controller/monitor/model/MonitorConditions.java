@@ -16,6 +16,7 @@ import io.powermon.operator.controller.node.model.ReadingState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Sets a monitor's conditions from its nodes' totals and problems. */
@@ -46,6 +47,16 @@ public final class MonitorConditions {
                 monitor.getStatus() == null ? List.of() : monitor.getStatus().conditions(),
                 monitor.getMetadata().getGeneration(),
                 now);
+    }
+
+    /** Whether it says that something is wrong, or not known. */
+    public static boolean isFault(Condition condition) {
+        boolean isAlarm = Set.of(HANDLE_DRIFT, IPMI_PRESSURE).contains(condition.type());
+        return !condition.status().equals(isAlarm ? "False" : "True");
+    }
+
+    public static boolean isOfAccounting(Condition condition) {
+        return Set.of(ACCOUNTING, LEDGER_COMPLETE, MONTHS_CLOSED).contains(condition.type());
     }
 
     /** {@code keepLastFigures} says that the status goes on showing its last figures. */

@@ -15,10 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the problems of a monitor's nodes, by kind. Each list is in the order of node names. */
+/** Lists the problems of a monitor's nodes, by kind. Each list is in the order of node names, the ledger's first. */
 public record NodeFindings(
         List<NodeProblem> stuckPods,
         List<NodeProblem> startingPods,
@@ -31,6 +32,7 @@ public record NodeFindings(
 
     private static final String ACCOUNTING_FAILING = "AccountingFailing";
     private static final String IMPOSSIBLE = "ImpossibleReport";
+    private static final Pattern SUMMARY_START = Pattern.compile("^\\S+( \\(and \\d+ more\\))?: ");
 
     /** {@code decisions} and {@code ledgerProblems} are by node. */
     public static NodeFindings of(
@@ -52,6 +54,9 @@ public record NodeFindings(
             if (ledgerProblem != null) {
                 found.accounting.add(problem(node.name(), ACCOUNTING_FAILING, ledgerProblem));
             }
+        }
+        // After the ledger's, which the install check can learn only from the condition that names the first.
+        for (NodeState node : nodes) {
             if (!node.isHealthy()) {
                 found.add(node, decisions.get(node.name()), podRefusal);
             }
@@ -170,5 +175,10 @@ public record NodeFindings(
                 .distinct()
                 .count();
         return shown.node() + (others > 0 ? " (and " + others + " more)" : "") + ": " + shown.message();
+    }
+
+    /** The problem's message, if the text is a {@link #summary}. */
+    public static String messageIn(String text) {
+        return SUMMARY_START.matcher(text).replaceFirst("");
     }
 }

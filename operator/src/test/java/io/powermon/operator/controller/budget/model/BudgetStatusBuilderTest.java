@@ -44,17 +44,7 @@ class BudgetStatusBuilderTest {
         Map<String, List<NodeState>> byGroup = groups.stream().collect(toMap(Group::name, group -> nodes));
         Set<String> unconfirmed = readingState == ReadingState.UNCONFIRMED ? byGroup.keySet() : Set.of();
         return new BudgetEvaluation(
-                budget,
-                groups,
-                byGroup,
-                Map.of(),
-                unconfirmed,
-                List.of(),
-                0,
-                Set.of(),
-                List.of(),
-                HeldGroups.NONE,
-                Fixtures.NOW);
+                budget, groups, byGroup, Map.of(), unconfirmed, List.of(), 0, List.of(), HeldGroups.NONE, Fixtures.NOW);
     }
 
     private PowerBudgetStatus build(BudgetEvaluation evaluation) {
