@@ -156,8 +156,8 @@ public final class AttributionState {
         if (scope != null && !caughtUp) {
             // Quiet CPUs say nothing about GPUs that are not measured.
             if (charge == null ? !config.machine().gpus() : charge.steady()) {
-                learn(scope, nonGpuJoules, interval, now, config);
-                learn(Scope.CpuAndMemory, cpuJoules, interval, now, config);
+                learn(scope, nonGpuJoules, scope == Scope.Node ? cpuJoules : nonGpuJoules, interval, now, config);
+                learn(Scope.CpuAndMemory, cpuJoules, cpuJoules, interval, now, config);
             }
             idleJoules = idleJoules(scope, nonGpuJoules, cpuJoules, interval.measuredSeconds(), config);
         }
@@ -176,14 +176,23 @@ public final class AttributionState {
     }
 
     private void learn(
-            Scope scope, double joules, MeterInterval interval, NodeObservation now, AccountingConfig config) {
+            Scope scope,
+            double joules,
+            double cpuJoules,
+            MeterInterval interval,
+            NodeObservation now,
+            AccountingConfig config) {
         double seconds = interval.measuredSeconds();
         double busyShare = MonotonicClock.seconds(weights.total())
                 / seconds
                 / config.machine().cpus();
         if (!interval.hasGap() && busyShare > 0 && joules > 0) {
             var sample = new QuietStretch.Sample(
-                    joules / seconds, seconds, busyShare, now.gpus().anyBusy());
+                    joules / seconds,
+                    cpuJoules / seconds,
+                    seconds,
+                    busyShare,
+                    now.gpus().anyBusy());
             idle.learn(scope, sample, interval.toMillis());
         }
     }

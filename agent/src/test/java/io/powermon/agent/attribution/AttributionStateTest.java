@@ -27,6 +27,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AttributionStateTest {
@@ -45,6 +46,8 @@ class AttributionStateTest {
     private long system;
     private double joules = 0.7;
     private double gapSeconds;
+    private double cpuWatts;
+    private double cpuJoules;
 
     @BeforeEach
     void begin() {
@@ -61,6 +64,7 @@ class AttributionStateTest {
         nanos += seconds * SECOND;
         now = now.plusSeconds(seconds);
         joules += watts * seconds;
+        cpuJoules += cpuWatts * seconds;
         gapSeconds += watts == 0 ? seconds : 0;
         observe();
     }
@@ -75,7 +79,7 @@ class AttributionStateTest {
                         new EnergyCounter.State(joules, gapSeconds, nanos),
                         now.toEpochMilli(),
                         scope,
-                        Total.ZERO,
+                        new Total(cpuJoules, 0),
                         false,
                         new CpuUsage(allPods + system, allPods, Map.copyOf(pods)),
                         names,
@@ -201,9 +205,11 @@ class AttributionStateTest {
         assertThat(idleWatts()).isBetween(304L, 316L);
     }
 
-    @Test
-    void aSensorThatReadsLowForThreeMinutesDoesNotLowerTheBaseline() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 90})
+    void aSensorThatReadsLowForThreeMinutesDoesNotLowerTheBaseline(int raplWatts) {
         learn();
+        cpuWatts = raplWatts;
         run(60, 310, 0.02);
         run(36, 203, 0.02);
 
@@ -235,6 +241,20 @@ class AttributionStateTest {
         IntStream.range(0, 120).forEach(sample -> run(1, 268, sample % 12 < 2 ? 1 : 0.005));
 
         assertThat(idleWatts()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Node, 170, 195", "CpuAndMemory, 70, 95"})
+    void restsOfSecondsBetweenLightWorkGiveTheBaseline(Scope measured, int restingWatts, int workingWatts) {
+        learn();
+        scope = measured;
+        for (int sample = 0; sample < 120; sample++) {
+            boolean rests = sample % 9 < 2;
+            cpuWatts = rests ? 70 : 95;
+            run(1, rests ? restingWatts : workingWatts, rests ? 0.01 : 0.04);
+        }
+
+        assertThat(idleWatts()).isEqualTo(restingWatts);
     }
 
     @ParameterizedTest
