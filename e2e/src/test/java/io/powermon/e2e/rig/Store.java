@@ -28,7 +28,7 @@ public final class Store implements AutoCloseable {
     public Store(Kind kind) {
         this.kind = kind;
         if (kind == Kind.POSTGRES) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> postgres("down")));
+            Runtime.getRuntime().addShutdownHook(new Thread(this::endServers));
             postgres("up");
         }
     }
@@ -174,8 +174,15 @@ public final class Store implements AutoCloseable {
     @Override
     public void close() {
         if (kind == Kind.POSTGRES) {
-            postgres("down");
+            endServers();
         }
         Project.discard(folder);
+    }
+
+    private void endServers() {
+        if (Files.exists(folder.resolve("standby"))) {
+            Shell.plain().run("postgres", "down", folder.resolve("standby").toString());
+        }
+        postgres("down");
     }
 }

@@ -17,7 +17,6 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -49,10 +48,19 @@ public final class Database implements AutoCloseable {
             + POSTGRES_SETTINGS + "; SET LOCAL idle_in_transaction_session_timeout = '1h'"
             + "; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL random_page_cost = 1.1";
 
+    /** A former primary can keep its sessions. It refuses a writer, but would give a reader old figures. */
+    private static final String POSTGRES_PRIMARY_CHECK = """
+            ; DO 'BEGIN
+                IF pg_is_in_recovery() OR current_setting(''default_transaction_read_only'') = ''on'' THEN
+                    RAISE read_only_sql_transaction USING MESSAGE = ''the server is no longer the primary; try again'';
+                END IF;
+            END'""";
+
     private final HikariDataSource pool = new HikariDataSource();
     private final Dialect dialect;
     private final Jdbi jdbi;
     private final Migrator migrator;
+    private final boolean needsPrimary;
 
     private Database(DataSource source, @Nullable Path sqliteFolder) {
         pool.setPoolName("ledger");
@@ -61,6 +69,8 @@ public final class Database implements AutoCloseable {
         pool.setMinimumIdle(0);
         pool.setIdleTimeout(Duration.ofMinutes(1).toMillis()); // each of SQLite's keeps a cache
         pool.setConnectionTimeout(PROMPT.toMillis());
+        pool.setExceptionOverride(new ReadOnlyEviction(pool));
+        needsPrimary = source instanceof PostgresSource postgres && postgres.needsPrimary();
         if (sqliteFolder != null) {
             pool.setConnectionInitSql(
                     "PRAGMA temp_store_directory = '" + sqliteFolder.toString().replace("'", "''") + "'");
@@ -84,23 +94,9 @@ public final class Database implements AutoCloseable {
         return new Database(source, folder);
     }
 
-    /** Takes {@code postgresql://HOST/DATABASE}, with or without {@code jdbc:} before it. */
+    /** Takes {@code postgresql://HOST[,HOST]/DATABASE}, with or without {@code jdbc:} before it. */
     public static Database postgres(String url, @Nullable String user, @Nullable String password) {
-        var source = new PGSimpleDataSource();
-        source.setApplicationName("powermon");
-        source.setConnectTimeout((int) PROMPT.toSeconds());
-        source.setLoginTimeout((int) PROMPT.toSeconds());
-        source.setSocketTimeout(300);
-        source.setTcpKeepAlive(true);
-        source.setPrepareThreshold(0); // a named statement would stay in a pooled session. The URL may turn them on
-        try {
-            source.setUrl(url.replaceFirst("^postgres(ql)?:", "jdbc:postgresql:"));
-        } catch (IllegalArgumentException mayQuoteAPassword) {
-            throw new IllegalArgumentException("the ledger's URL must look like postgresql://HOST:PORT/DATABASE");
-        }
-        source.setUser(user);
-        source.setPassword(password);
-        return new Database(source, null);
+        return new Database(new PostgresSource(PostgresUrl.parse(url), user, password, PROMPT), null);
     }
 
     /** PostgreSQL if there is a URL, with the user and the password from the environment. Empty if there is neither. */
@@ -149,7 +145,8 @@ public final class Database implements AutoCloseable {
         try {
             snapshot.sql().begin();
             if (dialect == Dialect.POSTGRES) {
-                executePromptly(snapshot.sql(), POSTGRES_READER_SETTINGS);
+                executePromptly(
+                        snapshot.sql(), POSTGRES_READER_SETTINGS + (needsPrimary ? POSTGRES_PRIMARY_CHECK : ""));
             }
             return snapshot;
         } catch (JdbiException e) {
