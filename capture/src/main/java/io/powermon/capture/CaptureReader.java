@@ -23,6 +23,7 @@ public final class CaptureReader {
     private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(16)
+                            .maxStringLength(Capture.MAX_BYTES / 8)
                             .maxTokenCount(15L * Capture.MAX_EXCHANGES)
                             .build())
                     .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)

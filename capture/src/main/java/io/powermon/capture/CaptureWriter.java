@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
 import io.powermon.capture.Capture.Exchange;
 import io.powermon.capture.Capture.Round;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.TreeMap;
 
@@ -23,7 +24,7 @@ public final class CaptureWriter {
     private CaptureWriter() {}
 
     /** Writes nothing of one that is too large to be read again. */
-    public static void write(Capture capture, Writer out) throws IOException, CaptureException {
+    public static void write(Capture capture, PrintWriter out) throws IOException, CaptureException {
         var counter = new CountingWriter();
         writeJson(capture, counter);
         if (counter.count > Capture.MAX_BYTES) {
@@ -32,6 +33,9 @@ public final class CaptureWriter {
                             .formatted(Capture.MAX_BYTES >> 20));
         }
         writeJson(capture, out);
+        if (out.checkError()) {
+            throw new CaptureException("cannot write the capture; the disk may be full");
+        }
     }
 
     private static void writeJson(Capture capture, Writer out) throws IOException {

@@ -7,11 +7,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Asks the devices, and keeps their answers. Several threads may ask at once. */
 public final class Recorder extends Tap {
+    private static final long HANG_NANOS = Duration.ofSeconds(2).toNanos();
+
+    private final Thread owner = Thread.currentThread();
+    private final Map<Thread, Long> openSinceNanos = new ConcurrentHashMap<>();
     private final MonotonicClock clock;
     private final long startNanos;
     private final List<Round> rounds = new ArrayList<>(List.of(new Round(0, new ArrayList<>())));
@@ -32,14 +37,34 @@ public final class Recorder extends Tap {
                     ? new ArrayList<>()
                     : rounds.get(rounds.size() - 1).exchanges();
             index = exchanges.size();
-            exchanges.add(new Exchange(nanos(), question, Answer.HUNG));
+            exchanges.add(new Exchange(nanos(), question, Answer.hung(question)));
+            openSinceNanos.put(Thread.currentThread(), clock.nanos());
         }
         Answer answer = device.get();
         answered(clock.nanos() - startNanos);
         synchronized (this) {
+            openSinceNanos.remove(Thread.currentThread());
             exchanges.set(index, new Exchange(nanos(), question, answer));
         }
         return answer;
+    }
+
+    /** While a question hangs, the thread that waits for the others sees the true time, or it would take old readings for new. */
+    @Override
+    public long nanos() {
+        long now = clock.nanos();
+        boolean waitsInVain = owner.equals(Thread.currentThread())
+                && openSinceNanos.values().stream().anyMatch(since -> now - since > HANG_NANOS);
+        return waitsInVain ? now - startNanos : super.nanos();
+    }
+
+    /** Whether two more rounds like the largest would fit. */
+    public synchronized boolean hasRoom() {
+        int largest = rounds.stream()
+                .mapToInt(round -> round.exchanges().size())
+                .max()
+                .orElse(0);
+        return asked + 2 * largest <= Capture.MAX_EXCHANGES;
     }
 
     /** For a question that has been asked already. */

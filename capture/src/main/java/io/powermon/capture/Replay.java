@@ -32,6 +32,10 @@ public final class Replay extends Tap {
 
     private final Map<String, Optional<Answer>> unchanging = new HashMap<>();
     private final Set<String> unanswered = new LinkedHashSet<>();
+
+    /** A thread that hung asked nothing more. */
+    private final Map<Thread, Answer> hangs = new HashMap<>();
+
     private long roundNanos;
 
     public Replay(Capture capture) {
@@ -55,17 +59,24 @@ public final class Replay extends Tap {
     }
 
     public synchronized Answer answer(String question) {
+        Answer hang = hangs.get(Thread.currentThread());
+        if (hang != null) {
+            return hang;
+        }
         // By the thread's own time, since a slow read goes on into later rounds.
         Deque<Exchange> answers =
                 requireNonNull(rounds.floorEntry(nanos())).getValue().get(question);
         if (answers != null) {
             Exchange exchange = answers.size() > 1 ? answers.remove() : answers.element();
             answered(exchange.nanos());
+            if (exchange.toAnswer().isHung()) {
+                hangs.put(Thread.currentThread(), exchange.toAnswer());
+            }
             return exchange.toAnswer();
         }
         return unchanging.getOrDefault(question, Optional.empty()).orElseGet(() -> {
             unanswered.add(question);
-            return Answer.MISSING;
+            return Answer.missing(question);
         });
     }
 
@@ -86,7 +97,8 @@ public final class Replay extends Tap {
         List<String> lines = new ArrayList<>();
         unanswered.stream()
                 .limit(MAX_NAMED)
-                .forEach(question -> lines.add(Printable.of("the capture cannot answer: " + question)));
+                .forEach(question ->
+                        lines.add(Printable.of(Answer.missing(question).text())));
         if (unanswered.size() > MAX_NAMED) {
             lines.add("nor %d more questions".formatted(unanswered.size() - MAX_NAMED));
         }

@@ -21,7 +21,7 @@ public abstract sealed class Tap implements MonotonicClock permits Recorder, Rep
     public abstract boolean pause(Duration duration) throws InterruptedException;
 
     @Override
-    public final long nanos() {
+    public long nanos() {
         return Math.max(roundNanos, lastAnswerNanos.get());
     }
 

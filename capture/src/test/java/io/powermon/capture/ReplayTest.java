@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ReplayTest {
@@ -65,22 +67,42 @@ class ReplayTest {
         replay.pause(Duration.ZERO);
 
         assertThat(ask(replay, "name")).isEqualTo(Answer.of("package-0"));
-        assertThat(ask(replay, "counter")).isEqualTo(Answer.MISSING);
+        assertThat(ask(replay, "counter")).isEqualTo(Answer.missing("counter"));
         assertThat(replay.pause(Duration.ZERO)).isFalse();
         assertThat(replay.warnings())
                 .containsExactly("the capture cannot answer: counter", "the capture cannot answer: a further sample");
     }
 
     @Test
-    void aQuestionThatHangsIsInTheCapture() {
-        recorder.ask("init", () -> {
-            try {
-                assertThat(ask(new Replay(finish()), "init")).isEqualTo(Answer.HUNG);
-            } catch (CaptureException e) {
-                throw new AssertionError(e);
-            }
-            return Answer.of("");
-        });
+    void aHangLetsTimePassForTheRecordingAndLastsInTheReplay() throws Exception {
+        var asked = new CompletableFuture<Answer>();
+        var release = new CompletableFuture<Answer>();
+        new Thread(() -> recorder.ask("init", () -> {
+                    asked.complete(null);
+                    return release.join();
+                }))
+                .start();
+        asked.join();
+        now.addAndGet(Duration.ofSeconds(10).toNanos());
+
+        long seen = recorder.nanos();
+        var replay = new Replay(finish());
+        release.complete(Answer.of(""));
+
+        assertThat(Duration.ofNanos(seen)).hasSeconds(10);
+        assertThat(List.of(ask(replay, "init"), ask(replay, "shutdown"))).containsOnly(Answer.hung("init"));
+        assertThat(replay.warnings()).isEmpty();
+    }
+
+    @Test
+    void itHasRoomWhileTwoMoreRoundsFit() throws InterruptedException {
+        int rounds = 0;
+        for (; recorder.hasRoom(); rounds++) {
+            IntStream.range(0, 1_000).forEach(question -> record("a", "1"));
+            nextRound();
+        }
+
+        assertThat(rounds).isEqualTo(14);
     }
 
     @Test

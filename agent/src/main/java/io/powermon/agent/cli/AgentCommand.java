@@ -1,8 +1,10 @@
 package io.powermon.agent.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.energy.Printable;
+import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.Locale;
 import org.slf4j.LoggerFactory;
@@ -37,7 +39,9 @@ public final class AgentCommand {
                 Runtime.getRuntime().halt(CRASHED);
             }
         });
-        System.exit(commandLine().execute(args));
+        // picocli's own writer hides a write that fails.
+        System.exit(
+                commandLine().setOut(new PrintWriter(System.out, true, UTF_8)).execute(args));
     }
 
     static CommandLine commandLine() {

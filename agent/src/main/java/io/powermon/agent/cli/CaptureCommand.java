@@ -46,11 +46,11 @@ final class CaptureCommand implements Callable<Integer> {
         Plan plan = sampling.plan(command, hostOptions.recorded(command, recorder));
         List<String> printed = new ArrayList<>();
         new SampleLoop(plan, recorder, recorder::pause)
-                .run(samples, sample -> printed.add(hostOptions.withUsualPaths(sample.json())));
+                .run(samples, sample -> printed.add(hostOptions.withUsualPaths(sample.json())) && recorder.hasRoom());
 
         Map<String, String> options = new HashMap<>(sampling.byName());
         options.putAll(hostOptions.byName());
-        options.put("--samples", "" + samples);
+        options.put("--samples", "" + printed.size());
         PrintWriter out = command.commandLine().getOut();
         try {
             CaptureWriter.write(recorder.finish(AgentCommand.NAME, AgentCommand.version(), options, printed), out);

@@ -76,8 +76,33 @@ class ReplayCommandTest {
         Result result = replay(capture, "--ipmi-mode", "Xcc", "--rapl-mode", "Disabled");
 
         assertThat(result.exitCode).isEqualTo(1);
-        assertThat(result.out).containsPattern("xcc +Failing +- +ipmi 20/0/0 3a 32 0402000000: the capture cannot");
+        assertThat(result.out).containsPattern("xcc +Failing +- +the capture cannot answer: ipmi");
         assertThat(result.err).contains("the capture cannot answer: ipmi 20/0/0 3a 32 0402000000");
+    }
+
+    @Test
+    void aCallThatHungLeavesEveryGpuWithoutAReading() throws IOException {
+        int last = capture.lastIndexOf("\"answer\"", capture.indexOf('\n', capture.lastIndexOf("TotalEnergy")));
+
+        Result result = replay(capture.substring(0, last) + "\"fault\":\"Hung\"," + capture.substring(last));
+
+        assertThat(result.out).containsOnlyOnce("W from 2 of 2 GPUs").containsOnlyOnce("No GPU has a reading");
+        assertThat(result.err).isEmpty();
+    }
+
+    @Test
+    void aCaptureThatCannotBeWrittenIsAnError() {
+        var full = new PrintWriter(new StringWriter());
+        full.close();
+        var err = new StringWriter();
+
+        int exitCode = AgentCommand.commandLine()
+                .setOut(full)
+                .setErr(new PrintWriter(err))
+                .execute("capture", "--samples", "1", "--host-root", folder.toString());
+
+        assertThat(exitCode).isEqualTo(2);
+        assertThat(err.toString()).contains("cannot write the capture");
     }
 
     @Test

@@ -1,9 +1,11 @@
 package io.powermon.meter.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.energy.Printable;
 import io.powermon.meter.secret.DeviceTls;
+import java.io.PrintWriter;
 import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,7 +29,9 @@ public final class MeterCommand {
     public static void main(String[] args) {
         Locale.setDefault(Locale.ROOT);
         DeviceTls.allowLegacyCiphersBySecret();
-        System.exit(commandLine().execute(args));
+        // picocli's own writer hides a write that fails.
+        System.exit(
+                commandLine().setOut(new PrintWriter(System.out, true, UTF_8)).execute(args));
     }
 
     static CommandLine commandLine() {

@@ -25,11 +25,10 @@ public final class CapturedFaults {
         if (answer.fault() == null) {
             return answer.text();
         }
-        throw new MeterFault(
-                Stream.of(Cause.values())
-                        .filter(cause -> cause.name().equals(answer.fault()))
-                        .findFirst()
-                        .orElse(Cause.BadReply),
-                question + ": " + answer.text());
+        throw Stream.of(Cause.values())
+                .filter(cause -> cause.name().equals(answer.fault()))
+                .findFirst()
+                .map(cause -> new MeterFault(cause, question + ": " + answer.text()))
+                .orElseGet(() -> new MeterFault(Cause.BadReply, answer.text()));
     }
 }

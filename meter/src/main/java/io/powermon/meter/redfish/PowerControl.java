@@ -5,7 +5,9 @@ import io.powermon.energy.Component;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -64,15 +66,27 @@ final class PowerControl {
         return new PowerControl(power, entry -> {
             JsonNode present = entry.path("PowerConsumedWatts");
             JsonNode average = entry.at("/PowerMetrics/AverageConsumedWatts");
-            Double minutes = Resource.number(entry.at("/PowerMetrics/IntervalInMin"));
-            boolean recent =
-                    Resource.number(average) != null && (minutes == null || minutes <= LONGEST_AVERAGE_MINUTES);
+            JsonNode interval = entry.at("/PowerMetrics/IntervalInMin");
+            Double minutes =
+                    (interval.isMissingNode() || interval.isNull()) ? Double.valueOf(0) : Resource.number(interval);
+            boolean recent = Resource.number(average) != null
+                    && minutes != null
+                    && minutes >= 0
+                    && minutes <= LONGEST_AVERAGE_MINUTES;
             return Resource.number(present) == null && recent ? average : present;
         });
     }
 
     static boolean namesPart(String name) {
-        return PART_WORD.matcher(letters(name)).find();
+        return partIn(name).isPresent();
+    }
+
+    static Optional<String> partIn(String name) {
+        return PART_WORD
+                .matcher(letters(name))
+                .results()
+                .map(MatchResult::group)
+                .findFirst();
     }
 
     private static String letters(String name) {

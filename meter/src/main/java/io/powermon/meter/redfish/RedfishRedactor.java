@@ -19,23 +19,28 @@ import java.util.regex.Pattern;
  * {@code x1}, {@code x2} and so on, the same each time.
  */
 final class RedfishRedactor {
-    private static final Pattern PROPERTY = Pattern.compile("[A-Za-z@_.]+\\d{0,2}[A-Za-z_]*");
+    private static final Pattern PROPERTY = Pattern.compile("[A-Za-z_]+\\d{0,2}[A-Za-z_]*|[A-Za-z]*@odata\\.\\w+");
     private static final Pattern QUANTITY = Pattern.compile(
-            "(?i)(?!.*(serial|number|address|tag$|id$)).*(watt|power|reading|energy|volt|amps|interval).*");
-    private static final Pattern CONSTANT = Pattern.compile("@odata\\.type|RedfishVersion|Manufacturer|Model"
-            + "|(Chassis|Circuit|Equipment|Reading)Type|ReadingUnits|PhysicalContext|PowerState|State|Health");
+            ".*(Watts|ConsumptionW|Power|PowerLimit|Reading|kWh|Joules|Volts|Voltage|Amps|IntervalInMin)");
+    /** As a parent and its property. */
+    private static final Pattern CONSTANT = Pattern.compile("Status/(State|Health)|/(Manufacturer|Model|RedfishVersion)"
+            + "|.*/(@odata\\.type|(Chassis|Circuit|Equipment|Reading)Type|ReadingUnits|PhysicalContext|PowerState)");
+    /** The collections whose members a vendor or an owner names. */
+    private static final Pattern MACHINE_ID =
+            Pattern.compile("(?<=/(?:Systems|Chassis|Managers|RackPDUs|PowerShelves)/)[^/?#]+");
+
     private static final Pattern LINK = Pattern.compile("@odata\\.id|.*nextLink|DataSourceUri");
     private static final Pattern ORIGIN = Pattern.compile("^(\\w+:)?//[^/]*");
     private static final Pattern SEGMENT = Pattern.compile("[^/?#]+");
     private static final Pattern TOKEN = Pattern.compile("%20|[\\p{L}\\p{N}]+");
 
-    private static final Pattern KNOWN =
-            Pattern.compile("(?i)%20|(accelerator|average|backplane|baseboard|blade|bmc|board"
+    private static final Pattern KNOWN = Pattern.compile(
+            "(?i)%20|(accelerator|average|backplane|baseboard|blade|bmc|board"
                     + "|branche|card|chassis|circuit|consumed|consumption|control|cpu|dgx|dimm|disk|dpu|dram|drive|embedded"
                     + "|enclosure|energy|environment|equipment|fan|fpga|gpu|hgx|hsc|inlet|input|main|manager|member|memory|metric"
                     + "|module|mount|node|oem|outlet|output|pcie|pdu|platform|power|processor|psu|pwr|rack|redfish|regulator|self"
                     + "|sensor|server|service|session|shelf|shelve|sled|socket|storage|subsystem|supplie|supply|system|thermal"
-                    + "|total|voltage|v1|s(?![a-z])|\\d)++");
+                    + "|total|voltage|v1|watt|current|reading|limit|max|min|peak|public|fujitsu|dell|hpe|lenovo|nvidia|ts|[sw](?![a-z])|\\d)++");
 
     /** An address or a serial number has more. */
     private static final int MAX_DIGITS = 3;
@@ -43,8 +48,24 @@ final class RedfishRedactor {
     private final Map<String, Integer> numbers = new HashMap<>();
 
     String path(String path) {
-        return SEGMENT.matcher(path.strip().replace(" ", "%20"))
-                .replaceAll(segment -> Matcher.quoteReplacement(name(segment.group())));
+        String plain = path.strip().replace(" ", "%20");
+        Matcher id = MACHINE_ID.matcher(plain).useTransparentBounds(true);
+        return SEGMENT.matcher(plain)
+                .replaceAll(segment -> Matcher.quoteReplacement(
+                        id.region(segment.start(), segment.end()).matches()
+                                ? machineId(segment.group())
+                                : name(segment.group())));
+    }
+
+    /** A host name may be made of listed words, so only what discovery tells from an id is kept. */
+    private String machineId(String id) {
+        if (id.matches("\\d{1,2}")) {
+            return id;
+        }
+        String kind = ComputerSystem.isHost(id)
+                ? PowerControl.partIn(id).map(part -> part + "_").orElse("")
+                : "HGX_";
+        return kind + "x" + number(id);
     }
 
     private String name(String name) {
@@ -71,28 +92,28 @@ final class RedfishRedactor {
     }
 
     JsonNode json(Resource resource) {
-        JsonNode kept = value("", resource.json(), resource, false);
+        JsonNode kept = value("", "", resource.json(), resource, false);
         return kept.isMissingNode() ? JsonNodeFactory.instance.objectNode() : kept;
     }
 
     /** Missing if nothing of it is kept. */
-    private JsonNode value(String property, JsonNode value, Resource resource, boolean inPowerControl) {
+    private JsonNode value(String parent, String property, JsonNode value, Resource resource, boolean inOem) {
         boolean quantity = QUANTITY.matcher(property).matches();
         if (value.isObject()) {
             ObjectNode kept = JsonNodeFactory.instance.objectNode();
+            boolean ofVendor = inOem || property.equals("Oem");
             for (var entry : value.properties()) {
-                JsonNode inner = PROPERTY.matcher(entry.getKey()).matches()
-                        ? value(entry.getKey(), entry.getValue(), resource, property.equals("PowerControl"))
-                        : MissingNode.getInstance();
-                if (!inner.isMissingNode()) {
-                    kept.set(entry.getKey(), inner);
+                String key = entry.getKey();
+                JsonNode inner = value(property, key, entry.getValue(), resource, ofVendor);
+                if (PROPERTY.matcher(key).matches() && !inner.isMissingNode()) {
+                    kept.set(ofVendor && !key.contains("@") ? name(key) : key, inner);
                 }
             }
             return kept.isEmpty() && !quantity ? MissingNode.getInstance() : kept;
         } else if (value.isArray()) {
             ArrayNode kept = JsonNodeFactory.instance.arrayNode();
             value.valueStream()
-                    .map(entry -> value(property, entry, resource, false))
+                    .map(entry -> value(parent, property, entry, resource, inOem))
                     .filter(entry -> !entry.isMissingNode())
                     .forEach(kept::add);
             return kept.isEmpty() ? MissingNode.getInstance() : kept;
@@ -102,9 +123,9 @@ final class RedfishRedactor {
             return TextNode.valueOf(link(text, resource));
         } else if (property.equals("UUID")) {
             return TextNode.valueOf(uuid(text));
-        } else if (inPowerControl && property.matches("Name|MemberId")) {
+        } else if (parent.equals("PowerControl") && property.matches("Name|MemberId")) {
             return TextNode.valueOf(name(text));
-        } else if (CONSTANT.matcher(property).matches()) {
+        } else if (!inOem && CONSTANT.matcher(parent + "/" + property).matches()) {
             return value;
         } else if (quantity) {
             return value.isTextual() && Resource.number(value) == null ? TextNode.valueOf("") : value;

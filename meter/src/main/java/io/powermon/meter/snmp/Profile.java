@@ -57,15 +57,15 @@ record Profile(
     /** Returns the rules for an OID in this profile's table. A scale other than 1 replaces the profile's unit. */
     Profile forOid(OID oid, double scale) throws MeterFault {
         OID column = oid.subOID(0, power.column.size());
-        if (column.equals(power.column)) {
-            return scale == 1
-                    ? new Profile(name, power, null, decimals, state, skip, assumedVolts)
-                    : new Profile(
-                            name, new Quantity(column, scale, power.sensor), null, null, state, skip, assumedVolts);
-        }
-        if (energy != null && column.equals(energy.column)) {
+        boolean isPower = column.equals(power.column);
+        if (!isPower && energy != null && column.equals(energy.column)) {
             throw new MeterFault(Cause.InvalidSettings, "the OID holds energy, and not power; use the profile " + name);
         }
-        return new Profile(name, new Quantity(column, scale, null), null, null, null, skip, null);
+        if (column.equals(state) || (skip != null && column.equals(skip.column))) {
+            throw new MeterFault(Cause.InvalidSettings, "the OID holds no power; use the profile " + name);
+        }
+        var quantity = new Quantity(column, isPower && scale == 1 ? power.scale : scale, power.sensor);
+        return new Profile(
+                name, quantity, null, scale == 1 ? decimals : null, state, skip, isPower ? assumedVolts : null);
     }
 }

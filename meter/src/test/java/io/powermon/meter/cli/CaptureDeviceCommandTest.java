@@ -29,16 +29,17 @@ class CaptureDeviceCommandTest {
         String identity =
                 "'Id': '" + SERIAL + "', 'SerialNumber': '" + SERIAL + "', 'Name': 'node17', 'AssetTag': 'acme',"
                         + "'HostName': 'node17.corp.example', 'Oem': {'Vendor': {'MACAddress': '3c:ec:ef:01:02:03',"
-                        + "'PowerSupplySerialNumber': 88221199, '10.20.30.40': {'Watts': 1}, 'PowerOwner': 'acme'}},";
+                        + "'PowerSupplySN': '88221199', 'acme': {'Watts': 3},"
+                        + "'PowerSupplySerialNumber': 88221199, '10.20.30.40': {'Watts': 1}, 'PowerOwner': 'acme'}}, 'Location': {'PostalAddress': {'State': 'acme'}},";
         bmc.putCollection("/Systems", SERIAL, "10.20.30.40");
         bmc.put("/Systems/10.20.30.40", "'UUID': '99999999-0042-3510-8052-b4c04f4d5931'");
         bmc.put(
                 "/Systems/" + SERIAL,
                 identity + "'UUID': '" + Rack.UUID + "', 'Links': {'Chassis': [{'@odata.id': 'https://" + bmc.address()
-                        + "/redfish/v1/Chassis/acme-3'}], 'ManagedBy': [{'@odata.id': 'https://bmc.corp.example/'}]}");
-        bmc.put("/Chassis/acme-3", identity + "'Power': >/Chassis/acme-3/Power");
+                        + "/redfish/v1/Chassis/gpu-node-42'}], 'ManagedBy': [{'@odata.id': 'https://bmc.corp.example/'}]}");
+        bmc.put("/Chassis/gpu-node-42", identity + "'Power': >/Chassis/gpu-node-42/Power");
         bmc.put(
-                "/Chassis/acme-3/Power",
+                "/Chassis/gpu-node-42/Power",
                 "'PowerSupplies': [{" + identity + "'LineInputVoltage': 230}], 'PowerControl': ["
                         + "{'Name': 'CPU of acme', 'PowerConsumedWatts': 90},"
                         + "{'Name': 'System Power Control', 'PowerConsumedWatts': '312'}]");
@@ -68,6 +69,7 @@ class CaptureDeviceCommandTest {
                 .doesNotContainIgnoringCase(
                         SERIAL,
                         "node17",
+                        "node-42",
                         "acme",
                         "corp",
                         "3c:ec",

@@ -78,6 +78,7 @@ class ReadDeviceCommandTest {
         "--snmp BMC --oid 1.3.6.1.4.1.3808.1.1.3.2.3.1.1, a whole table",
         "--snmp BMC --oid 1.3.6.1.4.1.318, a whole table",
         "--snmp BMC --oid 1.3.6.1.4.1.534.6.6.7.3.5.1.5.0.1, holds energy",
+        "--snmp BMC --oid 1.3.6.1.4.1.13742.6.5.2.3.1.3, holds no power",
         "--snmp BMC --oid sysName.0, must be numeric",
         "--snmp BMC --oid 1.3.6.1.4.1.9 --scale NaN, scale must be above 0"
     })

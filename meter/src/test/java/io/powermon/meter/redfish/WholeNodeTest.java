@@ -242,7 +242,7 @@ class WholeNodeTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Power Control,, 20", "Power Control, 0, 1", "GPU Power,, 1", "SoC Power,,"})
+    @CsvSource({"Power Control,, 20", "Power Control,, -1", "Power Control, 0, 1", "GPU Power,, 1", "SoC Power,,"})
     void anAverageThatIsLongOrContradictedOrOfAPartIsNoTotal(String name, Integer watts, Integer minutes)
             throws MeterFault {
         power("1", averaged(name, watts, 820, minutes));

@@ -88,6 +88,14 @@ class SnmpIT {
         assertThat(capture).content().doesNotContain("racks", "127.0.0.1", "acme", "SN88221");
     }
 
+    @Test
+    void anotherColumnOfRaritansTableAddsOnlyItsActivePower() throws IOException, MeterFault {
+        String signed = "13742.6.5.2.3.1.6";
+        serve(signed + ".1.1.4=230 " + signed + ".1.1.5=440 " + signed + ".1.1.6=460 13742.6.3.3.4.1.7.1.1.5=0");
+
+        assertThat(rack.read(probe(null, "1.3.6.1.4.1." + signed, 1)).watts()).isEqualTo(440);
+    }
+
     private Probe probe(String profile, String oid, double scale) throws MeterFault {
         return rack.devices.snmp(agent.address(), SnmpTarget.of(profile, oid, scale));
     }

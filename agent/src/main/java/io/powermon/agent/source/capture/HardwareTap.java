@@ -62,10 +62,13 @@ public final class HardwareTap {
             if (answer.fault() == null) {
                 return parse.apply(answer.text());
             }
+            if (answer.isHung()) {
+                throw new SourceFault(SourceState.Failing, SourceFault.Kind.TIMEOUT, answer.text());
+            }
             String[] names = answer.fault().split(" ", 2);
             throw names.length == 2
                     ? new SourceFault(SourceState.valueOf(names[0]), SourceFault.Kind.valueOf(names[1]), answer.text())
-                    : SourceFault.failing(asked + ": " + answer.text());
+                    : SourceFault.failing(answer.text());
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw SourceFault.failing(asked + ": the capture's answer is damaged");
         }

@@ -17,12 +17,19 @@ import java.util.stream.Stream;
 final class TappedNvml implements NvmlLibrary.Loader {
     private static final HexFormat HEX = HexFormat.of();
 
-    /** NVML's code for a call that got no answer. */
-    private static final int TIMEOUT = 10;
+    /** For a call that the capture lacks, as an older driver would answer. */
+    private static final int FUNCTION_NOT_FOUND = 13;
 
     private final HardwareTap tap;
     private final NvmlLibrary.Loader loader;
     private final Map<String, Integer> uuidNumbers = new HashMap<>();
+
+    /** Ends the whole session, since a call that hangs leaves every GPU without a reading. */
+    private static final class Hang extends RuntimeException {
+        Hang(String reason) {
+            super(reason, null, false, false);
+        }
+    }
 
     TappedNvml(HardwareTap tap, NvmlLibrary.Loader loader) {
         this.tap = tap;
@@ -47,7 +54,10 @@ final class TappedNvml implements NvmlLibrary.Loader {
                         () -> answer(function, library.orElseThrow().call(function, arguments), buffers),
                         answer -> fill(buffers, answer));
             } catch (SourceFault unanswered) {
-                return TIMEOUT;
+                if (unanswered.kind() == SourceFault.Kind.TIMEOUT) {
+                    throw new Hang(unanswered.reason());
+                }
+                return FUNCTION_NOT_FOUND;
             }
         };
     }

@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What one read found out about one GPU. */
 public sealed interface GpuRead {
+    /** Others are placeholders, such as 0 for a limit that is off, and Intel's 4095.875 W for a register of all ones. */
+    static boolean isPossibleLimit(double watts) {
+        return watts >= 5 && watts <= 4000;
+    }
+
     /** NVIDIA's UUID, or else the PCI address. */
     String id();
 

@@ -196,11 +196,11 @@ public final class HwmonGpuSource implements GpuSource {
                 INTEL_LONGEST_PAUSE);
     }
 
-    /** From the first of these files that has one. A limit that is turned off reads 0. */
+    /** From the first of these files that has one. */
     private @Nullable Double enforcedLimit(Path hwmon, String... names) {
         return Stream.of(names)
                 .flatMap(name -> host.optionalNumber(hwmon.resolve(name)).stream())
-                .filter(microwatts -> microwatts > 0)
+                .filter(microwatts -> GpuRead.isPossibleLimit(microwatts / 1e6))
                 .findFirst()
                 .map(microwatts -> microwatts / 1e6)
                 .orElse(null);
@@ -210,7 +210,7 @@ public final class HwmonGpuSource implements GpuSource {
     private @Nullable Double limit(PciGpu gpu, List<Path> files) {
         files.stream()
                 .flatMap(file -> host.optionalNumber(file).stream())
-                .filter(microwatts -> microwatts > 0)
+                .filter(microwatts -> GpuRead.isPossibleLimit(microwatts / 1e6))
                 .forEach(microwatts -> limits.merge(gpu.address(), microwatts / 1e6, Math::max));
         return limits.get(gpu.address());
     }

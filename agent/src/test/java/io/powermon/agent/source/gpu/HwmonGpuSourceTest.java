@@ -97,7 +97,13 @@ class HwmonGpuSourceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"190000000, 150000000, 190", "0, 150000000, 150", "0, junk,"})
+    @CsvSource({
+        "190000000, 150000000, 190",
+        "0, 150000000, 150",
+        "4095875000, 150000000, 150",
+        "1000, junk,",
+        "0, junk,"
+    })
     void intelsLimitIsTheSustainedOneOfTheCardOrElseOfThePackage(String ofCard, String ofPackage, Double watts) {
         write(FIRST, "class 0x030000", "vendor 0x8086", "hwmon/hwmon1/name xe", "hwmon/hwmon1/power1_crit 380000000");
         write(FIRST, "hwmon/hwmon1/power1_max " + ofCard, "hwmon/hwmon1/power2_max " + ofPackage);

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.powermon.agent.source.gpu.GpuPartition;
 import io.powermon.agent.source.gpu.GpuRead;
-import io.powermon.energy.Component;
 import io.powermon.energy.MonotonicClock;
 import io.powermon.energy.reading.CounterValue;
 import io.powermon.energy.reading.Reading;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class NvidiaGpu {
     private static final Pattern MODULE_WITH_CPU = Pattern.compile("\\bG[HB]\\d{2,3}\\b");
     private static final int MAX_MIG_SLOTS = 64;
+    private static final Duration LONGEST_UPTIME = Duration.ofDays(3650);
 
     private final String uuid;
     private final String address;
@@ -50,8 +51,7 @@ final class NvidiaGpu {
             Optional<Double> alone = onModuleWithCpu ? optional(device::wattsOfGpuAlone) : Optional.empty();
             Reading reading = alone.isPresent() ? new Reading.Gauge(alone.get(), "") : counterOrPower(device, clock);
             boolean includesCpu = onModuleWithCpu && alone.isEmpty();
-            Optional<Double> enforced =
-                    optional(device::limitWatts).filter(watts -> watts > 0 && watts <= Component.Gpu.maxWatts());
+            Optional<Double> enforced = optional(device::limitWatts).filter(GpuRead::isPossibleLimit);
             enforced.ifPresent(watts -> limitWatts = Math.max(watts, requireNonNullElse(limitWatts, 0.0)));
             return new GpuRead.Measured(
                     uuid,
@@ -60,7 +60,7 @@ final class NvidiaGpu {
                     includesCpu ? null : limitWatts,
                     enforced.orElse(null),
                     optional(device::throttledSeconds)
-                            .filter(seconds -> seconds >= 0)
+                            .filter(seconds -> seconds >= 0 && seconds < LONGEST_UPTIME.toSeconds())
                             .orElse(null),
                     optional(device::utilizationPercent)
                             .filter(percent -> percent <= 100)
