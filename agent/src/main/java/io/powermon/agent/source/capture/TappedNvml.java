@@ -29,6 +29,13 @@ final class TappedNvml implements NvmlLibrary.Loader {
         Hang(String reason) {
             super(reason, null, false, false);
         }
+
+        /** It becomes the GPUs' reason. */
+        @Override
+        @SuppressWarnings("OverrideThrowableToString")
+        public String toString() {
+            return String.valueOf(getMessage());
+        }
     }
 
     TappedNvml(HardwareTap tap, NvmlLibrary.Loader loader) {
