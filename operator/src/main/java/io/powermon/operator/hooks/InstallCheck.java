@@ -1,6 +1,8 @@
 package io.powermon.operator.hooks;
 
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.powermon.api.Condition;
 import io.powermon.api.PowerMonitor;
 import io.powermon.api.PowerMonitorStatus;
@@ -10,6 +12,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code helm test}: prints the fleet's findings. It fails only if the operator or an agent does not run or report, since
@@ -39,11 +42,12 @@ public class InstallCheck {
     }
 
     private Optional<String> problem() {
-        if (!client.apps()
+        Deployment operator = client.apps()
                 .deployments()
                 .inNamespace(namespace)
                 .withName(Uninstaller.OPERATOR)
-                .isReady()) {
+                .get();
+        if (!isRunning(operator)) {
             return NO_OPERATOR;
         }
         return client.resources(PowerMonitor.class).list().getItems().stream()
@@ -53,6 +57,13 @@ public class InstallCheck {
                                         "monitor " + monitor.getMetadata().getName() + ": " + message)
                                 .stream())
                 .findFirst();
+    }
+
+    /** The client takes one that is scaled to 0 for ready. */
+    static boolean isRunning(@Nullable Deployment operator) {
+        return operator != null
+                && Readiness.isDeploymentReady(operator)
+                && operator.getSpec().getReplicas() > 0;
     }
 
     private static Optional<String> problem(PowerMonitor monitor) {
@@ -66,6 +77,8 @@ public class InstallCheck {
         return status.condition("AgentsRunning")
                 .filter(condition -> !condition.status().equals("True"))
                 .map(Condition::message)
-                .or(() -> silent == 0 ? Optional.empty() : Optional.of(silent + " nodes are not reporting"));
+                .or(() -> silent == 0
+                        ? Optional.empty()
+                        : Optional.of(silent + (silent == 1 ? " node is" : " nodes are") + " not reporting"));
     }
 }

@@ -62,8 +62,8 @@ public final class BudgetStatusBuilder {
         List<Group> groups = evaluation.groups();
         if (groups.isEmpty()) {
             String message = evaluation.unlabelledNodes() > 0
-                    ? "no selected node has the label " + spec.perLabel()
-                    : NodeSelection.fieldsOf(spec.nodeSelector(), spec.selector()) + " matches no node";
+                    ? "no selected node has the label " + spec.perLabel() + "; label them, or correct spec.perLabel"
+                    : NodeSelection.fieldsOf(spec.nodeSelector(), spec.selector()) + " matches no node; correct it";
             conditions.set(READY, false, "NoNodes", message);
             conditions.setUnknown(WITHIN_BUDGET, "NoNodes", message);
         } else {

@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param temporary it is expected to end by itself
  */
 public record PodProblem(String reason, String message, boolean temporary) {
+    public static final PodProblem NODE_NOT_READY = new PodProblem(
+            "NodeNotReady",
+            "the node is not Ready, so its agent cannot start; mend its kubelet, or delete the Node",
+            true);
+
     private static final Set<String> IMAGE_REASONS =
             Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
 

@@ -152,11 +152,11 @@ public final class FleetFindings {
             return;
         }
         for (Condition fault : BudgetStatusBuilder.faultsIn(status)) {
-            List<String> groups =
-                    fault.reason().equals(BudgetStatusBuilder.MISSING_READINGS) ? unknownGroups(status) : List.of();
-            groups.forEach(
-                    group -> causes.add(Topic.BUDGETS, Kind.GROUP, name + "/" + group, fault.reason(), LOWER_BOUND));
-            if (groups.isEmpty()) {
+            if (fault.reason().equals(BudgetStatusBuilder.MISSING_READINGS)) {
+                unknownGroups(status)
+                        .forEach(group ->
+                                causes.add(Topic.BUDGETS, Kind.GROUP, name + "/" + group, fault.reason(), LOWER_BOUND));
+            } else {
                 causes.add(Topic.BUDGETS, Kind.BUDGET, name, fault.reason(), fault.message());
             }
         }
@@ -171,11 +171,12 @@ public final class FleetFindings {
         }
     }
 
-    /** The status has only the state of an unlisted group. */
+    /** A lower bound that is over the limit does judge its group. The status has only the state of an unlisted group. */
     private static List<String> unknownGroups(PowerBudgetStatus status) {
         return Stream.concat(
                         status.groups().stream()
-                                .filter(PowerBudgetStatus.Group::hasOnlyLowerBound)
+                                .filter(group ->
+                                        group.hasOnlyLowerBound() && group.state() != PowerBudgetStatus.State.Over)
                                 .map(PowerBudgetStatus.Group::name),
                         status.unlistedGroups().stream()
                                 .filter(group -> group.state() == PowerBudgetStatus.State.Unknown)

@@ -145,7 +145,7 @@ public final class MonitorConditions {
                     false,
                     "NoNodes",
                     NodeSelection.fieldsOf(spec.nodeSelector(), spec.selector())
-                            + " matches no Linux node, or other monitors have all that it matches");
+                            + " matches no Linux node, or other monitors have all that it matches; correct it, or delete this monitor");
         } else if (totals.measured() > 0) {
             // The wide table shows this message, so a leak takes one `kubectl get` to find.
             String worst = Stream.of(

@@ -77,7 +77,7 @@ public record NodeFindings(
         }
         node.impossibleFigure().ifPresent(figure -> impossible.add(problem(name, IMPOSSIBLE, figure)));
         // A report from the pod says that it runs, sooner than the kubelet does.
-        Optional<PodProblem> podProblem = PodProblem.of(node.pod(), podRefusal)
+        Optional<PodProblem> podProblem = podProblem(node, podRefusal)
                 .filter(pod -> !(pod.temporary() && node.readingState().isReporting()));
         podProblem.ifPresent(
                 pod -> (pod.temporary() ? startingPods : stuckPods).add(problem(name, pod.reason(), pod.message())));
@@ -103,6 +103,14 @@ public record NodeFindings(
                     .ifPresent(
                             figures -> doubts.add(problem(name, "DoubtfulReading", "its BMC disagrees: " + figures)));
         }
+    }
+
+    /** With no kubelet, a pod stays starting or ending for good. */
+    private static Optional<PodProblem> podProblem(NodeState node, Optional<String> podRefusal) {
+        Optional<PodProblem> problem = PodProblem.of(node.pod(), podRefusal);
+        boolean waits = problem.map(PodProblem::temporary)
+                .orElseGet(() -> node.pod() != null && node.pod().isMarkedForDeletion());
+        return waits && node.isNotReady() ? Optional.of(PodProblem.NODE_NOT_READY) : problem;
     }
 
     private static NodeProblem whyUnmeasured(NodeState node, Optional<PodProblem> podProblem) {

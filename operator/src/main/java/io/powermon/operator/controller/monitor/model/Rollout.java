@@ -33,8 +33,6 @@ public final class Rollout {
         return pod != null
                 && (pod.isMarkedForDeletion()
                         || pod.getStatus().getContainerStatuses().isEmpty())
-                && node.resource().getStatus().getConditions().stream()
-                        .anyMatch(condition ->
-                                "Ready".equals(condition.getType()) && !"True".equals(condition.getStatus()));
+                && node.isNotReady();
     }
 }

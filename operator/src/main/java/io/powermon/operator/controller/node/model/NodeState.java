@@ -236,6 +236,14 @@ public final class NodeState {
         return healthy;
     }
 
+    /** Its kubelet is silent, or says that it cannot run pods. */
+    public boolean isNotReady() {
+        return resource().getStatus() != null
+                && resource().getStatus().getConditions().stream()
+                        .anyMatch(condition ->
+                                "Ready".equals(condition.getType()) && !"True".equals(condition.getStatus()));
+    }
+
     public int restarts() {
         return restarts;
     }

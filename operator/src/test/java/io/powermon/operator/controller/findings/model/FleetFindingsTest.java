@@ -3,6 +3,7 @@ package io.powermon.operator.controller.findings.model;
 import static io.powermon.operator.controller.node.model.Fixtures.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.powermon.api.PowerBudget;
 import io.powermon.api.PowerMonitor;
@@ -74,6 +75,28 @@ class FleetFindingsTest {
                 .satisfiesExactly(
                         first -> assertThat(first).startsWith("AGENTS StatusOld, 1 monitor"),
                         second -> assertThat(second).startsWith("BUDGETS StatusOld, 1 budget"));
+    }
+
+    @Test
+    void aGroupWhoseLowerBoundIsOverHasBeenJudged() {
+        add("n1", ReadingState.WHOLE_NODE, WHOLE);
+        addUnmeasured("n2", "load ipmi_devintf");
+        addBudget("tight", "{limitWatts: 100, holdSeconds: 0}");
+        addBudget("wide", "{limitWatts: 1000, holdSeconds: 0}");
+
+        assertThat(findings()).last().asString().startsWith("BUDGETS MissingReadings, 1 group:");
+    }
+
+    @Test
+    void aPodThatWaitsForADeadKubeletIsNotCalledStarting() {
+        nodes.add(Fixtures.with(
+                Fixtures.nodeState("n1", ReadingState.PENDING, "{}"),
+                Fixtures.parse(
+                        "{metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown}]}}", Node.class),
+                Fixtures.pod("{}")));
+
+        assertThat(findings()).first().asString().contains("NodeNotReady, 1 node", "mend its kubelet");
+        assertThat(findings()).noneMatch(finding -> finding.contains("is starting"));
     }
 
     @Test
@@ -169,6 +192,6 @@ class FleetFindingsTest {
                 .satisfiesExactly(
                         first -> assertThat(first).contains("MissingReadings, 60 groups", "assumed-watts"),
                         second -> assertThat(second).contains("UnlabelledNodes, 1 budget: 1 selected"),
-                        third -> assertThat(third).endsWith("NoNodes, 1 budget: no selected node has the label rakc"));
+                        third -> assertThat(third).contains("NoNodes, 1 budget: no selected node has the label rakc"));
     }
 }
