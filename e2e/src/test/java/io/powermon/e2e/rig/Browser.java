@@ -2,16 +2,20 @@ package io.powermon.e2e.rig;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.deque.html.axecore.playwright.AxeBuilder;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.options.ColorScheme;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Debian's Chromium, in which any error, and any request to another address, fails the test. */
 public final class Browser implements AutoCloseable {
@@ -21,8 +25,15 @@ public final class Browser implements AutoCloseable {
               .filter(rule => ["serious", "critical"].includes(rule.impact))
               .map(rule => `${rule.id}: ${rule.nodes[0].html} ${rule.nodes[0].failureSummary}`)""";
 
-    private final Playwright playwright =
-            Playwright.create(new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
+    // Its driver cannot start while a process that another test has just forked still has the new file open.
+    private final Playwright playwright = await().pollInSameThread()
+            .atMost(Duration.ofMinutes(1))
+            .ignoreException(PlaywrightException.class)
+            .until(
+                    () -> Playwright.create(
+                            new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1"))),
+                    Objects::nonNull);
+
     private final List<String> faults = new ArrayList<>();
     public final Page tab;
 
