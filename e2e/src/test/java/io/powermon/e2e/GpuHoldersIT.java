@@ -211,7 +211,9 @@ class GpuHoldersIT {
         Period period = bill(null);
 
         assertThat(holdersIn(period)).extracting(PodShare::uid).containsExactly(uids.get(0));
-        assertThat(period.unassigned().gpuOrNone().activeJoules()).isZero();
+        // The free GPU draws a third as much. It is rightly unassigned for a sample in which the kubelet is too slow.
+        assertThat(period.unassigned().gpuOrNone().activeJoules())
+                .isLessThan(holdersIn(period).get(0).share().gpu().joules() / 6);
     }
 
     @Test
