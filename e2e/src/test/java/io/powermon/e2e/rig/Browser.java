@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 
 /** Debian's Chromium, in which any error, and any request to another address, fails the test. */
 public final class Browser implements AutoCloseable {
@@ -26,13 +27,8 @@ public final class Browser implements AutoCloseable {
               .map(rule => `${rule.id}: ${rule.nodes[0].html} ${rule.nodes[0].failureSummary}`)""";
 
     // Its driver cannot start while a process that another test has just forked still has the new file open.
-    private final Playwright playwright = await().pollInSameThread()
-            .atMost(Duration.ofMinutes(1))
-            .ignoreException(PlaywrightException.class)
-            .until(
-                    () -> Playwright.create(
-                            new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1"))),
-                    Objects::nonNull);
+    private final Playwright playwright = retried(() ->
+            Playwright.create(new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1"))));
 
     private final List<String> faults = new ArrayList<>();
     public final Page tab;
@@ -89,6 +85,14 @@ public final class Browser implements AutoCloseable {
         throw new AssertionError("Tab does not reach " + selector);
     }
 
+    private static <T> T retried(Callable<T> step) {
+        return await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .atMost(Duration.ofMinutes(4))
+                .ignoreExceptionsInstanceOf(PlaywrightException.class)
+                .until(step, Objects::nonNull);
+    }
+
     /** Light, dark and at a phone's width, into {@code e2e/target/screenshots}. None may scroll sideways, or have a serious fault of accessibility. */
     public void photograph(String name) {
         tab.evaluate(AxeBuilder.getAxeScript());
@@ -96,9 +100,11 @@ public final class Browser implements AutoCloseable {
             tab.setViewportSize(look.equals("phone") ? 360 : 1280, 800);
             tab.emulateMedia(new Page.EmulateMediaOptions()
                     .setColorScheme(look.equals("dark") ? ColorScheme.DARK : ColorScheme.LIGHT));
-            tab.screenshot(new Page.ScreenshotOptions()
+            // On a busy machine, Chromium can fail to draw the frame that a screenshot waits for.
+            retried(() -> tab.screenshot(new Page.ScreenshotOptions()
+                    .setTimeout(60_000)
                     .setFullPage(true)
-                    .setPath(Project.ROOT.resolve("e2e/target/screenshots/" + name + "-" + look + ".png")));
+                    .setPath(Project.ROOT.resolve("e2e/target/screenshots/" + name + "-" + look + ".png"))));
             assertThat(tab.evaluate("document.documentElement.scrollWidth <= innerWidth"))
                     .as(look)
                     .isEqualTo(true);
