@@ -25,6 +25,13 @@ public record Capture(
     static final int MAX_ROUNDS = 1_000;
     static final long MAX_NANOS = Duration.ofDays(7).toNanos();
 
+    /** Options by name, as a command line has them. */
+    public static String[] arguments(Map<String, String> options) {
+        return options.entrySet().stream()
+                .map(option -> option.getKey() + "=" + option.getValue())
+                .toArray(String[]::new);
+    }
+
     /** What was asked between two pauses. */
     public record Round(long nanos, List<Exchange> exchanges) {}
 

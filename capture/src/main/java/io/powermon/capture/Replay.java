@@ -36,8 +36,6 @@ public final class Replay extends Tap {
     /** A thread that hung asked nothing more. */
     private final Map<Thread, Answer> hangs = new HashMap<>();
 
-    private long roundNanos;
-
     public Replay(Capture capture) {
         for (Round round : capture.rounds()) {
             var byQuestion = rounds.computeIfAbsent(round.nanos(), first -> new HashMap<>());
@@ -82,12 +80,11 @@ public final class Replay extends Tap {
 
     @Override
     public synchronized boolean pause(Duration duration) {
-        Long next = rounds.higherKey(roundNanos);
+        Long next = rounds.higherKey(roundNanos());
         if (next == null) {
             unanswered.add("a further sample");
             return false;
         }
-        roundNanos = next;
         roundBegan(next);
         return true;
     }

@@ -25,6 +25,10 @@ public abstract sealed class Tap implements MonotonicClock permits Recorder, Rep
         return Math.max(roundNanos, lastAnswerNanos.get());
     }
 
+    final long roundNanos() {
+        return roundNanos;
+    }
+
     final void roundBegan(long nanos) {
         roundNanos = nanos;
     }

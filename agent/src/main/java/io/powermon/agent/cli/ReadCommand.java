@@ -91,10 +91,7 @@ final class ReadCommand implements Callable<Integer> {
     /** Only its samples and its sampling are used, so a capture cannot point a replay at this machine's files. */
     private static ReadCommand parse(Map<String, String> options) {
         var read = new ReadCommand();
-        AgentCommand.parser(read)
-                .parseArgs(options.entrySet().stream()
-                        .map(option -> option.getKey() + "=" + option.getValue())
-                        .toArray(String[]::new));
+        AgentCommand.parser(read).parseArgs(Capture.arguments(options));
         return read;
     }
 

@@ -3,6 +3,7 @@ package io.powermon.meter.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.powermon.capture.Capture;
 import io.powermon.capture.Recorder;
 import io.powermon.capture.Replay;
 import io.powermon.meter.device.Cause;
@@ -75,17 +76,10 @@ final class DeviceOptions {
             description = "SNMP: watts for each unit of --oid. Default: 1, or a known column's own")
     private @Nullable Double scale;
 
-    private interface Poll {
-        Sample get() throws MeterFault;
-    }
-
     /** From a capture's options. */
     static DeviceOptions of(Map<String, String> byName) {
         var options = new DeviceOptions();
-        MeterCommand.parser(options)
-                .parseArgs(byName.entrySet().stream()
-                        .map(option -> option.getKey() + "=" + option.getValue())
-                        .toArray(String[]::new));
+        MeterCommand.parser(options).parseArgs(Capture.arguments(byName));
         return options;
     }
 
@@ -137,7 +131,7 @@ final class DeviceOptions {
                         : SnmpCapture.replay(snmpTarget(line), replay));
     }
 
-    private ReadOutput outcome(CommandLine line, Poll poll) {
+    private ReadOutput outcome(CommandLine line, MeterFault.Read<Sample> poll) {
         require(line, (redfish == null) != (snmp == null), "give either --redfish or --snmp");
         try {
             return ReadOutput.of(poll.get());

@@ -22,6 +22,10 @@ public final class MeterFault extends Exception {
         this.retryAfter = retryAfter;
     }
 
+    public interface Read<T> {
+        T get() throws MeterFault;
+    }
+
     public Cause cause() {
         return kind;
     }

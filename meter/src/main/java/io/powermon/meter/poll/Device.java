@@ -28,15 +28,11 @@ final class Device {
 
     private record Refusal(MeterFault fault, long untilNanos) {}
 
-    interface Read {
-        Sample get() throws MeterFault;
-    }
-
     Device(MonotonicClock clock) {
         this.clock = clock;
     }
 
-    Sample read(Credentials credentials, Read read) throws MeterFault {
+    Sample read(Credentials credentials, MeterFault.Read<Sample> read) throws MeterFault {
         takeTurn();
         try {
             forgetOldRefusals();
@@ -51,7 +47,7 @@ final class Device {
         }
     }
 
-    private Sample attempt(Credentials credentials, Read read) throws MeterFault {
+    private Sample attempt(Credentials credentials, MeterFault.Read<Sample> read) throws MeterFault {
         try {
             Sample sample = read.get();
             backoff.reset();

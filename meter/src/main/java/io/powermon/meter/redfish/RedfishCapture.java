@@ -2,10 +2,9 @@ package io.powermon.meter.redfish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.powermon.capture.Answer;
 import io.powermon.capture.Recorder;
 import io.powermon.capture.Replay;
-import io.powermon.meter.device.CapturedFaults;
+import io.powermon.meter.device.CapturedAnswers;
 import io.powermon.meter.device.Cause;
 import io.powermon.meter.device.MeterFault;
 import io.powermon.meter.device.Sample;
@@ -38,17 +37,11 @@ public final class RedfishCapture {
 
     public Sample record(Destination device, RedfishSession session, Recorder recorder) throws MeterFault {
         try (var service = new HttpsService(device, session, target.usesSession(), Limits.USUAL)) {
-            return discover(path -> {
-                String question = "GET " + redactor.path(path);
-                try {
-                    Resource resource = service.get(path);
-                    recorder.keep(question, Answer.of(redactor.path(resource.path()) + " " + redactor.json(resource)));
-                    return resource;
-                } catch (MeterFault fault) {
-                    recorder.keep(question, CapturedFaults.answer(fault));
-                    throw fault;
-                }
-            });
+            return discover(path -> CapturedAnswers.record(
+                    recorder,
+                    "GET " + redactor.path(path),
+                    () -> service.get(path),
+                    resource -> redactor.path(resource.path()) + " " + redactor.json(resource)));
         }
     }
 
@@ -57,7 +50,7 @@ public final class RedfishCapture {
         return discover(path -> {
             String question = "GET " + path;
             String[] answer =
-                    CapturedFaults.text(question, replay.answer(question)).split(" ", 2);
+                    CapturedAnswers.text(question, replay.answer(question)).split(" ", 2);
             if (answer.length < 2 || requests.incrementAndGet() > Limits.REQUESTS) {
                 throw new MeterFault(Cause.BadReply, question + ": the capture is damaged");
             }

@@ -2,10 +2,9 @@ package io.powermon.meter.snmp;
 
 import static java.util.stream.Collectors.joining;
 
-import io.powermon.capture.Answer;
 import io.powermon.capture.Recorder;
 import io.powermon.capture.Replay;
-import io.powermon.meter.device.CapturedFaults;
+import io.powermon.meter.device.CapturedAnswers;
 import io.powermon.meter.device.Cause;
 import io.powermon.meter.device.MeterFault;
 import io.powermon.meter.device.Sample;
@@ -25,10 +24,6 @@ public final class SnmpCapture {
     private static final OID NO_INDEX = new OID();
 
     private SnmpCapture() {}
-
-    private interface Request {
-        Map<OID, String> get() throws MeterFault;
-    }
 
     public static Sample record(SnmpTarget target, Destination device, Recorder recorder) throws MeterFault {
         try (var client = new SnmpClient(device, SnmpReader.USUAL_TIMEOUT, false)) {
@@ -59,18 +54,15 @@ public final class SnmpCapture {
         return rows;
     }
 
-    private static Map<OID, String> keep(String question, Recorder recorder, Request read) throws MeterFault {
-        try {
-            Map<OID, String> rows = read.get();
-            String lines = rows.entrySet().stream()
-                    .map(row -> row.getKey().toDottedString() + "=" + redacted(row.getValue()))
-                    .collect(joining("\n"));
-            recorder.keep(question, Answer.of(lines));
-            return rows;
-        } catch (MeterFault fault) {
-            recorder.keep(question, CapturedFaults.answer(fault));
-            throw fault;
-        }
+    private static Map<OID, String> keep(String question, Recorder recorder, MeterFault.Read<Map<OID, String>> read)
+            throws MeterFault {
+        return CapturedAnswers.record(
+                recorder,
+                question,
+                read,
+                rows -> rows.entrySet().stream()
+                        .map(row -> row.getKey().toDottedString() + "=" + redacted(row.getValue()))
+                        .collect(joining("\n")));
     }
 
     /** Of a name, only the shortest ending that a profile looks for is kept, such as {@code _Neutral}. */
@@ -104,7 +96,7 @@ public final class SnmpCapture {
 
     private static Map<OID, String> rows(String question, Replay replay) throws MeterFault {
         Map<OID, String> rows = new LinkedHashMap<>();
-        String text = CapturedFaults.text(question, replay.answer(question));
+        String text = CapturedAnswers.text(question, replay.answer(question));
         for (String line : text.lines().limit(SnmpClient.MAX_ROWS + 1).toList()) {
             String[] parts = line.split("=", 2);
             if (!line.matches("(\\d{1,10}(\\.\\d{1,10}){0,2})?=.{0,64}") || rows.size() == SnmpClient.MAX_ROWS) {

@@ -17,9 +17,6 @@ import java.util.stream.Stream;
 final class TappedNvml implements NvmlLibrary.Loader {
     private static final HexFormat HEX = HexFormat.of();
 
-    /** For a call that the capture lacks, as an older driver would answer. */
-    private static final int FUNCTION_NOT_FOUND = 13;
-
     private final HardwareTap tap;
     private final NvmlLibrary.Loader loader;
     private final Map<String, Integer> uuidNumbers = new HashMap<>();
@@ -64,7 +61,7 @@ final class TappedNvml implements NvmlLibrary.Loader {
                 if (unanswered.kind() == SourceFault.Kind.TIMEOUT) {
                     throw new Hang(unanswered.reason());
                 }
-                return FUNCTION_NOT_FOUND;
+                return NvmlLibrary.FUNCTION_NOT_FOUND; // the capture lacks this call
             }
         };
     }

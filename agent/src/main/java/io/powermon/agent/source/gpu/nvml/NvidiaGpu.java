@@ -83,7 +83,7 @@ final class NvidiaGpu {
             return new Reading.Counters(
                     List.of(new CounterValue("the GPU", microjoules, CounterValue.UNKNOWN_RANGE)), "", readMillis);
         } catch (NvmlError e) {
-            if (e.code() != NvmlError.NOT_SUPPORTED && e.code() != NvmlError.FUNCTION_NOT_FOUND) {
+            if (e.code() != NvmlError.NOT_SUPPORTED && e.code() != NvmlLibrary.FUNCTION_NOT_FOUND) {
                 throw e;
             }
             return new Reading.Gauge(device.watts(), "");

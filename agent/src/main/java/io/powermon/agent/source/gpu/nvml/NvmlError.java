@@ -7,7 +7,6 @@ import io.powermon.energy.reading.SourceState;
 final class NvmlError extends Exception {
     static final int NOT_SUPPORTED = 3;
     static final int NOT_FOUND = 6;
-    static final int FUNCTION_NOT_FOUND = 13;
 
     private final int code;
 

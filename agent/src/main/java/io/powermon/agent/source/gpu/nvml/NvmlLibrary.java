@@ -5,6 +5,9 @@ import io.powermon.energy.reading.SourceFault;
 /** One loaded {@code libnvidia-ml}. */
 @FunctionalInterface
 public interface NvmlLibrary {
+    /** NVML's code for a function that an older driver lacks. */
+    int FUNCTION_NOT_FOUND = 13;
+
     /** Returns NVML's code. An argument is a number, a string, or a buffer that the call may fill. */
     int call(String function, Object... arguments);
 

@@ -79,7 +79,7 @@ public final class NvmlLoader implements NvmlLibrary.Loader {
             try {
                 return library.getFunction(function).invokeInt(arguments);
             } catch (UnsatisfiedLinkError olderDriver) {
-                return NvmlError.FUNCTION_NOT_FOUND;
+                return NvmlLibrary.FUNCTION_NOT_FOUND;
             }
         };
     }

@@ -1,17 +1,33 @@
 package io.powermon.meter.device;
 
 import io.powermon.capture.Answer;
+import io.powermon.capture.Recorder;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A fault in a capture. Its reason may name an address or a certificate, so only its cause and its code are kept. */
-public final class CapturedFaults {
+/** A device's answers in a capture. A fault's reason may name an address or a certificate, so only its cause and its code are kept. */
+public final class CapturedAnswers {
     private static final Pattern CODE = Pattern.compile("(HTTP|SNMP error) \\d{1,3}");
 
-    private CapturedFaults() {}
+    private CapturedAnswers() {}
 
-    public static Answer answer(MeterFault fault) {
+    /** Keeps the read's result as {@code redacted} gives it, or else its fault. The caller gets the real one. */
+    public static <T> T record(
+            Recorder recorder, String question, MeterFault.Read<T> read, Function<T, String> redacted)
+            throws MeterFault {
+        try {
+            T result = read.get();
+            recorder.keep(question, Answer.of(redacted.apply(result)));
+            return result;
+        } catch (MeterFault fault) {
+            recorder.keep(question, answer(fault));
+            throw fault;
+        }
+    }
+
+    private static Answer answer(MeterFault fault) {
         String code = CODE.matcher(fault.reason())
                 .results()
                 .map(MatchResult::group)
