@@ -3,6 +3,7 @@ rule_files:
   - ../charts/powermon/files/alerts.yaml
   - ../charts/powermon/files/compatibility.yaml
   - ../charts/powermon/files/kepler.yaml
+  - ../charts/powermon/files/tokens.yaml
 evaluation_interval: 1m
 tests:
   - name: PowermonHandleDrift
@@ -239,3 +240,39 @@ tests:
           - {labels: 'kepler_node_cpu_watts{node_name="n1",zone="dram"}', value: 10}
       - {expr: kepler_node_cpu_watts, eval_time: 10m}
       - {expr: kepler_node_cpu_watts, eval_time: 12m}
+
+  - name: joules for each token
+    interval: 1m
+    input_series:
+      - {series: 'powermon_node_power_watts{node="n1"}', values: '900x20'}
+      - {series: 'powermon_node_gap_seconds_total{node="n1"}', values: '7x20'}
+      # n2 has no reading in its eleventh minute.
+      - {series: 'powermon_node_power_watts{node="n2"}', values: '900x20'}
+      - {series: 'powermon_node_gap_seconds_total{node="n2"}', values: '0x10 60x9'}
+      # 400 W for 100 tokens a second, from two engines. It is idle after 12 minutes.
+      - {series: 'powermon_pod_energy_joules_total{node="n1",namespace="chat",pod="a",component="gpu"}', values: '0+18000x20'}
+      - {series: 'powermon_pod_energy_joules_total{node="n1",namespace="chat",pod="a",component="node"}', values: '0+6000x20'}
+      - {series: 'vllm:generation_tokens_total{namespace="chat",pod="a",engine="0"}', values: '0+4500x12 54000x7'}
+      - {series: 'vllm:generation_tokens_total{namespace="chat",pod="a",engine="1"}', values: '0+1500x12 18000x7'}
+      # 200 W and 300 W for 50 tokens a second.
+      - {series: 'powermon_pod_energy_joules_total{node="n1",namespace="large",pod="leader",component="gpu"}', values: '0+12000x20'}
+      - {series: 'powermon_pod_energy_joules_total{node="n2",namespace="large",pod="worker",component="gpu"}', values: '0+18000x10 180000+18000x9'}
+      - {series: 'vllm:generation_tokens_total{namespace="large",pod="leader"}', values: '0+3000x20'}
+      # One of its two servers is on a node that has no agent.
+      - {series: 'powermon_pod_energy_joules_total{node="n1",namespace="half",pod="a",component="gpu"}', values: '0+6000x20'}
+      - {series: 'vllm:generation_tokens_total{namespace="half",pod="a"}', values: '0+3000x20'}
+      - {series: 'vllm:generation_tokens_total{namespace="half",pod="b"}', values: '0+3000x20'}
+    promql_expr_test:
+      - expr: namespace_pod:powermon_joules_per_token:rate5m{namespace!="large"}
+        eval_time: 8m
+        exp_samples:
+          - {labels: 'namespace_pod:powermon_joules_per_token:rate5m{namespace="chat",pod="a"}', value: 4}
+          - {labels: 'namespace_pod:powermon_joules_per_token:rate5m{namespace="half",pod="a"}', value: 2}
+      - expr: namespace:powermon_joules_per_token:rate5m
+        eval_time: 8m
+        exp_samples:
+          - &chat {labels: 'namespace:powermon_joules_per_token:rate5m{namespace="chat"}', value: 4}
+          - &large {labels: 'namespace:powermon_joules_per_token:rate5m{namespace="large"}', value: 10}
+      - {expr: 'namespace:powermon_joules_per_token:rate5m', eval_time: 12m, exp_samples: [*chat]}
+      - {expr: 'namespace:powermon_joules_per_token:rate5m', eval_time: 19m, exp_samples: [*large]}
+      - {expr: 'namespace_pod:powermon_joules_per_token:rate5m{namespace="chat"}', eval_time: 19m}

@@ -59,7 +59,7 @@ agent:
   priorityClassName: ""
   podLabels: {}
   podAnnotations: {}
-  # Adds each pod's power and energy to the agents' metrics. A PowerMonitor can override it. See docs/monitoring.md.
+  # Adds each pod's power and energy to the agents' metrics. A PowerMonitor can override it. See docs/reference/monitoring.md.
   podMetrics: false
   # Where each node keeps its energy totals.
   stateDirectory: /var/lib/powermon
@@ -69,7 +69,7 @@ agent:
   extraVolumeMounts: []
   extraContainers: []
 
-# Reads BMCs by Redfish, and rack PDUs by Redfish or SNMP, as PowerMeter resources say. See docs/out-of-band.md.
+# Reads BMCs by Redfish, and rack PDUs by Redfish or SNMP, as PowerMeter resources say. See docs/reference/meter.md.
 meter:
   enabled: false
   # Secrets in the release's namespace, which a PowerMeter may name as its credentials.
@@ -101,7 +101,7 @@ defaultMonitor:
   # Any fields of a PowerMonitor's spec. Helm manages only those set here, so kubectl may edit the rest.
   spec: {}
 
-# Energy by namespace and workload, with reports. See docs/accounting.md.
+# Energy by namespace and workload, with reports. See docs/reference/accounting.md.
 accounting:
   # Keeps the ledger in SQLite on a volume. Setting postgresql.url turns accounting on too.
   enabled: false
@@ -161,7 +161,7 @@ page:
   rackLabel: ""
   # The node label that names the hardware model. The Waste view compares nodes that share its value.
   modelLabel: node.kubernetes.io/instance-type
-  # Offers the page and the API to callers with a Kubernetes token, as the Service powermon. See docs/access.md.
+  # Offers the page and the API to callers with a Kubernetes token, as the Service powermon. See docs/reference/access.md.
   service:
     enabled: false
     type: ClusterIP
@@ -194,6 +194,8 @@ prometheusRule:
   compatibility: false
   # Also record the nodes' figures under Kepler's names.
   kepler: false
+  # Also record the joules for each token that vLLM generates. It needs agent.podMetrics.
+  tokens: false
 
 # A ConfigMap for Grafana's dashboard sidecar.
 dashboard:

@@ -35,11 +35,10 @@ metadata:
 spec:
   groups:
     {{- (.Files.Get "files/alerts.yaml" | replace "docs/overload.md" (.Values.runbookUrl | default "docs/overload.md" | quote) | fromYaml).groups | toYaml | nindent 4 }}
-    {{- if .Values.prometheusRule.compatibility }}
-    {{- (.Files.Get "files/compatibility.yaml" | fromYaml).groups | toYaml | nindent 4 }}
+    {{- range $rules := list "compatibility" "kepler" "tokens" }}
+    {{- if get $.Values.prometheusRule $rules }}
+    {{- ($.Files.Get (printf "files/%s.yaml" $rules) | fromYaml).groups | toYaml | nindent 4 }}
     {{- end }}
-    {{- if .Values.prometheusRule.kepler }}
-    {{- (.Files.Get "files/kepler.yaml" | fromYaml).groups | toYaml | nindent 4 }}
     {{- end }}
 {{- end }}
 {{- if .Values.dashboard.enabled }}
