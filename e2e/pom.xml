@@ -20,12 +20,11 @@
     <dependency>
       <groupId>io.powermon</groupId>
       <artifactId>powermon-crds</artifactId>
-      <scope>test</scope>
     </dependency>
+    <!-- For the demo's last month too. -->
     <dependency>
       <groupId>io.powermon</groupId>
       <artifactId>powermon-ledger</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.powermon</groupId>
@@ -72,7 +71,7 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>
-      <scope>test</scope>
+      <scope>runtime</scope>
     </dependency>
     <!-- For the simulated Redfish devices, which the demo runs too. -->
     <dependency>
