@@ -1,4 +1,4 @@
-# Backs up the ledger each night into the claim ledger-backups, and keeps 30 days. See docs/backup.md.
+# Backs up the ledger each night into the claim ledger-backups, and keeps 30 days. See docs/reference/database.md.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: backup, namespace: billing}

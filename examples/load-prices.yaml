@@ -1,4 +1,4 @@
-# Loads tomorrow's prices each afternoon. Set PRICES to your source, and give its unit. See docs/tariffs.md.
+# Loads tomorrow's prices each afternoon. Set PRICES to your source, and give its unit. See docs/reference/tariffs.md.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: load-prices, namespace: billing}

@@ -1,4 +1,4 @@
-# Writes last month's bill as FOCUS into the claim bills. It fails if the month is not closed yet. See docs/billing.md.
+# Writes last month's bill as FOCUS into the claim bills. It fails if the month is not closed yet. See docs/month-end.md.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: monthly-export, namespace: billing}

@@ -15,7 +15,7 @@ body:
       label: Capture
       description: |
         Run one of these while the load is steady, and drag the file here. It holds no credential, serial number, UUID,
-        address or host name. "Captures" in docs/hardware.md says what it does hold.
+        address or host name. "Captures" in docs/reference/hardware.md says what it does hold.
 
             kubectl -n powermon-system exec POD -- powermon-agent capture >capture.json
             powermon-meter capture --redfish HOST --credentials DIR >capture.json

@@ -1,4 +1,4 @@
-# Each alert has an entry of its name in docs/troubleshooting.md.
+# Each alert has an entry of its name in docs/reference/troubleshooting.md.
 groups:
   - name: powermon
     rules:

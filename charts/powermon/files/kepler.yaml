@@ -1,4 +1,4 @@
-# The names of Kepler 0.10 and later that mean the same here. Its pods' figures do not: see docs/monitoring.md.
+# The names of Kepler 0.10 and later that mean the same here. Its pods' figures do not: see docs/reference/monitoring.md.
 groups:
   - name: powermon-kepler
     rules:

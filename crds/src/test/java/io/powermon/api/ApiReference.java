@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 
-/** Renders CRDs as the Markdown of {@code docs/api.md}. */
+/** Renders CRDs as the Markdown of {@code docs/reference/api.md}. */
 final class ApiReference {
     private ApiReference() {}
 

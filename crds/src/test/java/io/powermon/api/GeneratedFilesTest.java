@@ -57,7 +57,7 @@ class GeneratedFilesTest {
 
     @Test
     void apiReferenceMatchesTheClasses() throws IOException {
-        check("docs/api.md", ApiReference.of(CRDS));
+        check("docs/reference/api.md", ApiReference.of(CRDS));
     }
 
     @Test

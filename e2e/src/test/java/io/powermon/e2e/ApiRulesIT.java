@@ -297,7 +297,7 @@ class ApiRulesIT {
         assertThat(alerts).isNotEmpty();
         assertThat(Files.readString(Project.ROOT.resolve("e2e/alerts-test.yaml")))
                 .contains(alerts);
-        assertThat(Files.readString(Project.ROOT.resolve("docs/troubleshooting.md")))
+        assertThat(Files.readString(Project.ROOT.resolve("docs/reference/troubleshooting.md")))
                 .contains(alerts);
     }
 

@@ -56,7 +56,7 @@ class ChartIT {
     @Test
     void theManualsKustomizationChangesBothImages(@TempDir Path overlay) throws IOException {
         String images = Pattern.compile("(?m)^images:\n(  .*\n)+")
-                .matcher(Files.readString(Project.ROOT.resolve("docs/install.md")))
+                .matcher(Files.readString(Project.ROOT.resolve("docs/reference/deployment.md")))
                 .results()
                 .findFirst()
                 .orElseThrow()

@@ -11,6 +11,7 @@ import io.powermon.e2e.rig.Shell;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -135,7 +136,12 @@ class CompatibilityIT {
 
     /** The first column of the manual's tables of metrics. */
     private static Set<String> documentedMetricsOf(Build build) throws IOException {
-        String manual = Files.readString(build.root().resolve("docs/monitoring.md"));
+        String manual;
+        try (Stream<Path> pages = Files.walk(build.root().resolve("docs"))) {
+            manual = Files.readString(pages.filter(page -> page.endsWith("monitoring.md"))
+                    .findFirst()
+                    .orElseThrow());
+        }
         Set<String> names = new TreeSet<>();
         find("^\\| (`[^|]*)", manual.substring(0, manual.indexOf("## Alerts")))
                 .forEach(cell -> names.addAll(find("(\\w+)", cell)));

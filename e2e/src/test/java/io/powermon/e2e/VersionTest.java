@@ -20,7 +20,7 @@ class VersionTest {
 
         assertThat(Build.releases())
                 .extracting(Build.Release::version)
-                .as("released versions; raise the tree's, as docs/development.md says")
+                .as("released versions; raise the tree's, as docs/internals/releasing.md says")
                 .doesNotContain(version);
         assertThat(chart.get("version").asText()).isEqualTo(version);
         assertThat(Files.readString(Project.ROOT.resolve("pom.xml")))

@@ -1,4 +1,4 @@
-# The PDU families, in the order in which Auto tries them. "Adding a profile" in docs/meter.md explains the keys.
+# The PDU families, in the order in which Auto tries them. "Adding a profile" in docs/internals/polling.md explains the keys.
 
 - name: Apc
   power: {column: 1.3.6.1.4.1.318.1.1.26.4.3.1.5, scale: 10}

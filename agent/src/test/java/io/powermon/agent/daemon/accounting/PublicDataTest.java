@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Replays recordings of real servers, which are not part of the project. It gives the figures in docs/accuracy.md. */
+/** Replays recordings of real servers, which are not part of the project. It gives the figures in docs/reference/accuracy.md. */
 class PublicDataTest {
     /** The trapezoid sum of the trace's own readings. */
     private static final double TRACE_JOULES = 1_593_019.5;

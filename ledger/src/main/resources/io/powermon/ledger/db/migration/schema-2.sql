@@ -1,4 +1,4 @@
--- The whole schema, as the migration to version 2 creates it. docs/ledger.md says which class writes each table.
+-- The whole schema, as the migration to version 2 creates it. docs/internals/ledger.md says which class writes each table.
 -- Times are seconds since 1970, and energy is whole joules. Dialect gives the words in angle brackets.
 
 -- One row. Every writer updates it first, so two operators never write at once.
