@@ -1,7 +1,8 @@
 image:
-  # Where `make images` pushed to, such as registry.example.com/platform.
+  # Where the images are, such as registry.example.com/platform. A released chart has its own registry here.
   registry: localhost
-  # Empty means the chart's appVersion.
+  # Empty means the chart's appVersion. A released chart then also asks for the digests that were signed, in a mirror too,
+  # unless a repository below has another last name. So set a tag to run images that you built yourself.
   tag: ""
   pullPolicy: IfNotPresent
   # Names of Secrets in the release's namespace.

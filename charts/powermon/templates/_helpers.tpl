@@ -18,10 +18,20 @@ annotations:
 {{/* Takes the root and one component's image values. */}}
 {{- define "powermon.image" -}}
 {{- $name := list (.root.Values.image.registry | default "" | trimSuffix "/") .image.repository | compact | join "/" }}
+{{- $tag := .image.tag | default .root.Values.image.tag }}
 {{- if .image.digest }}
 {{- printf "%s@%s" $name .image.digest }}
+{{- else if $tag }}
+{{- printf "%s:%s" $name $tag }}
 {{- else }}
-{{- printf "%s:%s" $name (.image.tag | default .root.Values.image.tag | default .root.Chart.AppVersion) }}
+{{- printf "%s:%s%s" $name .root.Chart.AppVersion (include "powermon.releasedDigest" .) }}
+{{- end }}
+{{- end }}
+
+{{/* @DIGEST, if `make release` packaged the chart and the repository is one of that release's. */}}
+{{- define "powermon.releasedDigest" -}}
+{{- range index .root.Chart.Annotations "artifacthub.io/images" | default "[]" | fromYamlArray }}
+{{- if eq .name (base $.image.repository) }}{{ regexFind "@.*" .image }}{{ end }}
 {{- end }}
 {{- end }}
 

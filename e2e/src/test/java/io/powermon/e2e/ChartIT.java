@@ -10,11 +10,13 @@ import io.fabric8.kubernetes.api.model.SecretVolumeSource;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.powermon.e2e.rig.Build;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -69,6 +71,37 @@ class ChartIT {
                         "image: registry.example.com/platform/powermon-operator:",
                         "value: registry.example.com/platform/powermon-agent:")
                 .doesNotContain("localhost/");
+    }
+
+    @Test
+    void aReleasedChartKeepsItsDigestInAMirrorAndYieldsToAnImageThatIsAskedFor(@TempDir Path folder)
+            throws IOException {
+        String signed = "sha256:" + "1".repeat(64);
+        String own = "sha256:" + "2".repeat(64);
+        String version = Build.CURRENT.version();
+        shell.run("cp", "-r", Project.CHART, folder.toString());
+        Files.writeString(
+                folder.resolve("powermon/Chart.yaml"),
+                "  artifacthub.io/images: '[{name: powermon-agent, image: origin/powermon-agent@%s}]'"
+                        .formatted(signed),
+                StandardOpenOption.APPEND);
+
+        Map.of(
+                        "image.registry=mirror",
+                        "mirror/powermon-agent:" + version + "@" + signed,
+                        "agent.image.repository=copy/powermon-agent",
+                        "localhost/copy/powermon-agent:" + version + "@" + signed,
+                        "agent.image.repository=own",
+                        "localhost/own:" + version,
+                        "image.tag=" + version,
+                        "localhost/powermon-agent:" + version,
+                        "agent.image.tag=own",
+                        "localhost/powermon-agent:own",
+                        "agent.image.digest=" + own,
+                        "localhost/powermon-agent@" + own)
+                .forEach(
+                        (value, image) -> assertThat(shell.line("helm template " + folder + "/powermon --set " + value))
+                                .contains("value: \"" + image + "\""));
     }
 
     @Test

@@ -50,10 +50,13 @@ public record Build(Path root) {
     }
 
     public String image(String component) {
+        return "localhost/powermon-" + component + ":" + version();
+    }
+
+    public String version() {
         try {
             JsonNode chart = new YAMLMapper().readTree(new File(chart(), "Chart.yaml"));
-            return "localhost/powermon-" + component + ":"
-                    + chart.get("appVersion").asText();
+            return chart.get("appVersion").asText();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
