@@ -1,12 +1,15 @@
 MVN := mvn --batch-mode --no-transfer-progress
 
-.PHONY: help build test bench demo demo-leak demo-down images generate classlist
+.PHONY: help build clean test bench demo demo-leak demo-down images release generate classlist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
 
 build: ## Compile and package, without tests
 	$(MVN) --quiet package -Dmaven.test.skip
+
+clean: ## Remove what the build made
+	$(MVN) --quiet clean
 
 test: ## Run every check; TIERS="api driver" picks some
 	e2e/bin/run-tests $(TIERS)
@@ -25,6 +28,9 @@ demo-down: ## Stop the demo and remove its files
 
 images: build ## Build the images; REGISTRY=... PUSH=1 pushes them
 	src/main/docker/build-images
+
+release: ## Build, sign and push the images and the chart to REGISTRY=...; KEY=... signs with a key
+	src/main/docker/release
 
 generate: ## Format the Java, and rewrite the CRDs, the API reference and manifests/
 	e2e/bin/setup lint

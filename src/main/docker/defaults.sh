@@ -1,0 +1,5 @@
+# shellcheck shell=bash
+# Sourced by build-images and release, in the project's root.
+: "${PLATFORM:=linux/amd64,linux/arm64}"
+: "${BASE_IMAGE:=$(awk '$1 == "FROM" && $4 == "base" { print $2 }' src/main/docker/Dockerfile.bases)}"
+: "${JDK_IMAGE:=$(awk '$1 == "FROM" && $4 == "jdk" { print $2 }' src/main/docker/Dockerfile.bases)}"
