@@ -30,9 +30,13 @@ abstract class ClusterStory extends Story {
     SimulatedRapl node2;
     private List<EnergyAudit> audits = List.of();
 
+    Cluster newCluster() {
+        return new Cluster();
+    }
+
     @BeforeAll
     void start() throws IOException {
-        cluster = new Cluster();
+        cluster = newCluster();
         node1 = new NodeHardware(cluster.hardware("node1"));
         node2 = new SimulatedRapl(cluster.hardware("node2"), 74);
     }

@@ -10,11 +10,15 @@ import io.powermon.api.Api;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.PowerBudget;
 import io.powermon.e2e.hardware.GpuNode;
+import io.powermon.e2e.rig.Build;
+import io.powermon.e2e.rig.Cluster;
 import io.powermon.e2e.rig.Kube;
+import io.powermon.e2e.rig.LocalRelease;
 import io.powermon.e2e.rig.NodeHardware;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Prometheus;
 import io.powermon.e2e.rig.Samples;
+import io.powermon.e2e.rig.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,13 +30,26 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
-/** Install, scrape, fail over and uninstall, under another name and namespace, from a packaged chart. */
+/** Release, verify, install, scrape, fail over and uninstall, under another name and namespace. */
 @Order(2)
 class LifeCycleIT extends ClusterStory {
+    private static final String VERSION = Build.CURRENT.version();
+    private static final String AGENT = "powermon-agent:" + VERSION;
+
     private String chart;
+    private String agentDigest;
+
+    @AutoClose
+    LocalRelease release;
 
     @AutoClose
     GpuNode gpuNode;
+
+    /** The nodes must pull their images. */
+    @Override
+    Cluster newCluster() {
+        return new Cluster(3, List.of());
+    }
 
     private String helm(String words) {
         return cluster.shell.line("helm -n energy " + words);
@@ -48,20 +65,70 @@ class LifeCycleIT extends ClusterStory {
         return clone.resolve("charts/powermon").toString();
     }
 
+    private static String output(Shell.Result result, boolean success) {
+        assertThat(result.status() == 0).as(result.output()).isEqualTo(success);
+        return result.output();
+    }
+
+    private String verifiedDigest(String name) {
+        return output(release.verify("release", name), true)
+                .replaceFirst("(?s).*\"docker-manifest-digest\":\"([^\"]+)\".*", "$1");
+    }
+
     @Test
     @Order(1)
-    void helmAloneInstallsAPackagedChartAndItsTestPasses() throws IOException {
+    void aReleaseIsMadeOnlyOfACommitWithItsVersionAndOnlyOnce() throws IOException {
+        release = new LocalRelease(cluster);
+        Path stray = Files.createFile(release.checkout.resolve("stray"));
+        assertThat(output(release.make(), false)).contains("not committed", "?? stray");
+        Files.delete(stray);
+        release.git("tag v0.0.1");
+        assertThat(output(release.make(), false)).contains("the tag v0.0.1 is not the version");
+        release.git("tag --delete v0.0.1");
+        release.git("tag v" + VERSION);
+
+        String printed = output(release.make(), true);
+        agentDigest = verifiedDigest(AGENT);
+        chart = release.registry + "/charts/powermon@" + verifiedDigest("charts/powermon:" + VERSION);
+        assertThat(printed.lines()).contains(release.registry + "/powermon-agent@" + agentDigest, chart);
+        assertThat(printed).as("cosign only warns if it cannot reach Sigstore").doesNotContain("sigstore.dev");
+        assertThat(release.git("status --porcelain")).isEmpty();
+
+        assertThat(output(release.make(), false)).contains(AGENT + " exists already");
+    }
+
+    @Test
+    @Order(2)
+    void eachImageHasItsSbomAndProvenanceAndOnlyTheReleaseVerifies() {
+        for (String component : List.of("agent", "meter", "operator")) {
+            String image = "powermon-" + component + ":" + VERSION;
+            assertThat(release.attestation("spdxjson", image).get("packages").findValuesAsText("name"))
+                    .contains("powermon-" + component, "jackson-databind", "openjdk", "libc6");
+            assertThat(release.attestation("slsaprovenance1", image).toString())
+                    .contains(LocalRelease.SOURCE, release.git("rev-parse HEAD"), "/platform/base", "/platform/jdk")
+                    .doesNotContain("token");
+        }
+        assertThat(output(release.verify("other", AGENT), false)).contains("no matching");
+
+        release.tamperWith(AGENT);
+        assertThat(output(release.verify("release", AGENT), false)).contains("no signatures found");
+    }
+
+    @Test
+    @Order(3)
+    void helmAloneInstallsTheSignedImagesDespiteTheMovedTagAndItsTestPasses() throws IOException {
         gpuNode = new GpuNode(Project.NVML_STAND_IN, cluster.folder, "node2");
-        chart = cluster.shell
-                .line("helm package charts/powermon -d " + cluster.folder)
-                .strip()
-                .replaceFirst(".* ", "");
-        assertThat(helm("install watts " + chart
+        assertThat(helm("install watts --plain-http oci://" + chart
                         + " --create-namespace --set operator.replicas=2,logging.format=json,networkPolicy.enabled=true,dashboard.enabled=true,agent.podMetrics=true "
                         + QUICK))
                 .contains("kubectl get powermonitors");
         startAudits();
         awaitHealthy();
+        assertThat(cluster.report("node1").watts()).isEqualTo(NodeHardware.WATTS);
+        assertThat(cluster.pods("agent"))
+                .map(pod -> pod.getStatus().getContainerStatuses().get(0).getImageID())
+                .containsOnly(release.registry + "/powermon-agent@" + agentDigest);
+        assertThat(helm("get manifest watts")).containsPattern(LocalRelease.SOURCE + "/blob/\\w+/docs/overload.md");
 
         assertThat(helm("test watts --logs"))
                 .containsPattern("TEST SUITE: +powermon-test\n(.*\n){2}Phase: +Succeeded")
@@ -78,7 +145,7 @@ class LifeCycleIT extends ClusterStory {
     }
 
     @Test
-    @Order(2)
+    @Order(4)
     void prometheusScrapesItAndEveryDashboardQueryReturnsData() throws IOException {
         cluster.apply("""
                 {apiVersion: v1, kind: Pod, metadata: {name: trainer}, spec: {containers: [
@@ -138,7 +205,7 @@ class LifeCycleIT extends ClusterStory {
     }
 
     @Test
-    @Order(3)
+    @Order(5)
     void killingTheLeaderHandsOverAndRestartsNoAgent() throws IOException {
         Set<String> agents = cluster.agentProcesses();
         var lease = cluster.client.leases().inNamespace("energy").withName("powermon-operator");
@@ -167,7 +234,7 @@ class LifeCycleIT extends ClusterStory {
     }
 
     @Test
-    @Order(4)
+    @Order(6)
     void uninstallingLeavesNothingRunningAndReinstallingResumesTheTotals() {
         cluster.applyMonitor("own", "{nodeSelector: {kubernetes.io/hostname: node3}}");
         eventually(() -> assertThat(cluster.monitor("own").nodes().total()).isEqualTo(1));
@@ -198,6 +265,7 @@ class LifeCycleIT extends ClusterStory {
 
         cluster.kubectl("delete pmon own");
         chart = chartOfAFreshClone();
+        cluster.loadImages(Build.CURRENT);
         cluster.shell.line(
                 "helm install powermon " + chart + " -n " + Project.NAMESPACE + " --create-namespace " + QUICK);
         awaitHealthy();
@@ -208,7 +276,7 @@ class LifeCycleIT extends ClusterStory {
     }
 
     @Test
-    @Order(5)
+    @Order(7)
     void anImageThatCannotBeHadIsAConditionAndStopsAtOneNode() {
         cluster.shell.line("helm upgrade powermon " + chart + " -n " + Project.NAMESPACE
                 + " --set agent.image.tag=missing,image.pullPolicy=Never " + QUICK);

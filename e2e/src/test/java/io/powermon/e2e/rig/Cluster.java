@@ -23,8 +23,12 @@ public final class Cluster extends Kube {
     }
 
     public Cluster(int nodes) {
+        this(nodes, List.of(Build.CURRENT));
+    }
+
+    public Cluster(int nodes, List<Build> loaded) {
         super("cluster", Project.scratch().resolve("k8s"), "" + nodes);
-        loadImages(Build.CURRENT);
+        loaded.forEach(this::loadImages);
     }
 
     public void loadImages(Build build) {
