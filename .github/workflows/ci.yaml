@@ -19,13 +19,13 @@ jobs:
       options: --privileged --init --volume /tmp
     steps:
       - run: apt-get update -qq && apt-get install -qq ca-certificates git make
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           fetch-depth: 0 # the upgrade test builds the last release
           persist-credentials: false
       - run: git config --global --add safe.directory '*' && .ci/run
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
           name: logs
           path: |

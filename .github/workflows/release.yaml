@@ -15,37 +15,26 @@ jobs:
     needs: test
     runs-on: ubuntu-24.04
     timeout-minutes: 45
-    env:
-      REGISTRY: ${{ vars.REGISTRY }}
+    permissions:
+      contents: read
+      packages: write
+      id-token: write # for keyless signing
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           persist-credentials: false
-      - name: Check the tag and the settings
+      - name: Prepare the runner
         run: |
-          [[ $REGISTRY ]] || { echo "set the repository variable REGISTRY" && exit 1; }
-          for key in version appVersion; do
-            [[ v$(yq ".$key" charts/powermon/Chart.yaml) == "$GITHUB_REF_NAME" ]] ||
-              { echo "$key in Chart.yaml is not that of the tag $GITHUB_REF_NAME" && exit 1; }
-          done
-      - uses: actions/setup-java@v5
-        with:
-          distribution: temurin
-          java-version: 17
-      - uses: docker/setup-qemu-action@v3
-      - uses: docker/setup-buildx-action@v3
-      - uses: azure/setup-helm@v4
-      - name: Log in
+          sudo apt-get update -qq && sudo apt-get install -qq qemu-user-static
+          docker buildx create --use
+          e2e/bin/setup release
+      - name: Log in # helm, cosign, syft and skopeo read docker's login
         env:
-          USERNAME: ${{ secrets.REGISTRY_USERNAME }}
-          PASSWORD: ${{ secrets.REGISTRY_PASSWORD }}
+          REGISTRY: ${{ vars.REGISTRY || format('ghcr.io/{0}', github.repository) }}
+          USERNAME: ${{ vars.REGISTRY && secrets.REGISTRY_USERNAME || github.actor }}
+          # The workflow's own token must never go to another registry.
+          PASSWORD: ${{ !vars.REGISTRY && github.token || secrets.REGISTRY_PASSWORD }}
         run: |
           docker login "${REGISTRY%%/*}" --username "$USERNAME" --password-stdin <<<"$PASSWORD"
-          helm registry login "${REGISTRY%%/*}" --username "$USERNAME" --password-stdin <<<"$PASSWORD"
-      - run: make images PUSH=1
-      - name: Publish the chart, with those images as its default
-        run: |
-          RUNBOOK=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/docs/overload.md \
-            yq --inplace '.image.registry = strenv(REGISTRY) | .runbookUrl = strenv(RUNBOOK)' charts/powermon/values.yaml
-          helm package charts/powermon
-          helm push "powermon-${GITHUB_REF_NAME#v}.tgz" "oci://$REGISTRY/charts"
+          echo "REGISTRY=${REGISTRY,,}" >>"$GITHUB_ENV"
+      - run: make release TAG="$GITHUB_REF_NAME"
