@@ -27,7 +27,8 @@ public class InstalledCrds {
 
     private static final Logger LOG = LoggerFactory.getLogger(InstalledCrds.class);
     private static final String KEPLER = "powermonitors.kepler.system.sustainable.computing.io";
-    private static final String REMEDY = "; run `kubectl apply --server-side --force-conflicts -f crds/`";
+    private static final String REMEDY =
+            "; run `kubectl apply --server-side --force-conflicts -f crds/`; a released chart gives those files with `helm show crds`";
 
     private final List<Class<? extends HasMetadata>> kinds =
             new ArrayList<>(List.of(PowerMonitor.class, NodePower.class, PowerBudget.class, EnergyRecord.class));
