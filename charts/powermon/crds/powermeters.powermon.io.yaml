@@ -243,7 +243,7 @@ spec:
             - message: snmp needs protocol SNMP
               rule: self.protocol == 'SNMP' || !has(self.snmp)
           status:
-            description: Written by powermon-meter. Each node's reading is in its NodePower.
+            description: "Written by powermon-meter. If that stops, the operator removes the figures. Each node's reading is in its NodePower."
             properties:
               conditions:
                 description: "Ready: the devices can be read."

@@ -26,6 +26,9 @@ rules:
   - apiGroups: [powermon.io]
     resources: [powermeters]
     verbs: [list, watch]
+  - apiGroups: [powermon.io]
+    resources: [powermeters/status]
+    verbs: [patch]
   {{- end }}
   {{- if include "powermon.ledger" . }}
   - apiGroups: [powermon.io]

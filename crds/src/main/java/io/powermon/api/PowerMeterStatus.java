@@ -14,7 +14,8 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-@JsonClassDescription("Written by powermon-meter. Each node's reading is in its NodePower.")
+@JsonClassDescription(
+        "Written by powermon-meter. If that stops, the operator removes the figures. Each node's reading is in its NodePower.")
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @Buildable
 public record PowerMeterStatus(

@@ -2,12 +2,15 @@ package io.powermon.e2e;
 
 import static io.powermon.e2e.rig.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import io.powermon.api.MeterReading;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.api.NodesBuilder;
 import io.powermon.api.PowerBudgetStatus;
+import io.powermon.api.PowerMeter;
+import io.powermon.api.PowerMeterStatus.PduReading;
 import io.powermon.api.Scope;
 import io.powermon.e2e.hardware.SimulatedRapl;
 import io.powermon.e2e.rig.ControlPlane;
@@ -19,6 +22,7 @@ import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -192,10 +196,28 @@ class MeterReadingsIT extends Story {
                     .containsExactly(Scope.CpuAndMemory, MeterReading.State.Stale, null);
             assertThat(kube.report("n2").state()).isEqualTo(NodePowerStatus.State.Pending);
             assertThat(rack("a")).extracting("uncertainNodes", "pdus.measured").containsExactly(1, "0/1");
+            assertThat(pdus()).extracting("name", "state", "watts", "units").containsExactly(tuple("a", null, null, 2));
         });
+        assertThat(kube.kubectl("get pmet pdus -o wide"))
+                .contains("False", "has stopped writing; check its pod")
+                .doesNotContain("1/1");
 
+        // The operator's write must not keep a PDU in the status that the meter no longer lists.
+        meter.readPdu("pdus", "b", 900);
         meter.setPaused(false);
+        eventually(() -> assertThat(pdus()).extracting("name", "watts").containsExactly(tuple("b", 900)));
+        assertThat(kube.kubectl("get pmet pdus -o wide")).contains("True", "1/1", "1 of 1 devices answer");
+        meter.readPdu("pdus", "a", 1100);
         eventually(() -> assertThat(kube.report("n1").scope()).isEqualTo(Scope.Node));
+    }
+
+    private List<PduReading> pdus() {
+        return kube.client
+                .resources(PowerMeter.class)
+                .withName("pdus")
+                .require()
+                .getStatus()
+                .pdus();
     }
 
     @Order(7)

@@ -61,13 +61,9 @@ public final class FakeMeter implements AutoCloseable {
     }
 
     public synchronized void readPdu(String meter, String pdu, int watts) {
-        writes.put(
-                meter,
-                () -> write(
-                        PowerMeter.class,
-                        meter,
-                        "{sequence: %d, intervalSeconds: 2, pdus: [{name: %s, state: Working, watts: %d}]}"
-                                .formatted(FakeAgents.nextSequence(), pdu, watts)));
+        writes.put(meter, () -> write(PowerMeter.class, meter, """
+                        {sequence: %d, intervalSeconds: 2, measured: 1/1, pdus: [{name: %s, state: Working, reason: fake, watts: %d, units: 2}],
+                         conditions: [{type: Ready, status: 'True', reason: AllAnswer, message: 1 of 1 devices answer}]}""".formatted(FakeAgents.nextSequence(), pdu, watts)));
     }
 
     public synchronized void setPaused(boolean paused) {

@@ -16,6 +16,7 @@ import io.powermon.api.NodePower;
 import io.powermon.api.NodePowerSpec;
 import io.powermon.api.NodePowerStatus;
 import io.powermon.operator.controller.node.model.BudgetTaint;
+import io.powermon.operator.controller.node.model.NodeMeter;
 import io.powermon.operator.controller.node.model.NodeRequest;
 import io.powermon.operator.controller.node.model.NodeState;
 import java.util.List;
@@ -112,7 +113,7 @@ public final class NodeWriter {
         ObjectNode status = JsonNodeFactory.instance.objectNode();
         status.putObject("meter")
                 .put("state", MeterReading.State.Stale.name())
-                .put("reason", "powermon-meter has stopped writing; check its pod")
+                .put("reason", NodeMeter.STOPPED_REASON)
                 .putNull("cause")
                 .putNull("watts");
         patchStatus(current, status);

@@ -23,6 +23,7 @@ import io.powermon.operator.kube.ApiServerHealth;
 import io.powermon.operator.kube.ClusterView;
 import io.powermon.operator.kube.PerTerm;
 import io.powermon.operator.kube.write.Events;
+import io.powermon.operator.kube.write.StatusPatch;
 import io.powermon.operator.kube.write.WriteQueue;
 import io.powermon.operator.scheduling.OperatorClock;
 import jakarta.inject.Singleton;
@@ -60,6 +61,7 @@ public class NodeSyncLoop implements FleetSource {
     private final BudgetRecorder recorder;
     private final PriorityReporters priorityReporters;
     private final PduReadings pduReadings = new PduReadings();
+    private final StaleMeterMarker meterMarker;
     private final Supplier<BudgetEvaluator> budgetEvaluator;
     private volatile @Nullable TimedResult latest;
 
@@ -90,6 +92,8 @@ public class NodeSyncLoop implements FleetSource {
         nodeReconciler = new NodeReconciler(cluster, writer::send, queue, receipts, config.writesPerSecond(), clock);
         restarter = new AgentRestarter(client, cluster, writer, events, queue);
         tainter = new NodeTainter(writer, queue, events, clock);
+        meterMarker = new StaleMeterMarker(
+                (meter, status) -> StatusPatch.replaceIfUnchanged(client, meter, status), queue, clock);
         priorityReporters = new PriorityReporters(config.writesPerSecond());
         budgetEvaluator = new PerTerm<>(leadership::term, () -> new BudgetEvaluator(workloads));
     }
@@ -167,6 +171,7 @@ public class NodeSyncLoop implements FleetSource {
         if (budgetsAreCurrent && budgetsAreListed) {
             tainter.reconcile(fleet, evaluations.values(), nowNanos);
         }
+        meterMarker.reconcile(pduReadings.overdueMeters());
         recorder.record(evaluations.values(), nowNanos);
     }
 

@@ -16,18 +16,29 @@ public final class StatusPatch {
      * it only drops them, so the condition that says {@code CrdsOutdated} arrives.
      */
     public static void replace(KubernetesClient client, HasMetadata resource, Object status) {
-        var sameObject = Map.of(
-                "op",
-                "test",
-                "path",
-                "/metadata/uid",
-                "value",
-                resource.getMetadata().getUid());
-        var newStatus = Map.of("op", "add", "path", "/status", "value", status);
+        send(
+                client,
+                resource,
+                operation("test", "/metadata/uid", resource.getMetadata().getUid()),
+                status);
+    }
+
+    /** For a status that has another writer. It fails with a conflict if the object has changed since it was read. */
+    public static void replaceIfUnchanged(KubernetesClient client, HasMetadata resource, Object status) {
+        String version = resource.getMetadata().getResourceVersion();
+        send(client, resource, operation("replace", "/metadata/resourceVersion", version), status);
+    }
+
+    private static Map<String, Object> operation(String name, String path, Object value) {
+        return Map.of("op", name, "path", path, "value", value);
+    }
+
+    private static void send(KubernetesClient client, HasMetadata resource, Object precondition, Object status) {
+        var newStatus = operation("add", "/status", status);
         client.resource(resource)
                 .subresource("status")
                 .patch(
                         PatchContext.of(PatchType.JSON),
-                        client.getKubernetesSerialization().asJson(List.of(sameObject, newStatus)));
+                        client.getKubernetesSerialization().asJson(List.of(precondition, newStatus)));
     }
 }

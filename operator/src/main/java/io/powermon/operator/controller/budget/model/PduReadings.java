@@ -12,6 +12,7 @@ import io.powermon.api.PowerMeterStatus;
 import io.powermon.api.PowerMeterStatus.PduReading;
 import io.powermon.operator.controller.node.model.ApiServerClock;
 import io.powermon.operator.controller.node.model.Freshness;
+import io.powermon.operator.controller.node.model.NodeMeter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +28,7 @@ public final class PduReadings {
     static final int MAX_WATTS = 2_000_000;
 
     private final Freshness freshness = new Freshness(new ApiServerClock());
+    private final List<PowerMeter> overdue = new ArrayList<>();
     private Set<String> known = Set.of();
 
     /** Returns the PDUs by budget, and then by group. */
@@ -35,6 +37,7 @@ public final class PduReadings {
                 meters.stream().map(meter -> meter.getMetadata().getUid()).collect(toSet());
         known.stream().filter(uid -> !present.contains(uid)).forEach(freshness::forget);
         known = present;
+        overdue.clear();
 
         Map<String, Map<String, List<Pdu>>> byBudget = new HashMap<>();
         meters.stream()
@@ -42,6 +45,11 @@ public final class PduReadings {
                 .sorted(comparing(meter -> meter.getMetadata().getName()))
                 .forEach(meter -> add(meter, byBudget, watchingSinceNanos, nowNanos));
         return byBudget;
+    }
+
+    /** The PowerMeters of the last update whose status is too old, with PDUs or without. */
+    public List<PowerMeter> overdueMeters() {
+        return List.copyOf(overdue);
     }
 
     private void add(
@@ -58,6 +66,9 @@ public final class PduReadings {
                     .age();
             readings =
                     status.pdus().stream().collect(toMap(PduReading::name, reading -> reading, (first, twin) -> first));
+        }
+        if (age == Freshness.ReportAge.OVERDUE) {
+            overdue.add(meter);
         }
         for (PowerMeterSpec.Pdu listed : meter.getSpec().pdus()) {
             Pdu pdu = pdu(
@@ -79,7 +90,7 @@ public final class PduReadings {
 
     private static Pdu pdu(String name, @Nullable PduReading reading, Freshness.ReportAge age, Duration lifetime) {
         if (age == Freshness.ReportAge.OVERDUE) {
-            return Pdu.silent(name, "powermon-meter has stopped writing; check its pod");
+            return Pdu.silent(name, NodeMeter.STOPPED_REASON);
         } else if (reading == null) {
             return Pdu.silent(name, "powermon-meter has yet to read it; see the PowerMeter's Ready condition");
         } else if (reading.state() != PowerMeterStatus.PduState.Working || reading.watts() == null) {

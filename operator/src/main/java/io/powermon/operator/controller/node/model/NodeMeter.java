@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The meter's reading of a node's BMC, if there is one, and its age. */
 public record NodeMeter(@Nullable MeterReading reading, Freshness.ReportAge age) {
+    public static final String STOPPED_REASON = "powermon-meter has stopped writing; check its pod";
+
     private static final NodeMeter NONE = new NodeMeter(null, Freshness.ReportAge.OVERDUE);
 
     static NodeMeter of(@Nullable NodePower power, Freshness.ReportAge age) {
