@@ -55,6 +55,7 @@ public final class Restore {
             if (isProtected && opened <= taken) {
                 throw wouldLose(opened, taken);
             }
+            Acknowledged before = Acknowledged.read(sql);
             restore.replaceTables(header.version());
             // The backup's own start shows the original, even if a clock was wrong.
             if (isProtected && RetentionBounds.read(sql).opened() == opened) {
@@ -67,8 +68,11 @@ public final class Restore {
                     known,
                     known,
                     Span.OPEN);
-            // In a move, neither ledger has acknowledged anything since the backup.
-            return Restores.add(sql, header.paused() && paused && isEmpty ? now.getEpochSecond() : taken, now);
+            // A paused ledger may be the empty or older end of a move. Any other must be the one that was backed up.
+            Acknowledged after = Acknowledged.read(sql);
+            boolean lostNothing =
+                    header.paused() && (paused ? after.includes(before) : !isEmpty && after.equals(before));
+            return Restores.add(sql, lostNothing ? now.getEpochSecond() : taken, now);
         } catch (IOException e) {
             throw damaged(
                     e instanceof EOFException

@@ -121,7 +121,7 @@ public final class LedgerCommand {
                     done.lostSome()
                             ? "restored the backup of %s; energy that reached the ledger between then and %s is lost"
                                     .formatted(done.taken(), done.restored())
-                            : "restored the backup of %s, and nothing is lost".formatted(done.taken()));
+                            : "restored the backup, and nothing is lost");
         }
     }
 

@@ -52,16 +52,24 @@ public class BackupTest extends LedgerFixture {
     }
 
     private static byte[] backUp(LedgerRig rig) throws Exception {
+        return backUp(rig, false);
+    }
+
+    private static byte[] backUp(LedgerRig rig, boolean paused) throws Exception {
         var out = new ByteArrayOutputStream();
         try (LedgerSnapshot snapshot = rig.database.snapshot()) {
-            Backup.write(snapshot, out, rig.now, false);
+            Backup.write(snapshot, out, rig.now, paused);
         }
         return out.toByteArray();
     }
 
     private static Restores.Entry restore(LedgerRig rig, byte[] backup, boolean replace) {
+        return restore(rig, backup, replace, false);
+    }
+
+    private static Restores.Entry restore(LedgerRig rig, byte[] backup, boolean replace, boolean paused) {
         return rig.database.write(
-                rig.now, sql -> Restore.apply(sql, new ByteArrayInputStream(backup), replace, false, rig.now));
+                rig.now, sql -> Restore.apply(sql, new ByteArrayInputStream(backup), replace, paused, rig.now));
     }
 
     private static List<Table> everyReport(LedgerRig rig) throws Exception {
@@ -230,6 +238,49 @@ public class BackupTest extends LedgerFixture {
                                 paused
                                         ? ""
                                         : "the ledger was restored from a backup, so the energy that reached it from 2026-12-25T12:15:00Z to 2026-12-25T12:20:00Z is lost");
+            }
+        }
+    }
+
+    @Test
+    void aPausedBackupLosesNothingUntilItsLedgerTakesEnergy() throws Exception {
+        ledger.now = at(15);
+        ledger.ingest(recordOf("n1", quarter(1, NOON)));
+        byte[] backup = backUp(ledger, true);
+        ledger.now = at(20);
+        assertThat(restore(ledger, backup, true, true).lostSome()).isFalse();
+        assertThat(restore(ledger, backup, true, false).lostSome()).isFalse();
+        assertThat(ledger.report(TODAY + "&by=node").column("note")).containsExactly("");
+
+        ledger.now = at(30);
+        ledger.ingest(recordOf("n1", quarter(2, at(15))));
+        assertThat(restore(ledger, backup, true, true))
+                .extracting("taken", "restored")
+                .containsExactly(at(15), at(30));
+        ledger.now = at(35);
+        assertThat(restore(ledger, backup, true, true))
+                .as("a second restore keeps the loss of the first")
+                .extracting("taken", "restored")
+                .containsExactly(at(15), at(35));
+    }
+
+    @Test
+    void aLedgerThatIsEmptyOrBehindAPausedBackupLosesNothingOnlyIfItIsPausedToo() throws Exception {
+        try (var other = new LedgerRig(otherDatabase(), ledger.zone, at(15))) {
+            byte[] empty = backUp(other, true);
+            other.ingest(recordOf("n1", quarter(1, NOON)));
+            byte[] behind = backUp(other, true);
+            other.now = at(30);
+            other.ingest(recordOf("n1", quarter(2, at(15))));
+            byte[] latest = backUp(other, true);
+
+            for (byte[] held : List.of(empty, behind)) {
+                for (boolean paused : List.of(true, false)) {
+                    ledger.now = at(15);
+                    restore(ledger, held, true);
+                    ledger.now = at(35);
+                    assertThat(restore(ledger, latest, true, paused).lostSome()).isEqualTo(!paused);
+                }
             }
         }
     }

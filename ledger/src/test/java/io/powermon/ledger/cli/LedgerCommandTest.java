@@ -14,6 +14,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -29,6 +30,7 @@ class LedgerCommandTest extends LedgerFixture {
     @TempDir
     Path own;
 
+    private Instant now = at(30);
     private ByteArrayOutputStream out;
 
     @BeforeEach
@@ -44,7 +46,7 @@ class LedgerCommandTest extends LedgerFixture {
         var err = new StringWriter();
         int code = new LedgerCommand(
                         Map.of("POWERMON_LEDGER_FOLDER", own.toString()),
-                        InstantSource.fixed(at(30)),
+                        InstantSource.fixed(now),
                         new ByteArrayInputStream(input),
                         out,
                         new PrintWriter(err))
@@ -115,6 +117,7 @@ class LedgerCommandTest extends LedgerFixture {
         assertThat(run("text", "restore --replace"))
                 .isEqualTo(
                         "1 powermon-ledger: the backup is damaged or incomplete: Not in GZIP format. Nothing has changed.");
+        now = at(31);
         assertThat(run(backup, "restore --replace")).startsWith("0 restored the backup of 2026-12-25T12:30:00Z");
         assertThat(ledger.report("by=node").column("node")).containsExactly("n1");
     }
