@@ -56,11 +56,8 @@ public record BillingMonth(YearMonth name, Interval time, State state, String re
                 .toList();
     }
 
-    /** It is made of whole stored days. */
-    static Interval timeOf(YearMonth name, LedgerView ledger) {
-        return new Interval(
-                ledger.days().nearestMidnight(ledger.startOf(name)),
-                ledger.days().nearestMidnight(ledger.startOf(name.plusMonths(1))));
+    private static Interval timeOf(YearMonth name, LedgerView ledger) {
+        return new Interval(ledger.startOf(name), ledger.startOf(name.plusMonths(1)));
     }
 
     /** Without the terms that it may have been closed with. */

@@ -36,10 +36,14 @@ public record LedgerView(
         return new LedgerView(sql, bounds, days, new Buckets(sql, days), ClosedMonth.all(sql), zone, now);
     }
 
-    /** Where a closed month begins or ends, its neighbour does too, whatever the time zone is now. */
+    /**
+     * A month is made of whole stored days. Where a closed month begins or ends, its neighbour does too, whatever the
+     * time zone is now.
+     */
     public long startOf(YearMonth month) {
         return closedBound(month)
-                .orElseGet(() -> rounded(Months.startOf(month, zone).getEpochSecond(), days::nearestMidnight));
+                .orElseGet(
+                        () -> days.nearestMidnight(Months.startOf(month, zone).getEpochSecond()));
     }
 
     private Optional<Long> closedBound(YearMonth month) {
@@ -80,7 +84,7 @@ public record LedgerView(
             throw new BadRequest(
                     "to", "the ledger keeps nothing from before " + Instant.ofEpochSecond(bounds.daysSince()));
         }
-        // Whole months begin and end where closed months do, though the time zone has changed since.
+        // Whole months begin and end where they are billed, though the time zone has changed since.
         boolean ofMonths = beginsMonth(from) && beginsMonth(to);
         long first = boundary(Math.max(from.getEpochSecond(), bounds.daysSince()), ofMonths, oldBoundary);
         long last = boundary(to.getEpochSecond(), ofMonths, oldBoundary);
@@ -109,12 +113,9 @@ public record LedgerView(
 
     private long boundary(long second, boolean ofMonths, LongUnaryOperator oldBoundary) {
         Instant time = Instant.ofEpochSecond(second);
-        return closedBound(YearMonth.from(time.atZone(zone)))
-                .filter(any -> ofMonths && beginsMonth(time))
-                .orElseGet(() -> rounded(second, oldBoundary));
-    }
-
-    private long rounded(long second, LongUnaryOperator oldBoundary) {
+        if (ofMonths && beginsMonth(time)) {
+            return startOf(YearMonth.from(time.atZone(zone)));
+        }
         return second >= bounds.quartersSince() ? RetentionBounds.quarterOf(second) : oldBoundary.applyAsLong(second);
     }
 

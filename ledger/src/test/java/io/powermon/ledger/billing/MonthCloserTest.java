@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One node used 1 kWh at noon on the last day of December. */
 public class MonthCloserTest extends LedgerFixture {
@@ -39,10 +41,12 @@ public class MonthCloserTest extends LedgerFixture {
     private String stateAfter(int days, boolean nodeReports) {
         ledger.now = NEW_YEAR.plus(Duration.ofDays(days));
         ledger.months(months -> months.closeDue(Duration.ofDays(7), node -> nodeReports));
-        BillingMonth month = ledger.database
-                .write(ledger.now, sql -> BillingMonth.all(LedgerView.of(sql, ledger.zone, ledger.now)))
-                .get(0);
+        BillingMonth month = listed().get(0);
         return (month.state() + " " + month.reason()).strip();
+    }
+
+    private List<BillingMonth> listed() {
+        return ledger.database.write(ledger.now, sql -> BillingMonth.all(LedgerView.of(sql, ledger.zone, ledger.now)));
     }
 
     private List<String> changes() {
@@ -166,5 +170,30 @@ public class MonthCloserTest extends LedgerFixture {
         assertThat(ledger.report("by=node&from=2027-01-01T01:00:00Z&to=2027-01-01T06:00:00Z")
                         .joules())
                 .isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    protected void afterAChangeOfZoneAMonthsReportsHaveItsListedBounds(int offsetHours) throws Exception {
+        ledger.now = NEW_YEAR.plus(Duration.ofDays(1));
+        ledger.ingest(recordOf(
+                "n1",
+                quarter(2, NEW_YEAR.minusSeconds(900), pod("lab", "a", 470, 0)),
+                quarter(3, NEW_YEAR, pod("lab", "a", 970, 0))));
+        ledger.months(months -> months.close(DECEMBER, true));
+        ledger.zone = ZoneOffset.ofHours(offsetHours);
+        BillingMonth closed = listed().get(0);
+        ledger.months(months -> months.reopen(DECEMBER));
+
+        assertThat(listed().get(0).time().ends()).isEqualTo(NEW_YEAR.getEpochSecond());
+        for (String step : List.of("", "&step=hour", "&step=day", "&step=month")) {
+            assertThat(ledger.report(BILL + step).joules()).isEqualTo(3_600_500);
+            assertThat(ledger.report("by=node&window=month" + step).joules()).isEqualTo(1000);
+        }
+        assertThat(ledger.report("by=node&from=2026-12&to=2027-02&step=month").column("joules"))
+                .containsExactly("3600500", "1000");
+        assertThat(closed.time().starts())
+                .as("while it was closed, though its first day has no energy")
+                .isEqualTo(Instant.parse("2026-12-01T00:00:00Z").getEpochSecond());
     }
 }
