@@ -35,9 +35,10 @@ import org.junit.jupiter.api.Test;
 class LifeCycleIT extends ClusterStory {
     private static final String VERSION = Build.CURRENT.version();
     private static final String AGENT = "powermon-agent:" + VERSION;
+    private static final String UNVERIFIED = "not a signed release";
 
     private String chart;
-    private String agentDigest;
+    private String agentImage;
 
     @AutoClose
     LocalRelease release;
@@ -70,9 +71,9 @@ class LifeCycleIT extends ClusterStory {
         return result.output();
     }
 
-    private String verifiedDigest(String name) {
-        return output(release.verify("release", name), true)
-                .replaceFirst("(?s).*\"docker-manifest-digest\":\"([^\"]+)\".*", "$1");
+    /** NAME@DIGEST, which follows cosign's own words. */
+    private String verified(String name) throws IOException {
+        return output(release.verified("release", name, VERSION), true).strip().replaceFirst("(?s).*\n", "");
     }
 
     @Test
@@ -88,9 +89,9 @@ class LifeCycleIT extends ClusterStory {
         release.git("tag v" + VERSION);
 
         String printed = output(release.make(), true);
-        agentDigest = verifiedDigest(AGENT);
-        chart = release.registry + "/charts/powermon@" + verifiedDigest("charts/powermon:" + VERSION);
-        assertThat(printed.lines()).contains(release.registry + "/powermon-agent@" + agentDigest, chart);
+        agentImage = verified("powermon-agent");
+        chart = verified("charts/powermon");
+        assertThat(printed.lines()).contains(agentImage, chart);
         assertThat(printed).as("cosign only warns if it cannot reach Sigstore").doesNotContain("sigstore.dev");
         assertThat(release.git("status --porcelain")).isEmpty();
 
@@ -99,19 +100,25 @@ class LifeCycleIT extends ClusterStory {
 
     @Test
     @Order(2)
-    void eachImageHasItsSbomAndProvenanceAndOnlyTheReleaseVerifies() {
+    void eachImageHasItsSbomAndProvenanceAndOnlyTheReleaseVerifies() throws IOException {
         for (String component : List.of("agent", "meter", "operator")) {
             String image = "powermon-" + component + ":" + VERSION;
+            assertThat(output(release.verifySignature(image), true)).contains("cosign/sign");
             assertThat(release.attestation("spdxjson", image).get("packages").findValuesAsText("name"))
                     .contains("powermon-" + component, "jackson-databind", "openjdk", "libc6");
             assertThat(release.attestation("slsaprovenance1", image).toString())
                     .contains(LocalRelease.SOURCE, release.git("rev-parse HEAD"), "/platform/base", "/platform/jdk")
                     .doesNotContain("token");
         }
-        assertThat(output(release.verify("other", AGENT), false)).contains("no matching");
+        assertThat(output(release.verified("other", "powermon-agent", VERSION), false))
+                .contains("no matching");
 
-        release.tamperWith(AGENT);
-        assertThat(output(release.verify("release", AGENT), false)).contains("no signatures found");
+        release.copy("charts/powermon:" + VERSION, "charts/powermon:9.9.9");
+        assertThat(output(release.verified("release", "charts/powermon", "9.9.9"), false))
+                .contains(UNVERIFIED);
+        release.copy("base", AGENT);
+        assertThat(output(release.verified("release", "powermon-agent", VERSION), false))
+                .contains(UNVERIFIED);
     }
 
     @Test
@@ -127,7 +134,7 @@ class LifeCycleIT extends ClusterStory {
         assertThat(cluster.report("node1").watts()).isEqualTo(NodeHardware.WATTS);
         assertThat(cluster.pods("agent"))
                 .map(pod -> pod.getStatus().getContainerStatuses().get(0).getImageID())
-                .containsOnly(release.registry + "/powermon-agent@" + agentDigest);
+                .containsOnly(agentImage);
         assertThat(helm("get manifest watts")).containsPattern(LocalRelease.SOURCE + "/blob/\\w+/docs/overload.md");
 
         assertThat(helm("test watts --logs"))

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.regex.Pattern;
 
 /** {@code make release} of a copy of the working tree, with a throwaway key, to a registry that the nodes can reach. */
 public final class LocalRelease implements AutoCloseable {
@@ -61,15 +62,28 @@ public final class LocalRelease implements AutoCloseable {
                 "local-images make -C %s release MVN=true KEY=%s/release.key".formatted(checkout, cluster.folder));
     }
 
-    /** With the key "release" or "other". */
-    public Shell.Result verify(String key, String name) {
-        return cosign("verify", key, name);
+    /** Runs the manual's function, with the key "release" or "other". */
+    public Shell.Result verified(String key, String name, String version) throws IOException {
+        String function = Pattern.compile("(?ms)^verified\\(\\) \\{$.*?^}$")
+                .matcher(Files.readString(Project.ROOT.resolve("docs/reference/verify.md")))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group();
+        Path script = Files.writeString(
+                cluster.folder.resolve("verify.sh"),
+                "%s%nTRUST=(--key %s/%s.pub --insecure-ignore-tlog) VERSION=%s%nverified %s"
+                        .formatted(function, cluster.folder, key, version, name));
+        return offline("bash " + script);
+    }
+
+    public Shell.Result verifySignature(String name) {
+        return cosign("verify", name);
     }
 
     /** The predicate of a verified attestation. */
     public JsonNode attestation(String type, String name) {
-        String output =
-                cosign("verify-attestation --type " + type, "release", name).output();
+        String output = cosign("verify-attestation --type " + type, name).output();
         String envelope = output.lines()
                 .filter(line -> line.startsWith("{"))
                 .findFirst()
@@ -79,15 +93,15 @@ public final class LocalRelease implements AutoCloseable {
         return Samples.parse(new String(statement, StandardCharsets.UTF_8)).get("predicate");
     }
 
-    /** Pushes other content under that name and tag. */
-    public void tamperWith(String name) {
-        shell.line("skopeo copy --src-tls-verify=false --dest-tls-verify=false docker://%1$s/base docker://%1$s/%2$s"
-                .formatted(registry, name));
+    /** Pushes the content of one name and tag under another. */
+    public void copy(String from, String to) {
+        shell.line("skopeo copy --src-tls-verify=false --dest-tls-verify=false docker://%1$s/%2$s docker://%1$s/%3$s"
+                .formatted(registry, from, to));
     }
 
-    private Shell.Result cosign(String command, String key, String name) {
-        return offline("cosign %s --key %s/%s.pub --insecure-ignore-tlog %s/%s"
-                .formatted(command, cluster.folder, key, registry, name));
+    private Shell.Result cosign(String command, String name) {
+        return offline("cosign %s --key %s/release.pub --insecure-ignore-tlog %s/%s"
+                .formatted(command, cluster.folder, registry, name));
     }
 
     /** On the cluster's network, which reaches the registry and has no route out. */
