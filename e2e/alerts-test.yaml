@@ -276,3 +276,16 @@ tests:
       - {expr: 'namespace:powermon_joules_per_token:rate5m', eval_time: 12m, exp_samples: [*chat]}
       - {expr: 'namespace:powermon_joules_per_token:rate5m', eval_time: 19m, exp_samples: [*large]}
       - {expr: 'namespace_pod:powermon_joules_per_token:rate5m{namespace="chat"}', eval_time: 19m}
+
+  - name: joules for each token, after an agent was away for three minutes
+    interval: 1m
+    input_series:
+      - {series: 'powermon_node_power_watts{node="n1"}', values: '600x10 stale _ _ 600x10'}
+      - {series: 'powermon_node_gap_seconds_total{node="n1"}', values: '0x10 stale _ _ 200x10'}
+      - {series: 'powermon_pod_energy_joules_total{node="n1",namespace="chat",pod="a"}', values: '0+36000x10 stale _ _ 6000+36000x10'}
+      - {series: 'vllm:generation_tokens_total{namespace="chat",pod="a"}', values: '0+6000x24'}
+    promql_expr_test:
+      - {expr: 'namespace:powermon_joules_per_token:rate5m', eval_time: 16m}
+      - expr: namespace:powermon_joules_per_token:rate5m
+        eval_time: 20m
+        exp_samples: [{labels: 'namespace:powermon_joules_per_token:rate5m{namespace="chat"}', value: 6}]

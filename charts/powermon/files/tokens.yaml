@@ -3,10 +3,12 @@ groups:
   - name: powermon-tokens
     rules:
       # A pod's total stands still, or covers only a part of the node, while the node has no whole-node reading.
+      # Unlike increase(), the offset also shows an agent that was away at the start of the window.
       - record: namespace_pod:powermon_pod_energy_joules:rate5m
         expr: >-
           sum by (namespace, pod) (rate(powermon_pod_energy_joules_total[5m])
-            and on (node) (increase(powermon_node_gap_seconds_total[5m]) < 1 and on (node) powermon_node_power_watts))
+            and on (node) powermon_node_power_watts
+            and on (node) powermon_node_gap_seconds_total - powermon_node_gap_seconds_total offset 5m < 1)
       - record: namespace_pod:powermon_joules_per_token:rate5m
         expr: >-
           namespace_pod:powermon_pod_energy_joules:rate5m
