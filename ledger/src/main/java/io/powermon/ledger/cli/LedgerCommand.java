@@ -30,6 +30,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.logging.LogManager;
 import org.jdbi.v3.core.Handle;
@@ -87,7 +88,7 @@ public final class LedgerCommand {
 
     /** Returns the exit code. */
     public int run(String... args) {
-        return new CommandLine(this)
+        int code = new CommandLine(this)
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -96,6 +97,19 @@ public final class LedgerCommand {
                     return 1;
                 })
                 .execute(args);
+        if (code != 0 && args.length > 0 && Set.of("restore", "load").contains(args[0])) {
+            discardInput();
+        }
+        return code;
+    }
+
+    /** {@code kubectl exec} never returns while it has input left to send. */
+    private void discardInput() {
+        try (var rest = new TimedInput(in, Duration.ofSeconds(5))) {
+            rest.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException stalled) {
+            // The refusal has been printed, and nothing more is coming.
+        }
     }
 
     @Command(name = "backup", description = "Writes a consistent backup to standard output.")
@@ -119,7 +133,7 @@ public final class LedgerCommand {
             Restores.Entry done = write(sql -> Restore.apply(sql, backup, replace, isPaused(), clock.instant()));
             err.println(
                     done.lostSome()
-                            ? "restored the backup of %s; energy that reached the ledger between then and %s is lost"
+                            ? "restored the backup of %s; what reached the ledger between then and %s is lost: energy, loaded tariffs, and the closing or reopening of months"
                                     .formatted(done.taken(), done.restored())
                             : "restored the backup, and nothing is lost");
         }

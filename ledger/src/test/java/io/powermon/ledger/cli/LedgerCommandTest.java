@@ -31,6 +31,7 @@ class LedgerCommandTest extends LedgerFixture {
     Path own;
 
     private Instant now = at(30);
+    private ByteArrayInputStream in;
     private ByteArrayOutputStream out;
 
     @BeforeEach
@@ -42,12 +43,13 @@ class LedgerCommandTest extends LedgerFixture {
 
     /** Returns the exit code and the messages. */
     private String run(byte[] input, String line) {
+        in = new ByteArrayInputStream(input);
         out = new ByteArrayOutputStream();
         var err = new StringWriter();
         int code = new LedgerCommand(
                         Map.of("POWERMON_LEDGER_FOLDER", own.toString()),
                         InstantSource.fixed(now),
-                        new ByteArrayInputStream(input),
+                        in,
                         out,
                         new PrintWriter(err))
                 .run(line.split(" ", -1));
@@ -93,6 +95,14 @@ class LedgerCommandTest extends LedgerFixture {
         run("", "show price");
         assertThat(out.toString(UTF_8)).isEqualTo("from,value\n2026-12-25T12:00:00Z,0.2525\n");
         assertThat(run(out.toByteArray(), "load price --unit kWh")).startsWith("0 loaded 1 hours");
+    }
+
+    @Test
+    void aRefusedInputIsStillReadToItsEnd() {
+        for (String line : List.of("restore", "restore --unknown", "load price --unit MWh")) {
+            assertThat(run(new byte[9 << 20], line)).doesNotStartWith("0 ");
+            assertThat(in.available()).as(line).isZero();
+        }
     }
 
     @Test
