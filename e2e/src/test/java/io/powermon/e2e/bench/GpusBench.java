@@ -14,6 +14,8 @@ import io.powermon.e2e.rig.Page;
 import io.powermon.e2e.rig.Project;
 import io.powermon.e2e.rig.Store;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -23,7 +25,8 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Two shipped agents side by side, with accounting, the same pods and a scrape every 5 s. One has 8 GPUs, each held by
- * a pod. The stand-in costs less than NVIDIA's library, so this measures only the agent's own part.
+ * a pod. The stand-in costs less than NVIDIA's library, so this measures only the agent's own part. With
+ * {@code -Dnvml.library=PATH}, two more agents that have nothing but GPUs compare that library with the stand-in.
  */
 @Tag("bench")
 class GpusBench {
@@ -58,6 +61,7 @@ class GpusBench {
             String java = ShippedAgent.unpackInto(kube.folder.resolve("image")).javaHome();
             Daemon without = kube.startAgent("plain", java);
             Daemon with = kube.startAgent("gpus", java);
+            List<Daemon> onLibraries = startOnLibraries(kube, java);
             eventually(() ->
                     assertThat(with.metrics().sum("powermon_gpu_power_watts")).isCloseTo(gpus.watts(), within(4.0)));
             scrape(List.of(with, without), WARM_UP_ROUNDS);
@@ -66,6 +70,7 @@ class GpusBench {
             int lists = kubelet.calls();
             double cpuWith = Figures.cpuSeconds(with);
             double cpuWithout = Figures.cpuSeconds(without);
+            double cpuOfLibrary = onLibraries.isEmpty() ? 0 : cpuDifference(onLibraries);
             scrape(List.of(with, without), ROUNDS);
             cpuWith = (Figures.cpuSeconds(with) - cpuWith) * 12 / ROUNDS;
             cpuWithout = (Figures.cpuSeconds(without) - cpuWithout) * 12 / ROUNDS;
@@ -85,12 +90,38 @@ class GpusBench {
                     "%d NVML sessions, %d to PodResources",
                     gpus.sessions() - sessions,
                     kubelet.calls() - lists);
+            if (!onLibraries.isEmpty()) {
+                Figures.record(
+                        "What NVIDIA's library adds to the stand-in",
+                        "%.1f MiB of anonymous memory, %.3f CPU-seconds a minute",
+                        (onLibraries.get(1).status("RssAnon")
+                                        - onLibraries.get(0).status("RssAnon"))
+                                / 1024.0,
+                        (cpuDifference(onLibraries) - cpuOfLibrary) * 12 / ROUNDS);
+            }
             assertThat(plainHardware.bmc.powerReadings()).isGreaterThan(ROUNDS);
             assertThat(page.report("by=namespace")
                             .where("namespace", "research")
                             .sum("gpu_kwh"))
                     .isPositive();
         }
+    }
+
+    /** An agent on the stand-in and one on NVIDIA's library, or none. */
+    private static List<Daemon> startOnLibraries(ControlPlane kube, String java) throws IOException {
+        String nvidia = System.getProperty("nvml.library");
+        List<Daemon> agents = new ArrayList<>();
+        for (Path library : nvidia == null ? List.<Path>of() : List.of(Project.NVML_STAND_IN, Path.of(nvidia))) {
+            String node = "library" + agents.size();
+            new SimulatedGpus(library, kube.hostRoot(node), "", GPUS).installDriver(SimulatedGpus.VERSION);
+            kube.addNode(node, Map.of());
+            agents.add(kube.startAgent(node, java));
+        }
+        return agents;
+    }
+
+    private static double cpuDifference(List<Daemon> agents) throws IOException {
+        return Figures.cpuSeconds(agents.get(1)) - Figures.cpuSeconds(agents.get(0));
     }
 
     private static void scrape(List<Daemon> agents, int rounds) throws IOException, InterruptedException {

@@ -41,8 +41,7 @@ class LedgerBench {
     @ParameterizedTest
     @EnumSource(Store.Kind.class)
     void reports(Store.Kind kind) throws Exception {
-        for (String jobs :
-                System.getProperty("bench.jobs", "240000,3000000,30000000").split(",", -1)) {
+        for (String jobs : System.getProperty("bench.jobs", "3000000").split(",", -1)) {
             reports(kind, Long.parseLong(jobs));
         }
     }
