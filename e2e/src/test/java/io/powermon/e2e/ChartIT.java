@@ -20,7 +20,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,12 +56,7 @@ class ChartIT {
 
     @Test
     void theManualsKustomizationChangesBothImages(@TempDir Path overlay) throws IOException {
-        String images = Pattern.compile("(?m)^images:\n(  .*\n)+")
-                .matcher(Files.readString(Project.ROOT.resolve("docs/reference/deployment.md")))
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group();
+        String images = Project.excerpt("docs/reference/deployment.md", "(?m)^images:\n(  .*\n)+");
         Path manifests = overlay.toRealPath().relativize(Project.ROOT.resolve("manifests"));
         Files.writeString(overlay.resolve("kustomization.yaml"), "resources: [" + manifests + "]\n" + images);
 

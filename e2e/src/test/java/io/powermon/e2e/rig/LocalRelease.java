@@ -8,7 +8,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
-import java.util.regex.Pattern;
 
 /** {@code make release} of a copy of the working tree, with a throwaway key, to a registry that the nodes can reach. */
 public final class LocalRelease implements AutoCloseable {
@@ -64,12 +63,7 @@ public final class LocalRelease implements AutoCloseable {
 
     /** Runs the manual's function, with the key "release" or "other". */
     public Shell.Result verified(String key, String name, String version) throws IOException {
-        String function = Pattern.compile("(?ms)^verified\\(\\) \\{$.*?^}$")
-                .matcher(Files.readString(Project.ROOT.resolve("docs/reference/verify.md")))
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group();
+        String function = Project.excerpt("docs/reference/verify.md", "(?ms)^verified\\(\\) \\{$.*?^}$");
         Path script = Files.writeString(
                 cluster.folder.resolve("verify.sh"),
                 "%s%nTRUST=(--key %s/%s.pub --insecure-ignore-tlog) VERSION=%s%nverified %s"

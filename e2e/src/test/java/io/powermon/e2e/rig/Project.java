@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /** The checkout, and what the build and {@code e2e/bin/setup} left in it. */
 public final class Project {
@@ -19,6 +20,16 @@ public final class Project {
 
     public static String path(String relative) {
         return ROOT.resolve(relative).toString();
+    }
+
+    /** The first match in a page of the manual, for a test that runs what the manual says. */
+    public static String excerpt(String page, String regex) throws IOException {
+        return Pattern.compile(regex)
+                .matcher(Files.readString(ROOT.resolve(page)))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group();
     }
 
     /** The full length of a soak under {@code make bench}, and a short form otherwise. */
