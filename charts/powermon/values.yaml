@@ -79,7 +79,7 @@ meter:
     repository: powermon-meter
     tag: ""
     digest: ""
-  # The limit is enough for 5,000 BMCs. For that many, request 400m and 320Mi.
+  # The limit is enough for 5,000 BMCs. For that many, request 400m and 352Mi.
   resources:
     requests: {cpu: 50m, memory: 192Mi}
     limits: {memory: 512Mi}
